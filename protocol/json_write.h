@@ -1,0 +1,17 @@
+/* Writing JSON, on one line. Unlike cJSON's printer, every number reads back to the same bits. */
+#pragma once
+
+#include <cjson/cJSON.h>
+
+#include "protocol/buffer.h"
+
+void sinew_json_write(sinew_buffer *out, const cJSON *value);
+
+/* Quotes and escapes. A byte that is not UTF-8 becomes U+FFFD. */
+void sinew_json_write_string(sinew_buffer *out, const char *text);
+
+/* What is not finite becomes null. */
+void sinew_json_write_double(sinew_buffer *out, double value);
+
+/* Short and quick: as few digits, from six, as read back to the same float. */
+void sinew_json_write_float(sinew_buffer *out, float value);

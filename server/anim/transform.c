@@ -1,0 +1,98 @@
+#include "server/anim/transform.h"
+
+void sinew_transform_to_matrix(const sinew_transform *transform, mat4 matrix) {
+    sinew_transform parts = *transform; /* cglm takes no const */
+    glm_quat_mat4(parts.rotation, matrix);
+    glm_scale(matrix, parts.scale);
+    glm_vec4(parts.translation, 1, matrix[3]);
+}
+
+/* Makes `vector` unit length, if it has one, and returns the length. Doubles keep tiny and huge scales in range. */
+static float normalise(vec3 vector) {
+    double length = sqrt((double)vector[0] * vector[0] + (double)vector[1] * vector[1] + (double)vector[2] * vector[2]);
+    for (int i = 0; i < 3 && length > 0; i++)
+        vector[i] = (float)(vector[i] / length);
+    return (float)length;
+}
+
+void sinew_perpendicular(vec3 direction, vec3 out) {
+    vec3 other = {0, 0, 0};
+    other[fabsf(direction[2]) < 0.9F ? 2 : 0] = 1;
+    glm_vec3_cross(direction, other, out);
+    normalise(out);
+}
+
+/* Turns three unit or zero axes into a right-handed orthonormal frame, trusting those that span most. */
+static void orthonormalise(mat3 axes) {
+    int first = 0;
+    float widest = -1;
+    for (int i = 0; i < 3; i++) {
+        vec3 normal;
+        glm_vec3_cross(axes[i], axes[(i + 1) % 3], normal);
+        float width = glm_vec3_norm(normal) + glm_vec3_norm(axes[i]);
+        if (width > widest + 0.01F) {
+            widest = width;
+            first = i;
+        }
+    }
+    float *x = axes[first];
+    float *y = axes[(first + 1) % 3];
+    float *z = axes[(first + 2) % 3];
+    if (widest <= 0) {
+        glm_mat3_identity(axes);
+        return;
+    }
+    glm_vec3_cross(x, y, z);
+    if (normalise(z) < 1e-4F)
+        sinew_perpendicular(x, z);
+    glm_vec3_cross(z, x, y);
+}
+
+void sinew_transform_from_matrix(mat4 matrix, sinew_transform *transform) {
+    mat3 axes;
+    glm_mat4_pick3(matrix, axes);
+    for (int i = 0; i < 3; i++)
+        transform->scale[i] = normalise(axes[i]);
+    if (glm_mat3_det(axes) < 0) {
+        transform->scale[0] = -transform->scale[0];
+        glm_vec3_negate(axes[0]);
+    }
+    orthonormalise(axes);
+    glm_mat3_quat(axes, transform->rotation);
+    glm_quat_normalize(transform->rotation);
+    glm_vec3(matrix[3], transform->translation);
+}
+
+void sinew_transform_blend(const sinew_transform *from, const sinew_transform *to, float weight, sinew_transform *out) {
+    sinew_transform a = *from;
+    sinew_transform b = *to;
+    /* cglm 0.8 can collapse a slerp from q to -q, so it is only given the near side. */
+    if (glm_quat_dot(a.rotation, b.rotation) < 0)
+        glm_vec4_negate(b.rotation);
+    if (glm_quat_dot(a.rotation, b.rotation) > 0.9999F)
+        glm_vec4_lerp(a.rotation, b.rotation, weight, out->rotation);
+    else
+        glm_quat_slerp(a.rotation, b.rotation, weight, out->rotation);
+    glm_quat_normalize(out->rotation);
+    glm_vec3_lerp(a.translation, b.translation, weight, out->translation);
+    glm_vec3_lerp(a.scale, b.scale, weight, out->scale);
+}
+
+void sinew_rotation_between(vec3 from, vec3 to, versor rotation) {
+    vec3 a = {from[0], from[1], from[2]};
+    vec3 b = {to[0], to[1], to[2]};
+    if (normalise(a) == 0 || normalise(b) == 0) {
+        glm_quat_identity(rotation);
+        return;
+    }
+    /* The sum and difference give the half angle's cosine and sine without cancellation at either end. */
+    vec3 sum;
+    vec3 axis;
+    glm_vec3_add(a, b, sum);
+    glm_vec3_cross(a, sum, axis);
+    if (normalise(axis) == 0)
+        sinew_perpendicular(a, axis);
+    glm_vec3_scale(axis, glm_vec3_distance(a, b), axis);
+    glm_vec4(axis, glm_vec3_norm(sum), rotation);
+    glm_quat_normalize(rotation);
+}

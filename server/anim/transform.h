@@ -1,0 +1,29 @@
+/* One bone's translation, rotation and scale, and the scalar maths that cglm lacks or rounds too coarsely. */
+#pragma once
+
+#include <cglm/cglm.h>
+#include <stdbool.h>
+
+/* Applied as T·R·S to column vectors. */
+typedef struct sinew_transform {
+    versor rotation; /* unit length; x, y, z, w */
+    vec3 translation;
+    vec3 scale;
+} sinew_transform;
+
+#define SINEW_TRANSFORM_IDENTITY ((sinew_transform){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}})
+
+void sinew_transform_to_matrix(const sinew_transform *transform, mat4 matrix);
+
+/* A mirror comes out as a negative X scale. An axis of zero scale is completed from the others. Shear is lost. */
+void sinew_transform_from_matrix(mat4 matrix, sinew_transform *transform);
+
+/* Lerps translation and scale, and slerps rotation the short way. `out` may be either input. */
+void sinew_transform_blend(const sinew_transform *from, const sinew_transform *to, float weight, sinew_transform *out);
+
+/* The smallest turn that takes the direction of `from` to that of `to`, however small. Opposite directions get a half
+ * turn about some perpendicular; a zero vector gets no turn. */
+void sinew_rotation_between(vec3 from, vec3 to, versor rotation);
+
+/* Some unit vector at right angles to the unit vector `direction`. */
+void sinew_perpendicular(vec3 direction, vec3 out);

@@ -1,0 +1,49 @@
+#include "server/base/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+
+void sinew_list_insert(sinew_list *list, size_t index, void *item) {
+    if (list->count == list->capacity) {
+        list->capacity = 2 * list->capacity + 2;
+        list->items = sinew_resize(list->items, list->capacity, sizeof *list->items);
+    }
+    memmove(list->items + index + 1, list->items + index, (list->count - index) * sizeof *list->items);
+    list->items[index] = item;
+    list->count++;
+}
+
+void sinew_list_add(sinew_list *list, void *item) {
+    sinew_list_insert(list, list->count, item);
+}
+
+void sinew_list_remove_at(sinew_list *list, size_t index) {
+    list->count--;
+    memmove(list->items + index, list->items + index + 1, (list->count - index) * sizeof *list->items);
+}
+
+static size_t index_of(const sinew_list *list, const void *item) {
+    size_t index = 0;
+    while (index < list->count && list->items[index] != item)
+        index++;
+    return index;
+}
+
+bool sinew_list_remove(sinew_list *list, const void *item) {
+    size_t index = index_of(list, item);
+    if (index == list->count)
+        return false;
+    sinew_list_remove_at(list, index);
+    return true;
+}
+
+bool sinew_list_has(const sinew_list *list, const void *item) {
+    return index_of(list, item) < list->count;
+}
+
+void sinew_list_free(sinew_list *list) {
+    free(list->items);
+    *list = (sinew_list){0};
+}

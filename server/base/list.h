@@ -1,0 +1,20 @@
+/* A growing array of pointers that keeps its order. A zeroed list is empty. It owns nothing that it points to. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct sinew_list {
+    void **items;
+    size_t count;
+    size_t capacity;
+} sinew_list;
+
+void sinew_list_add(sinew_list *list, void *item);
+void sinew_list_insert(sinew_list *list, size_t index, void *item);
+void sinew_list_remove_at(sinew_list *list, size_t index);
+
+/* Returns whether `item` was there. */
+bool sinew_list_remove(sinew_list *list, const void *item);
+bool sinew_list_has(const sinew_list *list, const void *item);
+void sinew_list_free(sinew_list *list);

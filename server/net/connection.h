@@ -1,0 +1,28 @@
+/* One client's socket. What is sent in one turn of the loop leaves in one write, straight from the shared blobs. */
+#pragma once
+
+#include "server/base/blob.h"
+
+typedef struct sinew_connection sinew_connection;
+
+typedef enum sinew_transport {
+    SINEW_TRANSPORT_TCP,
+    SINEW_TRANSPORT_WEBSOCKET,
+    SINEW_TRANSPORT_HTTP, /* answers only: it cannot be sent to or fed */
+} sinew_transport;
+
+sinew_transport sinew_connection_transport(const sinew_connection *connection);
+
+/* Every message gets exactly one call of this, at once or later, with NULL if it has no answer. Over HTTP it is the
+ * response (204 for NULL), and the next request is not read before it. Takes its own hold on `text`. */
+void sinew_connection_answer(sinew_connection *connection, sinew_blob *text);
+
+/* Queues one JSON message, in order and never dropped: a client that lets too much pile up is closed instead. Takes its
+ * own hold on `text`. */
+void sinew_connection_send(sinew_connection *connection, sinew_blob *text);
+
+/* Stops or resumes reading from the socket. Messages already read may still be handed over. */
+void sinew_connection_pause(sinew_connection *connection, bool paused);
+
+/* Writes what is queued, then closes. */
+void sinew_connection_close(sinew_connection *connection);

@@ -1,0 +1,28 @@
+/* Frames for one connection, with flow control. While the socket is full or the window is used up, only the newest
+ * frame waits, so a slow client skips ahead instead of falling behind. */
+#pragma once
+
+#include <stdint.h>
+
+#include "server/net/connection.h"
+
+enum {
+    SINEW_MAX_WINDOW = 1024
+};
+
+typedef struct sinew_feed sinew_feed;
+
+/* `window` is the number of unacknowledged frames allowed; 0 needs no acknowledgements. */
+sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int window);
+
+/* At the latest in the `closed` handler. */
+void sinew_feed_close(sinew_feed *feed);
+
+/* Ticks only grow. Takes its own hold on `frame`. */
+void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, uint64_t tick);
+
+/* Acknowledges every frame up to and including `tick`. */
+void sinew_feed_acknowledge(sinew_feed *feed, uint64_t tick);
+
+/* Forgets the waiting frame, which must not follow a message that outdates it. */
+void sinew_feed_drop_waiting(sinew_feed *feed);

@@ -1,0 +1,46 @@
+/* One port for HTTP, WebSocket and TCP lines. All of net runs on the loop's thread, and knows bytes, not bones. */
+#pragma once
+
+#include <uv.h>
+
+#include "protocol/error.h"
+#include "server/base/list.h"
+#include "server/net/connection.h"
+
+typedef struct sinew_listener sinew_listener;
+
+/* What a GET or HEAD is answered with. */
+typedef struct sinew_resource {
+    sinew_blob *body; /* net takes its own hold */
+    const char *content_type;
+    bool immutable; /* the path names the content, so it may be cached for good */
+} sinew_resource;
+
+/* No handler is ever called from inside a call to net. */
+typedef struct sinew_net_handlers {
+    /* Comes before a connection's first message. Returns the `peer` that the handlers below are given. */
+    void *(*opened)(void *user, sinew_connection *connection);
+    /* One WebSocket text message, TCP line or body of POST /rpc. The text is only lent. */
+    void (*message)(void *peer, const char *text, size_t size);
+    /* No more messages will come, but the other side may still read: answer what is due, then close. */
+    void (*ended)(void *peer);
+    /* The last call for a connection that was opened. It and its feeds must not be used afterwards. */
+    void (*closed)(void *peer);
+    /* Looks up a path, which has no query. Returns false for 404. */
+    bool (*find)(void *user, const char *path, sinew_resource *resource);
+} sinew_net_handlers;
+
+typedef struct sinew_listen_settings {
+    const char *address;               /* HOST:PORT, with an IPv6 host in brackets; port 0 picks a free one */
+    const sinew_list *allowed_origins; /* of URLs, beside the server's own; outlives the listener */
+} sinew_listen_settings;
+
+/* NULL on failure, after which the loop must still run, to finish closing handles. */
+sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings *settings,
+                                    const sinew_net_handlers *handlers, void *user, sinew_error *err);
+
+/* "http://HOST:PORT", with the real port. */
+const char *sinew_listener_url(const sinew_listener *listener);
+
+/* Stops listening and closes every connection, within a second even if some never read. It then frees itself. */
+void sinew_listener_close(sinew_listener *listener);

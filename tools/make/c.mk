@@ -1,0 +1,67 @@
+# The C code, built as VARIANT=release (the default), asan (with UBSan) or tsan, each in its own folder.
+
+VARIANT ?= release
+OUT := build/$(VARIANT)
+
+VARIANT_FLAGS_release := -O2
+VARIANT_FLAGS_asan := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+VARIANT_FLAGS_tsan := -O1 -fsanitize=thread
+
+# Debian 12 has no llhttp library, only its C source.
+ifeq ($(shell pkg-config --exists libllhttp 2>/dev/null && echo yes),yes)
+LLHTTP_LIBS := $(shell pkg-config --libs libllhttp)
+else
+LLHTTP_FLAGS := -isystem /usr/share/include/llhttp
+LLHTTP_OBJECTS := $(addprefix $(OUT)/llhttp/,api.o http.o llhttp.o)
+endif
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla -Wundef \
+            -Wno-missing-field-initializers
+# gnu11, as c11 turns fused multiply-add off. gcc 12 can drop calls to a SIMD kernel without the last flag.
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. $(LLHTTP_FLAGS) -fno-math-errno -fno-delete-null-pointer-checks
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -g -pthread $(VARIANT_FLAGS_$(VARIANT)) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(CFLAGS) $(LDFLAGS)
+LIBS := -luv -lcjson -lwslay -lcrypto $(LLHTTP_LIBS) -lm
+
+C_FILES := $(shell find protocol server tests tools -name node_modules -prune -o -name '*.[ch]' -print)
+objects = $(patsubst %.c,$(OUT)/%.o,$(1))
+
+LIBRARY_SOURCES := $(filter-out server/cli/%,$(wildcard protocol/*.c server/*/*.c))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(LLHTTP_OBJECTS)
+
+# The kernels are one source, built once more for AVX2 and chosen at run time.
+AVX2_FLAGS := -mavx2 -mfma
+ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
+LIBRARY_OBJECTS += $(patsubst %.c,$(OUT)/%.avx2.o,$(wildcard server/anim/kernels.c))
+endif
+
+$(OUT)/%.o: %.c tools/make/c.mk
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(OUT)/%.avx2.o: %.c tools/make/c.mk
+	@mkdir -p $(@D)
+	$(COMPILE) $(AVX2_FLAGS) -MMD -MP -c $< -o $@
+
+$(OUT)/llhttp/%.o: /usr/share/llhttp/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) -w -c $< -o $@
+
+$(OUT)/libsinew.a: $(LIBRARY_OBJECTS)
+	rm -f $@
+	$(AR) qcs $@ $^
+
+$(OUT)/libsupport.a: $(call objects,$(wildcard tests/unit/support/*.c))
+	rm -f $@
+	$(AR) qcs $@ $^
+
+UNIT_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*_test.c))
+
+$(UNIT_TESTS): %: %.o $(OUT)/libsupport.a $(OUT)/libsinew.a
+	$(LINK) $^ -lcmocka $(LIBS) -o $@
+
+.PHONY: unit
+unit: $(UNIT_TESTS)
+	@set -e; for test in $^; do echo "$$test"; $$test; done
+
+-include $(shell find $(OUT) -name '*.d' 2>/dev/null)
