@@ -7,6 +7,7 @@
 .SECONDARY:
 .PHONY: all test lint format clean
 
+include tools/make/web.mk
 include tools/make/c.mk
 
 all: $(OUT)/libsinew.a

@@ -1,0 +1,3 @@
+import { DEFAULT_ROOM } from "sinew-client";
+
+document.title = `${new URLSearchParams(location.search).get("room") ?? DEFAULT_ROOM} · sinew`;

@@ -1,0 +1,46 @@
+# The viewer, the JavaScript client, and the npm packages that building and testing them take.
+
+CLIENT_PACKAGES := clients/node_modules/.installed
+TEST_PACKAGES := tests/node_modules/.installed
+ESBUILD := clients/node_modules/.bin/esbuild --bundle --minify --log-level=warning
+BIOME := tests/node_modules/.bin/biome
+TSC := tests/node_modules/.bin/tsc
+
+$(CLIENT_PACKAGES) $(TEST_PACKAGES): %/node_modules/.installed: %/package.json %/package-lock.json
+	cd $* && npm ci --ignore-scripts
+	@touch $@
+
+JS_CLIENT_SOURCES := $(wildcard clients/js/src/*.ts)
+VIEWER_SOURCES := $(shell find clients/viewer/src -name '*.ts')
+VIEWER_FILES := build/viewer/index.html build/viewer/viewer.js build/viewer/viewer.css
+
+build/viewer/index.html: clients/viewer/index.html
+	@mkdir -p $(@D)
+	cp $< $@
+
+# The types' `paths` in tsconfig.json are not for the bundler, hence the empty configuration.
+build/viewer/viewer.js: $(VIEWER_SOURCES) $(JS_CLIENT_SOURCES) $(CLIENT_PACKAGES) tools/make/web.mk
+	$(ESBUILD) clients/viewer/src/main.ts --format=esm --target=es2022 --conditions=sinew-source \
+	    --tsconfig-raw='{}' --outfile=$@
+
+build/viewer/viewer.css: clients/viewer/viewer.css $(CLIENT_PACKAGES)
+	$(ESBUILD) $< --outfile=$@
+
+JS_CLIENT := clients/js/dist/index.js
+
+$(JS_CLIENT): $(JS_CLIENT_SOURCES) clients/js/tsconfig.json $(CLIENT_PACKAGES) $(TEST_PACKAGES)
+	rm -rf $(@D)
+	$(TSC) -p clients/js
+
+.PHONY: viewer js-client lint-web format-web
+viewer: $(VIEWER_FILES)
+
+js-client: $(JS_CLIENT)
+
+lint-web: $(CLIENT_PACKAGES) $(TEST_PACKAGES)
+	$(BIOME) ci --error-on-warnings --colors=off
+	$(TSC) -p clients/js --noEmit
+	$(TSC) -p clients/viewer
+
+format-web: $(TEST_PACKAGES)
+	$(BIOME) check --write
