@@ -1,6 +1,7 @@
 /* A rig as a file gives it: plain arrays, before bones are ordered and clips are baked. Every reader fills one. */
 #pragma once
 
+#include "server/anim/lanes.h"
 #include "server/anim/transform.h"
 #include "server/base/arena.h"
 #include "server/base/blob.h"
@@ -16,13 +17,6 @@ typedef enum sinew_path {
     SINEW_SCALE,
     SINEW_PATH_COUNT,
 } sinew_path;
-
-typedef enum sinew_interpolation {
-    SINEW_STEP,
-    SINEW_LINEAR, /* slerp, for rotations */
-    SINEW_CUBIC,
-    SINEW_INTERPOLATION_COUNT,
-} sinew_interpolation;
 
 /* Floats in one value. */
 static inline int sinew_path_width(sinew_path path) {

@@ -1,5 +1,21 @@
 #include "server/anim/transform.h"
 
+bool sinew_transform_equals(const sinew_transform *a, const sinew_transform *b) {
+    bool equal = a->rotation[3] == b->rotation[3];
+    for (int i = 0; i < 3 && equal; i++)
+        equal =
+            a->rotation[i] == b->rotation[i] && a->translation[i] == b->translation[i] && a->scale[i] == b->scale[i];
+    return equal;
+}
+
+bool sinew_transform_is_finite(const sinew_transform *transform) {
+    bool finite = isfinite(transform->rotation[3]);
+    for (int i = 0; i < 3 && finite; i++)
+        finite =
+            isfinite(transform->rotation[i]) && isfinite(transform->translation[i]) && isfinite(transform->scale[i]);
+    return finite;
+}
+
 void sinew_transform_to_matrix(const sinew_transform *transform, mat4 matrix) {
     sinew_transform parts = *transform; /* cglm takes no const */
     glm_quat_mat4(parts.rotation, matrix);

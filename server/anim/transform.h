@@ -13,6 +13,9 @@ typedef struct sinew_transform {
 
 #define SINEW_TRANSFORM_IDENTITY ((sinew_transform){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}})
 
+bool sinew_transform_equals(const sinew_transform *a, const sinew_transform *b);
+bool sinew_transform_is_finite(const sinew_transform *transform);
+
 void sinew_transform_to_matrix(const sinew_transform *transform, mat4 matrix);
 
 /* A mirror comes out as a negative X scale. An axis of zero scale is completed from the others. Shear is lost. */

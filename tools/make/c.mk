@@ -41,7 +41,7 @@ $(OUT)/%.o: %.c tools/make/c.mk
 
 $(OUT)/%.avx2.o: %.c tools/make/c.mk
 	@mkdir -p $(@D)
-	$(COMPILE) $(AVX2_FLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE) $(AVX2_FLAGS) -DSINEW_KERNELS_AVX2 -MMD -MP -c $< -o $@
 
 $(OUT)/llhttp/%.o: /usr/share/llhttp/%.c
 	@mkdir -p $(@D)

@@ -1,0 +1,82 @@
+#include "server/anim/pose.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+
+void sinew_pose_init(sinew_pose *pose, const sinew_rig *rig) {
+    pose->rig = rig;
+    pose->groups = sinew_alloc_aligned((size_t)rig->group_count, sizeof *pose->groups);
+    sinew_pose_reset(pose);
+}
+
+void sinew_pose_free(sinew_pose *pose) {
+    free(pose->groups);
+    *pose = (sinew_pose){0};
+}
+
+void sinew_pose_reset(sinew_pose *pose) {
+    memcpy(pose->groups, pose->rig->rest, (size_t)pose->rig->group_count * sizeof *pose->groups);
+    pose->edited = false;
+    pose->still_moved = false;
+}
+
+sinew_transform sinew_pose_get(const sinew_pose *pose, int bone) {
+    return sinew_lane_get(pose->groups, pose->rig->bones[bone].lane);
+}
+
+void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local) {
+    int lane = pose->rig->bones[bone].lane;
+    sinew_lane_set(pose->groups, lane, local);
+    pose->edited = true;
+    if (lane < pose->rig->still_count) {
+        sinew_transform rest = sinew_rig_rest(pose->rig, bone);
+        pose->still_moved = pose->still_moved || !sinew_transform_equals(local, &rest);
+    }
+}
+
+void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight) {
+    const sinew_rig *rig = pose->rig;
+    rig->kernels->sample(rig->blocks, rig->clips[clip].tracks, rig->block_count, time, weight, pose->groups);
+}
+
+void sinew_pose_matrices(const sinew_pose *pose, const sinew_affine *root, sinew_affine *out) {
+    const sinew_rig *rig = pose->rig;
+    int known = pose->still_moved ? 0 : rig->still_count;
+    for (int lane = 0; lane < known; lane++) {
+        int bone = rig->lanes[lane].bone;
+        if (root)
+            rig->kernels->multiply(root, &rig->rest_model[bone], &out[bone]);
+        else
+            out[bone] = rig->rest_model[bone];
+    }
+    rig->kernels->compose(rig->lanes, known, rig->bone_count, pose->groups, root ? root : &SINEW_AFFINE_IDENTITY, out);
+}
+
+void sinew_pose_bone_model(const sinew_pose *pose, int bone, mat4 out) {
+    glm_mat4_identity(out);
+    for (; bone >= 0; bone = pose->rig->bones[bone].parent) {
+        sinew_transform local = sinew_pose_get(pose, bone);
+        mat4 above;
+        mat4 below;
+        sinew_transform_to_matrix(&local, above);
+        glm_mat4_copy(out, below);
+        glm_mul(above, below, out);
+    }
+}
+
+void sinew_affine_to_matrix(const sinew_affine *affine, mat4 out) {
+    for (int column = 0; column < 4; column++) {
+        for (int row = 0; row < 3; row++)
+            out[column][row] = affine->rows[row][column];
+        out[column][3] = column == 3 ? 1 : 0;
+    }
+}
+
+void sinew_affine_from_matrix(mat4 matrix, sinew_affine *out) {
+    for (int column = 0; column < 4; column++) {
+        for (int row = 0; row < 3; row++)
+            out->rows[row][column] = matrix[column][row];
+    }
+}

@@ -1,0 +1,32 @@
+/* The local transform of every bone of a rig, and the way from there to the other spaces. A pose stores no matrices:
+ * they are worked out when asked for, straight into the memory where they are needed. */
+#pragma once
+
+#include "server/anim/rig.h"
+
+typedef struct sinew_pose {
+    const sinew_rig *rig; /* borrowed */
+    sinew_group *groups;  /* owned */
+    bool edited;          /* a bone was set by hand, so blocks that no clip samples may be off rest */
+    bool still_moved;     /* one of the rig's still bones is off rest, so its `rest_model` does not serve */
+} sinew_pose;
+
+/* Starts at rest. */
+void sinew_pose_init(sinew_pose *pose, const sinew_rig *rig);
+void sinew_pose_free(sinew_pose *pose);
+void sinew_pose_reset(sinew_pose *pose);
+
+sinew_transform sinew_pose_get(const sinew_pose *pose, int bone);
+void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local);
+
+/* Moves the pose toward the clip at `time`, by `weight`. A bone that the clip does not key counts as at rest. */
+void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight);
+
+/* Writes root × model for every bone. With a NULL `root` that is model space. */
+void sinew_pose_matrices(const sinew_pose *pose, const sinew_affine *root, sinew_affine *out);
+
+/* The model matrix of one bone, from its ancestors alone. Bone -1 gives the identity. */
+void sinew_pose_bone_model(const sinew_pose *pose, int bone, mat4 out);
+
+void sinew_affine_to_matrix(const sinew_affine *affine, mat4 out);
+void sinew_affine_from_matrix(mat4 matrix, sinew_affine *out);

@@ -1,0 +1,72 @@
+#include "server/anim/rig.h"
+
+#include <stdlib.h>
+
+/* The count of holders is the one thing in a rig that changes. */
+static atomic_int *holders_of(const sinew_rig *rig) {
+    return &((sinew_rig *)rig)->holders;
+}
+
+const sinew_rig *sinew_rig_retain(const sinew_rig *rig) {
+    atomic_fetch_add_explicit(holders_of(rig), 1, memory_order_relaxed);
+    return rig;
+}
+
+void sinew_rig_release(const sinew_rig *rig) {
+    if (!rig || atomic_fetch_sub_explicit(holders_of(rig), 1, memory_order_acq_rel) > 1)
+        return;
+    sinew_rig *last = (sinew_rig *)rig;
+    sinew_map_free(&last->bone_names);
+    sinew_map_free(&last->clip_names);
+    sinew_list_free(&last->warnings);
+    sinew_blob_release(last->model);
+    sinew_arena_free(&last->arena);
+    free(last);
+}
+
+bool sinew_rig_is_unshared(const sinew_rig *rig) {
+    return atomic_load_explicit(holders_of(rig), memory_order_acquire) == 1;
+}
+
+int sinew_rig_find_bone(const sinew_rig *rig, const char *name) {
+    const sinew_bone *bone = sinew_map_get(&rig->bone_names, name);
+    return bone ? (int)(bone - rig->bones) : -1;
+}
+
+int sinew_rig_find_clip(const sinew_rig *rig, const char *name) {
+    const sinew_clip *clip = sinew_map_get(&rig->clip_names, name);
+    return clip ? (int)(clip - rig->clips) : -1;
+}
+
+bool sinew_rig_is_ancestor(const sinew_rig *rig, int ancestor, int bone) {
+    int after = rig->bones[bone].visit - rig->bones[ancestor].visit;
+    return after > 0 && after < rig->bones[ancestor].family_size;
+}
+
+sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone) {
+    return sinew_lane_get(rig->rest, rig->bones[bone].lane);
+}
+
+sinew_transform sinew_lane_get(const sinew_group *groups, int lane) {
+    const sinew_group *group = &groups[lane / SINEW_LANES];
+    int at = lane % SINEW_LANES;
+    sinew_transform transform;
+    for (int i = 0; i < 4; i++)
+        transform.rotation[i] = group->rotation[i][at];
+    for (int i = 0; i < 3; i++) {
+        transform.translation[i] = group->translation[i][at];
+        transform.scale[i] = group->scale[i][at];
+    }
+    return transform;
+}
+
+void sinew_lane_set(sinew_group *groups, int lane, const sinew_transform *transform) {
+    sinew_group *group = &groups[lane / SINEW_LANES];
+    int at = lane % SINEW_LANES;
+    for (int i = 0; i < 4; i++)
+        group->rotation[i][at] = transform->rotation[i];
+    for (int i = 0; i < 3; i++) {
+        group->translation[i][at] = transform->translation[i];
+        group->scale[i][at] = transform->scale[i];
+    }
+}

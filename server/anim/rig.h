@@ -1,0 +1,80 @@
+/* A skeleton with its clips and skins. It never changes once built, so any thread may read it. */
+#pragma once
+
+#include "server/anim/kernels.h"
+#include "server/anim/rig_source.h"
+#include "server/base/digest.h"
+#include "server/base/map.h"
+
+typedef struct sinew_bone {
+    const char *name; /* unique in the rig */
+    int parent;       /* a lower index, or -1 */
+    int node;         /* index in the file, or -1 */
+    int lane;
+    int visit;       /* its place in a depth-first walk, so that its subtree is a range of visits */
+    int family_size; /* itself and all below it */
+} sinew_bone;
+
+typedef struct sinew_clip {
+    const char *name;          /* unique in the rig */
+    float duration;            /* seconds */
+    const sinew_track *tracks; /* one for each of the rig's `blocks` */
+} sinew_clip;
+
+typedef struct sinew_skin {
+    int bone_count;
+    const int *bones;
+    const sinew_affine *inverse_binds;
+} sinew_skin;
+
+typedef struct sinew_rig {
+    const sinew_kernels *kernels;
+
+    /* Still bones take the first lanes: no clip moves them or anything above them. The rest follow by depth, so that
+     * neighbouring lanes seldom wait for each other. */
+    const sinew_lane *lanes;        /* [bone_count] */
+    const sinew_group *rest;        /* [group_count]; local space */
+    const sinew_affine *rest_model; /* [bone_count] */
+    const sinew_block *blocks;      /* those that some clip moves from rest; no other is ever sampled */
+    int block_count;
+    int group_count;
+    int still_count;
+
+    int bone_count;
+    int clip_count;
+    int skin_count;
+    int skin_bone_count; /* of all skins together */
+    const sinew_bone *bones;
+    const sinew_clip *clips;
+    const sinew_skin *skins;
+    sinew_map bone_names; /* to sinew_bone */
+    sinew_map clip_names; /* to sinew_clip */
+
+    sinew_digest hash;
+    sinew_blob *model;   /* a GLB, or NULL */
+    sinew_list warnings; /* of text */
+    sinew_arena arena;
+    atomic_int holders;
+} sinew_rig;
+
+/* The rig has one holder. Bones keep the source's order if that puts parents first, and are otherwise in depth-first
+ * order. Clips and skins keep theirs. NULL if the bones form a loop or the clips are too large. */
+const sinew_rig *sinew_rig_build(const sinew_rig_source *source, sinew_error *err);
+
+const sinew_rig *sinew_rig_retain(const sinew_rig *rig);
+/* Takes NULL too. */
+void sinew_rig_release(const sinew_rig *rig);
+bool sinew_rig_is_unshared(const sinew_rig *rig);
+
+/* The index of that name, or -1. */
+int sinew_rig_find_bone(const sinew_rig *rig, const char *name);
+int sinew_rig_find_clip(const sinew_rig *rig, const char *name);
+
+/* A bone is not its own ancestor. */
+bool sinew_rig_is_ancestor(const sinew_rig *rig, int ancestor, int bone);
+
+sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone);
+
+/* One lane of a pose, in and out. */
+sinew_transform sinew_lane_get(const sinew_group *groups, int lane);
+void sinew_lane_set(sinew_group *groups, int lane, const sinew_transform *transform);

@@ -1,0 +1,273 @@
+/* Turns a rig source into a rig: orders and names the bones, and gives each its lane. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/anim/clip_bake.h"
+#include "server/anim/rig.h"
+
+/* What is worked out about one of the source's bones. */
+typedef struct draft {
+    int first_child; /* these two index the source, and are -1 for none */
+    int next_sibling;
+    int visit; /* -1 until the walk from the roots reaches it */
+    int depth;
+    bool moves;
+} draft;
+
+typedef struct builder {
+    const sinew_rig_source *source;
+    sinew_rig *rig;
+    sinew_bone *bones; /* the rig's, while they may still be written */
+    draft *drafts;     /* by source index */
+    int *index_of;     /* from source index to bone index */
+    int *source_of;    /* and back */
+    sinew_arena scratch;
+} builder;
+
+/* Returns the first root. */
+static int link_children(builder *b) {
+    int first_root = -1;
+    for (int i = 0; i < b->source->bone_count; i++)
+        b->drafts[i] = (draft){.first_child = -1, .visit = -1};
+    for (int i = b->source->bone_count - 1; i >= 0; i--) {
+        int parent = b->source->bones[i].parent;
+        int *first = parent < 0 ? &first_root : &b->drafts[parent].first_child;
+        b->drafts[i].next_sibling = *first;
+        *first = i;
+    }
+    return first_root;
+}
+
+static void walk_depth_first(builder *b) {
+    const sinew_bone_source *bones = b->source->bones;
+    int visits = 0;
+    int at = link_children(b);
+    while (at >= 0) {
+        b->drafts[at].visit = visits++;
+        b->drafts[at].depth = bones[at].parent < 0 ? 0 : b->drafts[bones[at].parent].depth + 1;
+        int next = b->drafts[at].first_child;
+        for (; next < 0 && at >= 0; at = bones[at].parent)
+            next = b->drafts[at].next_sibling;
+        at = next;
+    }
+}
+
+static bool order_bones(builder *b, sinew_error *err) {
+    const sinew_rig_source *source = b->source;
+    walk_depth_first(b);
+    bool parents_first = true;
+    for (int i = 0; i < source->bone_count; i++) {
+        parents_first = parents_first && source->bones[i].parent < i;
+        if (b->drafts[i].visit >= 0)
+            continue;
+        /* No root is above it, so enough steps up end on the loop itself. */
+        int looped = i;
+        for (int steps = 0; steps < source->bone_count; steps++)
+            looped = source->bones[looped].parent;
+        return sinew_fail(err, SINEW_ERROR_BAD_FILE, "bone \"%s\" is its own ancestor: the parents form a cycle",
+                          source->bones[looped].name);
+    }
+
+    for (int i = 0; i < source->bone_count; i++) {
+        b->index_of[i] = parents_first ? i : b->drafts[i].visit;
+        b->source_of[b->index_of[i]] = i;
+    }
+    for (int bone = source->bone_count - 1; bone >= 0; bone--) {
+        const sinew_bone_source *from = &source->bones[b->source_of[bone]];
+        sinew_bone *to = &b->bones[bone];
+        to->parent = from->parent < 0 ? -1 : b->index_of[from->parent];
+        to->node = from->node;
+        to->visit = b->drafts[b->source_of[bone]].visit;
+        to->family_size++;
+        if (to->parent >= 0)
+            b->bones[to->parent].family_size += to->family_size;
+    }
+    return true;
+}
+
+/* Replaces each name by a copy in the rig. Repeats become "name_2", "name_3" and so on, but never take a name that the
+ * file itself uses. */
+static void make_names_unique(builder *b, const char **names, int count) {
+    int *last_suffixes = sinew_arena_alloc(&b->scratch, (size_t)count, sizeof *last_suffixes);
+    sinew_map taken = {0}; /* to the last suffix of the first with that name */
+    for (int i = count - 1; i >= 0; i--) {
+        last_suffixes[i] = 1;
+        sinew_map_put(&taken, names[i], &last_suffixes[i]);
+    }
+    for (int i = 0; i < count; i++) {
+        int *suffix = sinew_map_get(&taken, names[i]);
+        const char *name = names[i];
+        while (sinew_map_get(&taken, name) != &last_suffixes[i]) {
+            name = sinew_arena_printf(&b->scratch, "%s_%d", names[i], ++*suffix);
+            if (!sinew_map_get(&taken, name))
+                sinew_map_put(&taken, name, &last_suffixes[i]);
+        }
+        names[i] = sinew_arena_printf(&b->rig->arena, "%s", name);
+    }
+    sinew_map_free(&taken);
+}
+
+static void name_bones(builder *b) {
+    int count = b->source->bone_count;
+    const char **names = sinew_arena_alloc(&b->scratch, (size_t)count, sizeof *names);
+    for (int i = 0; i < count; i++)
+        names[i] = b->source->bones[i].name;
+    make_names_unique(b, names, count);
+    for (int i = 0; i < count; i++) {
+        b->bones[b->index_of[i]].name = names[i];
+        sinew_map_put(&b->rig->bone_names, names[i], &b->bones[b->index_of[i]]);
+    }
+}
+
+static void name_clips(builder *b, sinew_clip *clips) {
+    int count = b->source->clip_count;
+    const char **names = sinew_arena_alloc(&b->scratch, (size_t)count, sizeof *names);
+    for (int i = 0; i < count; i++)
+        names[i] = b->source->clips[i].name;
+    make_names_unique(b, names, count);
+    for (int i = 0; i < count; i++) {
+        clips[i].name = names[i];
+        sinew_map_put(&b->rig->clip_names, names[i], &clips[i]);
+    }
+}
+
+static void find_moving_bones(builder *b) {
+    const sinew_rig_source *source = b->source;
+    for (int clip = 0; clip < source->clip_count; clip++) {
+        for (int i = 0; i < source->clips[clip].channel_count; i++) {
+            const sinew_channel *channel = &source->clips[clip].channels[i];
+            if (!sinew_channel_holds_rest(channel, &source->bones[channel->bone].rest))
+                b->drafts[channel->bone].moves = true;
+        }
+    }
+    for (int bone = 0; bone < source->bone_count; bone++) {
+        int i = b->source_of[bone];
+        if (source->bones[i].parent >= 0 && b->drafts[source->bones[i].parent].moves)
+            b->drafts[i].moves = true;
+        b->rig->still_count += !b->drafts[i].moves;
+    }
+}
+
+typedef struct lane_rank {
+    int rank;
+    int bone;
+} lane_rank;
+
+static int compare_ranks(const void *left, const void *right) {
+    const lane_rank *a = left;
+    const lane_rank *b = right;
+    return a->rank != b->rank ? a->rank - b->rank : a->bone - b->bone;
+}
+
+static void assign_lanes(builder *b) {
+    sinew_rig *rig = b->rig;
+    size_t count = (size_t)rig->bone_count;
+    lane_rank *ranks = sinew_arena_alloc(&b->scratch, count, sizeof *ranks);
+    for (int bone = 0; bone < rig->bone_count; bone++) {
+        const draft *known = &b->drafts[b->source_of[bone]];
+        ranks[bone] = (lane_rank){known->depth + (known->moves ? SINEW_MAX_BONES : 0), bone};
+    }
+    qsort(ranks, count, sizeof *ranks, compare_ranks);
+
+    rig->group_count = (rig->bone_count + SINEW_LANES - 1) / SINEW_LANES;
+    sinew_lane *lanes = sinew_arena_alloc(&rig->arena, count, sizeof *lanes);
+    sinew_group *rest = sinew_arena_alloc(&rig->arena, (size_t)rig->group_count, sizeof *rest);
+    for (int lane = 0; lane < rig->bone_count; lane++) {
+        int bone = ranks[lane].bone;
+        b->bones[bone].lane = lane;
+        lanes[lane] = (sinew_lane){bone, b->bones[bone].parent};
+        sinew_lane_set(rest, lane, &b->source->bones[b->source_of[bone]].rest);
+    }
+    for (int lane = rig->bone_count; lane < rig->group_count * SINEW_LANES; lane++)
+        sinew_lane_set(rest, lane, &SINEW_TRANSFORM_IDENTITY);
+
+    sinew_affine *rest_model = sinew_arena_alloc(&rig->arena, count, sizeof *rest_model);
+    rig->kernels->compose(lanes, 0, rig->bone_count, rest, &SINEW_AFFINE_IDENTITY, rest_model);
+    rig->lanes = lanes;
+    rig->rest = rest;
+    rig->rest_model = rest_model;
+}
+
+static void copy_skins(builder *b) {
+    sinew_rig *rig = b->rig;
+    sinew_skin *skins = sinew_arena_alloc(&rig->arena, (size_t)rig->skin_count, sizeof *skins);
+    for (int skin = 0; skin < rig->skin_count; skin++) {
+        const sinew_skin_source *from = &b->source->skins[skin];
+        int *bones = sinew_arena_alloc(&rig->arena, (size_t)from->bone_count, sizeof *bones);
+        sinew_affine *binds = sinew_arena_alloc(&rig->arena, (size_t)from->bone_count, sizeof *binds);
+        for (int i = 0; i < from->bone_count; i++) {
+            bones[i] = b->index_of[from->bones[i]];
+            for (int cell = 0; cell < 12; cell++)
+                binds[i].rows[cell / 4][cell % 4] = from->inverse_binds[i][4 * (cell % 4) + cell / 4];
+        }
+        skins[skin] = (sinew_skin){from->bone_count, bones, binds};
+        rig->skin_bone_count += from->bone_count;
+    }
+    rig->skins = skins;
+}
+
+/* A model holds all that its rig was made from. A rig without one has only bones. */
+static sinew_digest hash_source(const sinew_rig_source *source) {
+    if (source->model)
+        return sinew_digest_of(source->model->bytes.data, source->model->bytes.size);
+    sinew_buffer bytes = {0};
+    for (int i = 0; i < source->bone_count; i++) {
+        const sinew_bone_source *bone = &source->bones[i];
+        sinew_buffer_add(&bytes, bone->name, strlen(bone->name) + 1);
+        sinew_buffer_add(&bytes, &bone->parent, sizeof bone->parent);
+        sinew_buffer_add(&bytes, bone->rest.translation, sizeof bone->rest.translation);
+        sinew_buffer_add(&bytes, bone->rest.rotation, sizeof bone->rest.rotation);
+        sinew_buffer_add(&bytes, bone->rest.scale, sizeof bone->rest.scale);
+    }
+    sinew_digest hash = sinew_digest_of(bytes.data, bytes.size);
+    sinew_buffer_free(&bytes);
+    return hash;
+}
+
+static bool build(builder *b, sinew_error *err) {
+    const sinew_rig_source *source = b->source;
+    sinew_rig *rig = b->rig;
+    if (!order_bones(b, err))
+        return false;
+    name_bones(b);
+    find_moving_bones(b);
+    assign_lanes(b);
+    copy_skins(b);
+
+    sinew_clip *clips = sinew_arena_alloc(&rig->arena, (size_t)rig->clip_count, sizeof *clips);
+    rig->clips = clips;
+    name_clips(b, clips);
+    if (!sinew_clips_bake(source, b->index_of, rig, clips, err))
+        return false;
+
+    rig->hash = hash_source(source);
+    rig->model = source->model ? sinew_blob_retain(source->model) : NULL;
+    for (size_t i = 0; i < source->warnings.count; i++)
+        sinew_list_add(&rig->warnings, sinew_arena_printf(&rig->arena, "%s", (const char *)source->warnings.items[i]));
+    return true;
+}
+
+const sinew_rig *sinew_rig_build(const sinew_rig_source *source, sinew_error *err) {
+    size_t count = (size_t)source->bone_count;
+    sinew_rig *rig = sinew_alloc(1, sizeof *rig);
+    atomic_init(&rig->holders, 1);
+    rig->kernels = sinew_kernels_best();
+    rig->bone_count = source->bone_count;
+    rig->clip_count = source->clip_count;
+    rig->skin_count = source->skin_count;
+
+    builder b = {.source = source, .rig = rig};
+    b.bones = sinew_arena_alloc(&rig->arena, count, sizeof *b.bones);
+    b.drafts = sinew_arena_alloc(&b.scratch, count, sizeof *b.drafts);
+    b.index_of = sinew_arena_alloc(&b.scratch, count, sizeof *b.index_of);
+    b.source_of = sinew_arena_alloc(&b.scratch, count, sizeof *b.source_of);
+    rig->bones = b.bones;
+
+    bool built = build(&b, err);
+    sinew_arena_free(&b.scratch);
+    if (built)
+        return rig;
+    sinew_rig_release(rig);
+    return NULL;
+}
