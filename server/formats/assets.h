@@ -16,3 +16,6 @@ void sinew_assets_free(sinew_assets *assets);
  * them. NULL with SINEW_ERROR_FORBIDDEN if it leads outside, whether or not a file is there; else
  * SINEW_ERROR_NOT_FOUND. */
 char *sinew_assets_find(const sinew_assets *assets, const char *path, sinew_error *err);
+
+/* Whether a real path lies in one of the folders. A NULL set has none. */
+bool sinew_assets_contain(const sinew_assets *assets, const char *real_path);

@@ -1,0 +1,213 @@
+/* Packs a model's buffers and images into one GLB with no URI, so that a viewer fetches one file and nothing else. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/formats/file.h"
+#include "server/formats/gltf_document.h"
+
+/* A PNG of one white pixel. It stands in for an image that cannot be read, so that no index changes. */
+static const unsigned char blank_image[] = {
+    0x89, 0x50, 0x4E, 0x47, 0x0D, 0x0A, 0x1A, 0x0A, 0x00, 0x00, 0x00, 0x0D, 0x49, 0x48, 0x44, 0x52, 0x00,
+    0x00, 0x00, 0x01, 0x00, 0x00, 0x00, 0x01, 0x08, 0x00, 0x00, 0x00, 0x00, 0x3A, 0x7E, 0x9B, 0x55, 0x00,
+    0x00, 0x00, 0x0A, 0x49, 0x44, 0x41, 0x54, 0x78, 0x9C, 0x63, 0xF8, 0x0F, 0x00, 0x01, 0x01, 0x01, 0x00,
+    0xB1, 0x38, 0xF6, 0x14, 0x00, 0x00, 0x00, 0x00, 0x49, 0x45, 0x4E, 0x44, 0xAE, 0x42, 0x60, 0x82,
+};
+
+static const struct {
+    size_t offset;
+    const char *mark;
+    const char *mime_type;
+} image_formats[] = {
+    {0, "\x89PNG", "image/png"}, {0, "\xFF\xD8\xFF", "image/jpeg"}, {8, "WEBP", "image/webp"},
+    {1, "KTX 20", "image/ktx2"}, {4, "ftypavi", "image/avif"},      {0, "GIF8", "image/gif"},
+    {0, "BM", "image/bmp"},
+};
+
+typedef struct packer {
+    sinew_buffer binary;
+    size_t *buffer_starts; /* in `binary` */
+    cJSON *views;
+    int view_count;
+    int image_count;
+    bool *image_is_lost;
+    int texture_count;
+    bool *texture_is_lost;
+} packer;
+
+/* Returns where the bytes start, which is aligned for any component. */
+static size_t append(packer *p, const void *bytes, size_t size) {
+    sinew_buffer_add(&p->binary, "\0\0\0", -p->binary.size % 4);
+    sinew_buffer_add(&p->binary, bytes, size);
+    return p->binary.size - size;
+}
+
+/* Removes every member called `key`: JSON can repeat one, and a browser would take the last. */
+static void remove_member(cJSON *object, const char *key) {
+    cJSON *next = NULL;
+    for (cJSON *member = object->child; member; member = next) {
+        next = member->next;
+        if (strcmp(member->string, key) == 0)
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    }
+}
+
+static void set_number(cJSON *object, const char *key, size_t value) {
+    remove_member(object, key);
+    cJSON_AddNumberToObject(object, key, (double)value);
+}
+
+static bool move_range(sinew_gltf *gltf, const packer *p, cJSON *range) {
+    int buffer = 0;
+    size_t offset = 0;
+    if (!sinew_gltf_index(gltf, range, "buffer", gltf->buffer_count, &buffer) ||
+        !sinew_gltf_optional_size(gltf, range, "byteOffset", &offset))
+        return false;
+    set_number(range, "buffer", 0);
+    set_number(range, "byteOffset", p->buffer_starts[buffer] + offset);
+    return true;
+}
+
+static bool move_view(sinew_gltf *gltf, cJSON *view, int index, void *context) {
+    (void)index;
+    /* An optional compressed copy of the view has a range of its own. */
+    const cJSON *extensions = sinew_gltf_get(view, "extensions");
+    cJSON *extension = NULL;
+    cJSON_ArrayForEach(extension, extensions) {
+        if (sinew_gltf_get(extension, "buffer") && !move_range(gltf, context, extension))
+            return false;
+    }
+    return move_range(gltf, context, view);
+}
+
+static void embed_image(packer *p, cJSON *image, const void *bytes, size_t size, const char *mime_type) {
+    cJSON *view = cJSON_CreateObject();
+    set_number(view, "buffer", 0);
+    set_number(view, "byteOffset", append(p, bytes, size));
+    set_number(view, "byteLength", size);
+    cJSON_AddItemToArray(p->views, view);
+    set_number(image, "bufferView", (size_t)p->view_count++);
+    remove_member(image, "mimeType");
+    cJSON_AddStringToObject(image, "mimeType", mime_type);
+}
+
+/* Returns the image's media type, told by its content, or NULL. */
+static const char *load_image(sinew_gltf *gltf, const char *uri, sinew_buffer *bytes, sinew_error *err) {
+    if (!sinew_uri_read(gltf->origin, uri, bytes, err))
+        return NULL;
+    for (size_t i = 0; i < SINEW_COUNT(image_formats); i++) {
+        size_t offset = image_formats[i].offset;
+        if (bytes->size > offset &&
+            sinew_starts_with(bytes->data + offset, bytes->size - offset, image_formats[i].mark))
+            return image_formats[i].mime_type;
+    }
+    sinew_error_set(err, SINEW_ERROR_BAD_FILE, "it is no image that a browser shows");
+    return NULL;
+}
+
+static bool pack_image(sinew_gltf *gltf, cJSON *image, int index, void *context) {
+    packer *p = context;
+    if (!sinew_gltf_get(image, "bufferView")) {
+        sinew_buffer bytes = {0};
+        sinew_error cause;
+        const char *mime_type = load_image(gltf, sinew_gltf_text(image, "uri"), &bytes, &cause);
+        if (mime_type) {
+            embed_image(p, image, bytes.data, bytes.size, mime_type);
+        } else {
+            sinew_gltf_warn(gltf, "images[%d] is left out: %s", index, cause.message);
+            embed_image(p, image, blank_image, sizeof blank_image, "image/png");
+            p->image_is_lost[index] = true;
+        }
+        sinew_buffer_free(&bytes);
+    }
+    remove_member(image, "uri");
+    return true;
+}
+
+/* Whether the member `key` is the index of a thing marked in `is_lost`. */
+static bool refers_to_lost(const cJSON *object, const char *key, const bool *is_lost, int count) {
+    const cJSON *index = sinew_json_get(object, key);
+    return cJSON_IsNumber(index) && index->valueint >= 0 && index->valueint < count && is_lost[index->valueint];
+}
+
+static bool mark_texture(sinew_gltf *gltf, cJSON *texture, int index, void *context) {
+    (void)gltf;
+    packer *p = context;
+    p->texture_is_lost[index] = refers_to_lost(texture, "source", p->image_is_lost, p->image_count);
+    return true;
+}
+
+/* A blank normal or emissive map would spoil a material, so it stops using the texture instead. */
+static void drop_lost_textures(const packer *p, cJSON *object) {
+    cJSON *next = NULL;
+    for (cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member; member = next) {
+        next = member->next;
+        if (strstr(member->string, "Texture") && refers_to_lost(member, "index", p->texture_is_lost, p->texture_count))
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    }
+}
+
+static bool mend_material(sinew_gltf *gltf, cJSON *material, int index, void *context) {
+    (void)gltf;
+    (void)index;
+    drop_lost_textures(context, material);
+    drop_lost_textures(context, sinew_gltf_get(material, "pbrMetallicRoughness"));
+    const cJSON *extensions = sinew_gltf_get(material, "extensions");
+    cJSON *extension = NULL;
+    cJSON_ArrayForEach(extension, extensions) {
+        drop_lost_textures(context, extension);
+    }
+    return true;
+}
+
+static bool gather(sinew_gltf *gltf, packer *p) {
+    cJSON *json = gltf->json;
+    for (int i = 0; i < gltf->buffer_count; i++)
+        p->buffer_starts[i] = append(p, gltf->buffers[i].bytes.data, gltf->buffers[i].bytes.size);
+    if (p->view_count == 0) {
+        remove_member(json, "bufferViews");
+        p->views = cJSON_AddArrayToObject(json, "bufferViews");
+    }
+    if (!sinew_gltf_each(gltf, json, "bufferViews", move_view, p) ||
+        !sinew_gltf_each(gltf, json, "images", pack_image, p) ||
+        !sinew_gltf_each(gltf, json, "textures", mark_texture, p) ||
+        !sinew_gltf_each(gltf, json, "materials", mend_material, p))
+        return false;
+
+    /* glTF allows no empty array. */
+    if (p->view_count == 0)
+        remove_member(json, "bufferViews");
+    remove_member(json, "buffers");
+    if (p->binary.size > 0) {
+        cJSON *buffer = cJSON_CreateObject();
+        set_number(buffer, "byteLength", p->binary.size);
+        cJSON_AddItemToArray(cJSON_AddArrayToObject(json, "buffers"), buffer);
+    }
+    return true;
+}
+
+static bool write_model(sinew_gltf *gltf, const packer *p) {
+    char *text = cJSON_PrintUnformatted(gltf->json);
+    if (!text)
+        return sinew_fail(gltf->err, SINEW_ERROR_LIMIT, "the JSON is too large to pack for viewers");
+    sinew_glb glb = {.json = {text, strlen(text)}, .binary = {p->binary.data, p->binary.size}};
+    gltf->source->model = sinew_blob_new();
+    sinew_glb_write(&glb, &gltf->source->model->bytes);
+    cJSON_free(text);
+    return true;
+}
+
+bool sinew_gltf_pack(sinew_gltf *gltf) {
+    packer p = {
+        .views = sinew_gltf_get(gltf->json, "bufferViews"),
+        .view_count = gltf->view_count,
+        .image_count = sinew_gltf_count(gltf->json, "images"),
+        .texture_count = sinew_gltf_count(gltf->json, "textures"),
+    };
+    p.buffer_starts = sinew_arena_alloc(&gltf->scratch, gltf->buffer_count, sizeof *p.buffer_starts);
+    p.image_is_lost = sinew_arena_alloc(&gltf->scratch, p.image_count, sizeof *p.image_is_lost);
+    p.texture_is_lost = sinew_arena_alloc(&gltf->scratch, p.texture_count, sizeof *p.texture_is_lost);
+    bool ok = gather(gltf, &p) && write_model(gltf, &p);
+    sinew_buffer_free(&p.binary);
+    return ok;
+}

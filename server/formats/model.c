@@ -1,0 +1,68 @@
+#include "server/formats/model.h"
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/formats/file.h"
+#include "server/formats/gltf.h"
+#include "server/formats/limits.h"
+
+/* What people give in a model's place. */
+static const struct {
+    const char *start;
+    const char *name;
+} other_formats[] = {
+    {"Kaydara FBX", "an FBX file"}, {"; FBX", "an FBX file"},    {"HIERARCHY", "a BVH file"},
+    {"BLENDER", "a Blender file"},  {"PK\3\4", "a ZIP archive"}, {"\x1F\x8B", "a gzip archive"},
+    {"<", "XML or a web page"},
+};
+
+static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_source *source, sinew_error *err) {
+    size_t blanks = strspn(text->data, " \t\r\n");
+    if (blanks == text->size)
+        return sinew_fail(err, SINEW_ERROR_BAD_FILE, "the file is empty");
+    if (text->data[blanks] == '{')
+        return sinew_gltf_read_text((sinew_span){text->data, text->size}, origin, source, err);
+    for (size_t i = 0; i < SINEW_COUNT(other_formats); i++)
+        if (sinew_starts_with(text->data + blanks, text->size - blanks, other_formats[i].start))
+            return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it looks like %s, not a glTF 2.0 or GLB model",
+                              other_formats[i].name);
+    return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it is not a glTF 2.0 or GLB model");
+}
+
+static bool read_model(sinew_span file, sinew_origin origin, sinew_rig_source *source, sinew_error *err) {
+    origin.size = file.size;
+    bool ok = false;
+    if (sinew_starts_with(file.data, file.size, SINEW_GLB_MAGIC)) {
+        ok = sinew_gltf_read_binary(file, &origin, source, err);
+    } else {
+        sinew_buffer text = {0};
+        ok = sinew_file_decode_text(file.data, file.size, &text, err) && read_text(&text, &origin, source, err);
+        sinew_buffer_free(&text);
+    }
+    if (!ok)
+        sinew_rig_source_free(source);
+    return ok;
+}
+
+bool sinew_model_read_bytes(const void *bytes, size_t size, sinew_rig_source *source, sinew_error *err) {
+    *source = (sinew_rig_source){0};
+    if (size > SINEW_MAX_MODEL_BYTES)
+        return sinew_file_too_large(err);
+    return read_model((sinew_span){size > 0 ? bytes : "", size}, (sinew_origin){0}, source, err);
+}
+
+bool sinew_model_read_file(const char *path, const sinew_assets *assets, sinew_rig_source *source, sinew_error *err) {
+    *source = (sinew_rig_source){0};
+    char *copy = sinew_copy_text(path);
+    char *folder = realpath(dirname(copy), NULL);
+    sinew_buffer file = {0};
+    bool ok = sinew_file_read(path, SINEW_MAX_MODEL_BYTES, &file, err) &&
+              read_model((sinew_span){file.data, file.size}, (sinew_origin){folder, assets}, source, err);
+    sinew_buffer_free(&file);
+    free(folder);
+    free(copy);
+    return ok;
+}

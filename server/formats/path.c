@@ -1,0 +1,74 @@
+#include "server/formats/path.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "protocol/memory.h"
+
+enum {
+    MAX_LINKS = 40 /* as Linux has it */
+};
+
+typedef struct walk {
+    char done[PATH_MAX]; /* resolved; empty for the root */
+    char left[PATH_MAX];
+    const char *next; /* into `left` */
+    int links;
+} walk;
+
+static void go_up(walk *w) {
+    char *slash = strrchr(w->done, '/');
+    if (slash)
+        *slash = '\0';
+}
+
+/* If the last name walked is a symbolic link, puts its target in front of what is left. */
+static bool follow_link(walk *w) {
+    char target[PATH_MAX];
+    ssize_t length = readlink(w->done, target, sizeof target);
+    if (length <= 0)
+        return true;
+    size_t rest = strlen(w->next) + 1;
+    if (++w->links > MAX_LINKS || (size_t)length + rest > sizeof w->left)
+        return false;
+    memmove(w->left + length, w->next, rest);
+    memcpy(w->left, target, (size_t)length);
+    w->next = w->left;
+    if (target[0] == '/')
+        w->done[0] = '\0';
+    else
+        go_up(w);
+    return true;
+}
+
+static bool take_name(walk *w) {
+    const char *name = w->next + strspn(w->next, "/");
+    size_t length = strcspn(name, "/");
+    w->next = name + length;
+    if (length <= 2 && strspn(name, ".") == length) {
+        if (length == 2)
+            go_up(w);
+        return true;
+    }
+    size_t used = strlen(w->done);
+    size_t room = sizeof w->done - used;
+    return (size_t)snprintf(w->done + used, room, "/%.*s", (int)length, name) < room && follow_link(w);
+}
+
+char *sinew_path_resolve(const char *base, const char *path) {
+    walk w = {0};
+    if ((size_t)snprintf(w.left, sizeof w.left, "%s/%s", path[0] == '/' ? "" : base, path) >= sizeof w.left)
+        return NULL;
+    w.next = w.left;
+    while (*w.next)
+        if (!take_name(&w))
+            return NULL;
+    return sinew_copy_text(w.done[0] ? w.done : "/");
+}
+
+bool sinew_path_is_under(const char *path, const char *folder) {
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
