@@ -51,7 +51,7 @@ $(OUT)/libsinew.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(OUT)/libsupport.a: $(call objects,$(wildcard tests/unit/support/*.c))
+$(OUT)/libsupport.a: $(call objects,$(wildcard tests/unit/support/*.c) tests/bench/reference.c)
 	rm -f $@
 	$(AR) qcs $@ $^
 
