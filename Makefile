@@ -9,6 +9,7 @@
 
 include tools/make/web.mk
 include tools/make/c.mk
+include tools/make/mannequin.mk
 
 all: $(OUT)/libsinew.a
 

@@ -1,0 +1,16 @@
+# The built-in mannequin. Every variant embeds the same file, so its generator is always built as released.
+
+MANNEQUIN_SOURCES := $(wildcard tools/mannequin/*.c) $(addprefix protocol/,buffer.c json_write.c memory.c utf8.c)
+MANNEQUIN_OBJECTS := $(patsubst %.c,build/mannequin/%.o,$(MANNEQUIN_SOURCES))
+
+build/mannequin/%.o: %.c tools/make/mannequin.mk
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) $(WARNINGS) -g $(VARIANT_FLAGS_release) $(CPPFLAGS) -MMD -MP -c $< -o $@
+
+build/mannequin/generate: $(MANNEQUIN_OBJECTS)
+	$(CC) $(LDFLAGS) $^ -lcjson -lm -o $@
+
+build/mannequin.glb: build/mannequin/generate
+	$< $@
+
+-include $(MANNEQUIN_OBJECTS:.o=.d)

@@ -1,0 +1,20 @@
+/* The figure's clips. Each plays in place and loops. */
+#pragma once
+
+#include "tools/mannequin/pose.h"
+
+enum {
+    CLIP_RATE = 30
+};
+
+typedef struct clip {
+    const char *name;
+    int frames;  /* its length; the key after the last frame repeats the first */
+    float speed; /* m/s along +Z at which its feet hold the ground */
+    /* Poses a figure that is at rest. `phase` runs from 0 up to 1. */
+    void (*animate)(pose *figure, float phase);
+} clip;
+
+extern const clip CLIP_IDLE;
+/* Both start as the left heel lands, so they blend at equal phase. */
+extern const clip CLIP_WALK, CLIP_RUN;
