@@ -33,9 +33,11 @@ typedef struct sinew_net_handlers {
 typedef struct sinew_listen_settings {
     const char *address;               /* HOST:PORT, with an IPv6 host in brackets; port 0 picks a free one */
     const sinew_list *allowed_origins; /* of URLs, beside the server's own; outlives the listener */
+    unsigned request_timeout_ms;       /* from a request's first byte to the end of its headers; 0 means 10 s */
 } sinew_listen_settings;
 
-/* NULL on failure, after which the loop must still run, to finish closing handles. */
+/* NULL on failure, after which the loop must still run, to finish closing handles. Makes the process ignore
+ * SIGPIPE, which a write to a departed client would raise. */
 sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings *settings,
                                     const sinew_net_handlers *handlers, void *user, sinew_error *err);
 

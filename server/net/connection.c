@@ -1,0 +1,210 @@
+/* A connection's life and its way in. Its way out is in delivery.c. */
+#include "server/net/connection.h"
+
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+#include "server/net/delivery.h"
+#include "server/net/sniff.h"
+
+enum {
+    DRAIN_STALL_MS = 30000, /* for a closing connection's reader to take anything at all */
+    LINGER_MS = 5000,
+};
+
+static void schedule(sinew_connection *connection) {
+    sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda);
+}
+
+/* A closing connection reads on and discards. Closing with input unread would reset it, and the other side could lose
+ * the very error that explains the close. */
+static void update_reading(sinew_connection *connection) {
+    bool waits = sinew_connection_is_open(connection) && (connection->paused || connection->held.size > 0);
+    sinew_socket_set_reading(&connection->socket, !connection->input_ended && !waits);
+}
+
+static void on_deadline(uv_timer_t *timer) {
+    sinew_connection *connection = timer->data;
+    if (sinew_connection_is_open(connection))
+        sinew_connection_dismiss(connection, SINEW_FAREWELL_TIMEOUT);
+    else
+        sinew_socket_close(&connection->socket);
+}
+
+static void set_deadline(sinew_connection *connection, uint64_t ms) {
+    uv_timer_start(&connection->deadline, on_deadline, ms, 0);
+}
+
+void sinew_connection_expect_head(sinew_connection *connection, bool expected) {
+    if (!sinew_connection_is_open(connection))
+        return;
+    if (!expected)
+        uv_timer_stop(&connection->deadline);
+    else if (!uv_is_active((uv_handle_t *)&connection->deadline))
+        set_deadline(connection, connection->hub->request_timeout_ms);
+}
+
+void sinew_connection_switch(sinew_connection *connection, const sinew_wire *wire, void *state) {
+    if (connection->wire)
+        connection->wire->release(connection->wire_state);
+    connection->wire = wire;
+    connection->wire_state = state;
+    sinew_connection_expect_head(connection, false);
+}
+
+void sinew_connection_deliver(sinew_connection *connection, const char *text, size_t size) {
+    const sinew_hub *hub = connection->hub;
+    if (!connection->has_peer) {
+        connection->has_peer = true;
+        connection->peer = hub->handlers.opened(hub->user, connection);
+    }
+    hub->handlers.message(connection->peer, text, size);
+}
+
+static void release_peer(sinew_connection *connection) {
+    if (!connection->has_peer)
+        return;
+    connection->has_peer = false;
+    connection->hub->handlers.closed(connection->peer);
+}
+
+/* Returns how many bytes are done with. */
+static size_t offer_input(sinew_connection *connection, const char *bytes, size_t size) {
+    size_t done = 0;
+    while (done < size && sinew_connection_is_open(connection)) {
+        const sinew_wire *wire = connection->wire;
+        size_t used = wire->read(connection, bytes + done, size - done);
+        if (used == 0 && connection->wire == wire)
+            return done;
+        done += used;
+    }
+    return size;
+}
+
+static void offer_held_input(sinew_connection *connection) {
+    sinew_buffer *held = &connection->held;
+    if (held->size == 0)
+        return;
+    size_t used = connection->held_used;
+    connection->held_used += offer_input(connection, held->data + used, held->size - used);
+    if (connection->held_used < held->size)
+        return;
+    sinew_buffer_free(held);
+    connection->held_used = 0;
+    update_reading(connection);
+}
+
+static void on_received(void *owner, const char *bytes, size_t size) {
+    sinew_connection *connection = owner;
+    size_t used = offer_input(connection, bytes, size);
+    if (used == size)
+        return;
+    sinew_buffer_add(&connection->held, bytes + used, size - used);
+    update_reading(connection);
+}
+
+static void on_ended(void *owner) {
+    sinew_connection *connection = owner;
+    connection->input_ended = true;
+    update_reading(connection);
+    if (sinew_connection_is_open(connection) && connection->wire->finish)
+        connection->wire->finish(connection);
+
+    if (connection->phase == SINEW_CONNECTION_LINGERING)
+        sinew_socket_close(&connection->socket);
+    else if (sinew_connection_is_open(connection) && connection->has_peer)
+        connection->hub->handlers.ended(connection->peer);
+    else
+        sinew_connection_hang_up(connection);
+}
+
+static void on_writable(void *owner) {
+    sinew_connection *connection = owner;
+    if (connection->phase == SINEW_CONNECTION_DRAINING)
+        set_deadline(connection, DRAIN_STALL_MS);
+    schedule(connection);
+}
+
+static void free_connection(uv_handle_t *deadline) {
+    sinew_connection *connection = deadline->data;
+    sinew_hub *hub = connection->hub;
+    sinew_link_remove(&connection->in_hub);
+    connection->wire->release(connection->wire_state);
+    sinew_buffer_free(&connection->held);
+    sinew_output_free(&connection->output);
+    sinew_list_free(&connection->feeds);
+    free(connection);
+    if (hub->emptied && sinew_link_is_alone(&hub->connections))
+        hub->emptied(hub);
+}
+
+static void on_closed(void *owner) {
+    sinew_connection *connection = owner;
+    connection->phase = SINEW_CONNECTION_CLOSED;
+    release_peer(connection);
+    sinew_link_remove(&connection->in_agenda);
+    uv_close((uv_handle_t *)&connection->deadline, free_connection);
+}
+
+void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server) {
+    static const sinew_socket_events events = {on_received, on_ended, on_writable, on_closed};
+    sinew_connection *connection = sinew_alloc(1, sizeof *connection);
+    connection->hub = hub;
+    sinew_link_init(&connection->in_hub, connection);
+    sinew_link_init(&connection->in_agenda, connection);
+    sinew_link_append(&hub->connections, &connection->in_hub);
+    uv_timer_init(server->loop, &connection->deadline);
+    connection->deadline.data = connection;
+    sinew_socket_accept(&connection->socket, server, hub->read_buffer, &events, connection);
+    sinew_sniff_start(connection);
+    update_reading(connection);
+}
+
+static void linger(sinew_connection *connection) {
+    connection->phase = SINEW_CONNECTION_LINGERING;
+    set_deadline(connection, LINGER_MS);
+    if (connection->input_ended)
+        sinew_socket_close(&connection->socket);
+    else
+        sinew_socket_end(&connection->socket);
+}
+
+void sinew_connection_visit(void *item) {
+    sinew_connection *connection = item;
+    sinew_delivery_flush(connection);
+    offer_held_input(connection);
+    if (connection->phase != SINEW_CONNECTION_DRAINING)
+        return;
+    /* What the client held is freed now, however long its goodbye takes. */
+    release_peer(connection);
+    if (sinew_output_is_empty(&connection->output) && !connection->socket.full)
+        linger(connection);
+}
+
+void sinew_connection_hang_up(sinew_connection *connection) {
+    if (!sinew_connection_is_open(connection))
+        return;
+    connection->phase = SINEW_CONNECTION_DRAINING;
+    set_deadline(connection, DRAIN_STALL_MS);
+    update_reading(connection);
+    schedule(connection);
+}
+
+void sinew_connection_dismiss(sinew_connection *connection, sinew_farewell reason) {
+    if (sinew_connection_is_open(connection) && connection->wire->farewell)
+        connection->wire->farewell(connection, reason);
+    sinew_connection_hang_up(connection);
+}
+
+void sinew_connection_close(sinew_connection *connection) {
+    sinew_connection_dismiss(connection, SINEW_FAREWELL_DONE);
+}
+
+void sinew_connection_pause(sinew_connection *connection, bool paused) {
+    connection->paused = paused;
+    update_reading(connection);
+}
+
+sinew_transport sinew_connection_transport(const sinew_connection *connection) {
+    return connection->wire->transport;
+}

@@ -1,0 +1,87 @@
+#include "server/net/delivery.h"
+
+#include "server/base/log.h"
+
+enum {
+    MAX_PARTS = 1024, /* what one writev takes */
+    /* A burst fills the socket of even a prompt reader, who is given this long and this much to catch up. */
+    GRACE_MS = 500,
+    GRACE_BYTES = 16 << 20,
+};
+
+static void write_once(sinew_connection *connection) {
+    if (connection->socket.full)
+        return;
+    uv_buf_t parts[MAX_PARTS];
+    size_t count = sinew_output_gather(&connection->output, parts, MAX_PARTS);
+    sinew_output_advance(&connection->output, count > 0 ? sinew_socket_write(&connection->socket, parts, count) : 0);
+    if (connection->socket.full && connection->behind_since == 0)
+        connection->behind_since = uv_now(connection->deadline.loop);
+}
+
+uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *piece) {
+    if (connection->output.bytes >= SINEW_MUCH_OUTPUT)
+        write_once(connection);
+    sinew_output_add(&connection->output, piece);
+    sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda);
+    return connection->output.end - 1;
+}
+
+void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piece *piece) {
+    /* The new piece is not counted, so one answer may have any size. */
+    if (connection->output.message_memory <= SINEW_MAX_UNREAD) {
+        sinew_delivery_queue(connection, piece);
+        return;
+    }
+    sinew_log(SINEW_LOG_WARNING, "closing a client: %s", SINEW_TOO_MUCH_UNREAD);
+    sinew_output_drop_all(&connection->output);
+    sinew_connection_dismiss(connection, SINEW_FAREWELL_OVERFLOW);
+}
+
+bool sinew_delivery_check_backlog(sinew_connection *connection) {
+    if (connection->backed_up || connection->behind_since == 0)
+        return connection->backed_up;
+    uint64_t waited = uv_now(connection->deadline.loop) - connection->behind_since;
+    if (waited > GRACE_MS || connection->output.bytes > GRACE_BYTES) {
+        connection->backed_up = true;
+        sinew_output_drop_stale(&connection->output);
+    }
+    return connection->backed_up;
+}
+
+static void catch_up(sinew_connection *connection) {
+    connection->behind_since = 0;
+    if (!connection->backed_up)
+        return;
+    connection->backed_up = false;
+    for (size_t i = 0; i < connection->feeds.count; i++)
+        sinew_feed_resume(connection->feeds.items[i]);
+}
+
+void sinew_delivery_flush(sinew_connection *connection) {
+    sinew_delivery_check_backlog(connection);
+    write_once(connection);
+    if (connection->socket.full)
+        return;
+    if (sinew_output_is_empty(&connection->output))
+        catch_up(connection);
+    else
+        sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda);
+}
+
+void sinew_connection_send(sinew_connection *connection, sinew_blob *text) {
+    if (!sinew_connection_is_open(connection) || !connection->wire->wrap)
+        return;
+    sinew_piece piece = {.body = text, .kind = SINEW_PIECE_MESSAGE};
+    connection->wire->wrap(&piece, false);
+    sinew_delivery_queue_bounded(connection, &piece);
+}
+
+void sinew_connection_answer(sinew_connection *connection, sinew_blob *text) {
+    if (!sinew_connection_is_open(connection))
+        return;
+    if (connection->wire->answer)
+        connection->wire->answer(connection, text);
+    else if (text)
+        sinew_connection_send(connection, text);
+}

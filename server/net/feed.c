@@ -1,0 +1,84 @@
+#include "server/net/feed.h"
+
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+#include "server/net/delivery.h"
+
+struct sinew_feed {
+    sinew_connection *connection;
+    bool binary;
+    sinew_blob *waiting; /* the newest frame that could not go, or NULL */
+    uint64_t waiting_tick;
+    uint64_t last_piece; /* the newest queued frame's number in the output */
+
+    /* The ticks of unacknowledged frames, in a ring. */
+    size_t window;
+    size_t oldest;
+    size_t unacknowledged;
+    uint64_t ticks[];
+};
+
+sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int window) {
+    sinew_feed *feed = sinew_alloc(1, sizeof *feed + (size_t)window * sizeof *feed->ticks);
+    feed->connection = connection;
+    feed->binary = binary;
+    feed->last_piece = UINT64_MAX;
+    feed->window = (size_t)window;
+    sinew_list_add(&connection->feeds, feed);
+    return feed;
+}
+
+void sinew_feed_close(sinew_feed *feed) {
+    sinew_list_remove(&feed->connection->feeds, feed);
+    sinew_feed_drop_waiting(feed);
+    free(feed);
+}
+
+static bool may_send(sinew_feed *feed) {
+    sinew_connection *connection = feed->connection;
+    bool window_full = feed->window > 0 && feed->unacknowledged == feed->window;
+    return !window_full && sinew_connection_is_open(connection) && connection->wire->wrap &&
+           !sinew_delivery_check_backlog(connection);
+}
+
+static void send_frame(sinew_feed *feed, sinew_blob *frame, uint64_t tick) {
+    sinew_connection *connection = feed->connection;
+    sinew_piece piece = {.body = frame, .kind = SINEW_PIECE_FRAME};
+    connection->wire->wrap(&piece, feed->binary);
+    /* A stale frame that is dropped keeps its place in the window: acknowledging the newer one frees that too. */
+    sinew_output_mark_stale(&connection->output, feed->last_piece);
+    feed->last_piece = sinew_delivery_queue(connection, &piece);
+    if (feed->window > 0)
+        feed->ticks[(feed->oldest + feed->unacknowledged++) % feed->window] = tick;
+}
+
+void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, uint64_t tick) {
+    sinew_feed_drop_waiting(feed);
+    if (may_send(feed)) {
+        send_frame(feed, frame, tick);
+        return;
+    }
+    feed->waiting = sinew_blob_retain(frame);
+    feed->waiting_tick = tick;
+}
+
+void sinew_feed_resume(sinew_feed *feed) {
+    if (!feed->waiting || !may_send(feed))
+        return;
+    send_frame(feed, feed->waiting, feed->waiting_tick);
+    sinew_feed_drop_waiting(feed);
+}
+
+void sinew_feed_acknowledge(sinew_feed *feed, uint64_t tick) {
+    while (feed->unacknowledged > 0 && feed->ticks[feed->oldest] <= tick) {
+        feed->oldest = (feed->oldest + 1) % feed->window;
+        feed->unacknowledged--;
+    }
+    sinew_feed_resume(feed);
+}
+
+void sinew_feed_drop_waiting(sinew_feed *feed) {
+    sinew_blob_release(feed->waiting);
+    feed->waiting = NULL;
+}

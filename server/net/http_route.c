@@ -1,0 +1,105 @@
+#include "server/net/http_route.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "server/net/websocket.h"
+
+static void route_rpc(sinew_http_request *request) {
+    if (request->method != HTTP_POST) {
+        sinew_http_refuse(request, 405, "Allow: POST, OPTIONS\r\n", "send JSON-RPC to /rpc with POST");
+        return;
+    }
+    sinew_connection_deliver(request->connection, request->body.data ? request->body.data : "", request->body.size);
+    sinew_buffer_free(&request->body);
+}
+
+static void switch_to_websocket(sinew_http_request *request, const char *accept) {
+    sinew_buffer head = {0};
+    sinew_buffer_printf(&head,
+                        "HTTP/1.1 101 Switching Protocols\r\n"
+                        "Upgrade: websocket\r\n"
+                        "Connection: Upgrade\r\n"
+                        "Sec-WebSocket-Accept: %s\r\n\r\n",
+                        accept);
+    sinew_http_write(request, head.data);
+    sinew_buffer_free(&head);
+    sinew_websocket_start(request->connection);
+}
+
+static void route_websocket(sinew_http_request *request) {
+    static const char offer[] = "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n";
+    const char *protocol = request->headers[SINEW_HEADER_UPGRADE].data;
+    const char *version = request->headers[SINEW_HEADER_WEBSOCKET_VERSION].data;
+    const char *key = request->headers[SINEW_HEADER_WEBSOCKET_KEY].data;
+    char accept[SINEW_WEBSOCKET_ACCEPT_SIZE];
+    if (request->method != HTTP_GET)
+        sinew_http_refuse(request, 405, "Allow: GET, OPTIONS\r\n", "a WebSocket is opened with GET");
+    else if (request->legacy || !request->upgrade || !protocol || strcasecmp(protocol, "websocket") != 0)
+        sinew_http_refuse(request, 426, offer, "/ws needs a WebSocket upgrade over HTTP/1.1");
+    else if (!version || strcmp(version, "13") != 0)
+        sinew_http_refuse(request, 426, offer, "Sec-WebSocket-Version must be 13");
+    else if (!key || !sinew_websocket_accept(key, accept))
+        sinew_http_refuse(request, 400, NULL, "Sec-WebSocket-Key must be 16 bytes in base64");
+    else
+        switch_to_websocket(request, accept);
+}
+
+/* Models carry their textures inside, which a page reaches through blob: and data: addresses. Only a site that may
+ * drive the server may put its page in a frame. */
+static void add_page_policy(sinew_buffer *headers, const sinew_guard *guard) {
+    sinew_buffer_add_text(headers, "Content-Security-Policy: default-src 'self'; img-src 'self' blob: data:; "
+                                   "connect-src 'self' blob: data:; base-uri 'none'; frame-ancestors 'self'");
+    for (size_t i = 0; i < guard->allowed_count; i++) {
+        sinew_buffer_add_text(headers, " ");
+        sinew_origin_write(headers, &guard->allowed[i]);
+    }
+    sinew_buffer_add_text(headers, "\r\n");
+}
+
+static void serve_resource(sinew_http_request *request, const sinew_resource *resource) {
+    sinew_buffer headers = {0};
+    sinew_buffer_printf(&headers, "Cache-Control: %s\r\n",
+                        resource->immutable ? "max-age=31536000, immutable" : "no-cache");
+    if (strncmp(resource->content_type, "text/html", strlen("text/html")) == 0)
+        add_page_policy(&headers, &request->connection->hub->guard);
+    sinew_http_respond(request, &(sinew_http_response){200, headers.data, resource->content_type, resource->body});
+    sinew_buffer_free(&headers);
+}
+
+static void route_resource(sinew_http_request *request, const char *path) {
+    const sinew_hub *hub = request->connection->hub;
+    sinew_resource resource = {0};
+    if (request->headers[SINEW_HEADER_WEBSOCKET_KEY].data)
+        sinew_http_refuse(request, 404, NULL, "the WebSocket is at /ws");
+    else if (!hub->handlers.find(hub->user, path, &resource))
+        sinew_http_refuse(request, 404, NULL, "nothing is served at this path");
+    else if (request->method != HTTP_GET && request->method != HTTP_HEAD)
+        sinew_http_refuse(request, 405, "Allow: GET, HEAD, OPTIONS\r\n", "this path is read-only; calls go to /rpc");
+    else
+        serve_resource(request, &resource);
+}
+
+static void answer_preflight(sinew_http_request *request) {
+    static const char grant[] = "Access-Control-Allow-Methods: GET, HEAD, POST\r\n"
+                                "Access-Control-Allow-Headers: Content-Type\r\n"
+                                "Access-Control-Allow-Private-Network: true\r\n"
+                                "Access-Control-Max-Age: 600\r\n";
+    const char *headers = request->shared ? grant : "Allow: GET, HEAD, POST, OPTIONS\r\n";
+    sinew_http_respond(request, &(sinew_http_response){.status = 204, .headers = headers});
+}
+
+void sinew_http_route(sinew_http_request *request) {
+    char *path = request->target.data;
+    path[strcspn(path, "?#")] = '\0';
+    if (request->method == HTTP_OPTIONS)
+        answer_preflight(request);
+    else if (path[0] != '/')
+        sinew_http_refuse(request, 400, NULL, "the target must be a path; this server is no proxy");
+    else if (strcmp(path, "/rpc") == 0)
+        route_rpc(request);
+    else if (strcmp(path, "/ws") == 0)
+        route_websocket(request);
+    else
+        route_resource(request, path);
+}

@@ -1,0 +1,151 @@
+#include "server/net/listener.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/base/log.h"
+#include "server/net/wire.h"
+
+enum {
+    REQUEST_TIMEOUT_MS = 10000,
+    SHUTDOWN_MS = 500, /* for clients to take their last bytes and close */
+};
+
+struct sinew_listener {
+    sinew_hub hub; /* first, so that a pointer to it is one to the listener */
+    uv_tcp_t server;
+    uv_timer_t shutdown;
+    int open_handles;
+    sinew_buffer url;
+};
+
+static void on_client(uv_stream_t *server, int status) {
+    sinew_listener *listener = server->data;
+    if (status < 0)
+        sinew_log(SINEW_LOG_WARNING, "cannot accept a client: %s", uv_strerror(status));
+    else
+        sinew_connection_accept(&listener->hub, server);
+}
+
+/* Where a name has both kinds of address, IPv4 is taken, as more clients try it. */
+static const struct sockaddr *choose_address(const struct addrinfo *found) {
+    for (const struct addrinfo *each = found; each; each = each->ai_next)
+        if (each->ai_family == AF_INET)
+            return each->ai_addr;
+    return found->ai_addr;
+}
+
+/* Returns libuv's status. */
+static int listen_on(uv_tcp_t *server, const sinew_address *address) {
+    char port[16];
+    snprintf(port, sizeof port, "%d", address->port);
+    uv_getaddrinfo_t lookup;
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
+    int status = uv_getaddrinfo(server->loop, &lookup, NULL, address->host, port, &hints);
+    if (status < 0)
+        return status;
+    status = uv_tcp_bind(server, choose_address(lookup.addrinfo), 0);
+    uv_freeaddrinfo(lookup.addrinfo);
+    return status < 0 ? status : uv_listen((uv_stream_t *)server, SOMAXCONN, on_client);
+}
+
+static int bound_port(const uv_tcp_t *server) {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in ipv4;
+        struct sockaddr_in6 ipv6;
+    } bound = {0};
+    int size = sizeof bound;
+    uv_tcp_getsockname(server, &bound.any, &size);
+    return ntohs(bound.any.sa_family == AF_INET6 ? bound.ipv6.sin6_port : bound.ipv4.sin_port);
+}
+
+static bool start(sinew_listener *listener, const sinew_listen_settings *settings, sinew_error *err) {
+    const char *text = settings->address;
+    sinew_address address;
+    if (!sinew_address_parse(text, strlen(text), &address) || address.port == SINEW_NO_PORT)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                          "cannot listen on \"%.200s\": give HOST:PORT, such as 127.0.0.1:7420 or [::1]:7420", text);
+    if (!sinew_guard_init(&listener->hub.guard, &address, settings->allowed_origins, err))
+        return false;
+    int status = listen_on(&listener->server, &address);
+    if (status < 0)
+        return sinew_fail(err, SINEW_ERROR_BAD_STATE, "cannot listen on %s: %s%s", text, uv_strerror(status),
+                          status == UV_EADDRINUSE ? "; choose another port with --listen" : "");
+
+    address.port = bound_port(&listener->server);
+    sinew_buffer_add_text(&listener->url, "http://");
+    sinew_address_write(&listener->url, &address);
+    return true;
+}
+
+sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings *settings,
+                                    const sinew_net_handlers *handlers, void *user, sinew_error *err) {
+    signal(SIGPIPE, SIG_IGN);
+    sinew_listener *listener = sinew_alloc(1, sizeof *listener);
+    sinew_hub *hub = &listener->hub;
+    hub->handlers = *handlers;
+    hub->user = user;
+    hub->request_timeout_ms = settings->request_timeout_ms ? settings->request_timeout_ms : REQUEST_TIMEOUT_MS;
+    sinew_link_init(&hub->connections, NULL);
+    sinew_agenda_init(&hub->agenda, loop, sinew_connection_visit);
+    uv_tcp_init(loop, &listener->server);
+    uv_timer_init(loop, &listener->shutdown);
+    listener->server.data = listener;
+    listener->shutdown.data = listener;
+    if (start(listener, settings, err))
+        return listener;
+    sinew_listener_close(listener);
+    return NULL;
+}
+
+const char *sinew_listener_url(const sinew_listener *listener) {
+    return listener->url.data;
+}
+
+static void on_handle_closed(uv_handle_t *handle) {
+    sinew_listener *listener = handle->data;
+    if (--listener->open_handles > 0)
+        return;
+    sinew_guard_free(&listener->hub.guard);
+    sinew_buffer_free(&listener->url);
+    free(listener);
+}
+
+static void close_handle(sinew_listener *listener, void *any_handle) {
+    uv_handle_t *handle = any_handle;
+    handle->data = listener;
+    uv_close(handle, on_handle_closed);
+}
+
+static void finish_closing(sinew_hub *hub) {
+    sinew_listener *listener = (sinew_listener *)hub;
+    close_handle(listener, &listener->shutdown);
+    close_handle(listener, &hub->agenda.check);
+    close_handle(listener, &hub->agenda.idle);
+}
+
+static void cut_stragglers(uv_timer_t *timer) {
+    sinew_listener *listener = timer->data;
+    for (sinew_link *link = listener->hub.connections.next; link->item; link = link->next) {
+        sinew_connection *connection = link->item;
+        sinew_socket_close(&connection->socket);
+    }
+}
+
+void sinew_listener_close(sinew_listener *listener) {
+    sinew_hub *hub = &listener->hub;
+    listener->open_handles = 4; /* this one, and the three of finish_closing */
+    close_handle(listener, &listener->server);
+    if (sinew_link_is_alone(&hub->connections)) {
+        finish_closing(hub);
+        return;
+    }
+    hub->emptied = finish_closing;
+    uv_timer_start(&listener->shutdown, cut_stragglers, SHUTDOWN_MS, 0);
+    for (sinew_link *link = hub->connections.next; link->item; link = link->next)
+        sinew_connection_dismiss(link->item, SINEW_FAREWELL_SHUTDOWN);
+}

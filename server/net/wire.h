@@ -1,0 +1,107 @@
+/* Inside net: a connection's state, and the wires that it can speak. It starts on the sniffer, which switches it to
+ * lines or HTTP; HTTP may switch it to WebSocket. */
+#pragma once
+
+#include "server/net/agenda.h"
+#include "server/net/guard.h"
+#include "server/net/listener.h"
+#include "server/net/output.h"
+#include "server/net/socket.h"
+
+enum {
+    SINEW_MAX_MESSAGE = 16 << 20, /* bytes from a client */
+    SINEW_MAX_UNREAD = 64 << 20,  /* bytes of messages to a client */
+    SINEW_MUCH_OUTPUT = 1 << 20,  /* bytes; too many to keep back for the end of the turn */
+};
+
+#define SINEW_TOO_LARGE "a message may be at most 16 MiB"
+#define SINEW_TOO_MUCH_UNREAD "more than 64 MiB of messages were left unread"
+
+/* Why the server closes a connection. */
+typedef enum sinew_farewell {
+    SINEW_FAREWELL_DONE,
+    SINEW_FAREWELL_SHUTDOWN,
+    SINEW_FAREWELL_TIMEOUT,
+    SINEW_FAREWELL_OVERFLOW,
+} sinew_farewell;
+
+/* All but `read` and `release` may be NULL. */
+typedef struct sinew_wire {
+    sinew_transport transport;
+    /* Returns how many bytes it used, and is called again with the rest. If it used none and did not switch wires,
+     * they are held, and offered again after the next write. */
+    size_t (*read)(sinew_connection *connection, const char *bytes, size_t size);
+    /* The input has ended. */
+    void (*finish)(sinew_connection *connection);
+    /* Adds what goes around a message or a frame. Without it, the wire cannot be sent to. */
+    void (*wrap)(sinew_piece *piece, bool binary);
+    /* For a wire on which an answer is more than a message. */
+    void (*answer)(sinew_connection *connection, sinew_blob *text);
+    /* Queues the last words. */
+    void (*farewell)(sinew_connection *connection, sinew_farewell reason);
+    void (*release)(void *state);
+} sinew_wire;
+
+/* What a listener's connections share. */
+typedef struct sinew_hub {
+    sinew_net_handlers handlers;
+    void *user;
+    sinew_guard guard;
+    sinew_agenda agenda;
+    sinew_link connections;
+    uint64_t request_timeout_ms;
+    void (*emptied)(struct sinew_hub *hub); /* if set, called when the last connection has gone */
+    char read_buffer[SINEW_READ_SIZE];
+} sinew_hub;
+
+typedef enum sinew_connection_phase {
+    SINEW_CONNECTION_OPEN,
+    SINEW_CONNECTION_DRAINING,  /* writing what is left */
+    SINEW_CONNECTION_LINGERING, /* waiting for the other side to close */
+    SINEW_CONNECTION_CLOSED,
+} sinew_connection_phase;
+
+struct sinew_connection {
+    sinew_hub *hub;
+    sinew_link in_hub;
+    sinew_link in_agenda;
+    sinew_socket socket;
+    uv_timer_t deadline;
+    sinew_connection_phase phase;
+
+    const sinew_wire *wire;
+    void *wire_state;
+    void *peer;
+    bool has_peer; /* between the handlers `opened` and `closed` */
+
+    sinew_buffer held; /* input that the wire is not ready for */
+    size_t held_used;
+    bool paused;
+    bool input_ended;
+
+    sinew_output output;
+    sinew_list feeds;
+    uint64_t behind_since; /* the loop's time when the socket filled; 0 once the output has emptied */
+    bool backed_up;        /* so far behind that frames are skipped */
+};
+
+/* For the listener. */
+void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server);
+void sinew_connection_visit(void *item);
+
+static inline bool sinew_connection_is_open(const sinew_connection *connection) {
+    return connection->phase == SINEW_CONNECTION_OPEN;
+}
+
+/* Releases the old wire's state, and clears its deadline. */
+void sinew_connection_switch(sinew_connection *connection, const sinew_wire *wire, void *state);
+
+/* Starts or stops the time that a client has for the head of a request. */
+void sinew_connection_expect_head(sinew_connection *connection, bool expected);
+
+/* Hands one message to the layer above. */
+void sinew_connection_deliver(sinew_connection *connection, const char *text, size_t size);
+
+/* Closes after what is queued: the first with the wire's farewell, the second with no more words. */
+void sinew_connection_dismiss(sinew_connection *connection, sinew_farewell reason);
+void sinew_connection_hang_up(sinew_connection *connection);

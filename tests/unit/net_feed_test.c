@@ -1,0 +1,206 @@
+#include "server/net/feed.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include "protocol/memory.h"
+#include "tests/unit/support/check.h"
+#include "tests/unit/support/loopback.h"
+
+static int writes;
+
+/* Stands in front of libuv's own, to count. */
+int uv_try_write(uv_stream_t *handle, const uv_buf_t bufs[], unsigned int nbufs) {
+    int (*real)(uv_stream_t *, const uv_buf_t[], unsigned int) = dlsym(RTLD_NEXT, "uv_try_write");
+    writes++;
+    return real(handle, bufs, nbufs);
+}
+
+static void connect_lines(test_loopback *net) {
+    test_loopback_open(net, 0);
+    test_loopback_write_text(net, "{}\n");
+    test_loopback_read_until(net, "{}\n");
+    sinew_buffer_clear(&net->received);
+}
+
+/* A frame of at least `size` bytes that ends in "<TICK>". */
+static void offer(sinew_feed *feed, int tick, size_t size) {
+    char tail[16];
+    size_t length = (size_t)snprintf(tail, sizeof tail, "<%d>", tick);
+    sinew_blob *frame = test_blob(size > length ? size : length, tail);
+    sinew_feed_offer(feed, frame, (uint64_t)tick);
+    sinew_blob_release(frame);
+}
+
+static void send_text(test_loopback *net, const char *text) {
+    sinew_blob *blob = sinew_blob_copy(text, strlen(text));
+    sinew_connection_send(net->connection, blob);
+    sinew_blob_release(blob);
+}
+
+/* All that the client can get now must be `wanted`. */
+static void check_received(test_loopback *net, const char *wanted) {
+    send_text(net, "end");
+    test_loopback_read_until(net, "end\n");
+    net->received.data[net->received.size - strlen("end\n")] = '\0';
+    assert_string_equal(net->received.data, wanted);
+    sinew_buffer_clear(&net->received);
+}
+
+TEST(many_feeds_make_one_write_a_turn) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feeds[50];
+    for (size_t i = 0; i < SINEW_COUNT(feeds); i++)
+        feeds[i] = sinew_feed_open(net.connection, i % 2 == 0, 0);
+    writes = 0;
+    for (int tick = 1; tick <= 20; tick++) {
+        for (size_t i = 0; i < SINEW_COUNT(feeds); i++)
+            offer(feeds[i], tick, 100);
+        send_text(&net, "end");
+        test_loopback_read_until(&net, "end\n");
+        assert_int_equal(net.received.size, 50 * 100 + 25 + 4);
+        assert_int_equal(writes, tick);
+        sinew_buffer_clear(&net.received);
+    }
+    for (size_t i = 0; i < SINEW_COUNT(feeds); i++)
+        sinew_feed_close(feeds[i]);
+    test_loopback_close(&net);
+}
+
+TEST(frames_and_messages_keep_their_order) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feed = sinew_feed_open(net.connection, true, 0);
+    offer(feed, 1, 0);
+    send_text(&net, "a");
+    offer(feed, 2, 0);
+    sinew_feed_close(feed);
+    check_received(&net, "<1>a\n<2>");
+    test_loopback_close(&net);
+}
+
+TEST(a_full_window_keeps_only_the_newest_frame) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feed = sinew_feed_open(net.connection, true, 2);
+    for (int tick = 1; tick <= 5; tick++)
+        offer(feed, tick, 0);
+    sinew_feed_acknowledge(feed, 0);
+    check_received(&net, "<1><2>");
+    sinew_feed_acknowledge(feed, 1);
+    offer(feed, 6, 0);
+    check_received(&net, "<5>");
+
+    sinew_feed_drop_waiting(feed);
+    sinew_feed_acknowledge(feed, 5);
+    for (int tick = 7; tick <= 9; tick++)
+        offer(feed, tick, 0);
+    check_received(&net, "<7><8>");
+    sinew_feed_close(feed);
+    test_loopback_close(&net);
+}
+
+TEST(a_prompt_reader_gets_all_of_a_burst) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feed = sinew_feed_open(net.connection, true, 0);
+    for (int tick = 1; tick <= 600; tick++)
+        offer(feed, tick, 5000);
+    test_loopback_read_until(&net, "<600>");
+    assert_int_equal(net.received.size, 600 * 5000);
+    sinew_feed_close(feed);
+    test_loopback_close(&net);
+}
+
+/* Returns how many frames came. Each must be whole, and newer than the one before. */
+static int count_frames(const sinew_buffer *received, size_t frame_size) {
+    int count = 0;
+    long last = 0;
+    for (const char *at = received->data; *at; count++) {
+        char *end = NULL;
+        long tick = strtol(strchr(at, '<') + 1, &end, 10);
+        CHECK(tick > last && (size_t)(end + 1 - at) == frame_size, "frame %ld after %ld is out of place", tick, last);
+        last = tick;
+        at = end + 1;
+    }
+    return count;
+}
+
+TEST(a_stalled_reader_skips_to_the_newest_frame) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feed = sinew_feed_open(net.connection, true, 0);
+    for (int tick = 1; tick <= 1000; tick++)
+        offer(feed, tick, 10000);
+    test_loopback_idle(&net, 600);
+    test_loopback_read_until(&net, "<1000>");
+    assert_in_range(count_frames(&net.received, 10000), 2, 600);
+
+    sinew_buffer_clear(&net.received);
+    offer(feed, 1001, 0);
+    offer(feed, 1002, 0);
+    check_received(&net, "<1001><1002>");
+    sinew_feed_close(feed);
+    test_loopback_close(&net);
+}
+
+TEST(a_reader_that_never_reads_holds_few_frames) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feed = sinew_feed_open(net.connection, true, 0);
+    sinew_blob *frame = test_blob(100000, "");
+    for (uint64_t tick = 1; tick <= 10000; tick++)
+        sinew_feed_offer(feed, frame, tick);
+    /* Ours, the one partly written, the last one queued and the one waiting. */
+    assert_in_range(atomic_load(&frame->holders), 2, 4);
+    sinew_blob_release(frame);
+    offer(feed, 10001, 0);
+    test_loopback_read_until(&net, "<10001>");
+    sinew_feed_close(feed);
+    test_loopback_close(&net);
+}
+
+TEST(a_client_that_leaves_messages_unread_is_told_and_closed) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_blob *message = test_blob(1 << 20, "");
+    for (int i = 0; i < 100; i++)
+        sinew_connection_send(net.connection, message);
+    assert_non_null(net.connection);
+    test_loopback_read_until(&net, NULL);
+    assert_null(net.connection);
+    assert_true(sinew_blob_is_unshared(message));
+    CHECK_CONTAINS(net.received.data + net.received.size - 200, ".\n{\"jsonrpc\"");
+    CHECK_CONTAINS(net.received.data + net.received.size - 200, "left unread");
+    sinew_blob_release(message);
+    test_loopback_close(&net);
+}
+
+TEST(closing_the_listener_does_not_wait_for_a_reader) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_blob *message = test_blob(20 << 20, "");
+    sinew_connection_send(net.connection, message);
+    sinew_listener_close(net.listener);
+    net.listener = NULL;
+    assert_non_null(net.connection);
+    uv_run(&net.loop, UV_RUN_DEFAULT);
+    assert_true(sinew_blob_is_unshared(message));
+    sinew_blob_release(message);
+    test_loopback_close(&net);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(many_feeds_make_one_write_a_turn),
+        cmocka_unit_test(frames_and_messages_keep_their_order),
+        cmocka_unit_test(a_full_window_keeps_only_the_newest_frame),
+        cmocka_unit_test(a_prompt_reader_gets_all_of_a_burst),
+        cmocka_unit_test(a_stalled_reader_skips_to_the_newest_frame),
+        cmocka_unit_test(a_reader_that_never_reads_holds_few_frames),
+        cmocka_unit_test(a_client_that_leaves_messages_unread_is_told_and_closed),
+        cmocka_unit_test(closing_the_listener_does_not_wait_for_a_reader),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
