@@ -1,1 +1,10 @@
-export const DEFAULT_ROOM = "main";
+export { Client, connect } from "./client.ts";
+export type { ConnectionEvents } from "./connection.ts";
+export { Emitter } from "./emitter.ts";
+export * from "./errors.ts";
+export * from "./frame.ts";
+export type * from "./methods.ts";
+export type { RoomMirror } from "./mirror.ts";
+export type { ConnectOptions, Socket } from "./socket.ts";
+export type { Stream, StreamOptions } from "./stream.ts";
+export * from "./things.ts";

@@ -1,0 +1,134 @@
+// Every method with its parameters and result, and every notification. `rpc.discover` gives ranges and defaults.
+
+import type {
+  Actor,
+  ActorPose,
+  Clock,
+  Format,
+  Json,
+  JsonFrameMessage,
+  Layout,
+  NameOrIndex,
+  Placement,
+  Quat,
+  Rig,
+  RigSummary,
+  Room,
+  RoomChange,
+  RoomSummary,
+  Solver,
+  SolverParams,
+  Space,
+  StreamSummary,
+  Target,
+  TargetFrame,
+  Vec3,
+} from "./things.ts";
+
+type Empty = Record<string, never>;
+type InRoom = { room?: string };
+type OfActor = InRoom & { actor: string };
+type OfSolver = OfActor & { solver: string };
+type OfTarget = InRoom & { target: string };
+type Blend = { weight?: number; fade?: number };
+type TargetPlace = { position?: Vec3; rotation?: Quat; frame?: TargetFrame };
+
+export interface BoneDefinition {
+  name: string;
+  parent?: string | null;
+  translation?: Vec3;
+  rotation?: Quat;
+  scale?: Vec3;
+}
+
+export interface StreamParams<F extends Format = Format> extends InRoom {
+  format?: F;
+  space?: Space;
+  rate?: number;
+  actors?: string[];
+  bones?: NameOrIndex[];
+  /** How many frames may be on their way unacknowledged. 0 needs no acknowledgements. */
+  window?: number;
+}
+
+export interface OpenRpcDocument {
+  openrpc: string;
+  info: { title: string; version: string };
+  methods: { name: string; params: { name: string; required?: boolean; schema: Json }[] }[];
+}
+
+/** Each method is written as a function from its parameters to its result. */
+export interface Methods {
+  "rpc.discover"(params: Empty): OpenRpcDocument;
+  "server.describe"(params: Empty): { version: string };
+  "client.describe"(params: Empty): { client: number };
+
+  "rig.load"(params: { rig: string; path: string; units?: number }): Rig;
+  "rig.define"(params: { rig: string; bones: BoneDefinition[] }): Rig;
+  "rig.list"(params: Empty): { rigs: RigSummary[] };
+  "rig.describe"(params: { rig: string }): Rig;
+  "rig.remove"(params: { rig: string }): Empty;
+
+  "room.create"(params: { room: string; rate?: number; clock?: Clock }): Empty;
+  "room.list"(params: Empty): { rooms: RoomSummary[] };
+  "room.describe"(params: InRoom): Room;
+  "room.remove"(params: { room: string }): Empty;
+  "room.watch"(params: InRoom): Room;
+  "room.unwatch"(params: InRoom): Empty;
+  "room.step"(params: InRoom & { ticks?: number }): { tick: number; time: number };
+  "room.save"(params: InRoom): { state: string };
+  "room.restore"(params: InRoom & { state: string }): Empty;
+  "room.hash"(params: InRoom): { hash: string };
+
+  "actor.add"(params: OfActor & Partial<Placement> & { rig: string; data?: Json; owned?: boolean }): Empty;
+  "actor.list"(params: InRoom): { actors: Actor[] };
+  "actor.describe"(params: OfActor): Actor;
+  "actor.remove"(params: OfActor): Empty;
+  "actor.set"(params: OfActor & Partial<Placement> & { velocity?: Vec3; teleport?: boolean; data?: Json }): Empty;
+  "actor.play"(
+    params: OfActor & Blend & { clip?: NameOrIndex; layer?: number; time?: number; speed?: number; loop?: boolean },
+  ): Empty;
+  "actor.stop"(params: OfActor & { layer?: number; fade?: number }): Empty;
+  "actor.pose"(params: OfActor & { space?: Space }): ActorPose;
+
+  "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat }): Empty;
+  "bone.clear"(params: OfActor & { bone: NameOrIndex }): Empty;
+
+  "solver.add"(params: OfSolver & Blend & SolverParams): Solver;
+  "solver.set"(params: OfSolver & Blend & Partial<SolverParams>): Solver;
+  "solver.list"(params: OfActor): { solvers: Solver[] };
+  "solver.describe"(params: OfSolver): Solver;
+  "solver.remove"(params: OfSolver): Empty;
+
+  "target.add"(params: OfTarget & TargetPlace): Empty;
+  "target.set"(params: OfTarget & TargetPlace): Empty;
+  "target.list"(params: InRoom): { targets: Target[] };
+  "target.describe"(params: OfTarget): Target;
+  "target.remove"(params: OfTarget): Empty;
+  "target.claim"(params: OfTarget & { ttl?: number }): Empty;
+  "target.release"(params: OfTarget): Empty;
+
+  "stream.open"(params: StreamParams): { stream: number };
+  "stream.ack"(params: { stream: number; tick: number }): Empty;
+  "stream.list"(params: Empty): { streams: StreamSummary[] };
+  "stream.describe"(params: { stream: number }): StreamSummary;
+  "stream.close"(params: { stream: number }): Empty;
+}
+
+export interface Notifications {
+  "room.changed": RoomChange;
+  "stream.layout": Layout;
+  "stream.frame": JsonFrameMessage;
+  "stream.closed": { stream: number };
+  "server.error": { method: string; code: number; message: string };
+}
+
+export type Method = keyof Methods;
+export type Params<M extends Method> = Parameters<Methods[M]>[0];
+export type Result<M extends Method> = ReturnType<Methods[M]>;
+
+/** A method's parameters as an argument list: they may be left out when none is required. */
+export type Arguments<M extends Method> = Empty extends Params<M> ? [params?: Params<M>] : [params: Params<M>];
+
+/** One call of a batch. */
+export type Call = { [M in Method]: readonly [method: M, ...Arguments<M>] }[Method];

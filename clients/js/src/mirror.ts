@@ -1,0 +1,50 @@
+import type { Connection } from "./connection.ts";
+import { Subscription } from "./subscription.ts";
+import type { Actor, Room, RoomChange, RoomSummary, Target } from "./things.ts";
+
+function put<T>(things: Map<string, T>, name: string, value: T | null): void {
+  if (value) things.set(name, value);
+  else things.delete(name);
+}
+
+/** A room's make-up, kept current. `change` fires after the mirror has taken the change in. */
+export class RoomMirror extends Subscription<{ change: RoomChange }> {
+  readonly name: RoomSummary["room"];
+  readonly rate: RoomSummary["rate"];
+  readonly clock: RoomSummary["clock"];
+  readonly #actors = new Map<string, Actor>();
+  readonly #targets = new Map<string, Target>();
+
+  constructor(connection: Connection, room: Room, release: () => void) {
+    super(connection, release);
+    this.name = room.room;
+    this.rate = room.rate;
+    this.clock = room.clock;
+    this.#fill(room);
+    this.untilClosed(connection.on("room.changed", (change) => this.#apply(change)));
+  }
+
+  get actors(): ReadonlyMap<string, Actor> {
+    return this.#actors;
+  }
+
+  get targets(): ReadonlyMap<string, Target> {
+    return this.#targets;
+  }
+
+  #fill(room: Room | null): void {
+    this.#actors.clear();
+    this.#targets.clear();
+    for (const actor of room?.actors ?? []) this.#actors.set(actor.actor, actor);
+    for (const target of room?.targets ?? []) this.#targets.set(target.target, target);
+  }
+
+  #apply(change: RoomChange): void {
+    if (change.room !== this.name) return;
+    if (change.kind === "actor") put(this.#actors, change.name, change.value);
+    if (change.kind === "target") put(this.#targets, change.name, change.value);
+    if (change.kind === "room") this.#fill(change.value);
+    this.emit("change", change);
+    if (change.kind === "room" && !change.value) this.end();
+  }
+}

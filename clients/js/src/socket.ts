@@ -1,0 +1,54 @@
+import { ConnectionError } from "./errors.ts";
+
+/** The part of the WebSocket interface that the client uses. */
+export interface Socket {
+  binaryType: string;
+  send(text: string): void;
+  close(code?: number): void;
+  addEventListener(type: "open", listener: () => void): void;
+  addEventListener(type: "error", listener: (event: object) => void): void;
+  addEventListener(type: "close", listener: (event: { code: number; reason: string }) => void): void;
+  addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
+}
+
+export interface ConnectOptions {
+  /** Seconds to wait for the connection; 10 by default. */
+  timeout?: number;
+  /** Makes the WebSocket, in place of the platform's own. */
+  createSocket?: (url: string) => Socket;
+}
+
+export const DEFAULT_ADDRESS = "http://127.0.0.1:7420";
+
+/** The server's root as an HTTP URL that ends in a slash, from that URL, its WebSocket URL, or `HOST:PORT`. */
+export function rootUrl(address: string | URL): URL {
+  const text = String(address);
+  const url = new URL(text.includes("://") ? text.replace(/^ws/i, "http") : `http://${text}`);
+  const path = /^wss?:/i.test(text) ? url.pathname.replace(/\/ws$/, "") : url.pathname;
+  return new URL(url.origin + path.replace(/\/?$/, "/"));
+}
+
+export function openSocket(root: URL, options: ConnectOptions): Promise<Socket> {
+  const { timeout = 10, createSocket = (url: string): Socket => new WebSocket(url) } = options;
+  const url = new URL("ws", root).href.replace(/^http/, "ws");
+  return new Promise((resolve, reject) => {
+    const socket = createSocket(url);
+    const timer = setTimeout(() => {
+      fail(`no answer in ${timeout} s`);
+      socket.close();
+    }, timeout * 1000);
+
+    function fail(cause: unknown): void {
+      clearTimeout(timer);
+      reject(new ConnectionError(`cannot connect to ${url}${cause ? `: ${cause}` : ""}`));
+    }
+
+    socket.binaryType = "arraybuffer";
+    // Browsers keep the cause to themselves.
+    socket.addEventListener("error", (event) => fail("message" in event && event.message));
+    socket.addEventListener("open", () => {
+      clearTimeout(timer);
+      resolve(socket);
+    });
+  });
+}

@@ -1,0 +1,197 @@
+// What the server describes. Units are metres, seconds and radians; a room is right-handed with +Y up.
+
+export const DEFAULT_ROOM = "main";
+
+export type Vec3 = [x: number, y: number, z: number];
+export type Quat = [x: number, y: number, z: number, w: number];
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+export type NameOrIndex = string | number;
+export type Space = "local" | "model" | "world" | "skin";
+export type Format = "matrices" | "trs" | "json";
+export type Clock = "live" | "manual";
+
+export interface Bone {
+  name: string;
+  /** An index into the same list, or null if the parent is not in it. */
+  parent: number | null;
+  /** The node's index in the model file. */
+  node: number | null;
+  /** The skin's index, in `skin` space only. */
+  skin?: number;
+}
+
+export interface RigSummary {
+  rig: string;
+  hash: string;
+  /** Where the server offers the model as a GLB; null for a rig from `rig.define`. */
+  url: string | null;
+  units: number;
+}
+
+export interface Rig extends RigSummary {
+  bones: (Bone & { role: string | null })[];
+  clips: { name: string; duration: number }[];
+  skins: { bones: number[] }[];
+  joints: { name: string; lower: number | null; upper: number | null; velocity: number | null }[];
+  warnings: string[];
+}
+
+export interface Placement {
+  position: Vec3;
+  rotation: Quat;
+  scale: number;
+}
+
+export interface Layer {
+  layer: number;
+  clip: string;
+  time: number;
+  speed: number;
+  loop: boolean;
+  weight: number;
+}
+
+export interface TwoBoneParams {
+  type: "two_bone";
+  tip: NameOrIndex;
+  mid?: NameOrIndex;
+  root?: NameOrIndex;
+  target: string;
+  pole?: string | null;
+  stretch?: boolean;
+  soften?: number;
+}
+
+export interface CcdParams {
+  type: "ccd";
+  root: NameOrIndex;
+  tip: NameOrIndex;
+  target: string;
+  iterations?: number;
+  tolerance?: number;
+  warm_start?: boolean;
+}
+
+export interface SpringParams {
+  type: "spring";
+  root: NameOrIndex;
+  tip?: NameOrIndex;
+  mode?: "rotate" | "translate";
+  stiffness?: number;
+  damping?: number;
+  offset?: Vec3;
+  integrator?: "exact" | "euler";
+}
+
+export type SolverParams = TwoBoneParams | CcdParams | SpringParams;
+
+/** A solver as the server describes it: defaults filled in, bones by name. */
+export type Solver = { solver: string; weight: number } & Required<SolverParams>;
+
+export interface Actor extends Placement {
+  actor: string;
+  rig: string;
+  rig_hash: string;
+  velocity: Vec3;
+  /** The only client that may change the actor. */
+  owner: number | null;
+  data: Json;
+  layers: Layer[];
+  held_bones: { bone: string; translation?: Vec3; rotation?: Quat }[];
+  solvers: Solver[];
+}
+
+export interface Place {
+  position: Vec3;
+  rotation: Quat | null;
+}
+
+/** What a target is attached to. */
+export interface TargetFrame {
+  actor: string;
+  bone: NameOrIndex;
+}
+
+/** `position` and `rotation` are relative to `frame`, or to the room when that is null. */
+export interface Target extends Place {
+  target: string;
+  frame: TargetFrame | null;
+  world: Place;
+  /** The client that has claimed the target. */
+  holder: number | null;
+}
+
+export interface RoomSummary {
+  room: string;
+  rate: number;
+  clock: Clock;
+}
+
+export interface Room extends RoomSummary {
+  tick: number;
+  time: number;
+  epoch: number;
+  lost_time: number;
+  resets: number;
+  actors: Actor[];
+  targets: Target[];
+}
+
+/** `value` is the thing's whole new description, or null when it is gone. */
+export type RoomChange = { room: string; tick: number; name: string } & (
+  | { kind: "actor"; value: Actor | null }
+  | { kind: "target"; value: Target | null }
+  | { kind: "room"; value: Room | null }
+);
+
+export interface Pose {
+  /** Each matrix is 16 numbers, column-major. */
+  bones: (Bone & { matrix: number[] })[];
+  joints: Record<string, number>;
+  morphs: Record<string, Json>;
+}
+
+export interface ActorPose extends Pose {
+  tick: number;
+  time: number;
+  solvers: Record<string, { error: number; status: string }>;
+}
+
+export interface StreamSummary {
+  stream: number;
+  room: string;
+  format: Format;
+  space: Space;
+  rate: number;
+}
+
+export interface Skeleton {
+  rig_hash: string;
+  url: string | null;
+  bones: Bone[];
+}
+
+/** What a stream's frames hold, in their order. */
+export interface Layout extends StreamSummary {
+  revision: number;
+  skeletons: Skeleton[];
+  actors: { actor: string; skeleton: number }[];
+  targets: string[];
+}
+
+export interface FrameHeader {
+  stream: number;
+  /** Grows when the room is restored. */
+  epoch: number;
+  tick: number;
+  time: number;
+  /** The revision of the layout that describes the frame. */
+  revision: number;
+}
+
+/** A frame of a `json` stream, as it travels. */
+export interface JsonFrameMessage extends FrameHeader {
+  actors: Record<string, Pose & { placement: Placement }>;
+  targets: Record<string, Place>;
+}
