@@ -23,7 +23,7 @@ build/viewer/viewer.js: $(VIEWER_SOURCES) $(JS_CLIENT_SOURCES) $(CLIENT_PACKAGES
 	$(ESBUILD) clients/viewer/src/main.ts --format=esm --target=es2022 --conditions=sinew-source \
 	    --tsconfig-raw='{}' --outfile=$@
 
-build/viewer/viewer.css: clients/viewer/viewer.css $(CLIENT_PACKAGES)
+build/viewer/viewer.css: clients/viewer/viewer.css $(wildcard clients/viewer/styles/*.css) $(CLIENT_PACKAGES)
 	$(ESBUILD) $< --outfile=$@
 
 JS_CLIENT := clients/js/dist/index.js

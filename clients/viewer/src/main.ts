@@ -1,3 +1,23 @@
 import { DEFAULT_ROOM } from "sinew-client";
+import { stayInRoom } from "./session.ts";
+import { byId, setText } from "./ui/dom.ts";
+import { sentence, showNotice, showStatus } from "./ui/messages.ts";
+import { Viewer } from "./viewer.ts";
 
-document.title = `${new URLSearchParams(location.search).get("room") ?? DEFAULT_ROOM} · sinew`;
+const room = new URLSearchParams(location.search).get("room") || DEFAULT_ROOM;
+document.title = `${room} · sinew`;
+setText(byId("room"), room);
+
+try {
+  const viewer = new Viewer();
+  // For the browser's console, and for tests that look at what is drawn.
+  Object.assign(window, { viewer });
+  void stayInRoom(
+    room,
+    (session) => viewer.join(session),
+    (reason) => viewer.lose(reason),
+  );
+} catch (error) {
+  showStatus("Stopped", false);
+  showNotice(`The viewer could not start; it needs WebGL 2. ${sentence(error)}`);
+}

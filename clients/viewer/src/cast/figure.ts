@@ -1,0 +1,131 @@
+import { type Bone as BoneDescription, readMatrix } from "sinew-client";
+import { Bone, Box3, Group, type Ray, Vector3 } from "three";
+import { BoneShapes, OVERLAY_BONES, SOLID_BONES } from "./bone-shapes.ts";
+import { type Joint, type JointTree, lengthOf, linkJoints } from "./joints.ts";
+import type { Model } from "./model.ts";
+import { Part } from "./part.ts";
+
+export interface BodyHit {
+  /** The bone whose skin weights are strongest there, or its nearest joint. */
+  joint: Joint;
+  point: Vector3;
+  distance: number;
+}
+
+function createBone({ name }: BoneDescription): Bone {
+  const bone = new Bone();
+  bone.name = name;
+  // Matrices come whole from the stream: position, rotation and scale could not hold shear.
+  bone.matrixAutoUpdate = false;
+  bone.matrixWorldAutoUpdate = false;
+  return bone;
+}
+
+function sameFloats(a: Float32Array, b: Float32Array): boolean {
+  return a.length === b.length && a.every((value, index) => value === b[index]);
+}
+
+/** An actor as it is drawn: a model on streamed bones, or a bare skeleton if the model has nothing to draw. */
+export class Figure extends Group {
+  readonly bones: Bone[];
+  readonly bounds = new Box3();
+  readonly #positions: Vector3[];
+  readonly #parts: Part[];
+  readonly #tree: JointTree;
+  readonly #skeleton: BoneShapes;
+  #pose: Float32Array = new Float32Array();
+  #jointRadius = 0;
+
+  constructor(name: string, bones: BoneDescription[], model: Model) {
+    super();
+    this.name = name;
+    this.bones = bones.map(createBone);
+    this.#positions = bones.map(() => new Vector3());
+
+    const ofNode = new Map(bones.map(({ node }, index) => [node, this.bones[index] as Bone]));
+    this.#parts = model
+      .filter(({ node }) => ofNode.has(node))
+      .map(
+        (part) =>
+          new Part(
+            part,
+            (part.joints ?? [part.node]).map((node) => ofNode.get(node) ?? new Bone()),
+          ),
+      );
+
+    const skinning = new Set(this.#parts.flatMap((part) => (part.skinned ? part.bones : [])));
+    const isJoint = (index: number) => skinning.size === 0 || skinning.has(this.bones[index] as Bone);
+    this.#tree = linkJoints(bones, this.#positions, isJoint);
+    this.#skeleton = new BoneShapes(this.bare ? SOLID_BONES : OVERLAY_BONES, this.joints.length);
+    this.#skeleton.visible = this.bare;
+    this.add(this.#skeleton);
+    for (const part of this.#parts) this.add(part.object);
+  }
+
+  get joints(): readonly Joint[] {
+    return this.#tree.joints;
+  }
+
+  get bare(): boolean {
+    return this.#parts.length === 0;
+  }
+
+  get skeletonShown(): boolean {
+    return this.#skeleton.visible;
+  }
+
+  /** How large to draw this figure's joints. */
+  get jointRadius(): number {
+    return this.#jointRadius;
+  }
+
+  bone(nameOrIndex: string | number): Bone | undefined {
+    return this.bones.find(({ name }, index) => name === nameOrIndex || index === nameOrIndex);
+  }
+
+  showSkeleton(shown: boolean): void {
+    this.#skeleton.visible = shown || this.bare;
+    if (this.#skeleton.visible) this.#skeleton.draw(this.joints, this.#jointRadius);
+  }
+
+  /** Takes a world-space `matrices` pose, and says whether it differs from the last. */
+  setPose(pose: Float32Array): boolean {
+    if (sameFloats(pose, this.#pose)) return false;
+    this.#pose = pose;
+    for (const [index, { matrixWorld }] of this.bones.entries()) {
+      readMatrix(pose, index, matrixWorld.elements);
+      this.#positions[index]?.setFromMatrixPosition(matrixWorld);
+    }
+
+    this.bounds.makeEmpty();
+    for (const part of this.#parts) part.follow(this.bounds);
+    if (this.bare) this.bounds.setFromPoints(this.#positions);
+    this.#jointRadius = this.#measureJointRadius();
+    if (this.bare) this.bounds.expandByScalar(2 * this.#jointRadius);
+    this.showSkeleton(this.skeletonShown);
+    return true;
+  }
+
+  /** The nearest point at which a ray meets the body. */
+  intersect(ray: Ray): BodyHit | null {
+    const [hit] = this.#parts.flatMap((part) => part.intersect(ray)).sort((a, b) => a.distance - b.distance);
+    const joint = hit && this.#tree.ofBone[this.bones.indexOf(hit.bone)];
+    return joint ? { joint, point: hit.point, distance: hit.distance } : null;
+  }
+
+  override dispose(): void {
+    this.removeFromParent();
+    this.#skeleton.dispose();
+    for (const part of this.#parts) part.dispose();
+  }
+
+  /** Goes by the bones' lengths where there are any, as they do not change with the pose. */
+  #measureJointRadius(): number {
+    const longest = this.joints.reduce((length, joint) => Math.max(length, lengthOf(joint)), 0);
+    const total = this.joints.reduce((length, joint) => length + lengthOf(joint), 0);
+    if (longest === 0) return 0.008 * this.bounds.getSize(new Vector3()).length() || 0.03;
+    return this.bare
+      ? Math.min(0.06 * longest, 0.02 * total)
+      : Math.min(0.04 * longest, total / Math.sqrt(this.joints.length) / 70);
+  }
+}

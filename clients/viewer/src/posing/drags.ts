@@ -1,0 +1,136 @@
+import { ErrorCode, RpcError } from "sinew-client";
+import { Quaternion, Vector3 } from "three";
+import type { Cast } from "../cast/cast.ts";
+import { holderOf, type Session } from "../session.ts";
+import { refusal } from "./targets.ts";
+
+const CLAIM_SECONDS = 6;
+/** A target that is held still sends nothing, so its claim must be renewed. */
+const RENEWAL_MS = 2000;
+
+interface Drag {
+  /** In the room. */
+  position: Vector3;
+  phase: "claiming" | "held" | "releasing";
+  unsent: boolean;
+  dropped: boolean;
+  renewal?: number;
+}
+
+/** The targets that this page holds. A move is kept until `flush`, so a fast mouse sends no more than a slow one. */
+export class Drags {
+  readonly #drags = new Map<string, Drag>();
+  readonly #session: Session;
+  readonly #cast: Cast;
+  readonly #onChange: () => void;
+  readonly #onError: (error: unknown) => void;
+
+  /** `onChange` must lead to a `flush` in the next animation frame. */
+  constructor(session: Session, cast: Cast, onChange: () => void, onError: (error: unknown) => void) {
+    this.#session = session;
+    this.#cast = cast;
+    this.#onChange = onChange;
+    this.#onError = onError;
+    session.room.on("change", ({ kind, name, value }) => {
+      if (kind === "target" && !value) this.#forget(name);
+    });
+    session.room.on("close", () => {
+      for (const target of this.#drags.keys()) this.#forget(target);
+    });
+  }
+
+  /** Where this page has put a target that it holds, which is ahead of the stream. */
+  positionOf(target: string): Vector3 | undefined {
+    return this.#drags.get(target)?.position;
+  }
+
+  /** Claims the target once `created` says that it exists. Moves made until then are not lost. */
+  async grab(target: string, position: Vector3, created?: Promise<void>): Promise<void> {
+    const unfinished = this.#drags.get(target);
+    if (unfinished && unfinished.phase !== "releasing") {
+      unfinished.dropped = false;
+      return;
+    }
+    const drag: Drag = { position: position.clone(), phase: "claiming", unsent: false, dropped: false };
+    try {
+      if (holderOf(this.#session, target) === "other") throw refusal(target);
+      this.#drags.set(target, drag);
+      await created;
+    } catch (error) {
+      this.#fail(target, error);
+      return;
+    }
+    await this.#claim(target, drag);
+  }
+
+  move(target: string, position: Vector3): void {
+    this.#change(target, { position, unsent: true });
+  }
+
+  drop(target: string): void {
+    this.#change(target, { dropped: true });
+  }
+
+  flush(): void {
+    for (const [target, drag] of this.#drags) {
+      if (drag.phase !== "held") continue;
+      if (drag.unsent) this.#send(target, drag.position);
+      drag.unsent = false;
+      if (drag.dropped) void this.#release(target, drag);
+    }
+  }
+
+  /** The handle stays where it was dropped until the answer, as earlier frames would pull it back for a moment. */
+  async #release(target: string, drag: Drag): Promise<void> {
+    const { client, room } = this.#session;
+    clearTimeout(drag.renewal);
+    drag.phase = "releasing";
+    // A release fails only if the claim is gone already.
+    await client.call("target.release", { room: room.name, target }).catch(() => {});
+    if (this.#drags.get(target) === drag) this.#forget(target);
+  }
+
+  async #claim(target: string, drag: Drag): Promise<void> {
+    const { client, room } = this.#session;
+    try {
+      await client.call("target.claim", { room: room.name, target, ttl: CLAIM_SECONDS });
+    } catch (error) {
+      const taken = error instanceof RpcError && error.code === ErrorCode.claimed;
+      if (this.#drags.get(target) === drag) this.#fail(target, taken ? refusal(target) : error);
+      return;
+    }
+    if (this.#drags.get(target) !== drag || drag.phase === "releasing") return;
+    this.#change(target, { phase: "held", renewal: setTimeout(() => this.#claim(target, drag), RENEWAL_MS) });
+  }
+
+  /** An attached target stays attached, so its position is given from its bone, whose scale does not count. */
+  #send(target: string, world: Vector3): void {
+    const { client, room } = this.#session;
+    const frame = room.targets.get(target)?.frame ?? undefined;
+    const position = world.clone();
+    if (frame) {
+      const bone = this.#cast.figures.get(frame.actor)?.bone(frame.bone);
+      if (!bone) return;
+      const [origin, rotation] = [new Vector3(), new Quaternion()];
+      bone.matrixWorld.decompose(origin, rotation, new Vector3());
+      position.sub(origin).applyQuaternion(rotation.normalize().invert());
+    }
+    client.notify("target.set", { room: room.name, target, position: position.toArray(), frame });
+  }
+
+  #change(target: string, change: Partial<Drag>): void {
+    const drag = this.#drags.get(target);
+    if (drag) Object.assign(drag, change);
+    this.#onChange();
+  }
+
+  #fail(target: string, error: unknown): void {
+    this.#forget(target);
+    this.#onError(error);
+  }
+
+  #forget(target: string): void {
+    clearTimeout(this.#drags.get(target)?.renewal);
+    if (this.#drags.delete(target)) this.#onChange();
+  }
+}

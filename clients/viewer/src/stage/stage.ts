@@ -1,0 +1,96 @@
+import { Box3, NeutralToneMapping, Scene, Sphere, Vector3, WebGLRenderer } from "three";
+import { Ground } from "./ground.ts";
+import { createSky, Lights, TO_KEY_LIGHT } from "./lights.ts";
+import { View } from "./view.ts";
+
+const MAX_PIXEL_RATIO = 2;
+/** By what factor the subject's size may change before a view that the user chose is given up. */
+const MAX_GROWTH = 5;
+const HUMAN_BOUNDS = new Box3(new Vector3(-0.5, 0, -0.3), new Vector3(0.5, 1.8, 0.3));
+
+function drawsInSoftware(gl: WebGLRenderingContext | WebGL2RenderingContext): boolean {
+  const info = gl.getExtension("WEBGL_debug_renderer_info");
+  return (
+    info !== null && /swiftshader|llvmpipe|software|basic render/i.test(gl.getParameter(info.UNMASKED_RENDERER_WEBGL))
+  );
+}
+
+function diagonalOf(bounds: Box3): number {
+  return bounds.getSize(new Vector3()).length();
+}
+
+/** Bounds that can be looked at: those of nothing, or of a lone point, are given a size. */
+function withSize(bounds: Box3): Box3 {
+  const diagonal = diagonalOf(bounds);
+  if (bounds.isEmpty() || !Number.isFinite(diagonal)) return HUMAN_BOUNDS;
+  return diagonal > 0 ? bounds : bounds.clone().expandByScalar(0.5);
+}
+
+/** The renderer, with the lights, ground and camera round whatever is added to `scene`. */
+export class Stage {
+  readonly scene = new Scene();
+  readonly ground = new Ground();
+  readonly view: View;
+  readonly renderer: WebGLRenderer;
+  readonly #lights = new Lights();
+  readonly #maxPixelRatio: number;
+  #framed = HUMAN_BOUNDS;
+
+  /** `onChange` says that the picture is out of date. Throws if the browser has no WebGL 2. */
+  constructor(viewport: HTMLElement, canvas: HTMLCanvasElement, onChange: () => void) {
+    this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
+    this.renderer.toneMapping = NeutralToneMapping;
+    this.renderer.shadowMap.enabled = true;
+    this.#maxPixelRatio = drawsInSoftware(this.renderer.getContext()) ? 1 : MAX_PIXEL_RATIO;
+
+    this.scene.environment = createSky();
+    this.scene.environmentIntensity = 0.75;
+    this.scene.add(this.#lights, this.ground);
+    this.view = new View(viewport, onChange);
+
+    const resize = () => {
+      this.view.resize(Math.max(viewport.clientWidth, 1), Math.max(viewport.clientHeight, 1));
+      if (!this.view.steered) this.view.frame(this.#framed);
+      onChange();
+    };
+    new ResizeObserver(resize).observe(viewport);
+    canvas.addEventListener("webglcontextrestored", onChange);
+    resize();
+    this.frame(HUMAN_BOUNDS);
+  }
+
+  /** Points the camera at the subject, and scales the ground to it. */
+  frame(subject: Box3): void {
+    this.#framed = withSize(subject).clone();
+    const sphere = this.#framed.getBoundingSphere(new Sphere());
+    // The floor is the room's own, unless the subject reaches well below it.
+    const lowest = this.#framed.min.y;
+    this.ground.fit(sphere, lowest < -0.15 * sphere.radius || -lowest > sphere.center.y ? lowest : 0);
+    this.view.frame(this.#framed);
+  }
+
+  /** Frames a new subject, unless the user has chosen a view that suits one of this size. */
+  present(subject: Box3): void {
+    if (subject.isEmpty()) return;
+    const growth = diagonalOf(withSize(subject)) / diagonalOf(this.#framed);
+    if (!this.view.steered || growth > MAX_GROWTH || growth < 1 / MAX_GROWTH) this.frame(subject);
+  }
+
+  render(subject: Box3): void {
+    this.#lights.follow(withSize(subject).getBoundingSphere(new Sphere()));
+    this.ground.catchShadowOf(this.#lights.shadowed, TO_KEY_LIGHT);
+    this.ground.centreOn(this.view.controls.target);
+    this.#fitCanvas();
+    this.renderer.render(this.scene, this.view.camera);
+  }
+
+  /** Resizing clears the canvas, so it waits until there is something to draw. */
+  #fitCanvas(): void {
+    const { x, y } = this.view.size;
+    const ratio = Math.min(devicePixelRatio, this.#maxPixelRatio);
+    const { width, height } = this.renderer.domElement;
+    if (width !== Math.floor(x * ratio) || height !== Math.floor(y * ratio)) {
+      this.renderer.setDrawingBufferSize(x, y, ratio);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import { type Box3, MathUtils, PerspectiveCamera, type Ray, Raycaster, Vector2, Vector3 } from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+
+const FIELD_OF_VIEW_DEGREES = 32;
+/** The share of the picture that a framed subject may fill. The rest is room to move in. */
+const FILL = 0.74;
+
+/** Looks from the front and a little aside: more for a long body such as a fox's, less for something flat. */
+function viewpointFor(size: Vector3): Vector3 {
+  let turn = 0.45;
+  if (size.z > 1.3 * Math.max(size.x, size.y)) turn = 0.95;
+  if (size.x > 1.3 * size.y && size.x > 4 * size.z) turn = 0.2;
+  return new Vector3().setFromSphericalCoords(1, 1.36, turn);
+}
+
+function cornersOf({ min, max }: Box3): Vector3[] {
+  return [min.x, max.x].flatMap((x) => [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))));
+}
+
+/** The orbiting camera, and the way between the room and the viewport's CSS pixels. */
+export class View {
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW_DEGREES);
+  readonly controls: OrbitControls;
+  readonly size = new Vector2(1, 1);
+  /** Whether the user has moved the camera since it was last framed. */
+  steered = false;
+  #radius = 1;
+
+  constructor(element: HTMLElement, onChange: () => void) {
+    this.camera.position.set(2, 1.5, 4.5);
+    this.controls = new OrbitControls(this.camera, element);
+    this.controls.maxPolarAngle = 0.55 * Math.PI;
+    this.controls.addEventListener("change", () => {
+      this.steered = true;
+      this.#updateCamera();
+      onChange();
+    });
+    this.#updateCamera();
+  }
+
+  resize(width: number, height: number): void {
+    this.size.set(width, height);
+    this.camera.aspect = width / height;
+    this.#updateCamera();
+  }
+
+  frame(bounds: Box3): void {
+    const { camera, controls } = this;
+    const size = bounds.getSize(new Vector3());
+    const direction = viewpointFor(size);
+    const centre = bounds.getCenter(controls.target);
+    camera.position.copy(centre).add(direction);
+    camera.lookAt(centre);
+
+    const slope = FILL * Math.tan(MathUtils.degToRad(camera.fov / 2));
+    const toCamera = camera.quaternion.clone().invert();
+    const distances = cornersOf(bounds).map((corner) => {
+      const { x, y, z } = corner.sub(centre).applyQuaternion(toCamera);
+      return z + Math.max(Math.abs(x) / camera.aspect, Math.abs(y)) / slope;
+    });
+    this.#radius = size.length() / 2;
+    camera.position.copy(centre).addScaledVector(direction, Math.max(...distances));
+    controls.minDistance = 0.02 * this.#radius;
+    controls.maxDistance = 10 * Math.max(...distances);
+    controls.update();
+    this.#updateCamera();
+    this.steered = false;
+  }
+
+  /** Where a point of the room shows, or null if it is behind the camera. */
+  project(point: Vector3): Vector2 | null {
+    const seen = point.clone().applyMatrix4(this.camera.matrixWorldInverse);
+    if (seen.z >= 0) return null;
+    const { x, y } = seen.applyMatrix4(this.camera.projectionMatrix);
+    return new Vector2((1 + x) / 2, (1 - y) / 2).multiply(this.size);
+  }
+
+  rayThrough({ x, y }: Vector2): Ray {
+    const caster = new Raycaster();
+    caster.setFromCamera(new Vector2((2 * x) / this.size.x - 1, 1 - (2 * y) / this.size.y), this.camera);
+    return caster.ray;
+  }
+
+  /** The point that shows `pixels` away from `point`, at the same depth. */
+  shift(point: Vector3, pixels: Vector2): Vector3 {
+    const { camera } = this;
+    const depth = -point.clone().applyMatrix4(camera.matrixWorldInverse).z;
+    const perPixel = (2 * depth * Math.tan(MathUtils.degToRad(camera.fov / 2))) / this.size.y;
+    return new Vector3(pixels.x, -pixels.y, 0).multiplyScalar(perPixel).applyQuaternion(camera.quaternion).add(point);
+  }
+
+  #updateCamera(): void {
+    const distance = this.controls.getDistance();
+    this.camera.near = distance / 50;
+    this.camera.far = 4 * distance + 40 * this.#radius;
+    this.camera.updateProjectionMatrix();
+    this.camera.updateMatrixWorld();
+  }
+}

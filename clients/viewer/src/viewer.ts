@@ -1,0 +1,72 @@
+import { ConnectionError } from "sinew-client";
+import { Box3 } from "three";
+import type { Session } from "./session.ts";
+import { Stage } from "./stage/stage.ts";
+import { byId, setText } from "./ui/dom.ts";
+import { sentence, showNotice, showStatus } from "./ui/messages.ts";
+import { Visit } from "./visit.ts";
+
+function lengthInWords(metres: number): string {
+  if (metres >= 1000) return `${metres / 1000} km`;
+  return metres >= 1 ? `${metres} m` : `${Number((100 * metres).toPrecision(1))} cm`;
+}
+
+/** The page: a stage that outlasts connections, and a loop that runs only when something has happened. */
+export class Viewer {
+  readonly stage: Stage;
+  /** The last session's, which stays in view while the page reconnects. */
+  visit: Visit | null = null;
+  #scheduled = false;
+  #stale = true;
+  #skeletonsShown = false;
+
+  constructor() {
+    this.stage = new Stage(byId("viewport"), byId("canvas") as HTMLCanvasElement, () => this.#redraw());
+    const skeleton = byId("skeleton");
+    skeleton.addEventListener("click", () => {
+      this.#skeletonsShown = !this.#skeletonsShown;
+      skeleton.setAttribute("aria-pressed", String(this.#skeletonsShown));
+      this.visit?.cast.showSkeletons(this.#skeletonsShown);
+      this.#redraw();
+    });
+    byId("frame").addEventListener("click", () => {
+      this.stage.frame(this.#subject());
+      this.#redraw();
+    });
+  }
+
+  join(session: Session): void {
+    this.visit?.dispose();
+    this.visit = new Visit(session, this.stage, () => this.#schedule());
+    this.visit.cast.showSkeletons(this.#skeletonsShown);
+    showStatus(session.room.clock === "live" ? "Live" : "Connected", true);
+    this.#redraw();
+  }
+
+  lose(reason: Error): void {
+    const unreachable = reason instanceof ConnectionError;
+    showStatus(unreachable ? "Reconnecting…" : "Waiting…", false);
+    showNotice(`${unreachable ? "The server cannot be reached." : sentence(reason)} This page keeps trying.`);
+  }
+
+  #subject(): Box3 {
+    return this.visit?.cast.bounds() ?? new Box3();
+  }
+
+  #redraw(): void {
+    this.#stale = true;
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    requestAnimationFrame(() => {
+      this.#scheduled = false;
+      const changed = this.visit?.update();
+      if (changed || this.#stale) this.stage.render(this.#subject());
+      this.#stale = false;
+      setText(byId("scale"), `Grid ${lengthInWords(this.stage.ground.cell)}`);
+    });
+  }
+}
