@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { within } from "./inbox.js";
+
+export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+export const SINEW = resolve(ROOT, process.env.SINEW ?? "build/sinew");
+export const CORPUS = resolve(ROOT, process.env.SINEW_CORPUS ?? "../shared/corpus");
+
+/** Options for a test that reads the corpus: `test(name, needsCorpus, ...)`. */
+export const needsCorpus = { skip: !existsSync(CORPUS) && `no corpus at ${CORPUS}` };
+
+const running = new Set();
+process.on("exit", () => {
+  for (const child of running) child.kill("SIGKILL");
+});
+
+function launch(args, options) {
+  const child = spawn(SINEW, args, options);
+  running.add(child);
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] += text;
+    });
+  }
+  const closed = once(child, "close").finally(() => running.delete(child));
+
+  async function finish() {
+    const [status, signal] = await within(closed, `sinew ${args[0]} to exit`).finally(() => child.kill("SIGKILL"));
+    assert.doesNotMatch(output.stderr, /Sanitizer|runtime error:/, output.stderr);
+    assert.equal(signal, null, `sinew died of ${signal}\n${output.stderr}`);
+    return { status, ...output };
+  }
+  return { child, output, closed, finish };
+}
+
+/** Runs one command to its end, and gives `{status, stdout, stderr}`. A crash or a sanitizer's report fails. */
+export function runSinew(args, { input, ...options } = {}) {
+  const { child, finish } = launch(args, options);
+  child.stdin.end(input);
+  return finish();
+}
+
+/** Starts `sinew serve` on a free loopback port. The caller must `stop` it. */
+export async function startServer(args = [], options = {}) {
+  const { child, output, closed, finish } = launch(["serve", "--listen", "127.0.0.1:0", ...args], options);
+  const firstLine = new Promise((done, fail) => {
+    child.stdout.on("data", () => output.stdout.includes("\n") && done(output.stdout.split("\n")[0]));
+    closed.then(() => fail(new Error(`sinew serve ended at once:\n${output.stderr}`)), fail);
+  });
+  let match;
+  try {
+    match = /^listening on (http:\/\/(127\.0\.0\.1):(\d+))$/.exec(await within(firstLine, "the server to listen"));
+    assert.ok(match, `unexpected first line: ${output.stdout}`);
+  } catch (error) {
+    child.kill("SIGKILL");
+    throw error;
+  }
+
+  return {
+    url: match[1],
+    host: match[2],
+    port: Number(match[3]),
+    process: child,
+    output,
+    /** Fails unless the server exits with 0 and no sanitizer's report. It may be called again. */
+    async stop(signal = "SIGTERM") {
+      child.kill(signal);
+      const { status, stderr } = await finish();
+      assert.equal(status, 0, `sinew serve exited with ${status}\n${stderr}`);
+    },
+  };
+}
+
+/** A server that is stopped, and so checked, when the test `t` ends. Its clients end with it. */
+export async function serve(t, args, options) {
+  const server = await startServer(args, options);
+  t.after(() => server.stop());
+  return server;
+}
