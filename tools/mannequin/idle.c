@@ -7,7 +7,7 @@ static void animate_idle(pose *figure, float phase) {
     float follow = wave(phase, 0.32f);
 
     /* The hip that bears the weight rides up, and the shoulders tilt the other way. */
-    pose_hips(figure, point(0.022f * shift, -0.0055f, 0.008f + 0.003f * wave(2 * phase, 0.1f)),
+    pose_hips(figure, point(0.022f * shift, -0.0035f, 0.008f + 0.003f * wave(2 * phase, 0.1f)),
               point(0.5f, -2 + 1.5f * follow, 2.2f * shift));
     pose_chest(figure, point(0.5f - 1.1f * breath, 1 - 1.2f * follow, -1.3f * follow));
     pose_head(figure, point(1 - 0.5f * wave(2 * phase, 0.55f), 3.5f * wave(phase, 0.42f), 0.6f * wave(phase, 0.4f)));

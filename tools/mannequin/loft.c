@@ -39,17 +39,17 @@ void loft_build(loft *shape, const loft_plan *plan, const skeleton *rig) {
     while (count < CURVE_MAX_KEYS && plan->rings[count].width > 0)
         count++;
     vec3s first = ring_centre(&plan->rings[0], rig);
-    vec3s axis = glms_vec3_sub(ring_centre(&plan->rings[count - 1], rig), first);
-    frame space = {rotation_along(axis, frame_direction(rig->bones[plan->rings[0].bone].rest, plan->front)), first};
+    frame space =
+        frame_compose(rig->bones[plan->rings[0].bone].rest, (frame){rotation_along(plan->along, plan->front)});
     *shape = (loft){
         .origin = first,
         .across = frame_direction(space, AXIS_X),
         .along = frame_direction(space, AXIS_Y),
         .front = frame_direction(space, AXIS_Z),
-        .length = glms_vec3_norm(axis),
         .domes = {plan->domes[0], plan->domes[1]},
         .squareness = plan->squareness,
     };
+    shape->length = in_own_axes(shape, ring_centre(&plan->rings[count - 1], rig)).y;
 
     curve profiles[4] = {0};
     for (int k = 0; k < 4; k++) {

@@ -11,7 +11,7 @@ typedef struct loft_ring {
 } loft_ring;
 
 typedef struct loft_plan {
-    vec3s front;                     /* in the first ring's bone's frame */
+    vec3s along, front;              /* its axis, and the way its rings' depth lies, in the first ring's bone's frame */
     float domes[2];                  /* how far the shape runs on past the first and the last ring */
     float squareness;                /* 0 for ovals, up to 1 for rounded boxes */
     loft_ring rings[CURVE_MAX_KEYS]; /* two or more, ended by one of no width */

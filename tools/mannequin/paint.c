@@ -24,16 +24,16 @@ static vec3s in_bone(const body *shape, int bone, vec3s at) {
 
 /* From a collar that dips in front to a line under the jaw that rises to the nape. */
 static float neck(vec3s at) {
-    float collar = 1.452f - 0.32f * (at.z + 0.02f) + 5 * at.x * at.x;
-    float jaw = 1.548f - 0.52f * at.z;
+    float collar = 1.458f - 0.34f * (at.z + 0.02f) + 5 * at.x * at.x;
+    float jaw = 1.551f - 0.58f * at.z;
     return between(collar, jaw, at.y);
 }
 
-/* From the crest of the hips, dipping in front, to the arch of the ribs. */
+/* From the crest of the hips, dipping in front and to below the tail, to the arch of the ribs. */
 static float waist(vec3s at) {
     float middle = ease(0.135f, -0.01f, at.x);
     float front = ease(-0.05f, 0.07f, at.z);
-    float hips = 1.045f - middle * glm_lerp(0.02f, 0.05f, front);
+    float hips = 1.045f - middle * glm_lerp(0.125f, 0.05f, front);
     float ribs = 1.135f + middle * glm_lerp(0.025f, 0.085f, front);
     return glm_max(between(hips, ribs, at.y), at.x - 0.25f);
 }
@@ -42,17 +42,17 @@ static float suit(const body *shape, vec3s at) {
     float glove = -0.022f - in_bone(shape, BONE_HAND, at).y;
     float hand = glm_max(glove, 0.3f - at.x);
     float shoe = at.y - 0.105f + 0.18f * at.z;
-    float tail_tip = at.z + 0.53f - 0.1f * (at.y - 0.7f);
-    return glm_min(glm_min(neck(at), waist(at)), glm_min(glm_min(hand, shoe), tail_tip));
+    float tail = glm_max(at.z + 0.135f, in_bone(shape, BONE_TAIL + 4, at).y - 0.02f);
+    return glm_min(glm_min(neck(at), waist(at)), glm_min(glm_min(hand, shoe), tail));
 }
 
 /* A band across the eyes that narrows toward the temples. */
 static float visor(const body *shape, vec3s at) {
     vec3s head = in_bone(shape, BONE_HEAD, at);
-    float around = atan2f(head.x, head.z) / glm_rad(78);
-    float middle = 0.058f + 0.012f * around * around;
-    float up = (head.y - middle) / (0.029f - 0.010f * around * around);
-    return 0.02f * (powf(powf(around, 4) + powf(fabsf(up), 2.6f), 0.3f) - 1);
+    float around = atan2f(head.x, head.z) / glm_rad(74);
+    float middle = 0.056f + 0.014f * around * around;
+    float up = (head.y - middle) / (0.031f - 0.011f * around * around);
+    return 0.02f * (powf(powf(around, 3) + powf(fabsf(up), 2.6f), 0.3f) - 1);
 }
 
 typedef struct crossing {

@@ -63,7 +63,7 @@ static void pose_fingers(pose *figure, body_side side, float grip) {
         float gather;
         float lead;
     } fingers[FINGER_COUNT] = {
-        {{16, 30, 40}, 14, 0},    {{72, 88, 52}, -8, -0.06f}, {{76, 88, 52}, -1, 0},
+        {{22, 26, 40}, -6, 0.3f}, {{72, 88, 52}, -8, -0.06f}, {{76, 88, 52}, -1, 0},
         {{80, 88, 52}, 6, 0.05f}, {{84, 88, 52}, 14, 0.1f},
     };
     float relaxed = ease(0, 0.25f, grip);

@@ -7,9 +7,10 @@
 #include "protocol/memory.h"
 #include "tools/mannequin/mesh.h"
 
-static const float SHORTEST_EDGE = 0.0052f;
+static const float SHORTEST_EDGE = 0.0047f;
 static const float LONGEST_EDGE = 0.019f;
-static const float SAG = 0.0006f; /* how far a triangle may lie under the skin */
+static const float LONGEST_HEAD_EDGE = 0.0095f; /* the head is looked at most closely */
+static const float SAG = 0.00062f;              /* how far a triangle may lie under the skin */
 
 enum {
     MAX_NEIGHBOURS = 22,
@@ -194,7 +195,9 @@ static void choose_edge(remesher *work, int v) {
         float turn = glms_vec3_distance(work->vertices[v].normal, work->vertices[other].normal);
         curvature = glm_max(curvature, turn / glms_vec3_distance(position(work, v), position(work, other)));
     }
-    around->edge = glm_clamp(sqrtf(6 * SAG / curvature), SHORTEST_EDGE, LONGEST_EDGE);
+    float from_head = glms_vec3_distance(position(work, v), work->shape->rig->bones[BONE_HEAD].rest.origin);
+    float longest = glm_lerp(LONGEST_HEAD_EDGE, LONGEST_EDGE, ease(0.19f, 0.25f, from_head));
+    around->edge = glm_clamp(sqrtf(6 * SAG / curvature), SHORTEST_EDGE, longest);
 }
 
 /* Keeps long edges away from short ones, which would make slivers. */
@@ -202,6 +205,23 @@ static void grade_edge(remesher *work, int v) {
     ring *around = &work->rings[v];
     for (int i = 0; i < around->count; i++)
         around->edge = glm_min(around->edge, 1.3f * work->rings[around->neighbours[i]].edge);
+}
+
+/* A crease narrower than an edge, as between two fingers, cannot be followed without folding, so it is bridged. */
+static void bridge_crease(remesher *work, int v) {
+    const ring *around = &work->rings[v];
+    mesh_vertex *vertex = &work->vertices[v];
+    mesh_vertex mean = {0};
+    bool folded = false;
+    for (int i = 0; i < around->count; i++) {
+        vec3s a = position(work, neighbour(around, i));
+        vec3s b = position(work, neighbour(around, i + 1));
+        folded |= !faces(vertex->position, a, b, vertex->normal);
+        mean.position = moved(mean.position, a, 1 / (float)around->count);
+        mean.normal = glms_vec3_add(mean.normal, area_normal(vertex->position, a, b));
+    }
+    if (folded)
+        *vertex = (mesh_vertex){mean.position, glms_vec3_normalize(mean.normal)};
 }
 
 static void start_vertex(remesher *work, int v) {
@@ -246,6 +266,8 @@ void mesh_remesh(mesh *skin, const body *shape) {
         at_each_vertex(&work, choose_edge);
         at_each_vertex(&work, grade_edge);
     }
+    for (int pass = 0; pass < 8; pass++)
+        at_each_vertex(&work, bridge_crease);
     mesh result = gather(&work);
     free(work.rings);
     mesh_free(skin);

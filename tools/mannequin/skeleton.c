@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static const float ARM_DROP = 38; /* degrees below level: about half way between hanging and reaching up */
+static const float ARM_DROP = 30; /* degrees below level, so that the skin bears both hanging and reaching up */
 static const float ELBOW_BEND = 16;
 
 typedef struct finger_plan {
@@ -13,7 +13,7 @@ typedef struct finger_plan {
 
 /* Spread, so that no two fingers' surfaces or weights touch. */
 static const finger_plan FINGERS[FINGER_COUNT] = {
-    {"Thumb", {{0.006f, 0.016f, 0.015f}}, {{0.36f, 0.60f, 0.72f}}, {{0.6f, 0.3f, -0.7f}}, {0.046f, 0.032f, 0.028f}},
+    {"Thumb", {{0.006f, 0.016f, 0.015f}}, {{0.34f, 0.70f, 0.63f}}, {{0.45f, 0.4f, -0.8f}}, {0.044f, 0.031f, 0.027f}},
     {"Index", {{0.000f, 0.090f, 0.029f}}, {{0.10f, 1, 0.20f}}, {{1, 0, 0}}, {0.043f, 0.025f, 0.022f}},
     {"Middle", {{-0.002f, 0.094f, 0.009f}}, {{0.10f, 1, 0.03f}}, {{1, 0, 0}}, {0.046f, 0.028f, 0.023f}},
     {"Ring", {{0.000f, 0.090f, -0.011f}}, {{0.10f, 1, -0.14f}}, {{1, 0, 0}}, {0.043f, 0.026f, 0.022f}},
@@ -69,9 +69,9 @@ static void add_trunk(skeleton *rig) {
 }
 
 static void add_tail(skeleton *rig) {
-    static const float bends[TAIL_BONES] = {-12, 8, 20, 25, 0, 0};
+    static const float bends[TAIL_BONES] = {6, 24, 27, 20, 0, 0};
     const float length = 0.135f;
-    frame rest = {rotation_along(point(0, -0.55f, -0.83f), AXIS_Y), point(0, 0.965f, -0.095f)};
+    frame rest = {rotation_along(point(0, -0.5f, -0.87f), AXIS_Y), point(0, 0.99f, -0.09f)};
     for (int i = 0; i < TAIL_BONES; i++) {
         char name[8];
         snprintf(name, sizeof name, "tail%d", i + 1);
@@ -97,7 +97,7 @@ static void add_finger(skeleton *rig, int finger) {
 static void add_arms(skeleton *rig) {
     const float upper_length = 0.29f;
     const float lower_length = 0.25f;
-    vec3s shoulder = point(0.172f, 1.408f, -0.016f);
+    vec3s shoulder = point(0.170f, 1.404f, -0.016f);
     add_pair_between(rig, BONE_SHOULDER, "Shoulder", BONE_UPPER_CHEST, point(0.025f, 1.42f, 0), shoulder, AXIS_Z);
 
     vec3s along = point(cosf(glm_rad(ARM_DROP)), -sinf(glm_rad(ARM_DROP)), -0.04f);

@@ -2,7 +2,7 @@
 
 /* The back of the heel, as the wheel that it rolls on: its radius, and how far its centre is behind the ankle. */
 static const float HEEL_RADIUS = 0.02f;
-static const float HEEL_BEHIND = 0.036f;
+static const float HEEL_BEHIND = 0.042f;
 
 /* The left leg as the swing steers it. The angles are those of a swing_key. */
 enum {
@@ -22,7 +22,7 @@ static float stance_pitch(const stride *step, float phase) {
     if (phase < step->flat)
         return step->landing_pitch * powf(1 - phase / step->flat, 2);
     float risen = glm_max(phase - step->heel_off, 0) / (step->toe_off - step->heel_off);
-    return step->leaving_pitch * powf(risen, 2.4f);
+    return step->leaving_pitch * powf(risen, step->push);
 }
 
 static foot_pose stance_foot(const stride *step, const skeleton *rig, float phase) {
@@ -79,7 +79,7 @@ static leg_state swing_state(const stride *step, const skeleton *rig, float phas
         state.values[v] = curve_at(&path, phase);
     }
     /* Unloaded, the toes spring straight. */
-    state.values[LEG_TOES] = leaving.values[LEG_TOES] * ease(step->toe_off + 0.15f, step->toe_off, phase);
+    state.values[LEG_TOES] = leaving.values[LEG_TOES] * ease(step->toe_off + 0.22f, step->toe_off, phase);
     return state;
 }
 

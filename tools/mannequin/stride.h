@@ -7,7 +7,7 @@
 #include "tools/mannequin/pose.h"
 
 enum {
-    SWING_KEYS = 3
+    SWING_KEYS = 4
 };
 
 /* Degrees. */
@@ -25,6 +25,7 @@ typedef struct stride {
     float toe_out;
     float flat, heel_off, toe_off;      /* the phases at which the sole is down, the heel rises and the toes leave */
     float landing_pitch, leaving_pitch; /* degrees, heel up */
+    float push;                         /* the heel rises as this power of time */
     swing_key swing[SWING_KEYS];
     /* Poses the hips at a phase of the left leg. Half a cycle on, they must be the mirror image. */
     void (*move_hips)(pose *figure, float phase);

@@ -3,28 +3,29 @@
 #include "tools/mannequin/stride.h"
 
 #define WALK_FRAMES 32
-#define WALK_SPEED 1.25f
+#define WALK_SPEED 1.2f
 
 /* The hips vault over the standing leg and sway above it. They turn with the leg that reaches, and the unloaded side
  * drops. */
 static void move_hips(pose *figure, float phase) {
     vec3s offset =
-        point(0.02f * wave(phase, 0.28f), -0.0205f + 0.0165f * wave(2 * phase, 0.57f), 0.007f * wave(2 * phase, 0.3f));
+        point(0.02f * wave(phase, 0.28f), -0.0215f + 0.0147f * wave(2 * phase, 0.55f), 0.007f * wave(2 * phase, 0.3f));
     float list = 3 * wave(phase, 0.17f) + 0.6f * wave(3 * phase, 0.4f);
     pose_hips(figure, offset, point(3 + 0.7f * wave(2 * phase, 0.75f), -5.5f * wave(phase, 0.02f), list));
 }
 
 static const stride WALK = {
     .length = WALK_SPEED * WALK_FRAMES / CLIP_RATE,
-    .landing = 0.305f,
+    .landing = 0.307f,
     .track = 0.066f,
     .toe_out = 6,
-    .flat = 0.12f,
-    .heel_off = 0.30f,
-    .toe_off = 0.60f,
+    .flat = 0.10f,
+    .heel_off = 0.325f,
+    .toe_off = 0.598f,
     .landing_pitch = -19,
-    .leaving_pitch = 48,
-    .swing = {{0.72f, 15, 63, 8}, {0.85f, 28, 40, -3}, {0.96f, 23, 6, -1}},
+    .leaving_pitch = 59,
+    .push = 3.3f,
+    .swing = {{0.68f, 7, 60, 15}, {0.76f, 23, 61, -2}, {0.85f, 29, 37, -5}, {0.93f, 26, 12, -2}},
     .move_hips = move_hips,
 };
 

@@ -61,7 +61,7 @@ static void weigh_leg(weighing *work) {
     float behind = ease(0.04f, -0.08f, hip.z);
     float down = -0.85f * hip.y + glm_lerp(0.5f, 0.25f, behind) * hip.x - 0.02f * behind;
     float width = glm_lerp(0.065f, 0.095f, behind);
-    float off_centre = glm_lerp(ease(0, 0.06f, at.x), 1, ease(0.825f, 0.76f, at.y));
+    float off_centre = glm_lerp(ease(0, 0.075f, at.x), 1, ease(0.815f, 0.75f, at.y));
     take(work, BONE_UPPER_LEG, ease(-width, width, down) * off_centre);
 
     float knee_width = glm_lerp(0.045f, 0.06f, ease(-0.04f, 0.04f, seen_from(work, BONE_LOWER_LEG).z));
@@ -72,19 +72,17 @@ static void weigh_leg(weighing *work) {
 
 static void weigh_fingers(weighing *work) {
     int thumb = finger_bone(FINGER_THUMB, 0);
-    float near_thumb = ease(0.016f, -0.002f, part_distance(work, PART_FINGERS + FINGER_THUMB));
-    float off_palm = ease(0.002f, 0.014f, part_distance(work, PART_PALM));
+    float near_thumb = ease(0.014f, 0.001f, part_distance(work, PART_FINGERS + FINGER_THUMB));
+    hand_on(work, BONE_HAND, thumb, near_thumb * ease(-0.005f, 0.04f, seen_from(work, thumb).y));
+
     float nearness[FINGER_COUNT];
     float total = 0;
-    for (int finger = 0; finger < FINGER_COUNT; finger++) {
+    for (int finger = FINGER_INDEX; finger < FINGER_COUNT; finger++) {
         /* Falls so steeply that only the webs are shared. */
         float distance = glm_max(part_distance(work, PART_FINGERS + finger), 0);
-        nearness[finger] = powf(distance + 0.002f, -6);
+        nearness[finger] = expf(-distance / 0.0012f) + FLT_MIN;
         total += nearness[finger];
     }
-    float thumb_share = near_thumb * ease(-0.005f, 0.035f, seen_from(work, thumb).y);
-    hand_on(work, BONE_HAND, thumb, glm_lerp(thumb_share, nearness[FINGER_THUMB] / total, off_palm * thumb_share));
-
     float palm = work->weights[BONE_HAND];
     for (int finger = FINGER_INDEX; finger < FINGER_COUNT; finger++) {
         int bone = finger_bone(finger, 0);
@@ -105,9 +103,9 @@ static void weigh_arm(weighing *work) {
     take(work, BONE_SHOULDER, 0.9f * girdle);
 
     /* Past the ribs there is nothing but arm. */
-    float near = glm_max(ease(0.075f, -0.005f, part_distance(work, PART_ARM)), ease(0.20f, 0.25f, at.x));
+    float near = glm_max(ease(0.10f, -0.01f, part_distance(work, PART_ARM)), ease(0.20f, 0.25f, at.x));
     vec3s shoulder = glms_vec3_sub(at, work->shape->rig->bones[BONE_UPPER_ARM].rest.origin);
-    take(work, BONE_UPPER_ARM, near * ease(-0.06f, 0.07f, 0.97f * shoulder.x - 0.25f * shoulder.y));
+    take(work, BONE_UPPER_ARM, near * ease(-0.075f, 0.085f, 0.97f * shoulder.x - 0.2f * shoulder.y));
 
     hand_on(work, BONE_UPPER_ARM, BONE_LOWER_ARM, past_joint(work, BONE_LOWER_ARM, 0.042f));
     hand_on(work, BONE_LOWER_ARM, BONE_LOWER_ARM_TWIST, past_joint(work, BONE_LOWER_ARM_TWIST, 0.095f));
