@@ -4,6 +4,7 @@ import {
   DirectionalLight,
   EquirectangularReflectionMapping,
   Group,
+  HemisphereLight,
   LinearFilter,
   MathUtils,
   Sphere,
@@ -12,15 +13,18 @@ import {
   Vector3,
 } from "three";
 
-export const TO_KEY_LIGHT = new Vector3(-0.42, 0.8, 0.55).normalize();
+export const TO_KEY_LIGHT = new Vector3(-0.26, 0.8, 0.58).normalize();
 
-const SHADOW_MAP_SIZE = 1024;
+/** The width of a shadow's soft edge, as a share of the shadow map. */
+const SHADOW_SOFTNESS = 0.0045;
 const SHADOW_MARGIN = 1.25;
+const FLOOR_COLOR = 0x5c5860;
+const SKY_COLOR = 0xdde3f0;
 
 /** An overcast sky above a dark floor. It fills the shadows and gives metals something to mirror. */
 export function createSky(): Texture {
   const [width, height] = [64, 32];
-  const [floor, zenith] = [new Color(0x57545a), new Color(0xeef3ff)];
+  const [floor, zenith] = [new Color(FLOOR_COLOR), new Color(SKY_COLOR)];
   const pixels = new Uint8Array(4 * width * height);
   for (let row = 0; row < height; row++) {
     const color = floor.clone().lerp(zenith, MathUtils.smoothstep(row / height, 0.35, 0.85));
@@ -35,19 +39,24 @@ export function createSky(): Texture {
   return sky;
 }
 
+/** The sky's light without its reflections, which take seconds to prepare without a GPU. */
+export function createPlainSky(): HemisphereLight {
+  return new HemisphereLight(SKY_COLOR, FLOOR_COLOR, 0.8 * Math.PI);
+}
+
 /** A warm key light that casts the shadows, and a cool rim light from behind. */
 export class Lights extends Group {
   /** What the shadow map covers. */
   readonly shadowed = new Sphere();
   readonly #key = new DirectionalLight(0xfff1e0, 2.3);
 
-  constructor() {
+  constructor(shadowMapSize: number) {
     super();
     const rim = new DirectionalLight(0xb4ccff, 1.9);
     rim.position.set(0.75, 0.4, -0.7);
     this.#key.castShadow = true;
-    this.#key.shadow.mapSize.setScalar(SHADOW_MAP_SIZE);
-    this.#key.shadow.radius = 3.5;
+    this.#key.shadow.mapSize.setScalar(shadowMapSize);
+    this.#key.shadow.radius = SHADOW_SOFTNESS * shadowMapSize;
     this.#key.shadow.bias = -0.002;
     this.add(this.#key, this.#key.target, rim);
   }
@@ -63,6 +72,6 @@ export class Lights extends Group {
     Object.assign(shadow.camera, { left: -radius, right: radius, bottom: -radius, top: radius });
     Object.assign(shadow.camera, { near: 0, far: 6 * radius });
     shadow.camera.updateProjectionMatrix();
-    shadow.normalBias = (6 * radius) / SHADOW_MAP_SIZE;
+    shadow.normalBias = 2 * SHADOW_SOFTNESS * radius;
   }
 }

@@ -1,19 +1,12 @@
 import { Box3, NeutralToneMapping, Scene, Sphere, Vector3, WebGLRenderer } from "three";
 import { Ground } from "./ground.ts";
-import { createSky, Lights, TO_KEY_LIGHT } from "./lights.ts";
+import { createPlainSky, createSky, Lights, TO_KEY_LIGHT } from "./lights.ts";
+import { chooseQuality, type Quality } from "./quality.ts";
 import { View } from "./view.ts";
 
-const MAX_PIXEL_RATIO = 2;
 /** By what factor the subject's size may change before a view that the user chose is given up. */
 const MAX_GROWTH = 5;
 const HUMAN_BOUNDS = new Box3(new Vector3(-0.5, 0, -0.3), new Vector3(0.5, 1.8, 0.3));
-
-function drawsInSoftware(gl: WebGLRenderingContext | WebGL2RenderingContext): boolean {
-  const info = gl.getExtension("WEBGL_debug_renderer_info");
-  return (
-    info !== null && /swiftshader|llvmpipe|software|basic render/i.test(gl.getParameter(info.UNMASKED_RENDERER_WEBGL))
-  );
-}
 
 function diagonalOf(bounds: Box3): number {
   return bounds.getSize(new Vector3()).length();
@@ -32,8 +25,9 @@ export class Stage {
   readonly ground = new Ground();
   readonly view: View;
   readonly renderer: WebGLRenderer;
-  readonly #lights = new Lights();
-  readonly #maxPixelRatio: number;
+  readonly #lights: Lights;
+  readonly #quality: Quality;
+  #dragging = false;
   #framed = HUMAN_BOUNDS;
 
   /** `onChange` says that the picture is out of date. Throws if the browser has no WebGL 2. */
@@ -41,10 +35,11 @@ export class Stage {
     this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
     this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = true;
-    this.#maxPixelRatio = drawsInSoftware(this.renderer.getContext()) ? 1 : MAX_PIXEL_RATIO;
+    this.#quality = chooseQuality(this.renderer.getContext());
 
-    this.scene.environment = createSky();
-    this.scene.environmentIntensity = 0.75;
+    this.#lights = new Lights(this.#quality.shadowMapSize);
+    if (this.#quality.reflections) this.scene.environment = createSky();
+    else this.scene.add(createPlainSky());
     this.scene.add(this.#lights, this.ground);
     this.view = new View(viewport, onChange);
 
@@ -54,6 +49,12 @@ export class Stage {
       onChange();
     };
     new ResizeObserver(resize).observe(viewport);
+    for (const type of ["pointermove", "pointerup", "pointercancel"] as const) {
+      viewport.addEventListener(type, ({ buttons }) => {
+        if (this.#dragging && buttons === 0) onChange();
+        this.#dragging = buttons !== 0;
+      });
+    }
     canvas.addEventListener("webglcontextrestored", onChange);
     resize();
     this.frame(HUMAN_BOUNDS);
@@ -87,7 +88,7 @@ export class Stage {
   /** Resizing clears the canvas, so it waits until there is something to draw. */
   #fitCanvas(): void {
     const { x, y } = this.view.size;
-    const ratio = Math.min(devicePixelRatio, this.#maxPixelRatio);
+    const ratio = Math.min(devicePixelRatio, this.#dragging ? this.#quality.dragPixelRatio : this.#quality.pixelRatio);
     const { width, height } = this.renderer.domElement;
     if (width !== Math.floor(x * ratio) || height !== Math.floor(y * ratio)) {
       this.renderer.setDrawingBufferSize(x, y, ratio);
