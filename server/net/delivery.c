@@ -4,9 +4,10 @@
 
 enum {
     MAX_PARTS = 1024, /* what one writev takes */
-    /* A burst fills the socket of even a prompt reader, who is given this long and this much to catch up. */
-    GRACE_MS = 500,
-    GRACE_BYTES = 16 << 20,
+    /* A burst fills the socket of even a prompt reader, who may catch up within these bounds. */
+    MAX_STALL_MS = 500,
+    MAX_BEHIND_MS = 2000,
+    MAX_BEHIND_BYTES = 16 << 20,
 };
 
 static void write_once(sinew_connection *connection) {
@@ -15,8 +16,11 @@ static void write_once(sinew_connection *connection) {
     uv_buf_t parts[MAX_PARTS];
     size_t count = sinew_output_gather(&connection->output, parts, MAX_PARTS);
     sinew_output_advance(&connection->output, count > 0 ? sinew_socket_write(&connection->socket, parts, count) : 0);
-    if (connection->socket.full && connection->behind_since == 0)
-        connection->behind_since = uv_now(connection->deadline.loop);
+    if (!connection->socket.full)
+        return;
+    connection->full_since = uv_now(connection->deadline.loop);
+    if (connection->behind_since == 0)
+        connection->behind_since = connection->full_since;
 }
 
 uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *piece) {
@@ -41,8 +45,9 @@ void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piec
 bool sinew_delivery_check_backlog(sinew_connection *connection) {
     if (connection->backed_up || connection->behind_since == 0)
         return connection->backed_up;
-    uint64_t waited = uv_now(connection->deadline.loop) - connection->behind_since;
-    if (waited > GRACE_MS || connection->output.bytes > GRACE_BYTES) {
+    uint64_t now = uv_now(connection->deadline.loop);
+    if (now - connection->full_since > MAX_STALL_MS || now - connection->behind_since > MAX_BEHIND_MS ||
+        connection->output.bytes > MAX_BEHIND_BYTES) {
         connection->backed_up = true;
         sinew_output_drop_stale(&connection->output);
     }

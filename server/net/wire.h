@@ -81,7 +81,8 @@ struct sinew_connection {
 
     sinew_output output;
     sinew_list feeds;
-    uint64_t behind_since; /* the loop's time when the socket filled; 0 once the output has emptied */
+    uint64_t full_since;   /* the loop's time when the socket last filled */
+    uint64_t behind_since; /* and when it first did; 0 once the output has emptied */
     bool backed_up;        /* so far behind that frames are skipped */
 };
 

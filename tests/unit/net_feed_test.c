@@ -145,6 +145,29 @@ TEST(a_stalled_reader_skips_to_the_newest_frame) {
     test_loopback_close(&net);
 }
 
+TEST(a_reader_that_stays_behind_skips_too) {
+    static char chunk[100000];
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feed = sinew_feed_open(net.connection, true, 0);
+    /* After a burst, eleven frames come for each ten read, so the socket never stalls and never catches up. */
+    int tick = 0;
+    while (tick < 600)
+        offer(feed, ++tick, 10000);
+    for (uint64_t end = uv_now(&net.loop) + 2500; uv_now(&net.loop) < end;) {
+        for (int i = 0; i < 11; i++)
+            offer(feed, ++tick, 10000);
+        test_loopback_idle(&net, 20);
+        ssize_t size = recv(net.client, chunk, sizeof chunk, MSG_DONTWAIT);
+        sinew_buffer_add(&net.received, chunk, size > 0 ? (size_t)size : 0);
+    }
+    offer(feed, 9999, 10000);
+    test_loopback_read_until(&net, "<9999>");
+    assert_in_range(count_frames(&net.received, 10000), 2, tick - 1);
+    sinew_feed_close(feed);
+    test_loopback_close(&net);
+}
+
 TEST(a_reader_that_never_reads_holds_few_frames) {
     test_loopback net;
     connect_lines(&net);
@@ -198,6 +221,7 @@ int main(void) {
         cmocka_unit_test(a_full_window_keeps_only_the_newest_frame),
         cmocka_unit_test(a_prompt_reader_gets_all_of_a_burst),
         cmocka_unit_test(a_stalled_reader_skips_to_the_newest_frame),
+        cmocka_unit_test(a_reader_that_stays_behind_skips_too),
         cmocka_unit_test(a_reader_that_never_reads_holds_few_frames),
         cmocka_unit_test(a_client_that_leaves_messages_unread_is_told_and_closed),
         cmocka_unit_test(closing_the_listener_does_not_wait_for_a_reader),
