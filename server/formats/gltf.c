@@ -98,8 +98,6 @@ static bool read_document(sinew_gltf *gltf, sinew_span text, const sinew_span *o
     bool ok = parse(gltf, text) && check_version(gltf) && check_extensions(gltf) && sinew_gltf_read_buffers(gltf) &&
               sinew_gltf_read_accessors(gltf) && sinew_gltf_read_nodes(gltf) && sinew_gltf_read_skins(gltf) &&
               sinew_gltf_read_animations(gltf) && make_model(gltf, original);
-    for (int i = 0; i < gltf->buffer_count; i++)
-        sinew_buffer_free(&gltf->buffers[i].loaded);
     sinew_arena_free(&gltf->scratch);
     cJSON_Delete(gltf->json);
     return ok;

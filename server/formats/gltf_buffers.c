@@ -10,9 +10,10 @@ static bool read_buffer(sinew_gltf *gltf, cJSON *json, int index, void *context)
 
     const char *uri = sinew_gltf_text(json, "uri");
     if (*uri) {
-        if (!sinew_uri_read(gltf->origin, uri, &buffer->loaded, gltf->err))
+        buffer->resource = sinew_uri_read(gltf->origin, uri, gltf->err);
+        if (!buffer->resource)
             return false;
-        buffer->bytes = (sinew_span){buffer->loaded.data, buffer->loaded.size};
+        buffer->bytes = (sinew_span){buffer->resource->bytes.data, buffer->resource->bytes.size};
     } else if (index == 0 && gltf->binary.data) {
         buffer->bytes = gltf->binary;
     } else if (size == 0) {
@@ -24,7 +25,7 @@ static bool read_buffer(sinew_gltf *gltf, cJSON *json, int index, void *context)
     if (buffer->bytes.size < size) {
         sinew_error_set(gltf->err, SINEW_ERROR_BAD_FILE, "the data is cut off: it has %zu of %zu bytes",
                         buffer->bytes.size, size);
-        if (*uri && !sinew_uri_is_data(uri))
+        if (buffer->resource && buffer->resource->path)
             sinew_error_prefix(gltf->err, "\"%s\"", uri);
         return false;
     }

@@ -9,7 +9,7 @@
 
 typedef struct sinew_gltf_buffer {
     sinew_span bytes;
-    sinew_buffer loaded; /* owns the bytes, unless they are the GLB's */
+    const sinew_resource *resource; /* which the bytes start; NULL if there is no URI */
 } sinew_gltf_buffer;
 
 typedef struct sinew_gltf_view {

@@ -24,9 +24,16 @@ static const struct {
     {0, "BM", "image/bmp"},
 };
 
+typedef struct range {
+    size_t start;
+    size_t size;
+} range;
+
 typedef struct packer {
     sinew_buffer binary;
-    size_t *buffer_starts; /* in `binary` */
+    range *resources; /* where each is in `binary`; empty until it is */
+    range blank;
+    size_t *buffer_starts;
     cJSON *views;
     int view_count;
     int image_count;
@@ -35,11 +42,19 @@ typedef struct packer {
     bool *texture_is_lost;
 } packer;
 
-/* Returns where the bytes start, which is aligned for any component. */
-static size_t append(packer *p, const void *bytes, size_t size) {
+/* The range starts where any component is aligned. */
+static range append(packer *p, const void *bytes, size_t size) {
     sinew_buffer_add(&p->binary, "\0\0\0", -p->binary.size % 4);
     sinew_buffer_add(&p->binary, bytes, size);
-    return p->binary.size - size;
+    return (range){p->binary.size - size, size};
+}
+
+/* Once, however often it is used. */
+static range append_resource(packer *p, const sinew_resource *resource) {
+    range *place = &p->resources[resource->index];
+    if (place->size == 0)
+        *place = append(p, resource->bytes.data, resource->bytes.size);
+    return *place;
 }
 
 /* Removes every member called `key`: JSON can repeat one, and a browser would take the last. */
@@ -57,14 +72,14 @@ static void set_number(cJSON *object, const char *key, size_t value) {
     cJSON_AddNumberToObject(object, key, (double)value);
 }
 
-static bool move_range(sinew_gltf *gltf, const packer *p, cJSON *range) {
+static bool move_range(sinew_gltf *gltf, const packer *p, cJSON *json) {
     int buffer = 0;
     size_t offset = 0;
-    if (!sinew_gltf_index(gltf, range, "buffer", gltf->buffer_count, &buffer) ||
-        !sinew_gltf_optional_size(gltf, range, "byteOffset", &offset))
+    if (!sinew_gltf_index(gltf, json, "buffer", gltf->buffer_count, &buffer) ||
+        !sinew_gltf_optional_size(gltf, json, "byteOffset", &offset))
         return false;
-    set_number(range, "buffer", 0);
-    set_number(range, "byteOffset", p->buffer_starts[buffer] + offset);
+    set_number(json, "buffer", 0);
+    set_number(json, "byteOffset", p->buffer_starts[buffer] + offset);
     return true;
 }
 
@@ -80,11 +95,11 @@ static bool move_view(sinew_gltf *gltf, cJSON *view, int index, void *context) {
     return move_range(gltf, context, view);
 }
 
-static void embed_image(packer *p, cJSON *image, const void *bytes, size_t size, const char *mime_type) {
+static void embed_image(packer *p, cJSON *image, range place, const char *mime_type) {
     cJSON *view = cJSON_CreateObject();
     set_number(view, "buffer", 0);
-    set_number(view, "byteOffset", append(p, bytes, size));
-    set_number(view, "byteLength", size);
+    set_number(view, "byteOffset", place.start);
+    set_number(view, "byteLength", place.size);
     cJSON_AddItemToArray(p->views, view);
     set_number(image, "bufferView", (size_t)p->view_count++);
     remove_member(image, "mimeType");
@@ -92,9 +107,7 @@ static void embed_image(packer *p, cJSON *image, const void *bytes, size_t size,
 }
 
 /* Returns the image's media type, told by its content, or NULL. */
-static const char *load_image(sinew_gltf *gltf, const char *uri, sinew_buffer *bytes, sinew_error *err) {
-    if (!sinew_uri_read(gltf->origin, uri, bytes, err))
-        return NULL;
+static const char *image_type(const sinew_buffer *bytes, sinew_error *err) {
     for (size_t i = 0; i < SINEW_COUNT(image_formats); i++) {
         size_t offset = image_formats[i].offset;
         if (bytes->size > offset &&
@@ -108,17 +121,18 @@ static const char *load_image(sinew_gltf *gltf, const char *uri, sinew_buffer *b
 static bool pack_image(sinew_gltf *gltf, cJSON *image, int index, void *context) {
     packer *p = context;
     if (!sinew_gltf_get(image, "bufferView")) {
-        sinew_buffer bytes = {0};
         sinew_error cause;
-        const char *mime_type = load_image(gltf, sinew_gltf_text(image, "uri"), &bytes, &cause);
+        const sinew_resource *resource = sinew_uri_read(gltf->origin, sinew_gltf_text(image, "uri"), &cause);
+        const char *mime_type = resource ? image_type(&resource->bytes, &cause) : NULL;
         if (mime_type) {
-            embed_image(p, image, bytes.data, bytes.size, mime_type);
+            embed_image(p, image, append_resource(p, resource), mime_type);
         } else {
             sinew_gltf_warn(gltf, "images[%d] is left out: %s", index, cause.message);
-            embed_image(p, image, blank_image, sizeof blank_image, "image/png");
+            if (p->blank.size == 0)
+                p->blank = append(p, blank_image, sizeof blank_image);
+            embed_image(p, image, p->blank, "image/png");
             p->image_is_lost[index] = true;
         }
-        sinew_buffer_free(&bytes);
     }
     remove_member(image, "uri");
     return true;
@@ -162,8 +176,12 @@ static bool mend_material(sinew_gltf *gltf, cJSON *material, int index, void *co
 
 static bool gather(sinew_gltf *gltf, packer *p) {
     cJSON *json = gltf->json;
-    for (int i = 0; i < gltf->buffer_count; i++)
-        p->buffer_starts[i] = append(p, gltf->buffers[i].bytes.data, gltf->buffers[i].bytes.size);
+    for (int i = 0; i < gltf->buffer_count; i++) {
+        const sinew_gltf_buffer *buffer = &gltf->buffers[i];
+        range place =
+            buffer->resource ? append_resource(p, buffer->resource) : append(p, buffer->bytes.data, buffer->bytes.size);
+        p->buffer_starts[i] = place.start;
+    }
     if (p->view_count == 0) {
         remove_member(json, "bufferViews");
         p->views = cJSON_AddArrayToObject(json, "bufferViews");
@@ -204,6 +222,7 @@ bool sinew_gltf_pack(sinew_gltf *gltf) {
         .image_count = sinew_gltf_count(gltf->json, "images"),
         .texture_count = sinew_gltf_count(gltf->json, "textures"),
     };
+    p.resources = sinew_arena_alloc(&gltf->scratch, gltf->buffer_count + p.image_count, sizeof *p.resources);
     p.buffer_starts = sinew_arena_alloc(&gltf->scratch, gltf->buffer_count, sizeof *p.buffer_starts);
     p.image_is_lost = sinew_arena_alloc(&gltf->scratch, p.image_count, sizeof *p.image_is_lost);
     p.texture_is_lost = sinew_arena_alloc(&gltf->scratch, p.texture_count, sizeof *p.texture_is_lost);

@@ -42,6 +42,7 @@ static bool read_model(sinew_span file, sinew_origin origin, sinew_rig_source *s
         ok = sinew_file_decode_text(file.data, file.size, &text, err) && read_text(&text, &origin, source, err);
         sinew_buffer_free(&text);
     }
+    sinew_origin_free(&origin);
     if (!ok)
         sinew_rig_source_free(source);
     return ok;

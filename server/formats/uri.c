@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "protocol/memory.h"
 #include "server/formats/file.h"
 #include "server/formats/limits.h"
 #include "server/formats/path.h"
@@ -52,7 +53,7 @@ static bool decode_base64(sinew_buffer *text, sinew_error *err) {
     return true;
 }
 
-static bool read_data(const char *uri, sinew_buffer *bytes, sinew_error *err) {
+static bool decode_data(const char *uri, sinew_buffer *bytes, sinew_error *err) {
     static const char mark[] = ";base64";
     const ptrdiff_t mark_length = sizeof mark - 1;
     const char *comma = strchr(uri, ',');
@@ -65,6 +66,13 @@ static bool read_data(const char *uri, sinew_buffer *bytes, sinew_error *err) {
 
 /* For the caller to free; NULL if the URI names no file that may be read. */
 static char *locate(const sinew_origin *origin, const char *uri, sinew_error *err) {
+    bool has_scheme = uri[strspn(uri, LETTERS_AND_DIGITS "+-.")] == ':';
+    if (has_scheme || !origin->folder) {
+        sinew_error_set(err, SINEW_ERROR_FORBIDDEN, "%s",
+                        has_scheme ? "a scheme or drive is not followed; use a relative path"
+                                   : "a model that is not in a folder can refer to no other file");
+        return NULL;
+    }
     sinew_buffer path = {0};
     decode_percents(uri, &path);
     /* Exporters on Windows write their own separator. */
@@ -83,24 +91,49 @@ static char *locate(const sinew_origin *origin, const char *uri, sinew_error *er
     return NULL;
 }
 
-static bool read_file(sinew_origin *origin, const char *uri, sinew_buffer *bytes, sinew_error *err) {
-    if (uri[strspn(uri, LETTERS_AND_DIGITS "+-.")] == ':')
-        return sinew_fail(err, SINEW_ERROR_FORBIDDEN, "a scheme or drive is not followed; use a relative path");
-    if (!origin->folder)
-        return sinew_fail(err, SINEW_ERROR_FORBIDDEN, "a model that is not in a folder can refer to no other file");
+static sinew_resource *add_resource(sinew_origin *origin) {
+    sinew_resource *resource = sinew_alloc(1, sizeof *resource);
+    resource->index = origin->resources.count;
+    sinew_list_add(&origin->resources, resource);
+    return resource;
+}
+
+static const sinew_resource *read_file(sinew_origin *origin, const char *path, sinew_error *err) {
+    sinew_resource *resource = sinew_map_get(&origin->files, path);
+    if (resource)
+        return resource;
+    resource = add_resource(origin);
+    bool ok = sinew_file_read(path, SINEW_MAX_MODEL_BYTES - origin->size, &resource->bytes, err);
+    origin->size += resource->bytes.size;
+    if (!ok) {
+        sinew_buffer_free(&resource->bytes);
+        return NULL;
+    }
+    resource->path = sinew_copy_text(path);
+    sinew_map_put(&origin->files, resource->path, resource);
+    return resource;
+}
+
+const sinew_resource *sinew_uri_read(sinew_origin *origin, const char *uri, sinew_error *err) {
+    if (strncasecmp(uri, "data:", strlen("data:")) == 0) {
+        sinew_resource *resource = add_resource(origin);
+        return decode_data(uri, &resource->bytes, err) ? resource : NULL;
+    }
     char *path = locate(origin, uri, err);
-    bool ok = path && sinew_file_read(path, SINEW_MAX_MODEL_BYTES - origin->size, bytes, err);
-    origin->size += bytes->size;
+    const sinew_resource *resource = path ? read_file(origin, path, err) : NULL;
     free(path);
-    return ok;
+    if (!resource)
+        sinew_error_prefix(err, "\"%s\"", uri);
+    return resource;
 }
 
-bool sinew_uri_is_data(const char *uri) {
-    return strncasecmp(uri, "data:", strlen("data:")) == 0;
-}
-
-bool sinew_uri_read(sinew_origin *origin, const char *uri, sinew_buffer *bytes, sinew_error *err) {
-    if (sinew_uri_is_data(uri))
-        return read_data(uri, bytes, err);
-    return read_file(origin, uri, bytes, err) || sinew_fail_in(err, "\"%s\"", uri);
+void sinew_origin_free(sinew_origin *origin) {
+    for (size_t i = 0; i < origin->resources.count; i++) {
+        sinew_resource *resource = origin->resources.items[i];
+        sinew_buffer_free(&resource->bytes);
+        free(resource->path);
+        free(resource);
+    }
+    sinew_list_free(&origin->resources);
+    sinew_map_free(&origin->files);
 }

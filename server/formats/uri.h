@@ -2,16 +2,26 @@
 #pragma once
 
 #include "protocol/buffer.h"
+#include "server/base/map.h"
 #include "server/formats/assets.h"
+
+/* What a URI stands for. */
+typedef struct sinew_resource {
+    sinew_buffer bytes;
+    char *path;   /* real; NULL for a data URI */
+    size_t index; /* among its origin's resources */
+} sinew_resource;
 
 /* Where a model came from, and so what it may refer to. */
 typedef struct sinew_origin {
     const char *folder;         /* the model's own, as a real path; NULL for a model in memory */
     const sinew_assets *assets; /* or NULL */
     size_t size;                /* bytes read so far: the model and its files */
+    sinew_list resources;       /* owned */
+    sinew_map files;            /* from a path to its resource */
 } sinew_origin;
 
-/* Fills the empty `bytes`, which the caller frees whatever the result. */
-bool sinew_uri_read(sinew_origin *origin, const char *uri, sinew_buffer *bytes, sinew_error *err);
+void sinew_origin_free(sinew_origin *origin);
 
-bool sinew_uri_is_data(const char *uri);
+/* The origin owns the result. A file is read once, however many URIs name it. NULL on failure. */
+const sinew_resource *sinew_uri_read(sinew_origin *origin, const char *uri, sinew_error *err);

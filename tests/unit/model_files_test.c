@@ -287,11 +287,12 @@ static void check_member(const cJSON *json, const char *key, const char *wanted)
 }
 
 TEST(buffers_and_images_are_packed_into_one) {
+    write_data("models/second.bin");
     write_data("models/m.bin");
     test_write_file("models/art/m.jpg", png, sizeof png);
     test_gltf gltf = with_uri("m.bin");
     test_gltf_set(&gltf, "buffers/1", "{'uri': 'data:,odd', 'byteLength': 3}");
-    test_gltf_set(&gltf, "buffers/2", "{'uri': 'm.bin', 'byteLength': 48}");
+    test_gltf_set(&gltf, "buffers/2", "{'uri': 'second.bin', 'byteLength': 48}");
     test_gltf_set(&gltf, "bufferViews/1/buffer", "2");
     test_gltf_set(&gltf, "images", "[{'uri': 'art/m.jpg', 'mimeType': 'image/jpeg'}]");
     sinew_rig_source source = read_sample(save(gltf), &no_assets);
@@ -299,12 +300,27 @@ TEST(buffers_and_images_are_packed_into_one) {
 
     sinew_glb glb;
     cJSON *json = unpack(&source, &glb);
-    check_member(json, "buffers", "[{\"byteLength\":441}]");
+    check_member(json, "buffers", "[{\"byteLength\":761}]");
     check_member(json, "images", "[{\"bufferView\":5,\"mimeType\":\"image/png\"}]");
     const cJSON *views = sinew_json_get(json, "bufferViews");
     check_member(cJSON_GetArrayItem(views, 1), "byteOffset", "384");
-    check_member(cJSON_GetArrayItem(views, 5), "byteOffset", "420");
-    assert_memory_equal(glb.binary.data + 420, png, sizeof png);
+    check_member(cJSON_GetArrayItem(views, 5), "byteOffset", "740");
+    assert_memory_equal(glb.binary.data + 740, png, sizeof png);
+    cJSON_Delete(json);
+    sinew_rig_source_free(&source);
+}
+
+TEST(a_file_named_many_times_is_packed_once) {
+    write_data("models/m.bin");
+    test_write_file("models/m.png", png, sizeof png);
+    test_gltf gltf = with_uri("m.bin");
+    test_gltf_set(&gltf, "buffers/1", "{'uri': './m.bin', 'byteLength': 48}");
+    test_gltf_set(&gltf, "bufferViews/1/buffer", "1");
+    test_gltf_set(&gltf, "images", "[{'uri': 'm.png'}, {'uri': 'm%2Epng'}]");
+    sinew_rig_source source = read_sample(save(gltf), &no_assets);
+    sinew_glb glb;
+    cJSON *json = unpack(&source, &glb);
+    check_member(json, "buffers", "[{\"byteLength\":389}]");
     cJSON_Delete(json);
     sinew_rig_source_free(&source);
 }
@@ -351,6 +367,7 @@ int main(void) {
         TEST_IN_FOLDER(a_self_contained_glb_is_kept_byte_for_byte),
         TEST_IN_FOLDER(json_padded_with_nuls_is_packed_afresh),
         TEST_IN_FOLDER(buffers_and_images_are_packed_into_one),
+        TEST_IN_FOLDER(a_file_named_many_times_is_packed_once),
         TEST_IN_FOLDER(an_image_that_is_missing_or_out_of_bounds_is_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
