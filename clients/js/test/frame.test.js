@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { decodeFrame, decodeJsonFrame, ProtocolError, readMatrix, readTrs } from "../../clients/js/dist/node.js";
+import { decodeFrame, decodeJsonFrame, ProtocolError, readMatrix, readTrs } from "sinew-client";
 
 const bonesNamed = (...names) => names.map((name) => ({ name, parent: null, node: null }));
 const count = (length, first = 0) => Array.from({ length }, (_, index) => first + index);
