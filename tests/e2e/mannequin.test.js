@@ -175,6 +175,19 @@ for (const clip of animations) {
     }
   });
 
+  test(`${clip.name}: the hands pass clear of the body`, () => {
+    const hand = vertices.filter((vertex) => restPoints[vertex].x > 0.65 && vertex % 8 === 0);
+    const flank = vertices.filter((vertex) => {
+      const { x, y, z } = restPoints[vertex];
+      return x > 0 && x < 0.2 && y > 0.6 && y < 1.3 && z > -0.13;
+    });
+    const gaps = overClip(clip, clip === idle ? 0.1 : 1, () => {
+      const points = flank.map(skinned);
+      return Math.min(...hand.map(skinned).map((at) => Math.min(...points.map((other) => other.distanceTo(at)))));
+    });
+    assert.ok(Math.min(...gaps) > 0.012, `${Math.min(...gaps)} m`);
+  });
+
   test(`${clip.name}: the knee never locks`, () => {
     const straightest = Math.min(...overClip(clip, 2, leftKnee));
     assert.ok(straightest > 3, `${straightest} degrees`);

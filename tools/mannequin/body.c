@@ -17,8 +17,8 @@ typedef struct part_plan {
 // clang-format off
 static const part_plan PLANS[PART_FINGERS] = {
     [PART_TORSO] = {0.01f, {.along = UP, .front = FORWARD, .domes = {0.098f, 0.125f}, .squareness = 0.22f, .rings = {
-        {BONE_ROOT, {{0, 0.915f, -0.020f}}, 0.136f, 0.099f},
-        {BONE_ROOT, {{0, 0.975f, -0.011f}}, 0.140f, 0.099f},
+        {BONE_ROOT, {{0, 0.915f, -0.013f}}, 0.130f, 0.093f},
+        {BONE_ROOT, {{0, 0.975f, -0.007f}}, 0.137f, 0.095f},
         {BONE_ROOT, {{0, 1.040f, 0.004f}}, 0.129f, 0.087f},
         {BONE_ROOT, {{0, 1.105f, 0.010f}}, 0.119f, 0.082f},
         {BONE_ROOT, {{0, 1.185f, 0.011f}}, 0.128f, 0.093f},
@@ -46,16 +46,16 @@ static const part_plan PLANS[PART_FINGERS] = {
         {BONE_TAIL + 5, {{0, -0.010f, 0}}, 0.010f, 0.014f},
     }}},
     [PART_TRAPEZIUS] = {0.05f, {.along = {{1, -0.25f, 0.1f}}, .front = FORWARD, .domes = {0.03f, 0.04f}, .rings = {
-        {BONE_ROOT, {{0.030f, 1.444f, -0.030f}}, 0.036f, 0.034f},
-        {BONE_ROOT, {{0.150f, 1.412f, -0.018f}}, 0.032f, 0.038f},
+        {BONE_ROOT, {{0.030f, 1.446f, -0.028f}}, 0.036f, 0.036f},
+        {BONE_ROOT, {{0.135f, 1.416f, -0.018f}}, 0.031f, 0.038f},
     }}},
     [PART_ARMPIT] = {0.05f, {.along = {{0.4f, 1, 0}}, .front = FORWARD, .domes = {0.07f, 0.04f}, .rings = {
         {BONE_ROOT, {{0.105f, 1.280f, -0.012f}}, 0.036f, 0.055f},
-        {BONE_ROOT, {{0.145f, 1.380f, -0.014f}}, 0.042f, 0.054f},
+        {BONE_ROOT, {{0.140f, 1.368f, -0.012f}}, 0.042f, 0.054f},
     }}},
-    [PART_LEG] = {0.045f, {.along = {{0, 1, -0.08f}}, .front = FORWARD, .domes = {0.11f, 0.03f}, .rings = {
-        {BONE_UPPER_LEG, {{0.004f, 0.00f, -0.012f}}, 0.070f, 0.088f},
-        {BONE_UPPER_LEG, {{-0.002f, 0.10f, -0.005f}}, 0.077f, 0.087f},
+    [PART_LEG] = {0.045f, {.along = {{0, 1, -0.08f}}, .front = FORWARD, .domes = {0.10f, 0.03f}, .rings = {
+        {BONE_UPPER_LEG, {{0.007f, 0.00f, -0.016f}}, 0.073f, 0.092f},
+        {BONE_UPPER_LEG, {{-0.001f, 0.11f, -0.006f}}, 0.076f, 0.087f},
         {BONE_UPPER_LEG, {{-0.002f, 0.22f, 0.003f}}, 0.070f, 0.077f},
         {BONE_UPPER_LEG, {{0.001f, 0.34f, 0.002f}}, 0.055f, 0.059f},
         {BONE_LOWER_LEG, {{0.001f, 0.00f, 0.000f}}, 0.048f, 0.051f},
@@ -72,8 +72,8 @@ static const part_plan PLANS[PART_FINGERS] = {
         {BONE_ROOT, {{0.121f, 0.013f, 0.110f}}, 0.045f, 0.030f},
         {BONE_ROOT, {{0.118f, 0.010f, 0.143f}}, 0.044f, 0.025f},
     }}},
-    [PART_ARM] = {0.035f, {.along = {{0, 1, 0.13f}}, .front = FORWARD, .domes = {0.055f, 0.02f}, .rings = {
-        {BONE_UPPER_ARM, {{0.004f, 0.010f, 0}}, 0.047f, 0.053f},
+    [PART_ARM] = {0.045f, {.along = {{0, 1, 0.13f}}, .front = FORWARD, .domes = {0.055f, 0.02f}, .rings = {
+        {BONE_UPPER_ARM, {{0.006f, 0.015f, 0}}, 0.046f, 0.052f},
         {BONE_UPPER_ARM, {{0.001f, 0.065f, 0}}, 0.048f, 0.053f},
         {BONE_UPPER_ARM, {{0.001f, 0.140f, 0}}, 0.042f, 0.047f},
         {BONE_UPPER_ARM, {{0.000f, 0.215f, 0}}, 0.038f, 0.042f},

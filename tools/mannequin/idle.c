@@ -19,7 +19,7 @@ static void animate_idle(pose *figure, float phase) {
             .shrug = -4 + 1.1f * breath,
             .reach = -0.5f * breath,
             .swing = -3 + sign + 1.2f * sign * wave(phase, 0.45f),
-            .spread = 9.5f + 0.5f * late_breath + 2 * sign * wave(phase, 0.34f),
+            .spread = 10.5f + 0.5f * late_breath + 2 * sign * wave(phase, 0.34f),
             .turn = 10,
             .elbow = 16 - 2 * sign + 1.3f * late_breath,
             .roll = 12,

@@ -25,7 +25,7 @@ static vec3s in_bone(const body *shape, int bone, vec3s at) {
 /* From a collar that dips in front to a line under the jaw that rises to the nape. */
 static float neck(vec3s at) {
     float collar = 1.458f - 0.34f * (at.z + 0.02f) + 5 * at.x * at.x;
-    float jaw = 1.551f - 0.58f * at.z;
+    float jaw = 1.555f - 0.64f * at.z;
     return between(collar, jaw, at.y);
 }
 
@@ -33,7 +33,7 @@ static float neck(vec3s at) {
 static float waist(vec3s at) {
     float middle = ease(0.135f, -0.01f, at.x);
     float front = ease(-0.05f, 0.07f, at.z);
-    float hips = 1.045f - middle * glm_lerp(0.125f, 0.05f, front);
+    float hips = 1.045f - middle * glm_lerp(0.135f, 0.05f, front);
     float ribs = 1.135f + middle * glm_lerp(0.025f, 0.085f, front);
     return glm_max(between(hips, ribs, at.y), at.x - 0.25f);
 }

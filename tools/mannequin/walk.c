@@ -42,8 +42,8 @@ static void animate_walk(pose *figure, float phase) {
             .shrug = -4 + 0.6f * wave(2 * own, 0.7f),
             .reach = 3 * wave(own, 0.5f),
             .swing = -3 + 16 * wave(own, 0.51f),
-            .spread = 9 - 1.5f * wave(own, 0.55f),
-            .turn = 8 + 4 * wave(own, 0.55f),
+            .spread = 10.5f - wave(own, 0.55f) + 1.5f * wave(own, 0.3f),
+            .turn = 5 + 4 * wave(own, 0.55f),
             .elbow = 24 + 12 * wave(own, 0.57f) + 2 * wave(2 * own, 0.14f),
             .roll = 12 + 6 * wave(own, 0.65f),
             .wrist = 4 + 4 * wave(own, 0.68f),
@@ -54,7 +54,8 @@ static void animate_walk(pose *figure, float phase) {
 
     for (int link = 0; link < TAIL_BONES - 1; link++) {
         float delay = 0.1f * (float)link;
-        pose_tail(figure, link, (link ? 0 : 4) + 1.5f * wave(2 * phase, 0.1f + delay), 4 * wave(phase, 0.4f + delay));
+        pose_tail(figure, link, 1.5f * wave(2 * phase, 0.1f + delay) - 0.8f * (float)link,
+                  4 * wave(phase, 0.4f + delay));
     }
 }
 

@@ -58,9 +58,9 @@ static void weigh_leg(weighing *work) {
     /* The border runs up and out along the groin. Behind, it is lower and wider, so the buttock keeps its bulk. */
     vec3s at = work->at;
     vec3s hip = glms_vec3_sub(at, work->shape->rig->bones[BONE_UPPER_LEG].rest.origin);
-    float behind = ease(0.04f, -0.08f, hip.z);
-    float down = -0.85f * hip.y + glm_lerp(0.5f, 0.25f, behind) * hip.x - 0.02f * behind;
-    float width = glm_lerp(0.065f, 0.095f, behind);
+    float behind = ease(0.06f, -0.10f, hip.z);
+    float down = -0.85f * hip.y + glm_lerp(0.5f, 0.25f, behind) * hip.x - 0.012f * behind;
+    float width = glm_lerp(0.075f, 0.115f, behind);
     float off_centre = glm_lerp(ease(0, 0.075f, at.x), 1, ease(0.815f, 0.75f, at.y));
     take(work, BONE_UPPER_LEG, ease(-width, width, down) * off_centre);
 
@@ -105,7 +105,7 @@ static void weigh_arm(weighing *work) {
     /* Past the ribs there is nothing but arm. */
     float near = glm_max(ease(0.10f, -0.01f, part_distance(work, PART_ARM)), ease(0.20f, 0.25f, at.x));
     vec3s shoulder = glms_vec3_sub(at, work->shape->rig->bones[BONE_UPPER_ARM].rest.origin);
-    take(work, BONE_UPPER_ARM, near * ease(-0.075f, 0.085f, 0.97f * shoulder.x - 0.2f * shoulder.y));
+    take(work, BONE_UPPER_ARM, near * ease(-0.085f, 0.105f, 0.97f * shoulder.x - 0.2f * shoulder.y));
 
     hand_on(work, BONE_UPPER_ARM, BONE_LOWER_ARM, past_joint(work, BONE_LOWER_ARM, 0.042f));
     hand_on(work, BONE_LOWER_ARM, BONE_LOWER_ARM_TWIST, past_joint(work, BONE_LOWER_ARM_TWIST, 0.095f));
