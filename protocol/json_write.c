@@ -37,7 +37,7 @@ void sinew_json_write_double(sinew_buffer *out, double value) {
     }
     char text[32];
     for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
+        snprintf(text, sizeof text, "%.*g", digits, value == 0 ? 0 : value);
         if (strtod(text, NULL) == value)
             break;
     }

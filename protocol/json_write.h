@@ -1,4 +1,4 @@
-/* Writing JSON, on one line. Unlike cJSON's printer, every number reads back to the same bits. */
+/* Writing JSON, on one line. Unlike cJSON's printer, every number reads back exactly. */
 #pragma once
 
 #include <cjson/cJSON.h>
@@ -10,7 +10,7 @@ void sinew_json_write(sinew_buffer *out, const cJSON *value);
 /* Quotes and escapes. A byte that is not UTF-8 becomes U+FFFD. */
 void sinew_json_write_string(sinew_buffer *out, const char *text);
 
-/* What is not finite becomes null. */
+/* What is not finite becomes null. Zero loses its sign, as it does in many clients. */
 void sinew_json_write_double(sinew_buffer *out, double value);
 
 /* Short and quick: as few digits, from six, as read back to the same float. */

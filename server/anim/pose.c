@@ -55,15 +55,7 @@ void sinew_pose_matrices(const sinew_pose *pose, const sinew_affine *root, sinew
 }
 
 void sinew_pose_bone_model(const sinew_pose *pose, int bone, mat4 out) {
-    glm_mat4_identity(out);
-    for (; bone >= 0; bone = pose->rig->bones[bone].parent) {
-        sinew_transform local = sinew_pose_get(pose, bone);
-        mat4 above;
-        mat4 below;
-        sinew_transform_to_matrix(&local, above);
-        glm_mat4_copy(out, below);
-        glm_mul(above, below, out);
-    }
+    sinew_lanes_product(pose->rig, pose->groups, -1, bone, out);
 }
 
 void sinew_affine_to_matrix(const sinew_affine *affine, mat4 out) {

@@ -1,6 +1,7 @@
 #include "server/anim/rig.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The count of holders is the one thing in a rig that changes. */
 static atomic_int *holders_of(const sinew_rig *rig) {
@@ -38,9 +39,57 @@ int sinew_rig_find_clip(const sinew_rig *rig, const char *name) {
     return clip ? (int)(clip - rig->clips) : -1;
 }
 
+/* A rig's bones or its clips. */
+typedef struct catalogue {
+    const char *kind;
+    int count;
+    int (*find)(const sinew_rig *rig, const char *name);
+    const char *(*name)(const sinew_rig *rig, int index);
+} catalogue;
+
+static const char *bone_name(const sinew_rig *rig, int index) {
+    return rig->bones[index].name;
+}
+
+static const char *clip_name(const sinew_rig *rig, int index) {
+    return rig->clips[index].name;
+}
+
+static bool resolve(const sinew_rig *rig, const catalogue *all, sinew_ref *ref, sinew_error *err) {
+    int index = ref->name ? all->find(rig, ref->name) : ref->index;
+    if (index >= 0 && index < all->count) {
+        *ref = (sinew_ref){all->name(rig, index), index};
+        return true;
+    }
+    if (!ref->name)
+        return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no %s has the index %d: the rig has %d", all->kind, index,
+                          all->count);
+    for (int i = 0; i < all->count && *ref->name; i++) {
+        if (strcasestr(all->name(rig, i), ref->name))
+            return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no %s is called \"%s\"; did you mean \"%s\"?", all->kind,
+                              ref->name, all->name(rig, i));
+    }
+    return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no %s is called \"%s\"", all->kind, ref->name);
+}
+
+bool sinew_rig_resolve_bone(const sinew_rig *rig, sinew_ref *bone, sinew_error *err) {
+    return resolve(rig, &(catalogue){"bone", rig->bone_count, sinew_rig_find_bone, bone_name}, bone, err);
+}
+
+bool sinew_rig_resolve_clip(const sinew_rig *rig, sinew_ref *clip, sinew_error *err) {
+    return resolve(rig, &(catalogue){"clip", rig->clip_count, sinew_rig_find_clip, clip_name}, clip, err);
+}
+
 bool sinew_rig_is_ancestor(const sinew_rig *rig, int ancestor, int bone) {
     int after = rig->bones[bone].visit - rig->bones[ancestor].visit;
     return after > 0 && after < rig->bones[ancestor].family_size;
+}
+
+int sinew_rig_links_between(const sinew_rig *rig, int root, int tip) {
+    int links = 0;
+    for (; tip != root; tip = rig->bones[tip].parent)
+        links++;
+    return links;
 }
 
 sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone) {
@@ -68,5 +117,17 @@ void sinew_lane_set(sinew_group *groups, int lane, const sinew_transform *transf
     for (int i = 0; i < 3; i++) {
         group->translation[i][at] = transform->translation[i];
         group->scale[i][at] = transform->scale[i];
+    }
+}
+
+void sinew_lanes_product(const sinew_rig *rig, const sinew_group *groups, int ancestor, int bone, mat4 out) {
+    glm_mat4_identity(out);
+    for (; bone != ancestor; bone = rig->bones[bone].parent) {
+        sinew_transform local = sinew_lane_get(groups, rig->bones[bone].lane);
+        mat4 above;
+        mat4 below;
+        sinew_transform_to_matrix(&local, above);
+        glm_mat4_copy(out, below);
+        glm_mul(above, below, out);
     }
 }

@@ -1,6 +1,7 @@
 /* A skeleton with its clips and skins. It never changes once built, so any thread may read it. */
 #pragma once
 
+#include "protocol/params.h"
 #include "server/anim/kernels.h"
 #include "server/anim/rig_source.h"
 #include "server/base/digest.h"
@@ -70,11 +71,21 @@ bool sinew_rig_is_unshared(const sinew_rig *rig);
 int sinew_rig_find_bone(const sinew_rig *rig, const char *name);
 int sinew_rig_find_clip(const sinew_rig *rig, const char *name);
 
+/* Fills in whichever of name and index is missing, or says what the rig has instead. */
+bool sinew_rig_resolve_bone(const sinew_rig *rig, sinew_ref *bone, sinew_error *err);
+bool sinew_rig_resolve_clip(const sinew_rig *rig, sinew_ref *clip, sinew_error *err);
+
 /* A bone is not its own ancestor. */
 bool sinew_rig_is_ancestor(const sinew_rig *rig, int ancestor, int bone);
+
+/* The steps from `tip` up to `root`, which is it or above it. */
+int sinew_rig_links_between(const sinew_rig *rig, int root, int tip);
 
 sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone);
 
 /* One lane of a pose, in and out. */
 sinew_transform sinew_lane_get(const sinew_group *groups, int lane);
 void sinew_lane_set(sinew_group *groups, int lane, const sinew_transform *transform);
+
+/* The matrix of `bone` in the space of `ancestor`, which is -1 for model space. */
+void sinew_lanes_product(const sinew_rig *rig, const sinew_group *groups, int ancestor, int bone, mat4 out);

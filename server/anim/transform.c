@@ -1,5 +1,17 @@
 #include "server/anim/transform.h"
 
+sinew_transform sinew_transform_from_doubles(const double translation[3], const double rotation[4],
+                                             const double scale[3]) {
+    sinew_transform transform;
+    for (int i = 0; i < 4; i++)
+        transform.rotation[i] = (float)rotation[i];
+    for (int i = 0; i < 3; i++) {
+        transform.translation[i] = (float)translation[i];
+        transform.scale[i] = (float)scale[i];
+    }
+    return transform;
+}
+
 bool sinew_transform_equals(const sinew_transform *a, const sinew_transform *b) {
     bool equal = a->rotation[3] == b->rotation[3];
     for (int i = 0; i < 3 && equal; i++)
@@ -23,19 +35,25 @@ void sinew_transform_to_matrix(const sinew_transform *transform, mat4 matrix) {
     glm_vec4(parts.translation, 1, matrix[3]);
 }
 
-/* Makes `vector` unit length, if it has one, and returns the length. Doubles keep tiny and huge scales in range. */
-static float normalise(vec3 vector) {
+/* Doubles keep tiny and huge scales in range. */
+float sinew_normalise(vec3 vector) {
     double length = sqrt((double)vector[0] * vector[0] + (double)vector[1] * vector[1] + (double)vector[2] * vector[2]);
     for (int i = 0; i < 3 && length > 0; i++)
         vector[i] = (float)(vector[i] / length);
     return (float)length;
 }
 
+float sinew_angle_between(vec3 a, vec3 b) {
+    vec3 normal;
+    glm_vec3_cross(a, b, normal);
+    return atan2f(glm_vec3_norm(normal), glm_vec3_dot(a, b));
+}
+
 void sinew_perpendicular(vec3 direction, vec3 out) {
     vec3 other = {0, 0, 0};
     other[fabsf(direction[2]) < 0.9F ? 2 : 0] = 1;
     glm_vec3_cross(direction, other, out);
-    normalise(out);
+    sinew_normalise(out);
 }
 
 /* Turns three unit or zero axes into a right-handed orthonormal frame, trusting those that span most. */
@@ -59,7 +77,7 @@ static void orthonormalise(mat3 axes) {
         return;
     }
     glm_vec3_cross(x, y, z);
-    if (normalise(z) < 1e-4F)
+    if (sinew_normalise(z) < 1e-4F)
         sinew_perpendicular(x, z);
     glm_vec3_cross(z, x, y);
 }
@@ -68,7 +86,7 @@ void sinew_transform_from_matrix(mat4 matrix, sinew_transform *transform) {
     mat3 axes;
     glm_mat4_pick3(matrix, axes);
     for (int i = 0; i < 3; i++)
-        transform->scale[i] = normalise(axes[i]);
+        transform->scale[i] = sinew_normalise(axes[i]);
     if (glm_mat3_det(axes) < 0) {
         transform->scale[0] = -transform->scale[0];
         glm_vec3_negate(axes[0]);
@@ -77,6 +95,45 @@ void sinew_transform_from_matrix(mat4 matrix, sinew_transform *transform) {
     glm_mat3_quat(axes, transform->rotation);
     glm_quat_normalize(transform->rotation);
     glm_vec3(matrix[3], transform->translation);
+}
+
+void sinew_transform_turn(sinew_transform *transform, versor turn) {
+    versor turned;
+    glm_quat_mul(turn, transform->rotation, turned);
+    glm_quat_normalize_to(turned, transform->rotation);
+}
+
+void sinew_transform_vector(const sinew_transform *transform, vec3 vector, vec3 out) {
+    sinew_transform parts = *transform;
+    vec3 scaled;
+    glm_vec3_mul(vector, parts.scale, scaled);
+    glm_quat_rotatev(parts.rotation, scaled, out);
+}
+
+void sinew_transform_vector_back(const sinew_transform *transform, vec3 vector, vec3 out) {
+    sinew_transform parts = *transform;
+    versor undo;
+    vec3 turned;
+    glm_quat_conjugate(parts.rotation, undo);
+    glm_quat_rotatev(undo, vector, turned);
+    for (int i = 0; i < 3; i++)
+        out[i] = parts.scale[i] != 0 ? turned[i] / parts.scale[i] : 0;
+}
+
+bool sinew_invert_axes(mat4 matrix, mat3 inverse) {
+    /* Unit axes make the test independent of the scale, and keep the determinant in range. */
+    mat3 axes;
+    vec3 lengths;
+    glm_mat4_pick3(matrix, axes);
+    for (int i = 0; i < 3; i++)
+        lengths[i] = sinew_normalise(axes[i]);
+    bool solid = fabsf(glm_mat3_det(axes)) > 1e-6F;
+    if (!solid)
+        return false;
+    glm_mat3_inv(axes, inverse);
+    for (int column = 0; column < 3; column++)
+        glm_vec3_div(inverse[column], lengths, inverse[column]);
+    return true;
 }
 
 void sinew_transform_blend(const sinew_transform *from, const sinew_transform *to, float weight, sinew_transform *out) {
@@ -97,7 +154,7 @@ void sinew_transform_blend(const sinew_transform *from, const sinew_transform *t
 void sinew_rotation_between(vec3 from, vec3 to, versor rotation) {
     vec3 a = {from[0], from[1], from[2]};
     vec3 b = {to[0], to[1], to[2]};
-    if (normalise(a) == 0 || normalise(b) == 0) {
+    if (sinew_normalise(a) == 0 || sinew_normalise(b) == 0) {
         glm_quat_identity(rotation);
         return;
     }
@@ -106,7 +163,7 @@ void sinew_rotation_between(vec3 from, vec3 to, versor rotation) {
     vec3 axis;
     glm_vec3_add(a, b, sum);
     glm_vec3_cross(a, sum, axis);
-    if (normalise(axis) == 0)
+    if (sinew_normalise(axis) == 0)
         sinew_perpendicular(a, axis);
     glm_vec3_scale(axis, glm_vec3_distance(a, b), axis);
     glm_vec4(axis, glm_vec3_norm(sum), rotation);

@@ -1,0 +1,6 @@
+#include "protocol/frame.h"
+
+#include <stddef.h>
+
+const char *const sinew_format_names[] = {"matrices", "trs", "json", NULL};
+const char *const sinew_space_names[] = {"local", "model", "world", "skin", NULL};

@@ -1,0 +1,114 @@
+#include "protocol/params.h"
+
+static cJSON *of_type(const char *type) {
+    cJSON *schema = cJSON_CreateObject();
+    cJSON_AddStringToObject(schema, "type", type);
+    return schema;
+}
+
+static cJSON *number_schema(const sinew_param *row, const char *type) {
+    double min = 0;
+    double max = 0;
+    sinew_param_range(row, &min, &max);
+    cJSON *schema = of_type(type);
+    cJSON_AddNumberToObject(schema, "minimum", min);
+    cJSON_AddNumberToObject(schema, "maximum", max);
+    return schema;
+}
+
+static cJSON *array_schema(cJSON *items, double fewest, double most) {
+    cJSON *schema = of_type("array");
+    cJSON_AddItemToObject(schema, "items", items);
+    if (fewest > 0)
+        cJSON_AddNumberToObject(schema, "minItems", fewest);
+    if (most > 0)
+        cJSON_AddNumberToObject(schema, "maxItems", most);
+    return schema;
+}
+
+static cJSON *schema_by_type(const sinew_param *row) {
+    static const char *const name_or_index[] = {"string", "integer"};
+    cJSON *schema = NULL;
+    int count = 0;
+    switch (row->type) {
+    case SINEW_BOOL:
+        return of_type("boolean");
+    case SINEW_INT:
+    case SINEW_SERIAL:
+        return number_schema(row, "integer");
+    case SINEW_NUMBER:
+        return number_schema(row, "number");
+    case SINEW_CHOICE:
+        while (row->choices[count])
+            count++;
+        schema = of_type("string");
+        cJSON_AddItemToObject(schema, "enum", cJSON_CreateStringArray(row->choices, count));
+        return schema;
+    case SINEW_NAME:
+    case SINEW_TARGET:
+        schema = of_type("string");
+        cJSON_AddNumberToObject(schema, "minLength", 1);
+        cJSON_AddNumberToObject(schema, "maxLength", SINEW_MAX_NAME);
+        return schema;
+    case SINEW_TEXT:
+        return of_type("string");
+    case SINEW_VEC3:
+    case SINEW_QUAT:
+        count = row->type == SINEW_VEC3 ? 3 : 4;
+        return array_schema(number_schema(row, "number"), count, count);
+    case SINEW_BONE:
+    case SINEW_CLIP:
+        schema = cJSON_CreateObject();
+        cJSON_AddItemToObject(schema, "type", cJSON_CreateStringArray(name_or_index, 2));
+        return schema;
+    case SINEW_OBJECT:
+        return sinew_params_schema(row->inner);
+    case SINEW_LIST:
+        return array_schema(sinew_param_schema(row->inner), 0, row->max);
+    case SINEW_JSON:
+        break;
+    }
+    return cJSON_CreateObject();
+}
+
+/* The default is found by reading nothing and writing the result, so that it is the one that the reader gives. */
+static void add_default(const sinew_param *row, cJSON *schema) {
+    sinew_param alone[2] = {*row};
+    alone[0].key = "default";
+    alone[0].offset = 0;
+    double field[4];
+    sinew_error unused;
+    if (row->type != SINEW_OBJECT && sinew_params_read(alone, NULL, NULL, field, &unused))
+        sinew_params_write(alone, field, schema);
+}
+
+cJSON *sinew_param_schema(const sinew_param *row) {
+    /* What JSON's own types do not tell a client that builds controls. */
+    static const char *const kinds[SINEW_JSON + 1] = {
+        [SINEW_VEC3] = "vector", [SINEW_QUAT] = "quaternion", [SINEW_BONE] = "bone",
+        [SINEW_CLIP] = "clip",   [SINEW_TARGET] = "target",
+    };
+    cJSON *schema = schema_by_type(row);
+    if (row->doc)
+        cJSON_AddStringToObject(schema, "description", row->doc);
+    if (row->presence == SINEW_DEFAULTED)
+        add_default(row, schema);
+    if (row->unit)
+        cJSON_AddStringToObject(schema, "x-unit", row->unit);
+    if (kinds[row->type])
+        cJSON_AddStringToObject(schema, "x-kind", kinds[row->type]);
+    return schema;
+}
+
+cJSON *sinew_params_schema(const sinew_param *table) {
+    cJSON *schema = of_type("object");
+    cJSON *properties = cJSON_AddObjectToObject(schema, "properties");
+    cJSON *required = cJSON_AddArrayToObject(schema, "required");
+    for (const sinew_param *row = table; row->key; row++) {
+        cJSON_AddItemToObject(properties, row->key, sinew_param_schema(row));
+        if (row->presence == SINEW_REQUIRED)
+            cJSON_AddItemToArray(required, cJSON_CreateString(row->key));
+    }
+    cJSON_AddFalseToObject(schema, "additionalProperties");
+    return schema;
+}

@@ -1,0 +1,69 @@
+#include "server/anim/placement.h"
+
+#include <string.h>
+
+/* cglm has no doubles. `sense` is 1 for the rotation, and -1 for its inverse. */
+static void rotate(const double q[4], double sense, double v[3]) {
+    double twice[3];
+    for (int i = 0; i < 3; i++)
+        twice[i] = 2 * (q[(i + 1) % 3] * v[(i + 2) % 3] - q[(i + 2) % 3] * v[(i + 1) % 3]);
+    for (int i = 0; i < 3; i++)
+        v[i] += sense * q[3] * twice[i] + q[(i + 1) % 3] * twice[(i + 2) % 3] - q[(i + 2) % 3] * twice[(i + 1) % 3];
+}
+
+static void multiply(const double q[4], double sense, const double by[4], double out[4]) {
+    double product[4];
+    for (int i = 0; i < 3; i++) {
+        double cross = q[(i + 1) % 3] * by[(i + 2) % 3] - q[(i + 2) % 3] * by[(i + 1) % 3];
+        product[i] = q[3] * by[i] + sense * (q[i] * by[3] + cross);
+    }
+    product[3] = q[3] * by[3] - sense * (q[0] * by[0] + q[1] * by[1] + q[2] * by[2]);
+    memcpy(out, product, sizeof product);
+}
+
+void sinew_placement_point_out(const sinew_placement *placement, const double inner[3], double outer[3]) {
+    for (int i = 0; i < 3; i++)
+        outer[i] = inner[i] * placement->scale;
+    rotate(placement->rotation, 1, outer);
+    for (int i = 0; i < 3; i++)
+        outer[i] += placement->position[i];
+}
+
+void sinew_placement_point_in(const sinew_placement *placement, const double outer[3], double inner[3]) {
+    for (int i = 0; i < 3; i++)
+        inner[i] = (outer[i] - placement->position[i]) / placement->scale;
+    rotate(placement->rotation, -1, inner);
+}
+
+void sinew_placement_rotation_out(const sinew_placement *placement, const double inner[4], double outer[4]) {
+    multiply(placement->rotation, 1, inner, outer);
+}
+
+void sinew_placement_rotation_in(const sinew_placement *placement, const double outer[4], double inner[4]) {
+    multiply(placement->rotation, -1, outer, inner);
+}
+
+void sinew_placement_to_room(const sinew_placement *placement, const float model[3], double room[3]) {
+    sinew_placement_point_out(placement, (const double[]){model[0], model[1], model[2]}, room);
+}
+
+void sinew_placement_to_model(const sinew_placement *placement, const double room[3], float model[3]) {
+    double exact[3];
+    sinew_placement_point_in(placement, room, exact);
+    for (int i = 0; i < 3; i++)
+        model[i] = (float)exact[i];
+}
+
+void sinew_placement_to_matrix(const sinew_placement *placement, mat4 out) {
+    sinew_transform transform =
+        sinew_transform_from_doubles(placement->position, placement->rotation,
+                                     (const double[]){placement->scale, placement->scale, placement->scale});
+    sinew_transform_to_matrix(&transform, out);
+}
+
+double sinew_distance(const double a[3], const double b[3]) {
+    double sum = 0;
+    for (int i = 0; i < 3; i++)
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    return sqrt(sum);
+}

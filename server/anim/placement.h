@@ -1,0 +1,27 @@
+/* Where a rig's model space stands in a room, in double precision, so that a far actor is solved as well as a near one.
+ */
+#pragma once
+
+#include "server/anim/transform.h"
+
+typedef struct sinew_placement {
+    double position[3];
+    double rotation[4]; /* unit length */
+    double scale;       /* above 0 */
+} sinew_placement;
+
+#define SINEW_PLACEMENT_IDENTITY ((sinew_placement){.rotation = {0, 0, 0, 1}, .scale = 1})
+
+/* In all of these, the output may be the input. */
+void sinew_placement_point_out(const sinew_placement *placement, const double inner[3], double outer[3]);
+void sinew_placement_point_in(const sinew_placement *placement, const double outer[3], double inner[3]);
+void sinew_placement_rotation_out(const sinew_placement *placement, const double inner[4], double outer[4]);
+void sinew_placement_rotation_in(const sinew_placement *placement, const double outer[4], double inner[4]);
+
+/* The same, between a pose's floats and the room. */
+void sinew_placement_to_room(const sinew_placement *placement, const float model[3], double room[3]);
+void sinew_placement_to_model(const sinew_placement *placement, const double room[3], float model[3]);
+
+void sinew_placement_to_matrix(const sinew_placement *placement, mat4 out);
+
+double sinew_distance(const double a[3], const double b[3]);

@@ -1,0 +1,63 @@
+/* What every solver has in common. A solver is one file that fills a sinew_solver_type, and one row in table.c.
+ *
+ * A solver always solves in full. Its caller weights the result, and takes it back if it is not finite. */
+#pragma once
+
+#include "protocol/params.h"
+#include "server/anim/editor.h"
+#include "server/anim/placement.h"
+
+/* Where a target is, in the room. */
+typedef struct sinew_goal {
+    double position[3];
+    double rotation[4];
+    bool has_rotation;
+} sinew_goal;
+
+typedef struct sinew_solve {
+    sinew_editor *editor;             /* open on the actor's pose */
+    const sinew_placement *placement; /* the actor's */
+    const sinew_goal *const *goals;   /* by the `index` of the solver's SINEW_TARGET parameters */
+    double dt;                        /* seconds */
+} sinew_solve;
+
+typedef struct sinew_solver_report {
+    double error; /* metres, in the room */
+    const char *status;
+} sinew_solver_report;
+
+/* `params` is the solver's own struct, which does not change while it runs. `state` is all that it remembers between
+ * ticks: doubles, zero at the start, which are saved, restored and hashed with the room. */
+typedef struct sinew_solver_type {
+    const char *name;
+    const char *summary;
+    const sinew_param *params;
+    size_t params_size;
+
+    /* Checks the parameters against the rig, and fills in what follows from them. The bones that were given are
+     * resolved. Returns the number of doubles of state, or -1 with `err`. */
+    int (*bind)(void *params, const sinew_rig *rig, double dt, sinew_error *err);
+
+    /* The bone at which `target`, one of the parameters, is created if it is new. NULL for a solver with no targets. */
+    int (*target_bone)(const void *params, const sinew_ref *target);
+
+    /* Optional. Whether state that was kept under `before` would mislead `after`, though the bones are the same. */
+    bool (*must_restart)(const void *before, const void *after);
+
+    /* Optional. Prepares zeroed state, with the actor at `placement`. */
+    void (*start)(double *state, const sinew_placement *placement);
+
+    /* Optional. Takes state that is in the room's space along with a teleport. */
+    void (*carry)(const void *params, double *state, const sinew_placement *from, const sinew_placement *to);
+
+    /* Allocates nothing, and keeps no pointer. */
+    void (*solve)(const void *params, double *state, const sinew_solve *with);
+
+    /* Measures the finished pose. It runs only when someone asks. */
+    sinew_solver_report (*report)(const void *params, const double *state, const sinew_solve *with);
+} sinew_solver_type;
+
+/* Ends in NULL. */
+extern const sinew_solver_type *const sinew_solver_types[];
+
+const sinew_solver_type *sinew_solver_type_find(const char *name, sinew_error *err);
