@@ -32,10 +32,10 @@ static void on_client(uv_stream_t *server, int status) {
 
 /* Where a name has both kinds of address, IPv4 is taken, as more clients try it. */
 static const struct sockaddr *choose_address(const struct addrinfo *found) {
-    for (const struct addrinfo *each = found; each; each = each->ai_next)
-        if (each->ai_family == AF_INET)
-            return each->ai_addr;
-    return found->ai_addr;
+    const struct addrinfo *each = found;
+    while (each->ai_family != AF_INET && each->ai_next)
+        each = each->ai_next;
+    return each->ai_family == AF_INET ? each->ai_addr : found->ai_addr;
 }
 
 /* Returns libuv's status. */

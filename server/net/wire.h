@@ -4,18 +4,14 @@
 
 #include "server/net/agenda.h"
 #include "server/net/guard.h"
+#include "server/net/limits.h"
 #include "server/net/listener.h"
 #include "server/net/output.h"
 #include "server/net/socket.h"
 
 enum {
-    SINEW_MAX_MESSAGE = 16 << 20, /* bytes from a client */
-    SINEW_MAX_UNREAD = 64 << 20,  /* bytes of messages to a client */
-    SINEW_MUCH_OUTPUT = 1 << 20,  /* bytes; too many to keep back for the end of the turn */
+    SINEW_MUCH_OUTPUT = 1 << 20, /* bytes; too many to keep back for the end of the turn */
 };
-
-#define SINEW_TOO_LARGE "a message may be at most 16 MiB"
-#define SINEW_TOO_MUCH_UNREAD "more than 64 MiB of messages were left unread"
 
 /* Why the server closes a connection. */
 typedef enum sinew_farewell {

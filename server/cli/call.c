@@ -1,0 +1,117 @@
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "protocol/json.h"
+#include "protocol/json_scan.h"
+#include "protocol/json_write.h"
+#include "server/cli/command.h"
+#include "server/formats/file.h"
+#include "server/net/limits.h"
+#include "server/net/remote.h"
+
+#define DEFAULT_SERVER "http://127.0.0.1:7420"
+
+static bool read_standard_input(sinew_buffer *text, sinew_error *err) {
+    sinew_buffer bytes = {0};
+    sinew_buffer_add_text(&bytes, "");
+    char chunk[4096];
+    while (!feof(stdin) && !ferror(stdin) && bytes.size <= SINEW_MAX_MESSAGE)
+        sinew_buffer_add(&bytes, chunk, fread(chunk, 1, sizeof chunk, stdin));
+
+    bool read = false;
+    if (ferror(stdin))
+        sinew_error_set(err, SINEW_ERROR_BAD_FILE, "%s", strerror(errno));
+    else if (bytes.size > SINEW_MAX_MESSAGE)
+        sinew_error_set(err, SINEW_ERROR_LIMIT, SINEW_TOO_LARGE);
+    else
+        read = sinew_file_decode_text(bytes.data, bytes.size, text, err);
+    sinew_buffer_free(&bytes);
+    return read;
+}
+
+/* The text goes as it was typed, so that the server judges the very numbers that were given. */
+static bool add_params(sinew_buffer *request, const sinew_buffer *params, sinew_error *err) {
+    if (!sinew_json_check(params->data, params->size, err))
+        return false;
+    sinew_json_span text = sinew_json_trim(params->data, params->size);
+    if (*text.start != '{')
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "must be a JSON object, such as {\"room\": \"main\"}");
+    /* In checked JSON, a line break can only be white space. */
+    for (const char *at = text.start; at < text.end; at++)
+        sinew_buffer_add(request, *at == '\n' ? " " : at, 1);
+    return true;
+}
+
+static bool write_request(sinew_buffer *request, const sinew_list *operands, sinew_error *err) {
+    sinew_buffer_add_text(request, "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":");
+    sinew_json_write_string(request, operands->items[0]);
+    sinew_buffer_add_text(request, ",\"params\":");
+
+    const char *operand = operands->count > 1 ? operands->items[1] : "{}";
+    bool piped = strcmp(operand, "-") == 0;
+    sinew_buffer params = {0};
+    if (!piped)
+        sinew_buffer_add_text(&params, operand);
+    bool written = (!piped || read_standard_input(&params, err)) && add_params(request, &params, err);
+    sinew_buffer_free(&params);
+    sinew_buffer_add_text(request, "}");
+    return written || sinew_fail_in(err, "parameters");
+}
+
+static bool print_result(const cJSON *response, sinew_error *err) {
+    const cJSON *error = sinew_json_get(response, "error");
+    const cJSON *code = sinew_json_get(error, "code");
+    const char *message = cJSON_GetStringValue(sinew_json_get(error, "message"));
+    if (message && cJSON_IsNumber(code))
+        return sinew_fail(err, (sinew_error_code)code->valueint, "%s (code %d)", message, code->valueint);
+    const cJSON *result = sinew_json_get(response, "result");
+    if (!result)
+        return sinew_fail(err, SINEW_ERROR_PARSE, "the answer is not JSON-RPC; is that a sinew server?");
+
+    sinew_buffer text = {0};
+    sinew_json_write(&text, result);
+    puts(text.data);
+    sinew_buffer_free(&text);
+    return true;
+}
+
+static bool call(const char *url, const sinew_remote *remote, const char *request, sinew_error *err) {
+    sinew_buffer answer = {0};
+    bool answered = sinew_remote_ask(remote, request, &answer, err);
+    /* Not sinew_json_parse: an answer may wrap a client's deepest data in a few more levels. */
+    cJSON *response = answered ? cJSON_ParseWithLength(answer.data, answer.size) : NULL;
+    bool printed = answered ? print_result(response, err) : sinew_fail_in(err, "%s", url);
+    cJSON_Delete(response);
+    sinew_buffer_free(&answer);
+    return printed;
+}
+
+static int run(const sinew_arguments *arguments) {
+    const char *given = sinew_option_value(arguments, "server");
+    const char *url = given ? given : DEFAULT_SERVER;
+    sinew_error err;
+    sinew_remote remote;
+    if (!sinew_remote_parse(url, &remote, &err))
+        return sinew_bad_usage(arguments, "--server \"%.200s\": %s", url, err.message);
+
+    sinew_buffer request = {0};
+    bool done = write_request(&request, &arguments->operands, &err) && call(url, &remote, request.data, &err);
+    sinew_buffer_free(&request);
+    return done ? SINEW_EXIT_OK : sinew_bad_input(&err);
+}
+
+static const sinew_option options[] = {
+    {"server", "URL", "http://, ws:// or tcp://HOST:PORT, or just HOST:PORT. Default: " DEFAULT_SERVER "."},
+    {0},
+};
+
+const sinew_cli_command sinew_call_command = {
+    .name = "call",
+    .operands = "METHOD [JSON | -]",
+    .summary = "Call one method of a running server and print the result.",
+    .fewest_operands = 1,
+    .most_operands = 2,
+    .options = options,
+    .run = run,
+};
