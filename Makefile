@@ -1,27 +1,50 @@
 # make          build build/sinew
-# make test     run every test
-# make lint     check warnings, format and types
+# make run      build it and serve; ARGS='Fox.glb' passes arguments to `sinew serve`
+# make test     run every test: as released, and under the sanitizers
+# make lint     check warnings, format, static analysis and types
+# make bench    run the benchmark
+# make format   format the C (format-web does the rest)
+# make clean    remove build/
+#
+# On Debian 12 each installs the packages that it lacks. On another system it names them.
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all test lint format clean
+MAKEFLAGS += --no-builtin-rules --no-print-directory
 
+# One job for each core, unless -j says otherwise.
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 2)
+endif
+
+# As in `make clean all`.
+ifneq ($(filter clean,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+include tools/make/deps.mk
+
+ifeq ($(MISSING_PACKAGES),)
 include tools/make/web.mk
 include tools/make/c.mk
 include tools/make/mannequin.mk
+-include tools/make/bench.mk
+include tools/make/lint.mk
 
+.PHONY: all run clean help
 all: $(OUT)/libsinew.a
 
 test:
 	$(MAKE) unit VARIANT=release
 	$(MAKE) unit VARIANT=asan
 
-lint:
-	clang-format --dry-run --Werror $(C_FILES)
-
-format:
-	clang-format -i $(C_FILES)
+run: build/sinew
+	@exec build/sinew serve $(ARGS)
 
 clean:
 	rm -rf build
+
+help:
+	@sed -n '/^$$/q; s/^# \{0,1\}//p' Makefile
+endif

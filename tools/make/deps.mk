@@ -1,0 +1,29 @@
+# The system packages that this run's goals need, and which of them are missing. CHECK_PACKAGES=no skips the check.
+
+GOALS := $(or $(MAKECMDGOALS),all)
+for_goals = $(if $(filter $(1),$(GOALS)),$(2))
+
+JOBS := $(if $(filter-out clean help,$(GOALS)),build) \
+        $(call for_goals,test unit lint lint-c,unit) \
+        $(call for_goals,test test-web,browser) \
+        $(call for_goals,lint lint-c format,lint)
+PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tools/packages.sh
+
+ifneq ($(CHECK_PACKAGES),no)
+MISSING_PACKAGES := $(shell $(PACKAGES) missing $(JOBS))
+ifneq ($(filter-out 0,$(.SHELLSTATUS)),)
+$(error the check for packages failed)
+endif
+endif
+export CHECK_PACKAGES := no
+
+# The other rules ask the compiler questions as they are read, so they are read by a second make, after the install.
+ifneq ($(MISSING_PACKAGES),)
+.PHONY: $(GOALS) install-then-make
+$(GOALS): install-then-make
+	@:
+
+install-then-make:
+	@$(PACKAGES) install $(JOBS)
+	@$(MAKE) CHECK_PACKAGES=no $(GOALS)
+endif

@@ -1,0 +1,114 @@
+#!/bin/sh
+# Finds the system packages that some jobs lack, and installs them on Debian 12.
+#
+#   tools/packages.sh missing|install JOB...    JOB is build, unit, browser or lint
+#
+# A package is known by what it provides, so one that came from elsewhere, such as another Node, is left alone.
+set -eu
+
+fail() {
+    printf '%s\n' "$@" >&2
+    exit 1
+}
+
+has_command() {
+    command -v "$1" >/dev/null
+}
+
+has_header() {
+    # The compiler and its flags are lists of words.
+    # shellcheck disable=SC2086
+    echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E - >/dev/null 2>&1
+}
+
+has_llhttp() {
+    [ -f /usr/share/llhttp/llhttp.c ] || pkg-config --exists libllhttp 2>/dev/null
+}
+
+has_node() {
+    version=$(node --version 2>/dev/null) || return 1
+    major=${version%%.*}
+    [ "${major#v}" -ge 18 ] || fail "$(command -v node) is $version. Put Node.js 18 or later before it on PATH."
+}
+
+has_chromium() {
+    has_command "${CHROMIUM:-chromium}" || has_command chromium-browser || has_command google-chrome
+}
+
+# need PACKAGE WHAT PROBE...
+need() {
+    package=$1 what=$2
+    shift 2
+    "$@" && return
+    packages="$packages $package"
+    table="$table$(printf '\n  %-16s%s' "$package" "$what")"
+}
+
+needs_of_build() {
+    compiler=${CC:-cc}
+    need gcc "a C compiler" has_command "${compiler%% *}"
+    need libc6-dev "the C library's headers" has_header stdio.h
+    need libuv1-dev "libuv" has_header uv.h
+    need libcjson-dev "cJSON" has_header cjson/cJSON.h
+    need libcglm-dev "cglm" has_header cglm/version.h
+    need libwslay-dev "wslay" has_header wslay/wslay.h
+    need libssl-dev "OpenSSL" has_header openssl/opensslv.h
+    need node-llhttp "llhttp (elsewhere, libllhttp and pkg-config)" has_llhttp
+    need nodejs "Node.js 18 or later" has_node
+    need npm "npm" has_command npm
+}
+
+needs_of_unit() {
+    need libcmocka-dev "cmocka" has_header cmocka.h
+}
+
+needs_of_browser() {
+    need chromium "Chromium, on PATH or named by \$CHROMIUM" has_chromium
+}
+
+needs_of_lint() {
+    need clang-format "clang-format 14" has_command clang-format
+    need clang-tidy "clang-tidy 14" has_command clang-tidy
+}
+
+find_missing() {
+    packages='' table=''
+    for job; do
+        "needs_of_$job"
+    done
+}
+
+is_debian_12() {
+    # shellcheck disable=SC1091
+    [ -r /etc/os-release ] && (. /etc/os-release && [ "${ID:-} ${VERSION_ID:-}" = "debian 12" ])
+}
+
+install_missing() {
+    is_debian_12 || fail "These are missing. Install them with your package manager (the names are Debian's):$table"
+    sudo=''
+    if [ "$(id -u)" -ne 0 ]; then
+        has_command sudo || fail "Packages are missing, and so is sudo. As root, run:" \
+            "  apt-get update && apt-get install --no-install-recommends$packages"
+        sudo=sudo
+    fi
+    echo "Installing what is missing, with ${sudo:+sudo }apt-get:$table" >&2
+    # One broken source fails the update, though the others may hold all that is wanted.
+    $sudo apt-get -q update >&2 || echo "apt-get update failed; trying the package lists as they are." >&2
+    # Debian's npm recommends hundreds more packages, which nothing here uses.
+    # shellcheck disable=SC2086
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=120 \
+        install --no-install-recommends --no-remove $packages >&2
+}
+
+action=${1:-}
+[ "$action" = missing ] || [ "$action" = install ] || fail "usage: $0 missing|install JOB..."
+shift
+find_missing "$@"
+[ -n "$packages" ] || exit 0
+if [ "$action" = missing ]; then
+    echo "${packages# }"
+else
+    install_missing
+    find_missing "$@"
+    [ -z "$packages" ] || fail "These are installed, but still cannot be found. Check PATH, CC and CPPFLAGS:$table"
+fi
