@@ -5,12 +5,13 @@ static void animate_idle(pose *figure, float phase) {
     float breath = wave(2 * phase, 0.4f) + 0.15f * wave(4 * phase, 0.55f); /* in faster than out */
     float shift = wave(phase, 0.25f) + 0.1f * wave(3 * phase, 0.25f);      /* lingers over each foot */
     float follow = wave(phase, 0.32f);
+    float glance = 7 * tanhf(2 * wave(phase, 0.42f)); /* turns, then holds */
 
     /* The hip that bears the weight rides up, and the shoulders tilt the other way. */
-    pose_hips(figure, point(0.022f * shift, -0.0035f, 0.008f + 0.003f * wave(2 * phase, 0.1f)),
-              point(0.5f, -2 + 1.5f * follow, 2.2f * shift));
-    pose_chest(figure, point(0.5f - 1.1f * breath, 1 - 1.2f * follow, -1.3f * follow));
-    pose_head(figure, point(1 - 0.5f * wave(2 * phase, 0.55f), 3.5f * wave(phase, 0.42f), 0.6f * wave(phase, 0.4f)));
+    pose_hips(figure, point(0.03f * shift, -0.0045f, 0.008f + 0.003f * wave(2 * phase, 0.1f)),
+              point(0.5f, -2 + 1.5f * follow, 3 * shift));
+    pose_chest(figure, point(0.5f - 1.1f * breath, 1 - 1.2f * follow, -1.8f * follow));
+    pose_head(figure, point(1 - 0.5f * wave(2 * phase, 0.55f), glance, 0.6f * wave(phase, 0.4f)));
 
     for (body_side side = SIDE_LEFT; side <= SIDE_RIGHT; side++) {
         float sign = side_sign(side);
@@ -19,7 +20,7 @@ static void animate_idle(pose *figure, float phase) {
             .shrug = -4 + 1.1f * breath,
             .reach = -0.5f * breath,
             .swing = -3 + sign + 1.2f * sign * wave(phase, 0.45f),
-            .spread = 10.5f + 0.5f * late_breath + 2 * sign * wave(phase, 0.34f),
+            .spread = 11 + 0.5f * late_breath + 2.7f * sign * wave(phase, 0.34f),
             .turn = 10,
             .elbow = 16 - 2 * sign + 1.3f * late_breath,
             .roll = 12,
