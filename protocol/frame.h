@@ -10,6 +10,7 @@
 enum {
     SINEW_FRAME_MAGIC = 0xF5,
     SINEW_FRAME_VERSION = 1,
+    SINEW_MAX_WINDOW = 1024, /* unacknowledged frames */
 };
 
 /* The first two are the values in a binary frame's header. */

@@ -31,7 +31,7 @@ typedef enum sinew_type {
 typedef enum sinew_presence {
     SINEW_REQUIRED,
     SINEW_DEFAULTED, /* if absent, the field takes the row's default */
-    SINEW_OPTIONAL,  /* if absent, the field is zero, and the reader of the value decides */
+    SINEW_OPTIONAL,  /* if absent, the field is zero or no turn, and the reader of the value decides */
 } sinew_presence;
 
 /* As read, one of the two is set, or neither if it was absent. Whoever resolves it fills in the other. */
@@ -39,6 +39,10 @@ typedef struct sinew_ref {
     const char *name; /* or NULL */
     int index;        /* or -1 */
 } sinew_ref;
+
+static inline bool sinew_ref_given(const sinew_ref *ref) {
+    return ref->name || ref->index >= 0;
+}
 
 typedef struct sinew_param {
     const char *key; /* NULL ends a table */

@@ -1,6 +1,8 @@
 /* Names content by its hash. */
 #pragma once
 
+#include <cjson/cJSON.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The first 128 bits of SHA-256, in hexadecimal. */
@@ -9,3 +11,8 @@ typedef struct sinew_digest {
 } sinew_digest;
 
 sinew_digest sinew_digest_of(const void *bytes, size_t size);
+
+/* Of the value's text, so the order of keys matters. */
+sinew_digest sinew_digest_of_json(const cJSON *value);
+
+bool sinew_digest_equals(const sinew_digest *a, const sinew_digest *b);

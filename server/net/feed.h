@@ -4,11 +4,8 @@
 
 #include <stdint.h>
 
+#include "protocol/frame.h"
 #include "server/net/connection.h"
-
-enum {
-    SINEW_MAX_WINDOW = 1024
-};
 
 typedef struct sinew_feed sinew_feed;
 

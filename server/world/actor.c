@@ -1,0 +1,168 @@
+#include "server/world/actor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/world/solver.h"
+#include "server/world/target.h"
+
+#define FIELD(name) SINEW_FIELD(sinew_hold_args, name)
+const sinew_param sinew_hold_params[] = {
+    SINEW_ACTOR_ROW(sinew_hold_args),
+    {FIELD(bone), SINEW_BONE, SINEW_REQUIRED, "The bone."},
+    {FIELD(translation), SINEW_VEC3, SINEW_OPTIONAL, "In local space, and the rig's own units."},
+    {FIELD(rotation), SINEW_QUAT, SINEW_OPTIONAL, "In local space."},
+    {FIELD(scale), SINEW_VEC3, SINEW_OPTIONAL, "In local space."},
+    {0},
+};
+#undef FIELD
+
+sinew_actor *sinew_actor_add(sinew_stage *stage, const char *name, const char *rig_name, const sinew_rig *rig,
+                             sinew_error *err) {
+    if (sinew_map_get(&stage->actor_names, name)) {
+        sinew_error_set(err, SINEW_ERROR_EXISTS, "there is already an actor called \"%s\"", name);
+        return NULL;
+    }
+    if (stage->actors.count >= SINEW_MAX_ACTORS || stage->bone_count + (size_t)rig->bone_count > SINEW_MAX_ROOM_BONES) {
+        sinew_error_set(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d actors or %d bones", SINEW_MAX_ACTORS,
+                        SINEW_MAX_ROOM_BONES);
+        return NULL;
+    }
+    sinew_actor *actor = sinew_alloc_aligned(1, sizeof *actor);
+    sinew_pose_init(&actor->pose, sinew_rig_retain(rig));
+    actor->name = sinew_copy_text(name);
+    actor->rig_name = sinew_copy_text(rig_name);
+    actor->placement = actor->shown = SINEW_PLACEMENT_IDENTITY;
+    sinew_list_add(&stage->actors, actor);
+    sinew_map_put(&stage->actor_names, actor->name, actor);
+    stage->bone_count += (size_t)rig->bone_count;
+    return actor;
+}
+
+void sinew_actor_free(sinew_actor *actor) {
+    for (size_t i = 0; i < actor->solvers.count; i++)
+        sinew_solver_free(actor->solvers.items[i]);
+    for (size_t i = 0; i < actor->holds.count; i++)
+        free(actor->holds.items[i]);
+    sinew_list_free(&actor->solvers);
+    sinew_list_free(&actor->holds);
+    sinew_layers_free(&actor->layers);
+    sinew_rig_release(actor->pose.rig);
+    sinew_pose_free(&actor->pose);
+    cJSON_Delete(actor->data);
+    free(actor->rig_name);
+    free(actor->name);
+    free(actor);
+}
+
+void sinew_actor_remove(sinew_room *room, sinew_actor *actor) {
+    sinew_stage *stage = &room->stage;
+    for (size_t i = 0; i < stage->targets.count; i++) {
+        sinew_target *target = stage->targets.items[i];
+        if (target->frame.actor == actor) {
+            sinew_target_reframe(target, (sinew_target_frame){0});
+            sinew_watch_target(room, target, SINEW_CHANGED);
+        }
+    }
+    sinew_watch_actor(room, actor, SINEW_REMOVED);
+    sinew_map_remove(&stage->actor_names, actor->name);
+    sinew_list_remove(&stage->actors, actor);
+    stage->bone_count -= (size_t)actor->pose.rig->bone_count;
+    sinew_actor_free(actor);
+    room->revision++;
+}
+
+sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_error *err) {
+    sinew_actor *actor = sinew_map_get(&stage->actor_names, name);
+    if (!actor)
+        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no actor is called \"%s\"", name);
+    return actor;
+}
+
+sinew_actor *sinew_actor_find_to_change(const sinew_room *room, const sinew_command *command, const char *name,
+                                        sinew_error *err) {
+    sinew_actor *actor = sinew_actor_find(&room->stage, name, err);
+    if (!actor || actor->owner == 0 || actor->owner == command->caller)
+        return actor;
+    sinew_error_set(err, SINEW_ERROR_FORBIDDEN, "actor \"%s\" is owned by client %llu, and only it may change it", name,
+                    (unsigned long long)actor->owner);
+    return NULL;
+}
+
+bool sinew_actor_resolve_bone(const sinew_actor *actor, sinew_ref *bone, sinew_error *err) {
+    return sinew_rig_resolve_bone(actor->pose.rig, bone, err) || sinew_fail_in(err, "actor \"%s\"", actor->name);
+}
+
+bool sinew_actor_resolve_clip(const sinew_actor *actor, sinew_ref *clip, sinew_error *err) {
+    return sinew_rig_resolve_clip(actor->pose.rig, clip, err) || sinew_fail_in(err, "actor \"%s\"", actor->name);
+}
+
+static sinew_hold *find_or_add_hold(sinew_actor *actor, int bone) {
+    for (size_t i = 0; i < actor->holds.count; i++) {
+        if (((sinew_hold *)actor->holds.items[i])->bone == bone)
+            return actor->holds.items[i];
+    }
+    sinew_hold *hold = sinew_alloc(1, sizeof *hold);
+    hold->bone = bone;
+    sinew_list_add(&actor->holds, hold);
+    return hold;
+}
+
+bool sinew_actor_hold(sinew_actor *actor, sinew_hold_args *args, const cJSON *json, sinew_error *err) {
+    bool translation = sinew_params_has(json, "translation");
+    bool rotation = sinew_params_has(json, "rotation");
+    bool scale = sinew_params_has(json, "scale");
+    if (!sinew_actor_resolve_bone(actor, &args->bone, err))
+        return false;
+    if (!translation && !rotation && !scale)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "give a translation, a rotation or a scale to hold");
+
+    sinew_hold *hold = find_or_add_hold(actor, args->bone.index);
+    if (translation)
+        memcpy(hold->values.translation, args->translation, sizeof args->translation);
+    if (rotation)
+        memcpy(hold->values.rotation, args->rotation, sizeof args->rotation);
+    if (scale)
+        memcpy(hold->values.scale, args->scale, sizeof args->scale);
+    hold->has_translation |= translation;
+    hold->has_rotation |= rotation;
+    hold->has_scale |= scale;
+    return true;
+}
+
+static void apply_holds(sinew_actor *actor) {
+    for (size_t i = 0; i < actor->holds.count; i++) {
+        const sinew_hold *hold = actor->holds.items[i];
+        sinew_transform held =
+            sinew_transform_from_doubles(hold->values.translation, hold->values.rotation, hold->values.scale);
+        sinew_transform local = sinew_pose_get(&actor->pose, hold->bone);
+        if (hold->has_translation)
+            glm_vec3_copy(held.translation, local.translation);
+        if (hold->has_rotation)
+            glm_quat_copy(held.rotation, local.rotation);
+        if (hold->has_scale)
+            glm_vec3_copy(held.scale, local.scale);
+        sinew_pose_set(&actor->pose, hold->bone, &local);
+    }
+}
+
+void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
+    for (int i = 0; i < 3; i++) {
+        if (actor->velocity[i] != 0)
+            actor->placement.position[i] += actor->velocity[i] / room->rate;
+    }
+    actor->shown = actor->placement;
+
+    bool idle = actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0;
+    if (idle && actor->at_rest)
+        return;
+    actor->at_rest = idle;
+
+    sinew_layers_play(&actor->layers, time, &actor->pose, room->scratch.pose);
+    apply_holds(actor);
+    if (actor->solvers.count > 0)
+        sinew_editor_open(&room->scratch.editor, &actor->pose);
+    for (size_t i = 0; i < actor->solvers.count; i++)
+        sinew_solver_step(room, actor, actor->solvers.items[i], time);
+}

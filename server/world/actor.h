@@ -1,0 +1,70 @@
+/* One instance of a rig. Each tick it plays its layers, sets the bones that are held, and runs its solvers in order. */
+#pragma once
+
+#include "server/anim/layers.h"
+#include "server/anim/placement.h"
+#include "server/world/watch.h"
+
+/* The parameters of bone.set. Saved state gives a hold by the rows after the first. */
+typedef struct sinew_hold_args {
+    const char *actor;
+    sinew_ref bone;
+    double translation[3];
+    double rotation[4];
+    double scale[3];
+} sinew_hold_args;
+extern const sinew_param sinew_hold_params[];
+
+/* Local values that replace what the clips give one bone. */
+typedef struct sinew_hold {
+    int bone;
+    bool has_translation;
+    bool has_rotation;
+    bool has_scale;
+    sinew_hold_args values; /* only its numbers are kept */
+} sinew_hold;
+
+/* What a step reads comes first, to share cache lines. */
+struct sinew_actor {
+    sinew_pose pose; /* the last tick's; it holds its rig */
+    sinew_layers layers;
+    sinew_list holds;   /* of sinew_hold, owned */
+    sinew_list solvers; /* of sinew_solver, owned, in running order */
+    bool at_rest;       /* `pose` is the rest pose, so with nothing to play there is nothing to do */
+    double velocity[3];
+    sinew_placement placement; /* as commands have left it */
+    sinew_placement shown;     /* the last tick's */
+
+    char *name;
+    char *rig_name;
+    uint64_t owner; /* the only client that may change it, or 0 */
+    cJSON *data;    /* owned, or NULL */
+    sinew_news news;
+};
+
+/* The row that most methods start with, for a struct with the member `actor`. */
+#define SINEW_ACTOR_ROW(type) \
+    { SINEW_FIELD(type, actor), SINEW_NAME, SINEW_REQUIRED, "The actor." }
+
+/* Adds an actor in its rest pose, and announces nothing. NULL if the name is taken or the stage is full. */
+sinew_actor *sinew_actor_add(sinew_stage *stage, const char *name, const char *rig_name, const sinew_rig *rig,
+                             sinew_error *err);
+void sinew_actor_free(sinew_actor *actor);
+
+/* Frees it too. Targets that were attached to it stay where they are. */
+void sinew_actor_remove(sinew_room *room, sinew_actor *actor);
+
+sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_error *err);
+
+/* The same, for a command that will change it: fails if another client owns it. */
+sinew_actor *sinew_actor_find_to_change(const sinew_room *room, const sinew_command *command, const char *name,
+                                        sinew_error *err);
+
+/* Resolves a bone or a clip, with the actor's name in the error. */
+bool sinew_actor_resolve_bone(const sinew_actor *actor, sinew_ref *bone, sinew_error *err);
+bool sinew_actor_resolve_clip(const sinew_actor *actor, sinew_ref *clip, sinew_error *err);
+
+/* Holds the values that `json` gives, which `args` was read from, beside any that are held already. */
+bool sinew_actor_hold(sinew_actor *actor, sinew_hold_args *args, const cJSON *json, sinew_error *err);
+
+void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time);

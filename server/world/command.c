@@ -1,0 +1,108 @@
+#include "server/world/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+
+extern const sinew_room_method sinew_room_methods[], sinew_actor_methods[], sinew_pose_methods[],
+    sinew_solver_methods[], sinew_target_methods[], sinew_stream_methods[];
+
+const sinew_room_method *const sinew_room_method_tables[] = {
+    sinew_target_methods,
+    sinew_actor_methods,
+    sinew_pose_methods,
+    sinew_solver_methods,
+    sinew_room_methods,
+    sinew_stream_methods,
+    NULL,
+};
+
+const sinew_param sinew_room_params[] = {
+    {"room", 0, SINEW_NAME, SINEW_DEFAULTED, "The room.", .fallback_name = "main"},
+    {0},
+};
+
+const sinew_room_method *sinew_room_method_find(const char *name) {
+    for (const sinew_room_method *const *table = sinew_room_method_tables; *table; table++) {
+        for (const sinew_room_method *method = *table; method->spec.name; method++) {
+            if (strcmp(method->spec.name, name) == 0)
+                return method;
+        }
+    }
+    return NULL;
+}
+
+sinew_command *sinew_command_new(const sinew_room_method *method, cJSON *params, uint64_t caller,
+                                 const sinew_rig_finder *finder, sinew_error *err) {
+    sinew_command *command = sinew_alloc(1, sizeof *command);
+    command->method = method;
+    command->caller = caller;
+    command->params = params;
+    command->args = sinew_alloc(1, method->spec.args_size);
+
+    const sinew_param *others = method->spec.takes_solver_params ? sinew_any_params : sinew_room_params;
+    if (sinew_params_read(method->spec.params, others, params, command->args, err) &&
+        sinew_params_read(sinew_room_params, sinew_any_params, params, &command->room, err) &&
+        (!method->find_rigs || method->find_rigs(command, finder, err)))
+        return command;
+    sinew_command_free(command);
+    return NULL;
+}
+
+void sinew_command_free(sinew_command *command) {
+    for (size_t i = 0; i < command->rigs.count; i++) {
+        sinew_rig_use *use = command->rigs.items[i];
+        sinew_rig_release(use->rig);
+        free(use);
+    }
+    sinew_list_free(&command->rigs);
+    sinew_blob_release(command->membership.greeting);
+    cJSON_Delete(command->membership.stream);
+    cJSON_Delete(command->result);
+    cJSON_Delete(command->params);
+    free(command->args);
+    free(command);
+}
+
+bool sinew_command_has(const sinew_command *command, const char *key) {
+    return sinew_params_has(command->params, key);
+}
+
+bool sinew_command_add_rig(sinew_command *command, const sinew_rig_finder *finder, const char *name, sinew_error *err) {
+    const sinew_rig_use *found = finder->find(finder->user, name, err);
+    if (!found)
+        return false;
+    sinew_rig_use *use = sinew_alloc(1, sizeof *use);
+    *use = (sinew_rig_use){sinew_rig_retain(found->rig), found->units};
+    sinew_list_add(&command->rigs, use);
+    return true;
+}
+
+void sinew_command_answer_with(sinew_command *command, const char *key, cJSON *value) {
+    command->result = cJSON_CreateObject();
+    cJSON_AddItemToObject(command->result, key, value);
+}
+
+void sinew_command_queue_add(sinew_command_queue *queue, sinew_command *command) {
+    command->next = NULL;
+    sinew_command_queue_join(queue, &(sinew_command_queue){command, command});
+}
+
+void sinew_command_queue_join(sinew_command_queue *queue, sinew_command_queue *more) {
+    if (!more->first)
+        return;
+    if (queue->first)
+        queue->last->next = more->first;
+    else
+        queue->first = more->first;
+    queue->last = more->last;
+    *more = (sinew_command_queue){0};
+}
+
+sinew_command *sinew_command_queue_take(sinew_command_queue *queue) {
+    sinew_command *command = queue->first;
+    if (command)
+        queue->first = command->next;
+    return command;
+}

@@ -1,0 +1,91 @@
+/* Every change to a room, and every question about it, is a command. It is checked where it enters, goes to the room's
+ * thread, and comes back with its answer. One thread at a time holds it. */
+#pragma once
+
+#include "protocol/method.h"
+#include "server/anim/rig.h"
+
+typedef struct sinew_room sinew_room;
+typedef struct sinew_command sinew_command;
+
+/* A rig as the server has it loaded. */
+typedef struct sinew_rig_use {
+    const sinew_rig *rig;
+    double units; /* its actors' default scale */
+} sinew_rig_use;
+
+/* Looks up a rig by name or hash. The result is borrowed. */
+typedef struct sinew_rig_finder {
+    const sinew_rig_use *(*find)(void *user, const char *name, sinew_error *err);
+    void *user;
+} sinew_rig_finder;
+
+typedef struct sinew_room_method {
+    sinew_method spec;
+    /* Either succeeds, or fills `err` and changes nothing. */
+    bool (*apply)(sinew_room *room, sinew_command *command, sinew_error *err);
+    /* Optional. Runs before the command is queued, as a room cannot look rigs up. */
+    bool (*find_rigs)(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err);
+    bool internal; /* the server sends it; no client can */
+} sinew_room_method;
+
+/* How a command changed what its caller is sent. A channel is a stream, or the changes of a room. */
+typedef struct sinew_membership {
+    uint32_t left;   /* a channel, or 0 */
+    uint32_t joined; /* a channel, or 0 */
+    bool binary;
+    int window;
+    sinew_blob *greeting; /* owned; what a newcomer is sent first, or NULL */
+    cJSON *stream;        /* owned; the description, if the channel is a stream */
+} sinew_membership;
+
+struct sinew_command {
+    sinew_command *next;
+    const sinew_room_method *method;
+    const char *room;
+    uint64_t caller;    /* a client's number; never 0 */
+    void *ticket;       /* the sender's own, to know the answer by */
+    uint32_t unused_id; /* for a channel that it may open: unique in the server */
+    cJSON *params;      /* owned; may be NULL */
+    void *args;         /* owned; `params` as the method's struct */
+    sinew_list rigs;    /* of sinew_rig_use, each owned and holding its rig */
+
+    uint64_t tick;     /* the last one that had run when it was applied */
+    cJSON *result;     /* owned; NULL stands for {} */
+    sinew_error error; /* its code is SINEW_OK unless the command failed */
+    sinew_membership membership;
+};
+
+typedef struct sinew_command_queue {
+    sinew_command *first;
+    sinew_command *last;
+} sinew_command_queue;
+
+/* Every room method, a table to a file. Ends in NULL. */
+extern const sinew_room_method *const sinew_room_method_tables[];
+
+/* The parameter that all of them take. */
+extern const sinew_param sinew_room_params[];
+
+/* NULL if there is none. */
+const sinew_room_method *sinew_room_method_find(const char *name);
+
+/* Takes `params`, even when it fails. */
+sinew_command *sinew_command_new(const sinew_room_method *method, cJSON *params, uint64_t caller,
+                                 const sinew_rig_finder *finder, sinew_error *err);
+void sinew_command_free(sinew_command *command);
+
+/* Whether the parameter was given, as something other than null. */
+bool sinew_command_has(const sinew_command *command, const char *key);
+
+/* For `find_rigs`: adds a rig to the command's `rigs`. */
+bool sinew_command_add_rig(sinew_command *command, const sinew_rig_finder *finder, const char *name, sinew_error *err);
+
+/* Makes the result {key: value}. */
+void sinew_command_answer_with(sinew_command *command, const char *key, cJSON *value);
+
+void sinew_command_queue_add(sinew_command_queue *queue, sinew_command *command);
+/* Leaves `more` empty. */
+void sinew_command_queue_join(sinew_command_queue *queue, sinew_command_queue *more);
+/* NULL if it is empty. */
+sinew_command *sinew_command_queue_take(sinew_command_queue *queue);

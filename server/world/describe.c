@@ -1,0 +1,151 @@
+#include "server/world/describe.h"
+
+#include <stdio.h>
+
+cJSON *sinew_index_or_null(int index) {
+    return index >= 0 ? cJSON_CreateNumber(index) : cJSON_CreateNull();
+}
+
+static cJSON *client_or_null(uint64_t client) {
+    return client != 0 ? cJSON_CreateNumber((double)client) : cJSON_CreateNull();
+}
+
+cJSON *sinew_rig_url(const sinew_rig *rig) {
+    char url[64];
+    snprintf(url, sizeof url, "/rigs/%s.glb", rig->hash.text);
+    return rig->model ? cJSON_CreateString(url) : cJSON_CreateNull();
+}
+
+static void add_doubles(cJSON *object, const char *key, const double *values, int count) {
+    cJSON_AddItemToObject(object, key, cJSON_CreateDoubleArray(values, count));
+}
+
+static void add_goal(cJSON *object, const sinew_goal *goal) {
+    add_doubles(object, "position", goal->position, 3);
+    if (goal->has_rotation)
+        add_doubles(object, "rotation", goal->rotation, 4);
+    else
+        cJSON_AddNullToObject(object, "rotation");
+}
+
+static void add_placement(cJSON *object, const sinew_placement *placement) {
+    add_doubles(object, "position", placement->position, 3);
+    add_doubles(object, "rotation", placement->rotation, 4);
+    cJSON_AddNumberToObject(object, "scale", placement->scale);
+}
+
+cJSON *sinew_target_frame_describe(sinew_target_frame frame) {
+    if (!frame.actor)
+        return cJSON_CreateNull();
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "actor", frame.actor->name);
+    if (frame.bone >= 0)
+        cJSON_AddStringToObject(json, "bone", frame.actor->pose.rig->bones[frame.bone].name);
+    return json;
+}
+
+cJSON *sinew_target_describe(const sinew_target *target) {
+    sinew_goal world = sinew_target_in_room(target);
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "target", target->name);
+    add_goal(json, &target->place);
+    cJSON_AddItemToObject(json, "frame", sinew_target_frame_describe(target->frame));
+    add_goal(cJSON_AddObjectToObject(json, "world"), &world);
+    cJSON_AddItemToObject(json, "holder", client_or_null(target->holder));
+    return json;
+}
+
+cJSON *sinew_solver_describe(const sinew_solver *solver) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "solver", solver->name);
+    cJSON_AddStringToObject(json, "type", solver->type->name);
+    cJSON_AddNumberToObject(json, "weight", solver->weight.to);
+    sinew_params_write(solver->type->params, solver->params, json);
+    return json;
+}
+
+cJSON *sinew_holds_describe(const sinew_actor *actor) {
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < actor->holds.count; i++) {
+        const sinew_hold *hold = actor->holds.items[i];
+        cJSON *json = cJSON_CreateObject();
+        cJSON_AddItemToArray(list, json);
+        cJSON_AddStringToObject(json, "bone", actor->pose.rig->bones[hold->bone].name);
+        if (hold->has_translation)
+            add_doubles(json, "translation", hold->values.translation, 3);
+        if (hold->has_rotation)
+            add_doubles(json, "rotation", hold->values.rotation, 4);
+        if (hold->has_scale)
+            add_doubles(json, "scale", hold->values.scale, 3);
+    }
+    return list;
+}
+
+static cJSON *describe_layer(const sinew_layer *layer, const sinew_rig *rig, double time) {
+    const sinew_playback *current = &layer->playbacks[layer->count - 1];
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "layer", layer->index);
+    cJSON_AddStringToObject(json, "clip", rig->clips[current->clip].name);
+    cJSON_AddNumberToObject(json, "time", sinew_playback_time(current, rig, time));
+    cJSON_AddNumberToObject(json, "speed", current->speed);
+    cJSON_AddBoolToObject(json, "loop", current->loop);
+    cJSON_AddNumberToObject(json, "weight", layer->weight.to);
+    return json;
+}
+
+cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "actor", actor->name);
+    cJSON_AddStringToObject(json, "rig", actor->rig_name);
+    cJSON_AddStringToObject(json, "rig_hash", actor->pose.rig->hash.text);
+    add_placement(json, &actor->placement);
+    add_doubles(json, "velocity", actor->velocity, 3);
+    cJSON_AddItemToObject(json, "owner", client_or_null(actor->owner));
+    cJSON_AddItemToObject(json, "data", actor->data ? cJSON_Duplicate(actor->data, true) : cJSON_CreateNull());
+
+    cJSON *layers = cJSON_AddArrayToObject(json, "layers");
+    for (int i = 0; i < actor->layers.count; i++) {
+        if (!actor->layers.items[i].stopping)
+            cJSON_AddItemToArray(layers,
+                                 describe_layer(&actor->layers.items[i], actor->pose.rig, sinew_room_time(room)));
+    }
+    cJSON_AddItemToObject(json, "held_bones", sinew_holds_describe(actor));
+    cJSON_AddItemToObject(json, "solvers", sinew_solvers_describe(actor));
+    return json;
+}
+
+cJSON *sinew_room_describe(const sinew_room *room) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "room", room->name);
+    cJSON_AddNumberToObject(json, "rate", room->rate);
+    cJSON_AddStringToObject(json, "clock", room->manual ? "manual" : "live");
+    cJSON_AddNumberToObject(json, "tick", (double)room->tick);
+    cJSON_AddNumberToObject(json, "time", sinew_room_time(room));
+    cJSON_AddNumberToObject(json, "epoch", room->epoch);
+    cJSON_AddNumberToObject(json, "lost_time", room->lost_time);
+    cJSON_AddNumberToObject(json, "resets", (double)room->resets);
+    cJSON_AddItemToObject(json, "actors", sinew_actors_describe(room));
+    cJSON_AddItemToObject(json, "targets", sinew_targets_describe(room));
+    return json;
+}
+
+cJSON *sinew_actors_describe(const sinew_room *room) {
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < room->stage.actors.count; i++)
+        cJSON_AddItemToArray(list, sinew_actor_describe(room, room->stage.actors.items[i]));
+    return list;
+}
+
+cJSON *sinew_solvers_describe(const sinew_actor *actor) {
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < actor->solvers.count; i++)
+        cJSON_AddItemToArray(list, sinew_solver_describe(actor->solvers.items[i]));
+    return list;
+}
+
+cJSON *sinew_targets_describe(const sinew_room *room) {
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < room->stage.targets.count; i++)
+        cJSON_AddItemToArray(list, sinew_target_describe(room->stage.targets.items[i]));
+    return list;
+}

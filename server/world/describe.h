@@ -1,0 +1,25 @@
+/* A room and the things in it, as clients are told of them. The caller frees each result with cJSON_Delete. */
+#pragma once
+
+#include "server/world/solver.h"
+#include "server/world/target.h"
+
+cJSON *sinew_room_describe(const sinew_room *room);
+cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor);
+cJSON *sinew_solver_describe(const sinew_solver *solver);
+cJSON *sinew_target_describe(const sinew_target *target);
+
+/* Arrays of them. */
+cJSON *sinew_actors_describe(const sinew_room *room);
+cJSON *sinew_solvers_describe(const sinew_actor *actor);
+cJSON *sinew_targets_describe(const sinew_room *room);
+
+/* Parts of those, which saved state shares. */
+cJSON *sinew_holds_describe(const sinew_actor *actor);
+cJSON *sinew_target_frame_describe(sinew_target_frame frame);
+
+/* Where the server offers the rig's model, or null. */
+cJSON *sinew_rig_url(const sinew_rig *rig);
+
+/* A number, or null for a negative one. */
+cJSON *sinew_index_or_null(int index);

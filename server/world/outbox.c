@@ -1,0 +1,63 @@
+#include "server/world/outbox.h"
+
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+
+void sinew_outbox_add(sinew_outbox *outbox, sinew_post post) {
+    if (outbox->count == outbox->capacity) {
+        outbox->capacity = 2 * outbox->capacity + 16;
+        outbox->posts = sinew_resize(outbox->posts, outbox->capacity, sizeof *outbox->posts);
+    }
+    outbox->posts[outbox->count++] = post;
+    outbox->bytes += post.blob ? post.blob->bytes.size : 0;
+}
+
+void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from) {
+    for (size_t i = 0; i < from->count; i++)
+        sinew_outbox_add(outbox, from->posts[i]);
+    from->count = 0;
+    from->bytes = 0;
+}
+
+void sinew_outbox_clear(sinew_outbox *outbox) {
+    for (size_t i = 0; i < outbox->count; i++) {
+        sinew_blob_release(outbox->posts[i].blob);
+        if (outbox->posts[i].command)
+            sinew_command_free(outbox->posts[i].command);
+    }
+    outbox->count = 0;
+    outbox->bytes = 0;
+}
+
+void sinew_outbox_free(sinew_outbox *outbox) {
+    sinew_outbox_clear(outbox);
+    free(outbox->posts);
+    *outbox = (sinew_outbox){0};
+}
+
+void sinew_members_join(sinew_channel_members *members, sinew_command *command) {
+    if (members->count == 0)
+        members->channel = command->unused_id;
+    sinew_members_leave(members, command->caller);
+    members->clients = sinew_resize(members->clients, members->count + 1, sizeof *members->clients);
+    members->clients[members->count++] = command->caller;
+    command->membership.joined = members->channel;
+}
+
+bool sinew_members_leave(sinew_channel_members *members, uint64_t client) {
+    for (size_t i = 0; i < members->count; i++) {
+        if (members->clients[i] == client) {
+            members->clients[i] = members->clients[--members->count];
+            return true;
+        }
+    }
+    return false;
+}
+
+void sinew_members_close(sinew_channel_members *members, sinew_outbox *outbox) {
+    if (members->count > 0)
+        sinew_outbox_add(outbox, (sinew_post){.kind = SINEW_POST_CLOSED, .channel = members->channel});
+    free(members->clients);
+    *members = (sinew_channel_members){0};
+}

@@ -1,0 +1,117 @@
+#include "server/world/room.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+#include "server/world/actor.h"
+#include "server/world/stream.h"
+#include "server/world/target.h"
+#include "server/world/watch.h"
+
+sinew_room *sinew_room_new(const char *name, double rate, bool manual) {
+    sinew_room *room = sinew_alloc(1, sizeof *room);
+    room->name = sinew_copy_text(name);
+    room->rate = rate;
+    room->manual = manual;
+    return room;
+}
+
+void sinew_room_close(sinew_room *room) {
+    if (room->stepping)
+        sinew_room_refuse(room, room->stepping, "the room closed before its last tick");
+    room->stepping = NULL;
+    sinew_watch_room_gone(room);
+    sinew_members_close(&room->watchers, &room->outbox);
+    while (room->streams.count > 0)
+        sinew_stream_remove(room, room->streams.items[room->streams.count - 1]);
+}
+
+void sinew_room_free(sinew_room *room) {
+    sinew_room_close(room);
+    sinew_list_free(&room->streams);
+    sinew_stage_free(&room->stage);
+    sinew_scratch_free(&room->scratch);
+    sinew_outbox_free(&room->outbox);
+    free(room->name);
+    free(room);
+}
+
+void sinew_stage_free(sinew_stage *stage) {
+    for (size_t i = 0; i < stage->actors.count; i++)
+        sinew_actor_free(stage->actors.items[i]);
+    for (size_t i = 0; i < stage->targets.count; i++)
+        sinew_target_free(stage->targets.items[i]);
+    sinew_list_free(&stage->actors);
+    sinew_list_free(&stage->targets);
+    sinew_map_free(&stage->actor_names);
+    sinew_map_free(&stage->target_names);
+    *stage = (sinew_stage){0};
+}
+
+void sinew_scratch_reserve(sinew_scratch *scratch, const sinew_rig *rig) {
+    if (rig->bone_count <= scratch->editor.capacity)
+        return;
+    sinew_scratch_free(scratch);
+    sinew_editor_reserve(&scratch->editor, rig->bone_count);
+    scratch->pose = sinew_alloc_aligned((size_t)rig->group_count, sizeof *scratch->pose);
+    scratch->matrices = sinew_alloc_aligned((size_t)rig->bone_count, sizeof *scratch->matrices);
+}
+
+void sinew_scratch_free(sinew_scratch *scratch) {
+    sinew_editor_free(&scratch->editor);
+    free(scratch->pose);
+    free(scratch->matrices);
+    *scratch = (sinew_scratch){0};
+}
+
+static void answer(sinew_room *room, sinew_command *command) {
+    sinew_outbox_add(&room->outbox, (sinew_post){.kind = SINEW_POST_ANSWER, .command = command});
+}
+
+void sinew_room_apply(sinew_room *room, sinew_command *command) {
+    assert(!room->stepping);
+    command->tick = room->tick;
+    if (command->method->apply(room, command, &command->error))
+        command->error.code = SINEW_OK;
+    if (room->stepping != command)
+        answer(room, command);
+}
+
+void sinew_room_refuse(sinew_room *room, sinew_command *command, const char *reason) {
+    sinew_error_set(&command->error, SINEW_ERROR_BAD_STATE, "%s", reason);
+    answer(room, command);
+}
+
+void sinew_room_step(sinew_room *room) {
+    sinew_stage *stage = &room->stage;
+    room->tick++;
+    stage->steps++;
+
+    /* Targets go first, so that all see the last tick's poses, whatever the order of the actors. */
+    for (size_t i = 0; i < stage->targets.count; i++)
+        sinew_target_step(room, stage->targets.items[i]);
+
+    double time = sinew_room_time(room);
+    for (size_t i = 0; i < stage->actors.count; i++)
+        sinew_actor_step(room, stage->actors.items[i], time);
+}
+
+static void finish_stepping(sinew_room *room) {
+    sinew_command *command = room->stepping;
+    room->stepping = NULL;
+    command->result = cJSON_CreateObject();
+    cJSON_AddNumberToObject(command->result, "tick", (double)room->tick);
+    cJSON_AddNumberToObject(command->result, "time", sinew_room_time(room));
+    answer(room, command);
+}
+
+void sinew_room_tick(sinew_room *room, bool frames) {
+    sinew_room_step(room);
+    if (room->news_due)
+        sinew_watch_catch_up(room);
+    for (size_t i = 0; frames && i < room->streams.count; i++)
+        sinew_stream_publish(room, room->streams.items[i]);
+    if (room->stepping && --room->ticks_left == 0)
+        finish_stepping(room);
+}

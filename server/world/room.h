@@ -1,0 +1,86 @@
+/* A room: actors and targets that advance together, a fixed step at a time.
+ *
+ * It belongs to one thread, and reads no clock and no socket. Commands come in through sinew_room_apply, and all that
+ * it says goes out through its outbox. The same commands at the same ticks give the same bits. */
+#pragma once
+
+#include "server/anim/editor.h"
+#include "server/world/outbox.h"
+
+enum {
+    SINEW_MAX_ACTORS = 100000,
+    SINEW_MAX_ROOM_BONES = 8000000,
+    SINEW_MAX_TARGETS = 100000,
+    SINEW_MAX_SOLVERS = 256, /* on one actor */
+    SINEW_MAX_STREAMS = 1024,
+};
+
+/* The part of a room that is saved, restored and hashed. */
+typedef struct sinew_stage {
+    uint64_t steps;     /* along the timeline */
+    sinew_list actors;  /* of sinew_actor, owned, oldest first */
+    sinew_list targets; /* of sinew_target, likewise */
+    sinew_map actor_names;
+    sinew_map target_names;
+    size_t bone_count; /* of all actors */
+} sinew_stage;
+
+/* Working memory for one actor at a time, enough for the largest rig. */
+typedef struct sinew_scratch {
+    sinew_editor editor;
+    sinew_group *pose;
+    sinew_affine *matrices;
+} sinew_scratch;
+
+struct sinew_room {
+    char *name;
+    double rate; /* ticks a second */
+    bool manual;
+    uint64_t tick;
+    uint32_t epoch;
+    sinew_stage stage;
+    sinew_scratch scratch;
+
+    uint64_t resets;  /* of solvers whose result was not finite */
+    double lost_time; /* seconds behind the wall clock; kept by whoever runs the room */
+
+    uint32_t revision;  /* grows when actors or targets come or go */
+    sinew_list streams; /* of sinew_stream, owned */
+    sinew_channel_members watchers;
+    bool news_due; /* some actor or target has a change that is yet to be announced */
+    sinew_outbox outbox;
+
+    /* A room.step under way. No other command may be applied until it has been answered. */
+    sinew_command *stepping;
+    int ticks_left;
+};
+
+sinew_room *sinew_room_new(const char *name, double rate, bool manual);
+
+/* Tells watchers and streams that the room has gone. Their posts are the last in the outbox. */
+void sinew_room_close(sinew_room *room);
+void sinew_room_free(sinew_room *room);
+
+/* Takes the command. Its answer goes to the outbox at once, or for room.step after its last tick. */
+void sinew_room_apply(sinew_room *room, sinew_command *command);
+
+/* Answers a command, which it takes, with an error, without applying it. */
+void sinew_room_refuse(sinew_room *room, sinew_command *command, const char *reason);
+
+/* One whole tick: the step, then changes for watchers, a frame for each stream that is due (unless `frames` is false),
+ * and the answer to a room.step that it completes. */
+void sinew_room_tick(sinew_room *room, bool frames);
+
+/* Advances targets and actors by 1 / rate. Allocates nothing. */
+void sinew_room_step(sinew_room *room);
+
+/* Seconds along the timeline. */
+static inline double sinew_room_time(const sinew_room *room) {
+    return (double)room->stage.steps / room->rate;
+}
+
+/* Makes the scratch memory large enough for `rig`. */
+void sinew_scratch_reserve(sinew_scratch *scratch, const sinew_rig *rig);
+void sinew_scratch_free(sinew_scratch *scratch);
+
+void sinew_stage_free(sinew_stage *stage);

@@ -1,0 +1,111 @@
+#include "server/world/describe.h"
+#include "server/world/state.h"
+#include "server/world/stream.h"
+
+static bool describe_room(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    command->result = sinew_room_describe(room);
+    return true;
+}
+
+static bool watch(sinew_room *room, sinew_command *command, sinew_error *err) {
+    sinew_members_join(&room->watchers, command);
+    return describe_room(room, command, err);
+}
+
+static bool unwatch(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    if (sinew_members_leave(&room->watchers, command->caller))
+        command->membership.left = room->watchers.channel;
+    return true;
+}
+
+typedef struct step_args {
+    int ticks;
+} step_args;
+
+static const sinew_param step_params[] = {
+    {SINEW_FIELD(step_args, ticks), SINEW_INT, SINEW_DEFAULTED, "How many.", .fallback = 1, .min = 1, .max = 1e6},
+    {0},
+};
+
+/* Whoever runs the room does the ticks, so that other rooms get their turn in between. */
+static bool step(sinew_room *room, sinew_command *command, sinew_error *err) {
+    if (!room->manual)
+        return sinew_fail(err, SINEW_ERROR_BAD_STATE,
+                          "room \"%s\" has a live clock; only one created with \"clock\": \"manual\" can be stepped",
+                          room->name);
+    room->stepping = command;
+    room->ticks_left = ((const step_args *)command->args)->ticks;
+    return true;
+}
+
+static bool save(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    sinew_command_answer_with(command, "state", sinew_state_save(room));
+    return true;
+}
+
+static bool hash(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    sinew_command_answer_with(command, "hash", cJSON_CreateString(sinew_state_hash(room).text));
+    return true;
+}
+
+typedef struct restore_args {
+    const cJSON *state;
+} restore_args;
+
+static const sinew_param restore_params[] = {
+    {SINEW_FIELD(restore_args, state), SINEW_JSON, SINEW_REQUIRED, "What room.save gave, in a room of the same rate."},
+    {0},
+};
+
+static bool find_saved_rigs(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err) {
+    return sinew_state_find_rigs(((const restore_args *)command->args)->state, command, finder, err);
+}
+
+static bool restore(sinew_room *room, sinew_command *command, sinew_error *err) {
+    if (!sinew_state_restore(room, ((const restore_args *)command->args)->state, command, err))
+        return false;
+    sinew_watch_room_restored(room);
+    return true;
+}
+
+static bool client_left(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    sinew_members_leave(&room->watchers, command->caller);
+    for (size_t i = room->streams.count; i-- > 0;)
+        sinew_stream_leave(room, room->streams.items[i], command->caller);
+    for (size_t i = 0; i < room->stage.targets.count; i++) {
+        sinew_target *target = room->stage.targets.items[i];
+        if (target->holder == command->caller) {
+            target->holder = 0;
+            sinew_watch_target(room, target, SINEW_CHANGED);
+        }
+    }
+    for (size_t i = room->stage.actors.count; i-- > 0;) {
+        sinew_actor *actor = room->stage.actors.items[i];
+        if (actor->owner == command->caller)
+            sinew_actor_remove(room, actor);
+    }
+    return true;
+}
+
+const sinew_room_method sinew_room_methods[] = {
+    {{"room.describe", "Describes a room and all that is in it.", "The room"}, describe_room},
+    {{"room.watch", "Describes a room, and then sends each change as `room.changed`.", "The room", .subscribes = true},
+     watch},
+    {{"room.unwatch", "Stops the changes."}, unwatch},
+    {{"room.step", "Advances a manual room, and answers after the last tick's frames.", "`{tick, time}`",
+      .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(step)},
+     step},
+    {{"room.save", "Gives a room's whole state.", "`{state}`"}, save},
+    {{"room.restore", "Replaces all that is in a room by a saved state, whose rigs must be loaded.",
+      .role = SINEW_ROLE_ADMIN, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(restore)},
+     restore,
+     find_saved_rigs},
+    {{"room.hash", "Hashes what room.save would give.", "`{hash}`"}, hash},
+    {{"client.leave", .effect = SINEW_EFFECT_TRANSIENT}, client_left, .internal = true},
+    {{0}},
+};

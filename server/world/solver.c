@@ -1,0 +1,167 @@
+#include "server/world/solver.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/world/target.h"
+
+/* The parameter of that row, if it is a reference of that type and was given. */
+static sinew_ref *ref_at(const sinew_solver *solver, const sinew_param *row, sinew_type type) {
+    sinew_ref *ref = row->type == type ? (sinew_ref *)((char *)solver->params + row->offset) : NULL;
+    return ref && sinew_ref_given(ref) ? ref : NULL;
+}
+
+static void restart(sinew_solver *solver, const sinew_actor *actor) {
+    memset(solver->state, 0, (size_t)solver->state_size * sizeof *solver->state);
+    if (solver->type->start)
+        solver->type->start(solver->state, &actor->placement);
+}
+
+static bool bind_to_rig(sinew_solver *solver, const sinew_actor *actor, double dt, sinew_error *err) {
+    if (!sinew_params_read(solver->type->params, NULL, solver->settings, solver->params, err))
+        return false;
+    for (const sinew_param *row = solver->type->params; row->key; row++) {
+        sinew_ref *bone = ref_at(solver, row, SINEW_BONE);
+        if (bone && !sinew_rig_resolve_bone(actor->pose.rig, bone, err))
+            return sinew_fail_in(err, "parameter \"%s\"", row->key);
+    }
+    solver->state_size = solver->type->bind(solver->params, actor->pose.rig, dt, err);
+    return solver->state_size >= 0;
+}
+
+sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor, const char *name,
+                               const sinew_solver_type *type, cJSON *settings, sinew_error *err) {
+    sinew_solver *solver = sinew_alloc(1, sizeof *solver);
+    solver->type = type;
+    solver->name = sinew_copy_text(name);
+    solver->settings = settings;
+    solver->params = sinew_alloc(1, type->params_size);
+    if (!bind_to_rig(solver, actor, 1 / room->rate, err)) {
+        sinew_error_prefix(err, "%s solver \"%s\"", type->name, name);
+        sinew_solver_free(solver);
+        return NULL;
+    }
+    solver->state = sinew_alloc((size_t)solver->state_size, sizeof *solver->state);
+    restart(solver, actor);
+    return solver;
+}
+
+static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, int bone, const char *name) {
+    mat4 model;
+    sinew_goal place = {.rotation = {0, 0, 0, 1}};
+    sinew_pose_bone_model(&actor->pose, bone, model);
+    sinew_placement_to_room(&actor->placement, model[3], place.position);
+    sinew_error checked_before;
+    sinew_target *target = sinew_target_add(&room->stage, name, &place, &checked_before);
+    sinew_watch_target(room, target, SINEW_CHANGED);
+    room->revision++;
+    return target;
+}
+
+bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_stage *stage, sinew_room *room,
+                          sinew_error *err) {
+    size_t count = 0;
+    size_t missing = 0;
+    for (const sinew_param *row = solver->type->params; row->key; row++) {
+        const sinew_ref *ref = ref_at(solver, row, SINEW_TARGET);
+        count += ref != NULL;
+        missing += ref && !sinew_target_find(stage, ref->name, err);
+    }
+    if (missing > 0 && (!room || !sinew_targets_fit(stage, missing, err)))
+        return false;
+
+    solver->goals = sinew_alloc(count, sizeof(const sinew_goal *));
+    for (const sinew_param *row = solver->type->params; row->key; row++) {
+        sinew_ref *ref = ref_at(solver, row, SINEW_TARGET);
+        if (!ref)
+            continue;
+        sinew_target *target = sinew_map_get(&stage->target_names, ref->name);
+        if (!target)
+            target = create_at_bone(room, actor, solver->type->target_bone(solver->params, ref), ref->name);
+        target->users++;
+        ref->index = (int)solver->targets.count;
+        solver->goals[ref->index] = &target->goal;
+        sinew_list_add(&solver->targets, target);
+    }
+    return true;
+}
+
+void sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before) {
+    const sinew_solver_type *type = solver->type;
+    solver->weight = before->weight;
+    bool fits = solver->state_size == before->state_size &&
+                !(type->must_restart && type->must_restart(before->params, solver->params));
+    for (const sinew_param *row = type->params; fits && row->key; row++) {
+        const sinew_ref *was = ref_at(before, row, SINEW_BONE);
+        const sinew_ref *now = ref_at(solver, row, SINEW_BONE);
+        fits = was && now ? was->index == now->index : was == now;
+    }
+    if (fits)
+        memcpy(solver->state, before->state, (size_t)solver->state_size * sizeof *solver->state);
+}
+
+void sinew_solver_free(sinew_solver *solver) {
+    for (size_t i = 0; i < solver->targets.count; i++)
+        ((sinew_target *)solver->targets.items[i])->users--;
+    sinew_list_free(&solver->targets);
+    cJSON_Delete(solver->settings);
+    free(solver->goals);
+    free(solver->state);
+    free(solver->params);
+    free(solver->name);
+    free(solver);
+}
+
+int sinew_solver_index(const sinew_actor *actor, const char *name) {
+    for (size_t i = 0; i < actor->solvers.count; i++) {
+        if (strcmp(((const sinew_solver *)actor->solvers.items[i])->name, name) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
+bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *err) {
+    if (sinew_solver_index(actor, name) >= 0)
+        return sinew_fail(err, SINEW_ERROR_EXISTS, "actor \"%s\" already has a solver called \"%s\"", actor->name,
+                          name);
+    if (actor->solvers.count >= SINEW_MAX_SOLVERS)
+        return sinew_fail(err, SINEW_ERROR_LIMIT, "actor \"%s\" is at its limit of %d solvers", actor->name,
+                          SINEW_MAX_SOLVERS);
+    return true;
+}
+
+static sinew_solve context_of(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver) {
+    return (sinew_solve){&room->scratch.editor, &actor->shown, solver->goals, 1 / room->rate};
+}
+
+static bool state_is_finite(const sinew_solver *solver) {
+    bool finite = true;
+    for (int i = 0; i < solver->state_size; i++)
+        finite = finite && isfinite(solver->state[i]);
+    return finite;
+}
+
+void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver *solver, double time) {
+    double weight = sinew_ramp_at(&solver->weight, time);
+    solver->was_reset = false;
+    if (weight > 0) {
+        sinew_solve with = context_of(room, actor, solver);
+        solver->type->solve(solver->params, solver->state, &with);
+        solver->was_reset = !sinew_editor_commit(with.editor, (float)weight) || !state_is_finite(solver);
+        room->resets += solver->was_reset;
+    }
+    /* One that is off remembers nothing, so that it comes back from rest and not from long ago. */
+    if (weight <= 0 || solver->was_reset)
+        restart(solver, actor);
+}
+
+sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver) {
+    sinew_solve with = context_of(room, actor, solver);
+    sinew_solver_report report = solver->type->report(solver->params, solver->state, &with);
+    if (solver->was_reset)
+        report.status = "reset";
+    else if (sinew_ramp_at(&solver->weight, sinew_room_time(room)) <= 0)
+        report.status = "off";
+    return report;
+}

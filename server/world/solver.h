@@ -1,0 +1,43 @@
+/* A solver on an actor: a type, its parameters bound to the rig and the room's targets, and what it remembers. */
+#pragma once
+
+#include "server/solvers/solver.h"
+#include "server/world/actor.h"
+
+typedef struct sinew_solver {
+    const sinew_solver_type *type;
+    sinew_ramp weight;
+    void *params;
+    double *state;
+    int state_size;
+    const sinew_goal **goals; /* those of `targets` */
+    sinew_list targets;       /* of sinew_target */
+    bool was_reset;           /* in the last tick */
+
+    char *name;
+    cJSON *settings; /* the type's parameters as they were given; `params` borrows its text */
+} sinew_solver;
+
+/* Takes `settings`, and checks them against the actor's rig. The solver then needs sinew_solver_connect. */
+sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor, const char *name,
+                               const sinew_solver_type *type, cJSON *settings, sinew_error *err);
+
+/* Finds its targets. With a `room`, one that is new is created at its bone and announced; with NULL that is an error.
+ * A failure creates none. */
+bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_stage *stage, sinew_room *room,
+                          sinew_error *err);
+
+/* Takes over the weight of the solver that it replaces, and its state too if that still fits. */
+void sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before);
+
+void sinew_solver_free(sinew_solver *solver);
+
+/* The index of the actor's solver of that name, or -1. */
+int sinew_solver_index(const sinew_actor *actor, const char *name);
+
+/* Whether the actor can take a new solver of that name. */
+bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *err);
+
+/* Both need the room's editor to be open on the actor's pose. */
+void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver *solver, double time);
+sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver);

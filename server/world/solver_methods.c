@@ -1,0 +1,161 @@
+#include <string.h>
+
+#include "server/world/describe.h"
+
+typedef struct solver_args {
+    const char *actor;
+    const char *solver;
+    const char *type;
+    double weight;
+    double fade;
+} solver_args;
+
+typedef solver_args add_args, set_args, named_args, list_args;
+
+#define FIELD(name) SINEW_FIELD(solver_args, name)
+static const sinew_param add_params[] = {
+    SINEW_ACTOR_ROW(solver_args),
+    {FIELD(solver), SINEW_NAME, SINEW_REQUIRED, "A name for the new solver."},
+    {FIELD(type), SINEW_NAME, SINEW_REQUIRED, "Its type, whose own parameters go beside these."},
+    {FIELD(weight), SINEW_NUMBER, SINEW_DEFAULTED, "0 keeps the incoming pose, and 1 is the full solve.", .fallback = 1,
+     .max = 1},
+    {FIELD(fade), SINEW_NUMBER, SINEW_DEFAULTED, "How long the weight takes to rise.", "s", .max = 3600},
+    {0},
+};
+static const sinew_param set_params[] = {
+    SINEW_ACTOR_ROW(solver_args),
+    {FIELD(solver), SINEW_NAME, SINEW_REQUIRED, "The solver."},
+    {FIELD(type), SINEW_NAME, SINEW_OPTIONAL, "If it is given, it must be the type that the solver has."},
+    {FIELD(weight), SINEW_NUMBER, SINEW_OPTIONAL, "0 keeps the incoming pose, and 1 is the full solve.", .max = 1},
+    {FIELD(fade), SINEW_NUMBER, SINEW_DEFAULTED, "How long the weight takes to change.", "s", .max = 3600},
+    {0},
+};
+static const sinew_param named_params[] = {
+    SINEW_ACTOR_ROW(solver_args),
+    {FIELD(solver), SINEW_NAME, SINEW_REQUIRED, "The solver."},
+    {0},
+};
+static const sinew_param list_params[] = {SINEW_ACTOR_ROW(solver_args), {0}};
+#undef FIELD
+
+/* The settings so far (or NULL), with the command's parameters that belong to the type. null removes a setting. */
+static cJSON *merge_settings(const sinew_solver_type *type, const cJSON *before, const sinew_command *command) {
+    cJSON *settings = cJSON_CreateObject();
+    for (const cJSON *old = before ? before->child : NULL; old; old = old->next) {
+        if (!sinew_json_get(command->params, old->string))
+            cJSON_AddItemToObject(settings, old->string, cJSON_Duplicate(old, true));
+    }
+    for (const cJSON *given = command->params->child; given; given = given->next) {
+        bool common =
+            sinew_params_find(add_params, given->string) || sinew_params_find(sinew_room_params, given->string);
+        bool removed = cJSON_IsNull(given) && sinew_params_find(type->params, given->string);
+        if (!common && !removed)
+            cJSON_AddItemToObject(settings, given->string, cJSON_Duplicate(given, true));
+    }
+    return settings;
+}
+
+/* A solver that is ready to run, or NULL with nothing changed. */
+static sinew_solver *make_solver(sinew_room *room, const sinew_actor *actor, const sinew_solver_type *type,
+                                 const cJSON *before, const sinew_command *command, sinew_error *err) {
+    const char *name = ((const solver_args *)command->args)->solver;
+    sinew_solver *solver = sinew_solver_new(room, actor, name, type, merge_settings(type, before, command), err);
+    if (!solver || sinew_solver_connect(solver, actor, &room->stage, room, err))
+        return solver;
+    sinew_solver_free(solver);
+    return NULL;
+}
+
+static bool add_solver(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const solver_args *args = command->args;
+    sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
+    if (!actor || !sinew_solver_fits(actor, args->solver, err))
+        return false;
+    const sinew_solver_type *type = sinew_solver_type_find(args->type, err);
+    sinew_solver *solver = type ? make_solver(room, actor, type, NULL, command, err) : NULL;
+    if (!solver)
+        return false;
+    sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
+    sinew_list_add(&actor->solvers, solver);
+    sinew_watch_actor(room, actor, SINEW_CHANGED);
+    command->result = sinew_solver_describe(solver);
+    return true;
+}
+
+/* Its index, or -1. Takes a NULL actor, whose error is already set. */
+static int find_solver(const sinew_actor *actor, const char *name, sinew_error *err) {
+    int index = actor ? sinew_solver_index(actor, name) : -1;
+    if (actor && index < 0)
+        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "actor \"%s\" has no solver called \"%s\"", actor->name, name);
+    return index;
+}
+
+/* The change is made on a new solver, which replaces the old only if all is well. */
+static bool set_solver(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const solver_args *args = command->args;
+    sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
+    int index = find_solver(actor, args->solver, err);
+    if (index < 0)
+        return false;
+    sinew_solver *before = actor->solvers.items[index];
+    if (args->type && strcmp(args->type, before->type->name) != 0)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "solver \"%s\" has the type %s; remove it to add one of type %s",
+                          before->name, before->type->name, args->type);
+    sinew_solver *solver = make_solver(room, actor, before->type, before->settings, command, err);
+    if (!solver)
+        return false;
+
+    sinew_solver_inherit(solver, before);
+    if (sinew_command_has(command, "weight"))
+        sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
+    actor->solvers.items[index] = solver;
+    sinew_solver_free(before);
+    sinew_watch_actor(room, actor, SINEW_CHANGED);
+    command->result = sinew_solver_describe(solver);
+    return true;
+}
+
+static bool remove_solver(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const solver_args *args = command->args;
+    sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
+    int index = find_solver(actor, args->solver, err);
+    if (index < 0)
+        return false;
+    sinew_solver_free(actor->solvers.items[index]);
+    sinew_list_remove_at(&actor->solvers, (size_t)index);
+    sinew_watch_actor(room, actor, SINEW_CHANGED);
+    return true;
+}
+
+static bool describe_solver(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const solver_args *args = command->args;
+    const sinew_actor *actor = sinew_actor_find(&room->stage, args->actor, err);
+    int index = find_solver(actor, args->solver, err);
+    if (index >= 0)
+        command->result = sinew_solver_describe(actor->solvers.items[index]);
+    return index >= 0;
+}
+
+static bool list_solvers(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const sinew_actor *actor = sinew_actor_find(&room->stage, ((const solver_args *)command->args)->actor, err);
+    if (actor)
+        sinew_command_answer_with(command, "solvers", sinew_solvers_describe(actor));
+    return actor != NULL;
+}
+
+const sinew_room_method sinew_solver_methods[] = {
+    {{"solver.add", "Adds a solver after the actor's others. A target named for the first time is created at its bone.",
+      "The solver", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(add),
+      .takes_solver_params = true},
+     add_solver},
+    {{"solver.set", "Changes the parameters that are given. null puts one back to its default.", "The solver",
+      .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(set), .takes_solver_params = true},
+     set_solver},
+    {{"solver.remove", "Removes a solver. Its targets stay.", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE,
+      SINEW_TAKES(named)},
+     remove_solver},
+    {{"solver.describe", "Describes a solver.", "The solver", SINEW_TAKES(named)}, describe_solver},
+    {{"solver.list", "Describes an actor's solvers, in running order.", "`{solvers}`", SINEW_TAKES(list)},
+     list_solvers},
+    {{0}},
+};

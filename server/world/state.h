@@ -1,0 +1,23 @@
+/* A room's state as JSON, exact to the bit: a room that is restored from it steps as the saved one would have.
+ *
+ * It holds the stage. It leaves out what belongs to connections (claims, streams, watchers) and what counts on across a
+ * restore (tick, epoch). */
+#pragma once
+
+#include "server/world/room.h"
+
+enum {
+    SINEW_STATE_VERSION = 1
+};
+
+/* The caller frees it with cJSON_Delete. */
+cJSON *sinew_state_save(const sinew_room *room);
+
+sinew_digest sinew_state_hash(const sinew_room *room);
+
+/* Gives the command the rig of each saved actor. */
+bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sinew_rig_finder *finder,
+                           sinew_error *err);
+
+/* All or nothing. Actors that were owned become the caller's. */
+bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, sinew_error *err);

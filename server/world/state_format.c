@@ -1,0 +1,109 @@
+#include "server/world/state_format.h"
+
+#include <float.h>
+
+/* Time and travel add up, so they can pass the range that a call may give. */
+#define ANY_SIZE .min = -FLT_MAX, .max = FLT_MAX
+
+static const sinew_param number = {.type = SINEW_NUMBER, ANY_SIZE};
+static const sinew_param record = {.type = SINEW_JSON}; /* checked as it is restored */
+
+#define FIELD(name) SINEW_FIELD(sinew_placement, name)
+static const sinew_param placement[] = {
+    {FIELD(position), SINEW_VEC3, ANY_SIZE},
+    {FIELD(rotation), SINEW_QUAT},
+    {FIELD(scale), SINEW_NUMBER, .min = 1e-6, .max = 1e6},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_goal, name)
+static const sinew_param goal[] = {
+    {FIELD(position), SINEW_VEC3, ANY_SIZE},
+    {FIELD(rotation), SINEW_QUAT},
+    {FIELD(has_rotation), SINEW_BOOL},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_ramp, name)
+static const sinew_param ramp[] = {
+    {FIELD(from), SINEW_NUMBER, .max = 1},
+    {FIELD(to), SINEW_NUMBER, .max = 1},
+    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
+    {FIELD(duration), SINEW_NUMBER, .max = FLT_MAX},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_saved_room, name)
+const sinew_param sinew_saved_room_params[] = {
+    {FIELD(version), SINEW_INT},
+    {FIELD(rate), SINEW_NUMBER},
+    {FIELD(steps), SINEW_SERIAL},
+    {FIELD(actors), SINEW_LIST, .max = SINEW_MAX_ACTORS, .inner = &record},
+    {FIELD(targets), SINEW_LIST, .max = SINEW_MAX_TARGETS, .inner = &record},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_saved_actor, name)
+const sinew_param sinew_saved_actor_params[] = {
+    {FIELD(actor), SINEW_NAME},
+    {FIELD(rig), SINEW_NAME},
+    {FIELD(rig_hash), SINEW_NAME},
+    {FIELD(placement), SINEW_OBJECT, .inner = placement},
+    {FIELD(shown), SINEW_OBJECT, .inner = placement},
+    {FIELD(velocity), SINEW_VEC3},
+    {FIELD(owned), SINEW_BOOL},
+    {FIELD(data), SINEW_JSON, SINEW_OPTIONAL},
+    {FIELD(pose), SINEW_LIST, .inner = &number},
+    {FIELD(layers), SINEW_LIST, .max = SINEW_MAX_LAYERS, .inner = &record},
+    {FIELD(held_bones), SINEW_LIST, .max = SINEW_MAX_BONES, .inner = &record},
+    {FIELD(solvers), SINEW_LIST, .max = SINEW_MAX_SOLVERS, .inner = &record},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_saved_layer, name)
+const sinew_param sinew_saved_layer_params[] = {
+    {FIELD(layer), SINEW_INT, .max = SINEW_MAX_LAYERS - 1},
+    {FIELD(stopping), SINEW_BOOL},
+    {FIELD(weight), SINEW_OBJECT, .inner = ramp},
+    {FIELD(playbacks), SINEW_LIST, .max = SINEW_MAX_PLAYBACKS, .inner = &record},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_playback, name)
+const sinew_param sinew_saved_playback_params[] = {
+    {FIELD(clip), SINEW_INT, .max = SINEW_MAX_CLIPS},
+    {FIELD(loop), SINEW_BOOL},
+    {FIELD(offset), SINEW_NUMBER, ANY_SIZE},
+    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
+    {FIELD(speed), SINEW_NUMBER},
+    {FIELD(share), SINEW_OBJECT, .inner = ramp},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_saved_solver, name)
+const sinew_param sinew_saved_solver_params[] = {
+    {FIELD(solver), SINEW_NAME},
+    {FIELD(type), SINEW_NAME},
+    {FIELD(weight), SINEW_OBJECT, .inner = ramp},
+    {FIELD(settings), SINEW_JSON},
+    {FIELD(state), SINEW_LIST, .inner = &number},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_saved_target, name)
+const sinew_param sinew_saved_target_params[] = {
+    {FIELD(target), SINEW_NAME},
+    {FIELD(place), SINEW_OBJECT, .inner = goal},
+    {FIELD(goal), SINEW_OBJECT, .inner = goal},
+    {FIELD(frame), SINEW_JSON, SINEW_OPTIONAL},
+    {0},
+};
+#undef FIELD

@@ -1,0 +1,57 @@
+/* The records of saved state. Saving and restoring walk the same tables. */
+#pragma once
+
+#include "server/world/actor.h"
+#include "server/world/target.h"
+
+typedef struct sinew_saved_room {
+    int version;
+    double rate;
+    uint64_t steps;
+    const cJSON *actors;
+    const cJSON *targets;
+} sinew_saved_room;
+
+typedef struct sinew_saved_actor {
+    const char *actor;
+    const char *rig;
+    const char *rig_hash;
+    sinew_placement placement;
+    sinew_placement shown;
+    double velocity[3];
+    bool owned;
+    const cJSON *data;
+    const cJSON *pose; /* the last tick's: translation, rotation and scale of each bone, as one run of numbers */
+    const cJSON *layers;
+    const cJSON *held_bones;
+    const cJSON *solvers;
+} sinew_saved_actor;
+
+typedef struct sinew_saved_layer {
+    int layer;
+    bool stopping;
+    sinew_ramp weight;
+    const cJSON *playbacks;
+} sinew_saved_layer;
+
+typedef struct sinew_saved_solver {
+    const char *solver;
+    const char *type;
+    sinew_ramp weight;
+    const cJSON *settings;
+    const cJSON *state;
+} sinew_saved_solver;
+
+typedef struct sinew_saved_target {
+    const char *target;
+    sinew_goal place;
+    sinew_goal goal;
+    const cJSON *frame;
+} sinew_saved_target;
+
+extern const sinew_param sinew_saved_room_params[];
+extern const sinew_param sinew_saved_actor_params[];
+extern const sinew_param sinew_saved_layer_params[];
+extern const sinew_param sinew_saved_playback_params[]; /* of a sinew_playback */
+extern const sinew_param sinew_saved_solver_params[];
+extern const sinew_param sinew_saved_target_params[];

@@ -1,0 +1,94 @@
+#include "server/world/describe.h"
+#include "server/world/state.h"
+#include "server/world/state_format.h"
+
+/* Writes a record's plain fields. Its lists are left NULL, and added to the result, to save copying them. */
+static cJSON *add_record(cJSON *list, const sinew_param *table, const void *record) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(table, record, json);
+    cJSON_AddItemToArray(list, json);
+    return json;
+}
+
+static void add_floats(cJSON *list, const float *values, int count) {
+    for (int i = 0; i < count; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateNumber(values[i]));
+}
+
+static void save_pose(const sinew_pose *pose, cJSON *numbers) {
+    for (int bone = 0; bone < pose->rig->bone_count; bone++) {
+        sinew_transform local = sinew_pose_get(pose, bone);
+        add_floats(numbers, local.translation, 3);
+        add_floats(numbers, local.rotation, 4);
+        add_floats(numbers, local.scale, 3);
+    }
+}
+
+static void save_layer(const sinew_layer *layer, cJSON *list) {
+    sinew_saved_layer saved = {layer->index, layer->stopping, layer->weight};
+    cJSON *playbacks = cJSON_AddArrayToObject(add_record(list, sinew_saved_layer_params, &saved), "playbacks");
+    for (int i = 0; i < layer->count; i++)
+        add_record(playbacks, sinew_saved_playback_params, &layer->playbacks[i]);
+}
+
+static void save_solver(const sinew_solver *solver, cJSON *list) {
+    sinew_saved_solver saved = {solver->name, solver->type->name, solver->weight};
+    cJSON *json = add_record(list, sinew_saved_solver_params, &saved);
+    /* In the table's order, so that the order in which they were given does not change the hash. */
+    cJSON *settings = cJSON_AddObjectToObject(json, "settings");
+    for (const sinew_param *row = solver->type->params; row->key; row++) {
+        if (sinew_params_has(solver->settings, row->key))
+            cJSON_AddItemToObject(settings, row->key,
+                                  cJSON_Duplicate(sinew_json_get(solver->settings, row->key), true));
+    }
+    cJSON_AddItemToObject(json, "state", cJSON_CreateDoubleArray(solver->state, solver->state_size));
+}
+
+static void save_actor(const sinew_actor *actor, cJSON *list) {
+    sinew_saved_actor saved = {
+        .actor = actor->name,
+        .rig = actor->rig_name,
+        .rig_hash = actor->pose.rig->hash.text,
+        .placement = actor->placement,
+        .shown = actor->shown,
+        .velocity = {actor->velocity[0], actor->velocity[1], actor->velocity[2]},
+        .owned = actor->owner != 0,
+        .data = actor->data,
+    };
+    cJSON *json = add_record(list, sinew_saved_actor_params, &saved);
+    save_pose(&actor->pose, cJSON_AddArrayToObject(json, "pose"));
+    cJSON *layers = cJSON_AddArrayToObject(json, "layers");
+    for (int i = 0; i < actor->layers.count; i++)
+        save_layer(&actor->layers.items[i], layers);
+    cJSON_AddItemToObject(json, "held_bones", sinew_holds_describe(actor));
+    cJSON *solvers = cJSON_AddArrayToObject(json, "solvers");
+    for (size_t i = 0; i < actor->solvers.count; i++)
+        save_solver(actor->solvers.items[i], solvers);
+}
+
+static void save_target(const sinew_target *target, cJSON *list) {
+    sinew_saved_target saved = {target->name, target->place, target->goal};
+    cJSON *json = add_record(list, sinew_saved_target_params, &saved);
+    cJSON_AddItemToObject(json, "frame", sinew_target_frame_describe(target->frame));
+}
+
+cJSON *sinew_state_save(const sinew_room *room) {
+    const sinew_stage *stage = &room->stage;
+    cJSON *state = cJSON_CreateObject();
+    sinew_params_write(sinew_saved_room_params, &(sinew_saved_room){SINEW_STATE_VERSION, room->rate, stage->steps},
+                       state);
+    cJSON *actors = cJSON_AddArrayToObject(state, "actors");
+    for (size_t i = 0; i < stage->actors.count; i++)
+        save_actor(stage->actors.items[i], actors);
+    cJSON *targets = cJSON_AddArrayToObject(state, "targets");
+    for (size_t i = 0; i < stage->targets.count; i++)
+        save_target(stage->targets.items[i], targets);
+    return state;
+}
+
+sinew_digest sinew_state_hash(const sinew_room *room) {
+    cJSON *state = sinew_state_save(room);
+    sinew_digest hash = sinew_digest_of_json(state);
+    cJSON_Delete(state);
+    return hash;
+}

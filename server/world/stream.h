@@ -1,0 +1,47 @@
+/* A subscription to a room's poses. All clients that ask for the same thing share one, so each frame is encoded once.
+ */
+#pragma once
+
+#include "server/world/actor.h"
+#include "server/world/selection.h"
+
+/* One actor of a stream's layout. */
+typedef struct sinew_stream_actor {
+    const sinew_actor *actor;
+    const sinew_selection *bones;
+} sinew_stream_actor;
+
+typedef struct sinew_stream {
+    sinew_channel_members members; /* its channel is the stream's id */
+    sinew_format format;
+    sinew_space space;
+    double rate;
+    cJSON *request; /* all that makes it the same as another: the above, and any `actors` and `bones` */
+
+    /* The layout. It points into the room, and is only good while `room_revision` is the room's. */
+    uint32_t room_revision;
+    uint32_t revision;
+    sinew_stream_actor *actors;
+    size_t actor_count;
+    size_t bone_count;     /* of all those actors */
+    sinew_list selections; /* one for each rig, owned */
+    sinew_digest layout_hash;
+    sinew_blob *layout; /* the stream.layout notification, or NULL before the first */
+
+    sinew_list frames; /* of sinew_blob: earlier frames, written over once no one else holds them */
+} sinew_stream;
+
+/* Brings the layout up to date, and posts it if it has changed. */
+void sinew_stream_refresh(sinew_room *room, sinew_stream *stream);
+
+/* Posts this tick's frame, if one is due at the stream's rate. */
+void sinew_stream_publish(sinew_room *room, sinew_stream *stream);
+
+/* Tells any members, and frees it. */
+void sinew_stream_remove(sinew_room *room, sinew_stream *stream);
+
+/* Removes the stream with its last member. Returns whether the client was one. */
+bool sinew_stream_leave(sinew_room *room, sinew_stream *stream, uint64_t client);
+
+/* Writes one frame over `out`. The layout must be up to date. */
+void sinew_frame_encode(sinew_room *room, const sinew_stream *stream, sinew_buffer *out);

@@ -1,0 +1,167 @@
+#include <string.h>
+
+#include "server/world/describe.h"
+
+typedef struct target_args {
+    const char *target;
+    double position[3];
+    double rotation[4];
+    sinew_frame_args frame;
+    double ttl;
+} target_args;
+
+typedef target_args place_args, claim_args, named_args;
+
+#define FIELD(name) SINEW_FIELD(target_args, name)
+#define TARGET_ROW \
+    { FIELD(target), SINEW_NAME, SINEW_REQUIRED, "The target." }
+static const sinew_param place_params[] = {
+    TARGET_ROW,
+    {FIELD(position), SINEW_VEC3, SINEW_OPTIONAL, "In `frame`.", "m"},
+    {FIELD(rotation), SINEW_QUAT, SINEW_OPTIONAL, "In `frame`. null takes it away."},
+    {FIELD(frame), SINEW_OBJECT, SINEW_OPTIONAL,
+     "By default the room. The target then follows this bone's last tick, without its scale.",
+     .inner = sinew_frame_params},
+    {0},
+};
+static const sinew_param claim_params[] = {
+    TARGET_ROW,
+    {FIELD(ttl), SINEW_NUMBER, SINEW_OPTIONAL, "End the claim this long after the last update, in room time.", "s",
+     .min = 0.001, .max = 1e6},
+    {0},
+};
+static const sinew_param named_params[] = {TARGET_ROW, {0}};
+#undef TARGET_ROW
+#undef FIELD
+
+/* Fails if another client has claimed it. */
+static sinew_target *find_to_change(const sinew_room *room, const sinew_command *command, sinew_error *err) {
+    sinew_target *target = sinew_target_find(&room->stage, ((const target_args *)command->args)->target, err);
+    if (!target || target->holder == 0 || target->holder == command->caller)
+        return target;
+    sinew_error_set(err, SINEW_ERROR_CLAIMED, "target \"%s\" is claimed by client %llu", target->name,
+                    (unsigned long long)target->holder);
+    return NULL;
+}
+
+static void take_place(sinew_target *target, const sinew_command *command) {
+    const target_args *args = command->args;
+    if (sinew_command_has(command, "position"))
+        memcpy(target->place.position, args->position, sizeof args->position);
+    if (sinew_json_get(command->params, "rotation")) {
+        memcpy(target->place.rotation, args->rotation, sizeof args->rotation);
+        target->place.has_rotation = sinew_command_has(command, "rotation");
+    }
+}
+
+static bool add_target(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const target_args *args = command->args;
+    sinew_target_frame frame;
+    if (!sinew_target_frame_resolve(&room->stage, args->frame, &frame, err))
+        return false;
+    sinew_target *target = sinew_target_add(&room->stage, args->target, &(sinew_goal){.rotation = {0, 0, 0, 1}}, err);
+    if (!target)
+        return false;
+    target->frame = frame;
+    take_place(target, command);
+    target->goal = sinew_target_in_room(target);
+    room->revision++;
+    sinew_watch_target(room, target, SINEW_CHANGED);
+    command->result = sinew_target_describe(target);
+    return true;
+}
+
+static bool set_target(sinew_room *room, sinew_command *command, sinew_error *err) {
+    sinew_target *target = find_to_change(room, command, err);
+    sinew_target_frame frame;
+    if (!target || !sinew_target_frame_resolve(&room->stage, ((const target_args *)command->args)->frame, &frame, err))
+        return false;
+    bool reframed = sinew_target_reframe(target, frame);
+    take_place(target, command);
+    target->expires = room->tick + target->ttl;
+    sinew_watch_target(room, target, reframed ? SINEW_CHANGED : SINEW_MOVED);
+    return true;
+}
+
+static bool claim_target(sinew_room *room, sinew_command *command, sinew_error *err) {
+    sinew_target *target = find_to_change(room, command, err);
+    if (!target)
+        return false;
+    /* The slack keeps a whole number of ticks from rounding up to one more. */
+    target->ttl = (uint64_t)fmax(ceil(((const target_args *)command->args)->ttl * room->rate - 1e-6), 0);
+    target->expires = room->tick + target->ttl;
+    if (target->holder == 0) {
+        target->holder = command->caller;
+        sinew_watch_target(room, target, SINEW_CHANGED);
+    }
+    return true;
+}
+
+static bool release_target(sinew_room *room, sinew_command *command, sinew_error *err) {
+    sinew_target *target = find_to_change(room, command, err);
+    if (target && target->holder != 0) {
+        target->holder = 0;
+        sinew_watch_target(room, target, SINEW_CHANGED);
+    }
+    return target != NULL;
+}
+
+static bool check_unused(const sinew_stage *stage, const sinew_target *target, sinew_error *err) {
+    for (size_t i = 0; target->users > 0 && i < stage->actors.count; i++) {
+        const sinew_actor *actor = stage->actors.items[i];
+        for (size_t at = 0; at < actor->solvers.count; at++) {
+            const sinew_solver *solver = actor->solvers.items[at];
+            if (sinew_list_has(&solver->targets, target))
+                return sinew_fail(err, SINEW_ERROR_BAD_STATE,
+                                  "target \"%s\" is followed by solver \"%s\" of actor \"%s\"; remove that first",
+                                  target->name, solver->name, actor->name);
+        }
+    }
+    return true;
+}
+
+static bool remove_target(sinew_room *room, sinew_command *command, sinew_error *err) {
+    sinew_target *target = find_to_change(room, command, err);
+    if (!target || !check_unused(&room->stage, target, err))
+        return false;
+    sinew_watch_target(room, target, SINEW_REMOVED);
+    sinew_map_remove(&room->stage.target_names, target->name);
+    sinew_list_remove(&room->stage.targets, target);
+    sinew_target_free(target);
+    room->revision++;
+    return true;
+}
+
+static bool describe_target(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const sinew_target *target = sinew_target_find(&room->stage, ((const target_args *)command->args)->target, err);
+    if (target)
+        command->result = sinew_target_describe(target);
+    return target != NULL;
+}
+
+static bool list_targets(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    sinew_command_answer_with(command, "targets", sinew_targets_describe(room));
+    return true;
+}
+
+const sinew_room_method sinew_target_methods[] = {
+    {{"target.set", "Moves a target. What is not given stays where it is in the room.", .role = SINEW_ROLE_PLAY,
+      .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(place)},
+     set_target},
+    {{"target.add", "Adds a target, by default at its frame's origin.", "The target", .role = SINEW_ROLE_PLAY,
+      .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(place)},
+     add_target},
+    {{"target.claim", "Keeps other clients from changing a target, until release, disconnection or the ttl.",
+      .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(claim)},
+     claim_target},
+    {{"target.release", "Ends this connection's claim.", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_TRANSIENT,
+      SINEW_TAKES(named)},
+     release_target},
+    {{"target.remove", "Removes a target that no solver follows.", .role = SINEW_ROLE_PLAY,
+      .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(named)},
+     remove_target},
+    {{"target.describe", "Describes a target.", "The target", SINEW_TAKES(named)}, describe_target},
+    {{"target.list", "Describes every target, oldest first.", "`{targets}`"}, list_targets},
+    {{0}},
+};

@@ -1,0 +1,77 @@
+#include "server/world/watch.h"
+
+#include "protocol/rpc.h"
+#include "server/world/describe.h"
+
+static const double quiet_seconds = 0.1;
+
+/* Takes `value`; NULL says that the thing is gone. */
+static void announce(sinew_room *room, const char *kind, const char *name, cJSON *value) {
+    cJSON *params = cJSON_CreateObject();
+    cJSON_AddStringToObject(params, "room", room->name);
+    cJSON_AddNumberToObject(params, "tick", (double)room->tick);
+    cJSON_AddStringToObject(params, "kind", kind);
+    cJSON_AddStringToObject(params, "name", name);
+    cJSON_AddItemToObject(params, "value", value ? value : cJSON_CreateNull());
+
+    sinew_blob *text = sinew_blob_new();
+    sinew_rpc_write_notification(&text->bytes, "room.changed", params);
+    cJSON_Delete(params);
+    sinew_outbox_add(&room->outbox,
+                     (sinew_post){.kind = SINEW_POST_NOTICE, .channel = room->watchers.channel, .blob = text});
+}
+
+/* Whether to announce a change now. If it must wait, it is noted as due. */
+static bool is_news(sinew_room *room, sinew_news *news, sinew_change change) {
+    news->due = false;
+    if (room->watchers.count == 0)
+        return false;
+    if (change != SINEW_MOVED || room->manual)
+        return true;
+    if (room->tick < news->quiet_until) {
+        news->due = true;
+        room->news_due = true;
+        return false;
+    }
+    news->quiet_until = room->tick + (uint64_t)ceil(quiet_seconds * room->rate);
+    return true;
+}
+
+void sinew_watch_actor(sinew_room *room, sinew_actor *actor, sinew_change change) {
+    if (is_news(room, &actor->news, change))
+        announce(room, "actor", actor->name, change == SINEW_REMOVED ? NULL : sinew_actor_describe(room, actor));
+}
+
+void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change change) {
+    if (is_news(room, &target->news, change))
+        announce(room, "target", target->name, change == SINEW_REMOVED ? NULL : sinew_target_describe(target));
+}
+
+void sinew_watch_room_restored(sinew_room *room) {
+    if (room->watchers.count > 0)
+        announce(room, "room", room->name, sinew_room_describe(room));
+}
+
+void sinew_watch_room_gone(sinew_room *room) {
+    if (room->watchers.count > 0)
+        announce(room, "room", room->name, NULL);
+}
+
+void sinew_watch_after_step(sinew_room *room, sinew_news *news) {
+    *news = (sinew_news){.due = true};
+    room->news_due = true;
+}
+
+void sinew_watch_catch_up(sinew_room *room) {
+    room->news_due = false;
+    for (size_t i = 0; i < room->stage.targets.count; i++) {
+        sinew_target *target = room->stage.targets.items[i];
+        if (target->news.due)
+            sinew_watch_target(room, target, SINEW_MOVED);
+    }
+    for (size_t i = 0; i < room->stage.actors.count; i++) {
+        sinew_actor *actor = room->stage.actors.items[i];
+        if (actor->news.due)
+            sinew_watch_actor(room, actor, SINEW_MOVED);
+    }
+}

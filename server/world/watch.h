@@ -1,0 +1,30 @@
+/* Tells a room's watchers what changed. */
+#pragma once
+
+#include "server/world/room.h"
+
+typedef struct sinew_actor sinew_actor;
+typedef struct sinew_target sinew_target;
+
+/* Keeps one thing's moves from flooding the watchers. */
+typedef struct sinew_news {
+    uint64_t quiet_until; /* a tick */
+    bool due;
+} sinew_news;
+
+typedef enum sinew_change {
+    SINEW_CHANGED, /* announced at once */
+    SINEW_MOVED,   /* in a live room, held back if the last announcement was recent */
+    SINEW_REMOVED,
+} sinew_change;
+
+void sinew_watch_actor(sinew_room *room, sinew_actor *actor, sinew_change change);
+void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change change);
+void sinew_watch_room_restored(sinew_room *room);
+void sinew_watch_room_gone(sinew_room *room);
+
+/* For a change in the middle of a step, which must not allocate: it is announced at the end of the tick. */
+void sinew_watch_after_step(sinew_room *room, sinew_news *news);
+
+/* Announces what was held back and is now due. */
+void sinew_watch_catch_up(sinew_room *room);
