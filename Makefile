@@ -33,7 +33,7 @@ include tools/make/mannequin.mk
 include tools/make/lint.mk
 
 .PHONY: all run clean help
-all: $(OUT)/libsinew.a
+all: build/sinew
 
 test:
 	$(MAKE) unit VARIANT=release

@@ -19,7 +19,7 @@ const sinew_room_method *const sinew_room_method_tables[] = {
 };
 
 const sinew_param sinew_room_params[] = {
-    {"room", 0, SINEW_NAME, SINEW_DEFAULTED, "The room.", .fallback_name = "main"},
+    {"room", 0, SINEW_NAME, SINEW_DEFAULTED, "The room.", .fallback_name = SINEW_MAIN_ROOM},
     {0},
 };
 

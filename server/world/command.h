@@ -5,6 +5,9 @@
 #include "protocol/method.h"
 #include "server/anim/rig.h"
 
+/* The room that always exists, and that a call goes to unless it names another. */
+#define SINEW_MAIN_ROOM "main"
+
 typedef struct sinew_room sinew_room;
 typedef struct sinew_command sinew_command;
 
@@ -29,14 +32,14 @@ typedef struct sinew_room_method {
     bool internal; /* the server sends it; no client can */
 } sinew_room_method;
 
-/* How a command changed what its caller is sent. A channel is a stream, or the changes of a room. */
+/* How a command changed what its caller is sent. A topic is a stream, or the changes of a room. */
 typedef struct sinew_membership {
-    uint32_t left;   /* a channel, or 0 */
-    uint32_t joined; /* a channel, or 0 */
+    uint32_t left;   /* a topic, or 0 */
+    uint32_t joined; /* a topic, or 0 */
     bool binary;
     int window;
     sinew_blob *greeting; /* owned; what a newcomer is sent first, or NULL */
-    cJSON *stream;        /* owned; the description, if the channel is a stream */
+    cJSON *stream;        /* owned; the description, if the topic is a stream */
 } sinew_membership;
 
 struct sinew_command {
@@ -45,7 +48,7 @@ struct sinew_command {
     const char *room;
     uint64_t caller;    /* a client's number; never 0 */
     void *ticket;       /* the sender's own, to know the answer by */
-    uint32_t unused_id; /* for a channel that it may open: unique in the server */
+    uint32_t unused_id; /* for a topic that it may open: unique in the server */
     cJSON *params;      /* owned; may be NULL */
     void *args;         /* owned; `params` as the method's struct */
     sinew_list rigs;    /* of sinew_rig_use, each owned and holding its rig */

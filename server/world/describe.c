@@ -10,10 +10,14 @@ static cJSON *client_or_null(uint64_t client) {
     return client != 0 ? cJSON_CreateNumber((double)client) : cJSON_CreateNull();
 }
 
+sinew_url_path sinew_rig_path(const sinew_rig *rig) {
+    sinew_url_path path;
+    snprintf(path.text, sizeof path.text, "/rigs/%s.glb", rig->hash.text);
+    return path;
+}
+
 cJSON *sinew_rig_url(const sinew_rig *rig) {
-    char url[64];
-    snprintf(url, sizeof url, "/rigs/%s.glb", rig->hash.text);
-    return rig->model ? cJSON_CreateString(url) : cJSON_CreateNull();
+    return rig->model ? cJSON_CreateString(sinew_rig_path(rig).text) : cJSON_CreateNull();
 }
 
 static void add_doubles(cJSON *object, const char *key, const double *values, int count) {

@@ -18,7 +18,12 @@ cJSON *sinew_targets_describe(const sinew_room *room);
 cJSON *sinew_holds_describe(const sinew_actor *actor);
 cJSON *sinew_target_frame_describe(sinew_target_frame frame);
 
-/* Where the server offers the rig's model, or null. */
+typedef struct sinew_url_path {
+    char text[64];
+} sinew_url_path;
+
+/* Where the server offers the rig's model; and the same as JSON, which is null for a rig that has none. */
+sinew_url_path sinew_rig_path(const sinew_rig *rig);
 cJSON *sinew_rig_url(const sinew_rig *rig);
 
 /* A number, or null for a negative one. */

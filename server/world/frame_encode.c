@@ -29,7 +29,7 @@ static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_bu
         .format = (uint8_t)stream->format,
         .space = (uint8_t)stream->space,
         .length = (uint32_t)length,
-        .stream = stream->members.channel,
+        .stream = stream->members.topic,
         .epoch = room->epoch,
         .tick = room->tick,
         .time = sinew_room_time(room),
@@ -76,7 +76,7 @@ static void open_member(sinew_buffer *out, size_t index, const char *name) {
 static void encode_json(sinew_room *room, const sinew_stream *stream, sinew_buffer *out) {
     sinew_rpc_begin_notification(out, "stream.frame");
     sinew_buffer_printf(out, "{\"stream\":%" PRIu32 ",\"epoch\":%" PRIu32 ",\"tick\":%" PRIu64 ",\"revision\":%" PRIu32,
-                        stream->members.channel, room->epoch, room->tick, stream->revision);
+                        stream->members.topic, room->epoch, room->tick, stream->revision);
     sinew_buffer_add_text(out, ",\"time\":");
     sinew_json_write_double(out, sinew_room_time(room));
 

@@ -36,16 +36,16 @@ void sinew_outbox_free(sinew_outbox *outbox) {
     *outbox = (sinew_outbox){0};
 }
 
-void sinew_members_join(sinew_channel_members *members, sinew_command *command) {
+void sinew_members_join(sinew_topic_members *members, sinew_command *command) {
     if (members->count == 0)
-        members->channel = command->unused_id;
+        members->topic = command->unused_id;
     sinew_members_leave(members, command->caller);
     members->clients = sinew_resize(members->clients, members->count + 1, sizeof *members->clients);
     members->clients[members->count++] = command->caller;
-    command->membership.joined = members->channel;
+    command->membership.joined = members->topic;
 }
 
-bool sinew_members_leave(sinew_channel_members *members, uint64_t client) {
+bool sinew_members_leave(sinew_topic_members *members, uint64_t client) {
     for (size_t i = 0; i < members->count; i++) {
         if (members->clients[i] == client) {
             members->clients[i] = members->clients[--members->count];
@@ -55,9 +55,9 @@ bool sinew_members_leave(sinew_channel_members *members, uint64_t client) {
     return false;
 }
 
-void sinew_members_close(sinew_channel_members *members, sinew_outbox *outbox) {
+void sinew_members_close(sinew_topic_members *members, sinew_outbox *outbox) {
     if (members->count > 0)
-        sinew_outbox_add(outbox, (sinew_post){.kind = SINEW_POST_CLOSED, .channel = members->channel});
+        sinew_outbox_add(outbox, (sinew_post){.kind = SINEW_POST_CLOSED, .topic = members->topic});
     free(members->clients);
-    *members = (sinew_channel_members){0};
+    *members = (sinew_topic_members){0};
 }

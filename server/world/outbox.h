@@ -5,15 +5,15 @@
 
 typedef enum sinew_post_kind {
     SINEW_POST_ANSWER, /* a command on its way back */
-    SINEW_POST_NOTICE, /* a notification for a channel's members; never dropped, and it outdates earlier frames */
+    SINEW_POST_NOTICE, /* a notification for a topic's members; never dropped, and it outdates earlier frames */
     SINEW_POST_FRAME,  /* a slow member may skip it */
-    SINEW_POST_CLOSED, /* the channel has ended with its room */
+    SINEW_POST_CLOSED, /* the topic has ended with its room */
 } sinew_post_kind;
 
 /* A post owns its command or blob. */
 typedef struct sinew_post {
     sinew_post_kind kind;
-    uint32_t channel;
+    uint32_t topic;
     uint64_t tick;
     sinew_blob *blob;
     sinew_command *command;
@@ -36,18 +36,18 @@ void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from);
 void sinew_outbox_clear(sinew_outbox *outbox);
 void sinew_outbox_free(sinew_outbox *outbox);
 
-/* The clients that are sent one channel's posts. The server fans them out; the room only knows when none is left. */
-typedef struct sinew_channel_members {
-    uint32_t channel;
+/* The clients that are sent one topic's posts. The server fans them out; the room only knows when none is left. */
+typedef struct sinew_topic_members {
+    uint32_t topic;
     uint64_t *clients;
     size_t count;
-} sinew_channel_members;
+} sinew_topic_members;
 
-/* Adds the caller, if it is no member yet, and notes that in the command. The first member gives the channel its id. */
-void sinew_members_join(sinew_channel_members *members, sinew_command *command);
+/* Adds the caller, if it is no member yet, and notes that in the command. The first member gives the topic its id. */
+void sinew_members_join(sinew_topic_members *members, sinew_command *command);
 
 /* Returns whether the client was a member. */
-bool sinew_members_leave(sinew_channel_members *members, uint64_t client);
+bool sinew_members_leave(sinew_topic_members *members, uint64_t client);
 
 /* Tells the members, and frees the list. */
-void sinew_members_close(sinew_channel_members *members, sinew_outbox *outbox);
+void sinew_members_close(sinew_topic_members *members, sinew_outbox *outbox);

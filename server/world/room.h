@@ -46,7 +46,7 @@ struct sinew_room {
 
     uint32_t revision;  /* grows when actors or targets come or go */
     sinew_list streams; /* of sinew_stream, owned */
-    sinew_channel_members watchers;
+    sinew_topic_members watchers;
     bool news_due; /* some actor or target has a change that is yet to be announced */
     sinew_outbox outbox;
 

@@ -16,7 +16,7 @@ static bool watch(sinew_room *room, sinew_command *command, sinew_error *err) {
 static bool unwatch(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
     if (sinew_members_leave(&room->watchers, command->caller))
-        command->membership.left = room->watchers.channel;
+        command->membership.left = room->watchers.topic;
     return true;
 }
 

@@ -75,7 +75,7 @@ static void lay_out_actors(const sinew_stage *stage, sinew_stream *stream, cJSON
 static cJSON *lay_out(const sinew_room *room, sinew_stream *stream) {
     forget_layout(stream);
     cJSON *layout = cJSON_CreateObject();
-    cJSON_AddNumberToObject(layout, "stream", stream->members.channel);
+    cJSON_AddNumberToObject(layout, "stream", stream->members.topic);
     cJSON_AddStringToObject(layout, "room", room->name);
     cJSON_AddStringToObject(layout, "format", sinew_format_names[stream->format]);
     cJSON_AddStringToObject(layout, "space", sinew_space_names[stream->space]);
@@ -102,7 +102,7 @@ void sinew_stream_refresh(sinew_room *room, sinew_stream *stream) {
         stream->layout = sinew_blob_new();
         sinew_rpc_write_notification(&stream->layout->bytes, "stream.layout", layout);
         sinew_outbox_add(&room->outbox, (sinew_post){.kind = SINEW_POST_NOTICE,
-                                                     .channel = stream->members.channel,
+                                                     .topic = stream->members.topic,
                                                      .blob = sinew_blob_retain(stream->layout)});
     }
     cJSON_Delete(layout);
@@ -134,7 +134,7 @@ void sinew_stream_publish(sinew_room *room, sinew_stream *stream) {
     sinew_stream_refresh(room, stream);
     sinew_blob *frame = take_frame(stream);
     sinew_frame_encode(room, stream, &frame->bytes);
-    sinew_outbox_add(&room->outbox, (sinew_post){SINEW_POST_FRAME, stream->members.channel, room->tick, frame});
+    sinew_outbox_add(&room->outbox, (sinew_post){SINEW_POST_FRAME, stream->members.topic, room->tick, frame});
 }
 
 void sinew_stream_remove(sinew_room *room, sinew_stream *stream) {

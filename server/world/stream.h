@@ -12,7 +12,7 @@ typedef struct sinew_stream_actor {
 } sinew_stream_actor;
 
 typedef struct sinew_stream {
-    sinew_channel_members members; /* its channel is the stream's id */
+    sinew_topic_members members; /* its topic is the stream's id */
     sinew_format format;
     sinew_space space;
     double rate;

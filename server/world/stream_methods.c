@@ -103,7 +103,7 @@ static bool open_stream(sinew_room *room, sinew_command *command, sinew_error *e
     membership->window = args->window;
     membership->greeting = sinew_blob_retain(stream->layout);
     membership->stream = cJSON_CreateObject();
-    cJSON_AddNumberToObject(membership->stream, "stream", stream->members.channel);
+    cJSON_AddNumberToObject(membership->stream, "stream", stream->members.topic);
     command->result = cJSON_Duplicate(membership->stream, true);
     cJSON_AddStringToObject(membership->stream, "room", room->name);
     sinew_params_write(open_params, args, membership->stream);
@@ -120,7 +120,7 @@ static bool leave_stream(sinew_room *room, sinew_command *command, sinew_error *
     uint64_t id = ((const leave_args *)command->args)->stream;
     for (size_t i = 0; i < room->streams.count; i++) {
         sinew_stream *stream = room->streams.items[i];
-        if (stream->members.channel == id && sinew_stream_leave(room, stream, command->caller)) {
+        if (stream->members.topic == id && sinew_stream_leave(room, stream, command->caller)) {
             command->membership.left = (uint32_t)id;
             return true;
         }

@@ -18,7 +18,7 @@ static void announce(sinew_room *room, const char *kind, const char *name, cJSON
     sinew_rpc_write_notification(&text->bytes, "room.changed", params);
     cJSON_Delete(params);
     sinew_outbox_add(&room->outbox,
-                     (sinew_post){.kind = SINEW_POST_NOTICE, .channel = room->watchers.channel, .blob = text});
+                     (sinew_post){.kind = SINEW_POST_NOTICE, .topic = room->watchers.topic, .blob = text});
 }
 
 /* Whether to announce a change now. If it must wait, it is noted as due. */

@@ -51,6 +51,17 @@ $(OUT)/libsinew.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
 
+# What these embed is no header, so the compiler does not list it.
+$(OUT)/server/api/pages.o: $(VIEWER_FILES)
+$(OUT)/server/api/opening.o: $(wildcard server/scenes/*.json)
+$(OUT)/server/runtime/rig_load.o: build/mannequin.glb
+
+$(OUT)/sinew: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libsinew.a
+	$(LINK) $^ $(LIBS) -o $@
+
+build/sinew: build/release/sinew
+	cp -f $< $@
+
 $(OUT)/libsupport.a: $(call objects,$(wildcard tests/unit/support/*.c) tests/bench/reference.c)
 	rm -f $@
 	$(AR) qcs $@ $^

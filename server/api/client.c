@@ -1,0 +1,108 @@
+#include "server/api/client.h"
+
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+#include "server/api/exchange.h"
+#include "server/api/rooms.h"
+#include "server/api/topic.h"
+
+/* Past either, the socket is not read until answers have gone out, so that a flood waits in its sender. */
+static const size_t most_open_calls = 1024;
+static const size_t most_open_bytes = (size_t)32 << 20;
+
+void *sinew_client_opened(void *user, sinew_connection *connection) {
+    sinew_server *server = user;
+    sinew_client *client = sinew_alloc(1, sizeof *client);
+    client->server = server;
+    client->id = ++server->last_client;
+    client->connection = connection;
+    sinew_list_add(&server->clients, client);
+    return client;
+}
+
+static void enqueue(sinew_client *client, const char *text, size_t size) {
+    sinew_exchange *exchange = sinew_exchange_new(client, text, size);
+    if (client->first_waiting)
+        client->last_waiting->next = exchange;
+    else
+        client->first_waiting = exchange;
+    client->last_waiting = exchange;
+}
+
+void sinew_client_message(void *peer, const char *text, size_t size) {
+    enqueue(peer, text, size);
+    sinew_client_advance(peer);
+}
+
+void sinew_client_ended(void *peer) {
+    ((sinew_client *)peer)->ended = true;
+    sinew_client_advance(peer);
+}
+
+void sinew_client_closed(void *peer) {
+    sinew_client *client = peer;
+    while (client->subscriptions.count > 0)
+        sinew_subscription_end(client->subscriptions.items[0]);
+    client->connection = NULL;
+    sinew_client_ended(client);
+}
+
+void sinew_client_call_locally(sinew_server *server, const char *text, size_t size, sinew_done_handler done,
+                               void *user) {
+    sinew_client *client = sinew_client_opened(server, NULL);
+    client->done = done;
+    client->done_user = user;
+    enqueue(client, text, size);
+    sinew_client_ended(client);
+}
+
+static void free_client(sinew_client *client) {
+    if (client->done)
+        client->done(client->done_user, client->first_error.code != SINEW_OK ? &client->first_error : NULL);
+    sinew_list_remove(&client->server->clients, client);
+    sinew_list_free(&client->subscriptions);
+    sinew_list_free(&client->rooms);
+    free(client);
+}
+
+void sinew_client_advance(sinew_client *client) {
+    if (client->advancing)
+        return;
+    client->advancing = true;
+    while (client->first_waiting && !client->loading) {
+        sinew_exchange *next = client->first_waiting->next;
+        if (sinew_exchange_start_calls(client->first_waiting))
+            client->first_waiting = next;
+    }
+    client->advancing = false;
+
+    /* Its leaving queues behind its last call, and ends its claims without waiting for the answers. */
+    if (client->ended && !client->first_waiting)
+        sinew_rooms_tell_client_left(client);
+
+    bool flooded = client->open_calls > most_open_calls || client->open_bytes > most_open_bytes;
+    bool finished = client->ended && client->open_calls == 0;
+    if (finished && !client->connection) {
+        free_client(client);
+    } else if (finished) {
+        sinew_connection_close(client->connection);
+    } else if (client->connection && flooded != client->paused) {
+        client->paused = flooded;
+        sinew_connection_pause(client->connection, flooded);
+    }
+}
+
+bool sinew_client_can_be_told(const sinew_client *client) {
+    return client->connection && sinew_connection_transport(client->connection) != SINEW_TRANSPORT_HTTP;
+}
+
+void sinew_client_notify(sinew_client *client, const char *method, cJSON *params) {
+    if (sinew_client_can_be_told(client)) {
+        sinew_blob *text = sinew_blob_new();
+        sinew_rpc_write_notification(&text->bytes, method, params);
+        sinew_connection_send(client->connection, text);
+        sinew_blob_release(text);
+    }
+    cJSON_Delete(params);
+}

@@ -1,0 +1,90 @@
+/* Methods about the caller's own connection and its streams. */
+#include "server/api/exchange.h"
+#include "server/api/topic.h"
+
+typedef struct ack_args {
+    uint64_t stream;
+    uint64_t tick;
+} ack_args;
+
+typedef ack_args named_args;
+
+#define STREAM_ROW \
+    { SINEW_FIELD(ack_args, stream), SINEW_SERIAL, SINEW_REQUIRED, "The stream." }
+static const sinew_param ack_params[] = {
+    STREAM_ROW,
+    {SINEW_FIELD(ack_args, tick), SINEW_SERIAL, SINEW_REQUIRED, "The tick of the newest frame that has been used."},
+    {0},
+};
+static const sinew_param named_params[] = {STREAM_ROW, {0}};
+#undef STREAM_ROW
+
+static const sinew_subscription *find_stream(const sinew_call *call, sinew_error *err) {
+    uint64_t id = ((const ack_args *)call->args)->stream;
+    const sinew_subscription *subscription = sinew_subscription_find(call->client, id);
+    if (subscription && subscription->stream)
+        return subscription;
+    sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "this connection has no stream %llu", (unsigned long long)id);
+    return NULL;
+}
+
+static bool acknowledge(sinew_call *call, sinew_error *err) {
+    const sinew_subscription *subscription = find_stream(call, err);
+    if (subscription)
+        sinew_feed_acknowledge(subscription->feed, ((const ack_args *)call->args)->tick);
+    return subscription != NULL;
+}
+
+/* By way of the room, so that it keeps its order with the caller's stream.open calls. */
+static bool close_stream(sinew_call *call, sinew_error *err) {
+    const sinew_subscription *subscription = find_stream(call, err);
+    if (!subscription)
+        return false;
+    cJSON *params = cJSON_CreateObject();
+    cJSON_AddNumberToObject(params, "stream", subscription->topic->id);
+    cJSON_AddStringToObject(params, "room", sinew_json_get(subscription->stream, "room")->valuestring);
+    return sinew_call_forward(call, sinew_room_method_find("stream.leave"), params, err);
+}
+
+static bool describe_stream(sinew_call *call, sinew_error *err) {
+    const sinew_subscription *subscription = find_stream(call, err);
+    if (subscription)
+        call->result = cJSON_Duplicate(subscription->stream, true);
+    return subscription != NULL;
+}
+
+static bool list_streams(sinew_call *call, sinew_error *err) {
+    (void)err;
+    call->result = cJSON_CreateObject();
+    cJSON *streams = cJSON_AddArrayToObject(call->result, "streams");
+    for (size_t i = 0; i < call->client->subscriptions.count; i++) {
+        const sinew_subscription *subscription = call->client->subscriptions.items[i];
+        if (subscription->stream)
+            cJSON_AddItemToArray(streams, cJSON_Duplicate(subscription->stream, true));
+    }
+    return true;
+}
+
+static bool describe_client(sinew_call *call, sinew_error *err) {
+    (void)err;
+    call->result = cJSON_CreateObject();
+    cJSON_AddNumberToObject(call->result, "client", (double)call->client->id);
+    return true;
+}
+
+const sinew_server_method sinew_connection_methods[] = {
+    {{"stream.ack", "Acknowledges a stream's frames up to a tick.", .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(ack)},
+     acknowledge},
+    {{"stream.close", "Ends a stream for this connection. No frame of it follows the answer.",
+      .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(named)},
+     close_stream},
+    {{"stream.describe", "Describes one of this connection's streams.",
+      "`{stream, room}` and the parameters of `stream.open`", .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(named)},
+     describe_stream},
+    {{"stream.list", "Describes this connection's streams.", "`{streams}`", .scope = SINEW_SCOPE_CONNECTION},
+     list_streams},
+    {{"client.describe", "Gives the number by which others see this connection as an owner or a holder.", "`{client}`",
+      .scope = SINEW_SCOPE_CONNECTION},
+     describe_client},
+    {{0}},
+};

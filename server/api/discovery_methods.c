@@ -1,0 +1,91 @@
+/* The server's description of itself, made from the same tables that check every call. */
+#include "server/anim/kernels.h"
+#include "server/api/exchange.h"
+#include "server/base/version.h"
+#include "server/solvers/solver.h"
+
+static void add_params(cJSON *list, const sinew_param *table) {
+    for (const sinew_param *row = table; row && row->key; row++) {
+        cJSON *param = cJSON_CreateObject();
+        cJSON_AddStringToObject(param, "name", row->key);
+        cJSON_AddStringToObject(param, "description", row->doc);
+        cJSON_AddBoolToObject(param, "required", row->presence == SINEW_REQUIRED);
+        cJSON_AddItemToObject(param, "schema", sinew_param_schema(row));
+        cJSON_AddItemToArray(list, param);
+    }
+}
+
+static cJSON *describe_method(const sinew_method *method) {
+    static const char *const scopes[] = {"room", "server", "connection"};
+    static const char *const roles[] = {"view", "play", "control", "admin"};
+    static const char *const effects[] = {"read", "transient", "durable"};
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "name", method->name);
+    cJSON_AddStringToObject(json, "summary", method->summary);
+    cJSON_AddStringToObject(json, "paramStructure", "by-name");
+    cJSON *params = cJSON_AddArrayToObject(json, "params");
+    add_params(params, method->params);
+    if (method->scope == SINEW_SCOPE_ROOM)
+        add_params(params, sinew_room_params);
+
+    cJSON *result = cJSON_AddObjectToObject(json, "result");
+    cJSON_AddStringToObject(result, "name", "result");
+    cJSON_AddStringToObject(result, "description", method->result ? method->result : "`{}`");
+    cJSON_AddStringToObject(cJSON_AddObjectToObject(result, "schema"), "type", "object");
+
+    cJSON_AddStringToObject(json, "x-scope", scopes[method->scope]);
+    cJSON_AddStringToObject(json, "x-role", roles[method->role]);
+    cJSON_AddStringToObject(json, "x-effect", effects[method->effect]);
+    if (method->takes_solver_params)
+        cJSON_AddTrueToObject(json, "x-solver-params");
+    return json;
+}
+
+static void add_methods(cJSON *methods) {
+    for (const sinew_server_method *const *table = sinew_server_method_tables; *table; table++) {
+        for (const sinew_server_method *method = *table; method->spec.name; method++)
+            cJSON_AddItemToArray(methods, describe_method(&method->spec));
+    }
+    for (const sinew_room_method *const *table = sinew_room_method_tables; *table; table++) {
+        for (const sinew_room_method *method = *table; method->spec.name; method++) {
+            if (!method->internal)
+                cJSON_AddItemToArray(methods, describe_method(&method->spec));
+        }
+    }
+}
+
+static bool discover(sinew_call *call, sinew_error *err) {
+    (void)err;
+    cJSON *document = call->result = cJSON_CreateObject();
+    cJSON_AddStringToObject(document, "openrpc", "1.3.2");
+    cJSON *info = cJSON_AddObjectToObject(document, "info");
+    cJSON_AddStringToObject(info, "title", "sinew");
+    cJSON_AddStringToObject(info, "version", SINEW_VERSION);
+    add_methods(cJSON_AddArrayToObject(document, "methods"));
+
+    cJSON *solvers = cJSON_AddObjectToObject(document, "x-solvers");
+    for (const sinew_solver_type *const *type = sinew_solver_types; *type; type++) {
+        cJSON *schema = sinew_params_schema((*type)->params);
+        cJSON_AddStringToObject(schema, "description", (*type)->summary);
+        cJSON_AddItemToObject(solvers, (*type)->name, schema);
+    }
+    return true;
+}
+
+static bool describe_server(sinew_call *call, sinew_error *err) {
+    (void)err;
+    call->result = cJSON_CreateObject();
+    cJSON_AddStringToObject(call->result, "version", SINEW_VERSION);
+    cJSON_AddStringToObject(call->result, "simd", sinew_kernels_best()->name);
+    return true;
+}
+
+const sinew_server_method sinew_discovery_methods[] = {
+    {{"rpc.discover", "Describes every method, and under `x-solvers` the parameters of each solver type.",
+      "An OpenRPC document", SINEW_SCOPE_SERVER},
+     discover},
+    {{"server.describe", "Gives the server's version, and the instruction set that it animates with.",
+      "`{version, simd}`", SINEW_SCOPE_SERVER},
+     describe_server},
+    {{0}},
+};

@@ -1,0 +1,196 @@
+#include "server/api/exchange.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/api/rooms.h"
+#include "server/api/topic.h"
+
+extern const sinew_server_method sinew_connection_methods[], sinew_rig_methods[], sinew_room_list_methods[],
+    sinew_discovery_methods[];
+
+const sinew_server_method *const sinew_server_method_tables[] = {
+    sinew_connection_methods, sinew_rig_methods, sinew_room_list_methods, sinew_discovery_methods, NULL,
+};
+
+static const sinew_server_method *find_server_method(const char *name) {
+    for (const sinew_server_method *const *table = sinew_server_method_tables; *table; table++) {
+        for (const sinew_server_method *method = *table; method->spec.name; method++) {
+            if (strcmp(method->spec.name, name) == 0)
+                return method;
+        }
+    }
+    return NULL;
+}
+
+sinew_exchange *sinew_exchange_new(sinew_client *client, const char *text, size_t size) {
+    sinew_exchange *exchange = sinew_alloc(1, sizeof *exchange);
+    exchange->client = client;
+    exchange->size = size;
+    sinew_rpc_read(text, size, &exchange->message);
+    exchange->calls = sinew_alloc(exchange->message.count, sizeof *exchange->calls);
+    for (size_t i = 0; i < exchange->message.count; i++)
+        exchange->calls[i] = (sinew_call){exchange, client, &exchange->message.calls[i]};
+    client->open_calls += exchange->message.count;
+    client->open_bytes += size;
+    return exchange;
+}
+
+/* NULL if every call was a notification. */
+static sinew_blob *join_answers(const sinew_exchange *exchange) {
+    sinew_blob *text = NULL;
+    for (size_t i = 0; i < exchange->message.count; i++) {
+        const sinew_buffer *answer = &exchange->calls[i].answer;
+        if (answer->size == 0)
+            continue;
+        bool first = !text;
+        if (first)
+            text = sinew_blob_new();
+        if (exchange->message.batch)
+            sinew_buffer_add_text(&text->bytes, first ? "[" : ",");
+        sinew_buffer_add(&text->bytes, answer->data, answer->size);
+    }
+    if (text && exchange->message.batch)
+        sinew_buffer_add_text(&text->bytes, "]");
+    return text;
+}
+
+static void end_if_finished(sinew_exchange *exchange) {
+    sinew_client *client = exchange->client;
+    if (!exchange->dispatched || exchange->finished < exchange->message.count)
+        return;
+    if (client->connection) {
+        sinew_blob *text = join_answers(exchange);
+        sinew_connection_answer(client->connection, text);
+        sinew_blob_release(text);
+    }
+    sinew_subscriptions_release(client, exchange);
+
+    client->open_calls -= exchange->message.count;
+    client->open_bytes -= exchange->size;
+    for (size_t i = 0; i < exchange->message.count; i++) {
+        sinew_buffer_free(&exchange->calls[i].answer);
+        free(exchange->calls[i].args);
+    }
+    free(exchange->calls);
+    sinew_rpc_message_free(&exchange->message);
+    free(exchange);
+}
+
+static void report_failed_notification(const sinew_call *call, const sinew_error *err) {
+    cJSON *params = cJSON_CreateObject();
+    cJSON_AddStringToObject(params, "method", call->request->method);
+    cJSON_AddNumberToObject(params, "code", err->code);
+    cJSON_AddStringToObject(params, "message", err->message);
+    sinew_client_notify(call->client, "server.error", params);
+}
+
+void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err) {
+    static const cJSON nothing = {.type = cJSON_Object};
+    const char *id = call->request->id;
+    if (err && call->client->first_error.code == SINEW_OK)
+        call->client->first_error = *err;
+    if (err && id)
+        sinew_rpc_write_error(&call->answer, id, err);
+    else if (err)
+        report_failed_notification(call, err);
+    else if (id)
+        sinew_rpc_write_result(&call->answer, id, result ? result : &nothing);
+    call->exchange->finished++;
+    end_if_finished(call->exchange);
+}
+
+void sinew_exchange_take_answer(sinew_command *command) {
+    sinew_call *call = command->ticket;
+    if (!call)
+        return;
+    sinew_client *client = call->client;
+    sinew_subscriptions_update(client, call->exchange, command);
+    sinew_call_finish(call, command->result, command->error.code != SINEW_OK ? &command->error : NULL);
+    sinew_client_advance(client);
+}
+
+bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON *params, sinew_error *err) {
+    sinew_server *server = call->client->server;
+    sinew_rig_finder finder = sinew_rigs_finder(&server->rigs);
+    sinew_command *command = sinew_command_new(method, params, call->client->id, &finder, err);
+    if (!command)
+        return false;
+    if (!sinew_rooms_find(server, command->room, err)) {
+        sinew_command_free(command);
+        return false;
+    }
+    command->ticket = call;
+    command->unused_id = method->spec.subscribes ? ++server->last_topic : 0;
+    sinew_command_queue_add(&call->exchange->commands, command);
+    call->deferred = true;
+    return true;
+}
+
+void sinew_exchange_submit(sinew_exchange *exchange) {
+    /* Another client may have removed a room while this exchange waited for a load. */
+    sinew_command_queue homeless = sinew_rooms_submit(exchange->client, &exchange->commands);
+    while (homeless.first) {
+        sinew_command *command = sinew_command_queue_take(&homeless);
+        sinew_call_finish(command->ticket, NULL, &command->error);
+        sinew_command_free(command);
+    }
+}
+
+/* An empty array is how some libraries say that there are none. */
+static bool check_params_are_named(sinew_rpc_call *request, sinew_error *err) {
+    if (!cJSON_IsArray(request->params))
+        return true;
+    if (request->params->child)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "parameters go by name, in an object, and not in an array");
+    cJSON_Delete(request->params);
+    request->params = NULL;
+    return true;
+}
+
+static bool start_call(sinew_call *call, sinew_error *err) {
+    sinew_rpc_call *request = call->request;
+    if (!request->method) {
+        *err = *request->error;
+        return false;
+    }
+    const sinew_server_method *here = find_server_method(request->method);
+    const sinew_room_method *in_room = here ? NULL : sinew_room_method_find(request->method);
+    if (!here && (!in_room || in_room->internal))
+        return sinew_fail(err, SINEW_ERROR_UNKNOWN_METHOD, "unknown method \"%.200s\"; rpc.discover lists them",
+                          request->method);
+    if (!check_params_are_named(request, err))
+        return false;
+    if (!call->client->server->runtime)
+        return sinew_fail(err, SINEW_ERROR_BAD_STATE, "the server is stopping");
+
+    if (here) {
+        call->args = sinew_alloc(1, here->spec.args_size);
+        return sinew_params_read(here->spec.params, NULL, request->params, call->args, err) && here->run(call, err);
+    }
+    if (in_room->spec.subscribes && !sinew_client_can_be_told(call->client))
+        return sinew_fail(err, SINEW_ERROR_BAD_STATE, "%s needs a WebSocket or TCP connection", request->method);
+    cJSON *params = request->params;
+    request->params = NULL;
+    return sinew_call_forward(call, in_room, params, err);
+}
+
+bool sinew_exchange_start_calls(sinew_exchange *exchange) {
+    while (exchange->started < exchange->message.count) {
+        sinew_call *call = &exchange->calls[exchange->started++];
+        sinew_error err;
+        if (!start_call(call, &err)) {
+            sinew_call_finish(call, NULL, &err);
+        } else if (!call->deferred) {
+            sinew_call_finish(call, call->result, NULL);
+            cJSON_Delete(call->result);
+        }
+        if (exchange->client->loading)
+            return false;
+    }
+    sinew_exchange_submit(exchange);
+    exchange->dispatched = true;
+    end_if_finished(exchange);
+    return true;
+}

@@ -1,0 +1,55 @@
+/* One message from a client, a call or a batch of them, from its arrival until its answer has been sent. */
+#pragma once
+
+#include "protocol/rpc.h"
+#include "server/api/client.h"
+
+typedef struct sinew_call {
+    sinew_exchange *exchange;
+    sinew_client *client;
+    sinew_rpc_call *request;
+    void *args;    /* a server method's parameters, as its struct */
+    cJSON *result; /* a server method sets this, or leaves NULL for {} */
+    bool deferred; /* or it sets this, and has sinew_call_finish called later */
+    sinew_buffer answer;
+} sinew_call;
+
+struct sinew_exchange {
+    sinew_exchange *next; /* in its client's queue */
+    sinew_client *client;
+    sinew_rpc_message message;
+    size_t size;       /* of its text */
+    sinew_call *calls; /* [message.count] */
+    size_t started;
+    size_t finished;
+    bool dispatched;              /* it has left the queue */
+    sinew_command_queue commands; /* collected, so that those for one room reach it together */
+};
+
+/* A method that runs on the loop. */
+typedef struct sinew_server_method {
+    sinew_method spec;
+    bool (*run)(sinew_call *call, sinew_error *err);
+} sinew_server_method;
+
+/* Every such method, a table to a file. Ends in NULL. */
+extern const sinew_server_method *const sinew_server_method_tables[];
+
+sinew_exchange *sinew_exchange_new(sinew_client *client, const char *text, size_t size);
+
+/* Starts its calls in order, until one must wait for a load. Returns true once all are started, after which the
+ * exchange frees itself as soon as they have finished. */
+bool sinew_exchange_start_calls(sinew_exchange *exchange);
+
+/* Sends the commands collected so far to their rooms. */
+void sinew_exchange_submit(sinew_exchange *exchange);
+
+/* Finishes the call that a command came from. */
+void sinew_exchange_take_answer(sinew_command *command);
+
+/* Hands the call to a room, as `method` with `params`, which it takes. */
+bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON *params, sinew_error *err);
+
+/* With `err` if that is not NULL, else with `result`. The call must not be used afterwards. From outside
+ * sinew_client_advance, follow it with that. */
+void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err);

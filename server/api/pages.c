@@ -1,0 +1,41 @@
+#include "server/api/pages.h"
+
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/base/embed.h"
+
+SINEW_EMBED(sinew_viewer_html, "build/viewer/index.html");
+SINEW_EMBED(sinew_viewer_js, "build/viewer/viewer.js");
+SINEW_EMBED(sinew_viewer_css, "build/viewer/viewer.css");
+
+static const struct page {
+    const char *path;
+    const char *content_type;
+    const char *start;
+    const char *end;
+} pages[] = {
+    {"/", "text/html; charset=utf-8", sinew_viewer_html, sinew_viewer_html_end},
+    {"/viewer.js", "text/javascript; charset=utf-8", sinew_viewer_js, sinew_viewer_js_end},
+    {"/viewer.css", "text/css; charset=utf-8", sinew_viewer_css, sinew_viewer_css_end},
+};
+
+void sinew_pages_prepare(sinew_server *server) {
+    for (size_t i = 0; i < SINEW_COUNT(pages); i++)
+        sinew_list_add(&server->pages,
+                       sinew_blob_copy(pages[i].start, (uintptr_t)pages[i].end - (uintptr_t)pages[i].start));
+}
+
+bool sinew_pages_find(void *user, const char *path, sinew_resource *resource) {
+    sinew_server *server = user;
+    for (size_t i = 0; i < SINEW_COUNT(pages); i++) {
+        if (strcmp(path, pages[i].path) == 0) {
+            *resource = (sinew_resource){server->pages.items[i], pages[i].content_type};
+            return true;
+        }
+    }
+    const sinew_rig *rig = sinew_rigs_find_by_url(&server->rigs, path);
+    if (rig)
+        *resource = (sinew_resource){rig->model, "model/gltf-binary", .immutable = true};
+    return rig != NULL;
+}

@@ -1,0 +1,77 @@
+/* Making and ending rooms. What happens inside one is a room method, in server/world. */
+#include <string.h>
+
+#include "server/api/exchange.h"
+#include "server/api/rooms.h"
+
+typedef struct create_args {
+    const char *room;
+    double rate;
+    int clock;
+} create_args;
+
+typedef create_args remove_args;
+
+enum {
+    LIVE,
+    MANUAL
+};
+static const char *const clocks[] = {"live", "manual", NULL};
+
+#define FIELD(name) SINEW_FIELD(create_args, name)
+static const sinew_param create_params[] = {
+    {FIELD(room), SINEW_NAME, SINEW_REQUIRED, "A name for the new room."},
+    {FIELD(rate), SINEW_NUMBER, SINEW_DEFAULTED, "Ticks a second.", "Hz", SINEW_USUAL_RATE, .min = 1, .max = 1000},
+    {FIELD(clock), SINEW_CHOICE, SINEW_DEFAULTED, "A manual room only advances by room.step.", .choices = clocks},
+    {0},
+};
+static const sinew_param remove_params[] = {{FIELD(room), SINEW_NAME, SINEW_REQUIRED, "The room."}, {0}};
+#undef FIELD
+
+static cJSON *summarise(const sinew_room_handle *room) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(create_params, &(create_args){room->name, room->rate, room->manual ? MANUAL : LIVE}, json);
+    return json;
+}
+
+static bool create_room(sinew_call *call, sinew_error *err) {
+    const create_args *args = call->args;
+    const sinew_room_handle *room =
+        sinew_rooms_open(call->client->server, args->room, args->rate, args->clock == MANUAL, err);
+    if (room)
+        call->result = summarise(room);
+    return room != NULL;
+}
+
+static bool remove_room(sinew_call *call, sinew_error *err) {
+    sinew_server *server = call->client->server;
+    sinew_room_handle *room = sinew_rooms_find(server, ((const remove_args *)call->args)->room, err);
+    if (!room)
+        return false;
+    if (strcmp(room->name, SINEW_MAIN_ROOM) == 0)
+        return sinew_fail(err, SINEW_ERROR_BAD_STATE, "the room \"%s\" always exists", room->name);
+    sinew_exchange_submit(call->exchange); /* the calls before this one in a batch still find the room */
+    sinew_rooms_close(server, room);
+    return true;
+}
+
+static bool list_rooms(sinew_call *call, sinew_error *err) {
+    (void)err;
+    const sinew_list *rooms = &call->client->server->rooms;
+    call->result = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(call->result, "rooms");
+    for (size_t i = 0; i < rooms->count; i++)
+        cJSON_AddItemToArray(list, summarise(rooms->items[i]));
+    return true;
+}
+
+const sinew_server_method sinew_room_list_methods[] = {
+    {{"room.create", "Makes an empty room, at time 0.", "`{room, rate, clock}`", SINEW_SCOPE_SERVER, SINEW_ROLE_CONTROL,
+      SINEW_EFFECT_DURABLE, SINEW_TAKES(create)},
+     create_room},
+    {{"room.remove", "Ends a room and its streams.", NULL, SINEW_SCOPE_SERVER, SINEW_ROLE_CONTROL, SINEW_EFFECT_DURABLE,
+      SINEW_TAKES(remove)},
+     remove_room},
+    {{"room.list", "Lists the rooms, oldest first.", "`{rooms}`", SINEW_SCOPE_SERVER}, list_rooms},
+    {{0}},
+};

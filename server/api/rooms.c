@@ -1,0 +1,76 @@
+#include "server/api/rooms.h"
+
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+
+sinew_room_handle *sinew_rooms_open(sinew_server *server, const char *name, double rate, bool manual,
+                                    sinew_error *err) {
+    if (sinew_map_get(&server->room_names, name)) {
+        sinew_error_set(err, SINEW_ERROR_EXISTS, "there is already a room called \"%s\"", name);
+        return NULL;
+    }
+    if (server->rooms.count >= SINEW_MAX_ROOMS) {
+        sinew_error_set(err, SINEW_ERROR_LIMIT, "the server is at its limit of %d rooms", SINEW_MAX_ROOMS);
+        return NULL;
+    }
+    sinew_room_handle *room = sinew_alloc(1, sizeof *room);
+    *room = (sinew_room_handle){sinew_copy_text(name), rate, manual,
+                                sinew_runtime_open_room(server->runtime, name, rate, manual)};
+    sinew_list_add(&server->rooms, room);
+    sinew_map_put(&server->room_names, room->name, room);
+    return room;
+}
+
+sinew_room_handle *sinew_rooms_find(const sinew_server *server, const char *name, sinew_error *err) {
+    sinew_room_handle *room = sinew_map_get(&server->room_names, name);
+    if (!room)
+        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no room is called \"%s\"; room.create makes one", name);
+    return room;
+}
+
+void sinew_rooms_close(sinew_server *server, sinew_room_handle *room) {
+    for (size_t i = 0; i < server->clients.count; i++)
+        sinew_list_remove(&((sinew_client *)server->clients.items[i])->rooms, room);
+    sinew_map_remove(&server->room_names, room->name);
+    sinew_list_remove(&server->rooms, room);
+    room->link->close(room->link);
+    free(room->name);
+    free(room);
+}
+
+void sinew_rooms_close_all(sinew_server *server) {
+    while (server->rooms.count > 0)
+        sinew_rooms_close(server, server->rooms.items[0]);
+}
+
+sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue *commands) {
+    sinew_command_queue homeless = {0};
+    if (!commands->first)
+        return homeless;
+    while (commands->first) {
+        sinew_command *command = sinew_command_queue_take(commands);
+        sinew_room_handle *room = sinew_rooms_find(client->server, command->room, &command->error);
+        sinew_command_queue_add(room ? &room->gathered : &homeless, command);
+        if (room && !sinew_list_has(&client->rooms, room))
+            sinew_list_add(&client->rooms, room);
+    }
+    for (size_t i = 0; i < client->rooms.count; i++) {
+        sinew_room_handle *room = client->rooms.items[i];
+        if (room->gathered.first)
+            room->link->submit(room->link, &room->gathered);
+    }
+    return homeless;
+}
+
+void sinew_rooms_tell_client_left(sinew_client *client) {
+    for (size_t i = 0; i < client->rooms.count; i++) {
+        sinew_room_handle *room = client->rooms.items[i];
+        sinew_error cannot_fail;
+        sinew_command_queue leaving = {0};
+        sinew_command_queue_add(
+            &leaving, sinew_command_new(sinew_room_method_find("client.leave"), NULL, client->id, NULL, &cannot_fail));
+        room->link->submit(room->link, &leaving);
+    }
+    client->rooms.count = 0;
+}

@@ -1,0 +1,29 @@
+/* The server's rooms by name, and the way that commands reach them. */
+#pragma once
+
+#include "server/api/client.h"
+
+enum {
+    SINEW_MAX_ROOMS = 1024,
+    SINEW_USUAL_RATE = 60,
+};
+
+typedef struct sinew_room_handle {
+    char *name;
+    double rate;
+    bool manual;
+    sinew_room_link *link;
+    sinew_command_queue gathered; /* empty outside sinew_rooms_submit */
+} sinew_room_handle;
+
+sinew_room_handle *sinew_rooms_open(sinew_server *server, const char *name, double rate, bool manual, sinew_error *err);
+sinew_room_handle *sinew_rooms_find(const sinew_server *server, const char *name, sinew_error *err);
+void sinew_rooms_close(sinew_server *server, sinew_room_handle *room);
+void sinew_rooms_close_all(sinew_server *server);
+
+/* Empties `commands`, and gives each room its share at once. Returns those whose room is gone, with their errors set.
+ */
+sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue *commands);
+
+/* Tells the rooms that the client has called. Doing it again does nothing. */
+void sinew_rooms_tell_client_left(sinew_client *client);

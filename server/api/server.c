@@ -1,0 +1,49 @@
+#include "server/api/server.h"
+
+#include "server/api/client.h"
+#include "server/api/exchange.h"
+#include "server/api/pages.h"
+#include "server/api/rooms.h"
+#include "server/api/topic.h"
+
+static void take_post(void *user, sinew_post *post) {
+    if (post->kind == SINEW_POST_ANSWER)
+        sinew_exchange_take_answer(post->command);
+    else
+        sinew_topic_take_post(user, post);
+}
+
+bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,
+                        const sinew_assets *assets, sinew_error *err) {
+    static const sinew_net_handlers handlers = {sinew_client_opened, sinew_client_message, sinew_client_ended,
+                                                sinew_client_closed, sinew_pages_find};
+    *server = (sinew_server){.loop = loop, .assets = assets};
+    sinew_pages_prepare(server);
+    server->listener = sinew_listener_open(loop, listen, &handlers, server, err);
+    if (server->listener)
+        server->runtime = sinew_runtime_start(loop, take_post, server, err);
+    return server->runtime && sinew_rooms_open(server, SINEW_MAIN_ROOM, SINEW_USUAL_RATE, false, err);
+}
+
+void sinew_server_stop(sinew_server *server) {
+    /* Rooms go first, so that every call under way is answered before its connection closes. */
+    sinew_runtime *runtime = server->runtime;
+    server->runtime = NULL;
+    sinew_rooms_close_all(server);
+    if (runtime)
+        sinew_runtime_stop(runtime);
+    if (server->listener)
+        sinew_listener_close(server->listener);
+    server->listener = NULL;
+}
+
+void sinew_server_free(sinew_server *server) {
+    for (size_t i = 0; i < server->pages.count; i++)
+        sinew_blob_release(server->pages.items[i]);
+    sinew_list_free(&server->pages);
+    sinew_list_free(&server->topics);
+    sinew_list_free(&server->clients);
+    sinew_list_free(&server->rooms);
+    sinew_map_free(&server->room_names);
+    sinew_rigs_free(&server->rigs);
+}

@@ -1,0 +1,29 @@
+/* The daemon: what the loop's thread knows. It parses and routes calls, and holds links to rooms, never the rooms. */
+#pragma once
+
+#include "server/api/rigs.h"
+#include "server/formats/assets.h"
+#include "server/net/listener.h"
+#include "server/runtime/runtime.h"
+
+typedef struct sinew_server {
+    uv_loop_t *loop;
+    const sinew_assets *assets;
+    sinew_listener *listener;
+    sinew_runtime *runtime; /* NULL once the server is stopping */
+    sinew_rigs rigs;
+    sinew_list rooms;     /* of sinew_room_handle, owned, oldest first */
+    sinew_map room_names; /* to the same */
+    sinew_list clients;   /* of sinew_client */
+    sinew_list topics;    /* of sinew_topic, owned, by rising id */
+    sinew_list pages;     /* of sinew_blob: the viewer's files */
+    uint64_t last_client;
+    uint32_t last_topic;
+} sinew_server;
+
+/* Listens, and opens the room "main". `assets` must outlive the server. Whether or not it succeeds, stop the server,
+ * run the loop until it ends, and then free the server. */
+bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,
+                        const sinew_assets *assets, sinew_error *err);
+void sinew_server_stop(sinew_server *server);
+void sinew_server_free(sinew_server *server);

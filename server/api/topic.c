@@ -1,0 +1,142 @@
+#include "server/api/topic.h"
+
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+
+/* Frames held behind a late answer, past which only notices are kept and the client skips ahead. */
+static const size_t most_held_bytes = (size_t)4 << 20;
+
+/* Where the topic is among the server's, or would go. */
+static size_t place_of(const sinew_server *server, uint32_t id) {
+    size_t low = 0;
+    size_t high = server->topics.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (((const sinew_topic *)server->topics.items[middle])->id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static sinew_topic *find_topic(const sinew_server *server, uint32_t id) {
+    size_t place = place_of(server, id);
+    sinew_topic *topic = place < server->topics.count ? server->topics.items[place] : NULL;
+    return topic && topic->id == id ? topic : NULL;
+}
+
+sinew_subscription *sinew_subscription_find(const sinew_client *client, uint64_t topic) {
+    for (size_t i = 0; i < client->subscriptions.count; i++) {
+        sinew_subscription *subscription = client->subscriptions.items[i];
+        if (subscription->topic->id == topic)
+            return subscription;
+    }
+    return NULL;
+}
+
+void sinew_subscription_end(sinew_subscription *subscription) {
+    sinew_topic *topic = subscription->topic;
+    sinew_list_remove(&subscription->client->subscriptions, subscription);
+    sinew_list_remove(&topic->subscriptions, subscription);
+    if (topic->subscriptions.count == 0) {
+        sinew_list_remove(&subscription->client->server->topics, topic);
+        sinew_list_free(&topic->subscriptions);
+        free(topic);
+    }
+    if (subscription->feed)
+        sinew_feed_close(subscription->feed);
+    sinew_outbox_free(&subscription->held);
+    cJSON_Delete(subscription->stream);
+    free(subscription);
+}
+
+static void hold(sinew_subscription *subscription, sinew_post post) {
+    sinew_outbox *held = &subscription->held;
+    bool crowded = held->bytes > most_held_bytes && held->posts[held->count - 1].kind == SINEW_POST_FRAME;
+    if (crowded && post.kind == SINEW_POST_FRAME) {
+        sinew_blob *skipped = held->posts[--held->count].blob;
+        held->bytes -= skipped->bytes.size;
+        sinew_blob_release(skipped);
+    }
+    if (post.blob)
+        sinew_blob_retain(post.blob);
+    sinew_outbox_add(held, post);
+}
+
+/* A post of the kind CLOSED ends the subscription. */
+static void deliver(sinew_subscription *subscription, const sinew_post *post) {
+    if (subscription->gate) {
+        hold(subscription, *post);
+    } else if (post->kind == SINEW_POST_FRAME) {
+        sinew_feed_offer(subscription->feed, post->blob, post->tick);
+    } else if (post->kind == SINEW_POST_NOTICE) {
+        if (subscription->feed)
+            sinew_feed_drop_waiting(subscription->feed);
+        sinew_connection_send(subscription->client->connection, post->blob);
+    } else {
+        if (subscription->feed) {
+            cJSON *params = cJSON_CreateObject();
+            cJSON_AddNumberToObject(params, "stream", post->topic);
+            sinew_client_notify(subscription->client, "stream.closed", params);
+        }
+        sinew_subscription_end(subscription);
+    }
+}
+
+void sinew_topic_take_post(sinew_server *server, const sinew_post *post) {
+    const sinew_topic *topic = find_topic(server, post->topic);
+    /* Backwards, as subscriptions may end on the way, and the topic with the last of them. */
+    for (size_t i = topic ? topic->subscriptions.count : 0; i-- > 0;)
+        deliver(topic->subscriptions.items[i], post);
+}
+
+static sinew_subscription *subscribe(sinew_client *client, uint32_t id) {
+    sinew_server *server = client->server;
+    sinew_topic *topic = find_topic(server, id);
+    if (!topic) {
+        topic = sinew_alloc(1, sizeof *topic);
+        topic->id = id;
+        sinew_list_insert(&server->topics, place_of(server, id), topic);
+    }
+    sinew_subscription *subscription = sinew_alloc(1, sizeof *subscription);
+    subscription->client = client;
+    subscription->topic = topic;
+    sinew_list_add(&topic->subscriptions, subscription);
+    sinew_list_add(&client->subscriptions, subscription);
+    return subscription;
+}
+
+void sinew_subscriptions_update(sinew_client *client, const sinew_exchange *exchange, sinew_command *command) {
+    sinew_membership *change = &command->membership;
+    /* Joining again starts afresh, with the new window. */
+    sinew_subscription *old = sinew_subscription_find(client, change->joined ? change->joined : change->left);
+    if (old)
+        sinew_subscription_end(old);
+    if (!change->joined || !client->connection)
+        return;
+
+    sinew_subscription *subscription = subscribe(client, change->joined);
+    subscription->gate = exchange;
+    subscription->stream = change->stream;
+    change->stream = NULL;
+    if (subscription->stream)
+        subscription->feed = sinew_feed_open(client->connection, change->binary, change->window);
+    if (change->greeting)
+        hold(subscription, (sinew_post){.kind = SINEW_POST_NOTICE, .topic = change->joined, .blob = change->greeting});
+}
+
+void sinew_subscriptions_release(sinew_client *client, const sinew_exchange *exchange) {
+    for (size_t i = client->subscriptions.count; i-- > 0;) {
+        sinew_subscription *subscription = client->subscriptions.items[i];
+        if (subscription->gate != exchange)
+            continue;
+        sinew_outbox held = subscription->held;
+        subscription->held = (sinew_outbox){0};
+        subscription->gate = NULL;
+        for (size_t at = 0; at < held.count; at++)
+            deliver(subscription, &held.posts[at]);
+        sinew_outbox_free(&held);
+    }
+}

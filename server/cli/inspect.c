@@ -1,0 +1,80 @@
+#include <stdlib.h>
+
+#include "protocol/json_write.h"
+#include "protocol/memory.h"
+#include "server/api/opening.h"
+#include "server/base/log.h"
+#include "server/cli/model_options.h"
+
+static const sinew_option options[] = {
+    {"json", NULL, "Print what rig.describe would answer."},
+    SINEW_MODEL_ASSETS_OPTION,
+    {0},
+};
+
+static void print_json(const char *path, const sinew_rig *rig) {
+    char *name = sinew_model_name(path);
+    cJSON *json = sinew_rig_describe(name, &(sinew_rig_use){rig, 1});
+    sinew_buffer text = {0};
+    sinew_json_write(&text, json);
+    puts(text.data);
+    sinew_buffer_free(&text);
+    cJSON_Delete(json);
+    free(name);
+}
+
+static void print_bone_tree(const sinew_rig *rig) {
+    static const int deepest_indent = 40;
+    int *by_visit = sinew_alloc((size_t)rig->bone_count, sizeof *by_visit);
+    int *depths = sinew_alloc((size_t)rig->bone_count, sizeof *depths);
+    for (int bone = 0; bone < rig->bone_count; bone++) {
+        int parent = rig->bones[bone].parent;
+        by_visit[rig->bones[bone].visit] = bone;
+        depths[bone] = parent < 0 ? 0 : depths[parent] + (depths[parent] < deepest_indent);
+    }
+    for (int visit = 0; visit < rig->bone_count; visit++) {
+        int bone = by_visit[visit];
+        printf("%5d  %*s", bone, 2 * depths[bone], "");
+        sinew_print_plain(stdout, rig->bones[bone].name);
+        putchar('\n');
+    }
+    free(depths);
+    free(by_visit);
+}
+
+static void print_text(const sinew_rig *rig) {
+    printf("Bones: %d\n", rig->bone_count);
+    print_bone_tree(rig);
+    printf("Clips: %d\n", rig->clip_count);
+    for (int i = 0; i < rig->clip_count; i++) {
+        printf("%5d  %8.3f s  ", i, rig->clips[i].duration);
+        sinew_print_plain(stdout, rig->clips[i].name);
+        putchar('\n');
+    }
+    printf("Skins: %d\n", rig->skin_count);
+    for (int i = 0; i < rig->skin_count; i++)
+        printf("%5d  %d bones\n", i, rig->skins[i].bone_count);
+    printf("Warnings: %zu\n", rig->warnings.count);
+    for (size_t i = 0; i < rig->warnings.count; i++) {
+        fputs("       ", stdout);
+        sinew_print_plain(stdout, rig->warnings.items[i]);
+        putchar('\n');
+    }
+}
+
+static int run(const sinew_arguments *arguments) {
+    sinew_error err;
+    const sinew_rig *rig = sinew_rig_from_operand(arguments, &err);
+    if (!rig)
+        return sinew_bad_input(&err);
+    if (sinew_option_value(arguments, "json"))
+        print_json(arguments->operands.items[0], rig);
+    else
+        print_text(rig);
+    sinew_rig_release(rig);
+    return SINEW_EXIT_OK;
+}
+
+const sinew_cli_command sinew_inspect_command = {
+    "inspect", "FILE", "Lists a model's bones, clips, skins and warnings.", 1, 1, options, run,
+};

@@ -1,0 +1,93 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/base/log.h"
+#include "server/cli/model_options.h"
+#include "server/world/selection.h"
+
+static const sinew_option options[] = {
+    {"clip", "NAME", "The clip, by name or index. Without one, the rest pose."},
+    {"time", "SECONDS", "When in the clip, which is played once and then holds. By default 0."},
+    {"space", "SPACE", "local, model (the default), world or skin."},
+    SINEW_MODEL_ASSETS_OPTION,
+    {0},
+};
+
+typedef struct request {
+    const char *clip; /* or NULL */
+    double time;
+    sinew_space space;
+} request;
+
+static int read_request(const sinew_arguments *arguments, request *wanted) {
+    const char *time = sinew_option_value(arguments, "time");
+    const char *space = sinew_option_value(arguments, "space");
+    *wanted = (request){sinew_option_value(arguments, "clip"), 0, SINEW_SPACE_MODEL};
+    if (time) {
+        char *end = NULL;
+        wanted->time = strtod(time, &end);
+        if (end == time || *end != '\0' || !isfinite(wanted->time))
+            return sinew_bad_usage(arguments, "--time must be a finite number of seconds, such as 0.5, not \"%s\"",
+                                   time);
+    }
+    for (int i = 0; space && sinew_space_names[i]; i++) {
+        if (strcmp(space, sinew_space_names[i]) == 0) {
+            wanted->space = (sinew_space)i;
+            space = NULL;
+        }
+    }
+    if (space)
+        return sinew_bad_usage(arguments, "--space must be local, model, world or skin, not \"%s\"", space);
+    return SINEW_EXIT_OK;
+}
+
+/* Digits are an index, unless a clip has them as its name. */
+static bool find_clip(const sinew_rig *rig, const char *text, sinew_ref *clip, sinew_error *err) {
+    size_t digits = strspn(text, "0123456789");
+    bool is_index = digits > 0 && digits < 10 && text[digits] == '\0' && sinew_rig_find_clip(rig, text) < 0;
+    *clip = is_index ? (sinew_ref){.index = (int)strtol(text, NULL, 10)} : (sinew_ref){text, -1};
+    return sinew_rig_resolve_clip(rig, clip, err);
+}
+
+static void print_pose(const sinew_pose *pose, sinew_space space) {
+    sinew_selection bones;
+    sinew_selection_init(&bones, pose->rig, space, NULL);
+    sinew_affine *scratch = sinew_alloc((size_t)pose->rig->bone_count, sizeof *scratch);
+    sinew_buffer text = {0};
+    sinew_selection_write_pose(&bones, &(sinew_posed){pose, &SINEW_PLACEMENT_IDENTITY, scratch}, &text);
+    printf("{%s}\n", text.data);
+    sinew_buffer_free(&text);
+    free(scratch);
+    sinew_selection_free(&bones);
+}
+
+static bool pose_rig(const sinew_rig *rig, const request *wanted, sinew_error *err) {
+    sinew_ref clip = {.index = -1};
+    if (wanted->clip && !find_clip(rig, wanted->clip, &clip, err))
+        return false;
+    sinew_pose pose;
+    sinew_pose_init(&pose, rig);
+    if (wanted->clip)
+        sinew_pose_sample(&pose, clip.index, (float)fmin(fmax(wanted->time, 0), rig->clips[clip.index].duration), 1);
+    print_pose(&pose, wanted->space);
+    sinew_pose_free(&pose);
+    return true;
+}
+
+static int run(const sinew_arguments *arguments) {
+    request wanted;
+    if (read_request(arguments, &wanted) != SINEW_EXIT_OK)
+        return SINEW_EXIT_BAD_USAGE;
+    if (wanted.time != 0 && !wanted.clip)
+        sinew_log(SINEW_LOG_WARNING, "--time does nothing without --clip: this is the rest pose");
+    sinew_error err;
+    const sinew_rig *rig = sinew_rig_from_operand(arguments, &err);
+    bool posed = rig && pose_rig(rig, &wanted, &err);
+    sinew_rig_release(rig);
+    return posed ? SINEW_EXIT_OK : sinew_bad_input(&err);
+}
+
+const sinew_cli_command sinew_pose_command = {
+    "pose", "FILE", "Prints one pose of a model as JSON.", 1, 1, options, run,
+};

@@ -1,0 +1,102 @@
+#include <signal.h>
+#include <stdint.h>
+
+#include "protocol/memory.h"
+#include "server/api/opening.h"
+#include "server/cli/model_options.h"
+
+static const char usual_address[] = "127.0.0.1:7420";
+
+static const sinew_option options[] = {
+    {"listen", "HOST:PORT", "Where to listen. By default 127.0.0.1:7420; port 0 picks a free one."},
+    SINEW_ASSETS_OPTION("A folder that rig.load may read. By default the current one."),
+    {"allow-origin", "URL", "Let web pages from this origin connect.", .repeats = true},
+    {0},
+};
+
+static const int stop_signals[] = {SIGINT, SIGTERM};
+
+typedef struct daemon_state {
+    sinew_server server;
+    uv_signal_t signals[SINEW_COUNT(stop_signals)];
+    uv_idle_t stopper; /* stopping waits for the loop's next turn, so that it is never done from inside the server */
+    bool stopping;
+    int status;
+} daemon_state;
+
+static void stop_now(uv_idle_t *stopper) {
+    daemon_state *state = stopper->data;
+    /* With the handlers gone, a second signal ends the process at once. */
+    for (size_t i = 0; i < SINEW_COUNT(stop_signals); i++)
+        uv_close((uv_handle_t *)&state->signals[i], NULL);
+    uv_close((uv_handle_t *)stopper, NULL);
+    sinew_server_stop(&state->server);
+}
+
+static void stop_soon(daemon_state *state, int status) {
+    if (state->stopping)
+        return;
+    state->stopping = true;
+    state->status = status;
+    uv_idle_start(&state->stopper, stop_now);
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    (void)number;
+    stop_soon(handle->data, SINEW_EXIT_OK);
+}
+
+static void on_ready(void *user, const sinew_error *err) {
+    daemon_state *state = user;
+    if (state->stopping)
+        return;
+    if (err) {
+        stop_soon(state, sinew_bad_input(err));
+        return;
+    }
+    printf("listening on %s\n", sinew_listener_url(state->server.listener));
+    fflush(stdout);
+}
+
+static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
+    uv_loop_t *loop = uv_default_loop();
+    daemon_state state = {.stopper.data = &state};
+    uv_idle_init(loop, &state.stopper);
+    signal(SIGPIPE, SIG_IGN);
+    for (size_t i = 0; i < SINEW_COUNT(stop_signals); i++) {
+        uv_signal_init(loop, &state.signals[i]);
+        state.signals[i].data = &state;
+        uv_signal_start(&state.signals[i], on_signal, stop_signals[i]);
+    }
+
+    const char *address = sinew_option_value(arguments, "listen");
+    sinew_listen_settings listen = {address ? address : usual_address, sinew_option_values(arguments, "allow-origin")};
+    sinew_error err;
+    if (!sinew_server_start(&state.server, loop, &listen, assets, &err)) {
+        bool misspelt = err.code == SINEW_ERROR_BAD_PARAMS;
+        stop_soon(&state, misspelt ? sinew_bad_usage(arguments, "%s", err.message) : sinew_bad_input(&err));
+    } else if (!sinew_opening_start(&state.server, &arguments->operands, on_ready, &state, &err)) {
+        stop_soon(&state, sinew_bad_input(&err));
+    }
+
+    uv_run(loop, UV_RUN_DEFAULT);
+    sinew_server_free(&state.server);
+    uv_loop_close(loop);
+    return state.status;
+}
+
+static int run(const sinew_arguments *arguments) {
+    sinew_assets assets = {0};
+    sinew_error err;
+    bool found = sinew_assets_from_options(arguments, &assets, &err) &&
+                 (assets.folders.count > 0 || sinew_assets_add(&assets, ".", &err));
+    int status = found ? serve(arguments, &assets) : sinew_bad_input(&err);
+    sinew_assets_free(&assets);
+    return status;
+}
+
+const sinew_cli_command sinew_serve_command = {
+    "serve", "[MODEL]...", "Runs the server and its viewer, with the given models or the built-in mannequin.",
+    0,       SIZE_MAX,     options,
+    run,
+};

@@ -1,0 +1,16 @@
+/* Runs rooms on a few tick threads. All of these are called from the loop. */
+#pragma once
+
+#include "server/runtime/mailbox.h"
+#include "server/runtime/room_link.h"
+
+typedef struct sinew_runtime sinew_runtime;
+
+/* `handler` gets every post of every room, in each room's own order. NULL if no thread can be started. */
+sinew_runtime *sinew_runtime_start(uv_loop_t *loop, sinew_post_handler handler, void *user, sinew_error *err);
+
+/* On the thread that has the fewest. */
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual);
+
+/* Ends every room and link, hands over their last posts, and frees the runtime. */
+void sinew_runtime_stop(sinew_runtime *runtime);

@@ -1,0 +1,19 @@
+/* A thread that owns some rooms. It applies their commands between ticks, ticks them, and mails what they say. All of
+ * these are called from the loop. */
+#pragma once
+
+#include "server/runtime/mailbox.h"
+#include "server/runtime/room_link.h"
+
+typedef struct sinew_tick_thread sinew_tick_thread;
+
+/* NULL if the system will not start a thread. */
+sinew_tick_thread *sinew_tick_thread_start(sinew_mailbox *mailbox, sinew_error *err);
+
+sinew_room_link *sinew_tick_thread_open_room(sinew_tick_thread *thread, const char *name, double rate, bool manual);
+
+/* Rooms that are open. */
+int sinew_tick_thread_load(const sinew_tick_thread *thread);
+
+/* Refuses the commands that still wait, ends every room and link, joins the thread and frees it. */
+void sinew_tick_thread_stop(sinew_tick_thread *thread);
