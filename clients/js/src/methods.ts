@@ -31,7 +31,9 @@ type OfActor = InRoom & { actor: string };
 type OfSolver = OfActor & { solver: string };
 type OfTarget = InRoom & { target: string };
 type Blend = { weight?: number; fade?: number };
-type TargetPlace = { position?: Vec3; rotation?: Quat; frame?: TargetFrame };
+type TargetPlace = { position?: Vec3; rotation?: Quat | null; frame?: TargetFrame | null };
+/** Any of a solver's parameters. null puts one back to its default. */
+type Changes<T> = { [Key in keyof T]?: T[Key] | null };
 
 export interface BoneDefinition {
   name: string;
@@ -76,11 +78,11 @@ export interface Methods {
   "room.watch"(params: InRoom): Room;
   "room.unwatch"(params: InRoom): Empty;
   "room.step"(params: InRoom & { ticks?: number }): { tick: number; time: number };
-  "room.save"(params: InRoom): { state: string };
-  "room.restore"(params: InRoom & { state: string }): Empty;
+  "room.save"(params: InRoom): { state: Json };
+  "room.restore"(params: InRoom & { state: Json }): Empty;
   "room.hash"(params: InRoom): { hash: string };
 
-  "actor.add"(params: OfActor & Partial<Placement> & { rig: string; data?: Json; owned?: boolean }): Empty;
+  "actor.add"(params: OfActor & Partial<Placement> & { rig: string; data?: Json; owned?: boolean }): Actor;
   "actor.list"(params: InRoom): { actors: Actor[] };
   "actor.describe"(params: OfActor): Actor;
   "actor.remove"(params: OfActor): Empty;
@@ -92,15 +94,15 @@ export interface Methods {
   "actor.pose"(params: OfActor & { space?: Space }): ActorPose;
 
   "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat }): Empty;
-  "bone.clear"(params: OfActor & { bone: NameOrIndex }): Empty;
+  "bone.clear"(params: OfActor & { bone?: NameOrIndex }): Empty;
 
   "solver.add"(params: OfSolver & Blend & SolverParams): Solver;
-  "solver.set"(params: OfSolver & Blend & Partial<SolverParams>): Solver;
+  "solver.set"(params: OfSolver & Blend & Changes<SolverParams>): Solver;
   "solver.list"(params: OfActor): { solvers: Solver[] };
   "solver.describe"(params: OfSolver): Solver;
   "solver.remove"(params: OfSolver): Empty;
 
-  "target.add"(params: OfTarget & TargetPlace): Empty;
+  "target.add"(params: OfTarget & TargetPlace): Target;
   "target.set"(params: OfTarget & TargetPlace): Empty;
   "target.list"(params: InRoom): { targets: Target[] };
   "target.describe"(params: OfTarget): Target;

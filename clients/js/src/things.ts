@@ -76,7 +76,7 @@ export interface CcdParams {
 export interface SpringParams {
   type: "spring";
   root: NameOrIndex;
-  tip?: NameOrIndex;
+  tip?: NameOrIndex | null;
   mode?: "rotate" | "translate";
   stiffness?: number;
   damping?: number;
@@ -110,7 +110,8 @@ export interface Place {
 /** What a target is attached to. */
 export interface TargetFrame {
   actor: string;
-  bone: NameOrIndex;
+  /** Without one, the actor's placement. */
+  bone?: NameOrIndex | null;
 }
 
 /** `position` and `rotation` are relative to `frame`, or to the room when that is null. */

@@ -1,4 +1,4 @@
-import { ErrorCode, RpcError } from "sinew-client";
+import { ErrorCode, RpcError, type TargetFrame } from "sinew-client";
 import { Quaternion, Vector3 } from "three";
 import type { Cast } from "../cast/cast.ts";
 import { holderOf, type Session } from "../session.ts";
@@ -103,19 +103,27 @@ export class Drags {
     this.#change(target, { phase: "held", renewal: setTimeout(() => this.#claim(target, drag), RENEWAL_MS) });
   }
 
-  /** An attached target stays attached, so its position is given from its bone, whose scale does not count. */
+  /** An attached target stays attached. */
   #send(target: string, world: Vector3): void {
     const { client, room } = this.#session;
-    const frame = room.targets.get(target)?.frame ?? undefined;
-    const position = world.clone();
-    if (frame) {
-      const bone = this.#cast.figures.get(frame.actor)?.bone(frame.bone);
-      if (!bone) return;
-      const [origin, rotation] = [new Vector3(), new Quaternion()];
-      bone.matrixWorld.decompose(origin, rotation, new Vector3());
-      position.sub(origin).applyQuaternion(rotation.normalize().invert());
+    const frame = room.targets.get(target)?.frame;
+    const position = frame ? this.#relativeTo(frame, world) : world;
+    if (position) client.notify("target.set", { room: room.name, target, position: position.toArray(), frame });
+  }
+
+  /** A frame's scale does not count. Gives null while its actor is not drawn. */
+  #relativeTo({ actor, bone }: TargetFrame, world: Vector3): Vector3 | null {
+    const [origin, rotation] = [new Vector3(), new Quaternion()];
+    const placement = this.#session.stream.latest?.actors.get(actor)?.placement;
+    const figure = this.#cast.figures.get(actor);
+    if (!placement || !figure) return null;
+    if (bone === null || bone === undefined) {
+      origin.fromArray(placement.position);
+      rotation.fromArray(placement.rotation);
+    } else {
+      figure.bone(bone)?.matrixWorld.decompose(origin, rotation, new Vector3());
     }
-    client.notify("target.set", { room: room.name, target, position: position.toArray(), frame });
+    return world.clone().sub(origin).applyQuaternion(rotation.normalize().invert());
   }
 
   #change(target: string, change: Partial<Drag>): void {

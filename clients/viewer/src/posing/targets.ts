@@ -5,7 +5,7 @@ import { holderOf, type Session } from "../session.ts";
 import type { Chain } from "./anatomy.ts";
 
 /** Leaves room for a number within the server's limit on names, even at four bytes a character. */
-const NAME_CHARACTERS = 28;
+const NAME_CHARACTERS = 60;
 
 export function refusal(target: string): Error {
   return new Error(`Someone else is holding "${target}". Try again when they let go.`);
