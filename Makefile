@@ -30,14 +30,11 @@ include tools/make/web.mk
 include tools/make/c.mk
 include tools/make/mannequin.mk
 -include tools/make/bench.mk
+include tools/make/test.mk
 include tools/make/lint.mk
 
 .PHONY: all run clean help
 all: build/sinew
-
-test:
-	$(MAKE) unit VARIANT=release
-	$(MAKE) unit VARIANT=asan
 
 run: build/sinew
 	@exec build/sinew serve $(ARGS)

@@ -1,0 +1,37 @@
+# The tests. `unit` and `e2e` test one VARIANT; `test` builds and runs them all, one suite at a time.
+
+NODE_TEST := node --test --test-reporter=spec
+# These do not run the server, so once is enough.
+TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js
+E2E_TESTS := $(filter-out $(TOOL_TESTS),$(wildcard tests/e2e/*.test.js))
+WEB_TESTS := $(wildcard clients/js/test/*.test.js tests/browser/*.test.js)
+THREADED_TESTS = $(basename $(shell grep -lE 'server/runtime/|pthread_create' tests/unit/*_test.c))
+
+# gcc 12's sanitizers cannot start where the kernel randomises 32 bits of an address. Some containers forbid setarch.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+export UBSAN_OPTIONS ?= print_stacktrace=1
+
+# Two npm installs at once would share one cache.
+$(TEST_PACKAGES): | $(CLIENT_PACKAGES)
+
+.PHONY: test e2e test-tools test-web
+
+# What the variants share is built first, so that no two makes ever build one file.
+test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
+	$(MAKE) unit VARIANT=release
+	$(MAKE) e2e VARIANT=release
+	$(MAKE) test-tools
+	$(MAKE) test-web
+	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=asan
+	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=asan
+	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=tsan UNIT_TESTS='$(addprefix build/tsan/,$(THREADED_TESTS))'
+	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=tsan
+
+e2e: $(OUT)/sinew $(TEST_PACKAGES)
+	SINEW=$(OUT)/sinew $(NODE_TEST) $(E2E_TESTS)
+
+test-tools: build/mannequin.glb $(TEST_PACKAGES)
+	$(NODE_TEST) $(TOOL_TESTS)
+
+test-web: build/sinew $(JS_CLIENT) $(TEST_PACKAGES)
+	$(NODE_TEST) $(WEB_TESTS)
