@@ -41,7 +41,8 @@ function launch(args, options) {
 /** Runs one command to its end, and gives `{status, stdout, stderr}`. A crash or a sanitizer's report fails. */
 export function runSinew(args, { input, ...options } = {}) {
   const { child, finish } = launch(args, options);
-  child.stdin.end(input);
+  // A command may exit without reading its input.
+  child.stdin.on("error", (error) => assert.equal(error.code, "EPIPE")).end(input);
   return finish();
 }
 
