@@ -70,7 +70,7 @@ describe("sinew call", () => {
       await assertFails(call(["room.list"], url), 1, /HTTP status 502: some page/);
       await assertFails(call(["room.list"], `${url}/stage/`), 1, /not JSON-RPC/);
     } finally {
-      await once(other.close(), "close");
+      await new Promise((closed) => other.close(closed));
     }
     await assertFails(call(["room.list"], url), 1, /nothing is listening.*sinew serve/);
   });
