@@ -89,9 +89,9 @@ static void random_clip(uint64_t *seed, sinew_rig_source *source, const bool *mo
         channel.path = slot % SINEW_PATH_COUNT;
         if (!moves[channel.bone] || chance(seed, 0.3))
             continue;
-        if (clip->channel_count == 0 || chance(seed, variety))
+        if (!channel.times || chance(seed, variety))
             channel.interpolation = below(seed, SINEW_INTERPOLATION_COUNT);
-        if (clip->channel_count == 0 || chance(seed, variety))
+        if (!channel.times || chance(seed, variety))
             random_times(seed, &source->arena, &channel);
         random_values(seed, source, &channel);
         clip->duration = fmaxf(clip->duration, channel.times[channel.key_count - 1]);
