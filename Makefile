@@ -29,7 +29,7 @@ ifeq ($(MISSING_PACKAGES),)
 include tools/make/web.mk
 include tools/make/c.mk
 include tools/make/mannequin.mk
--include tools/make/bench.mk
+include tools/make/bench.mk
 include tools/make/test.mk
 include tools/make/lint.mk
 

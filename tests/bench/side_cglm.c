@@ -1,0 +1,80 @@
+/* The plain reference. Its local poses are scratch that all actors share; each actor keeps only its matrices. */
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+#include "server/anim/pose.h"
+#include "tests/bench/reference.h"
+#include "tests/bench/side.h"
+
+typedef struct crowd {
+    const workload *work;
+    reference_rig rig;
+    sinew_transform *poses[WORKLOAD_CLIPS];
+    double (*times)[WORKLOAD_CLIPS]; /* for each actor */
+    mat4 *matrices;
+} crowd;
+
+static void *open_crowd(const workload *work) {
+    size_t bones = (size_t)work->source.bone_count;
+    crowd *c = sinew_alloc(1, sizeof *c);
+    c->work = work;
+    c->rig = reference_rig_make(&work->source);
+    c->times = sinew_alloc(work->actor_count, sizeof *c->times);
+    c->matrices = sinew_alloc_aligned(work->actor_count * bones, sizeof *c->matrices);
+    for (int clip = 0; clip < WORKLOAD_CLIPS; clip++) {
+        c->poses[clip] = sinew_alloc_aligned(bones, sizeof *c->poses[clip]);
+        for (int actor = 0; actor < work->actor_count; actor++)
+            c->times[actor][clip] = workload_phase(work, actor, clip);
+    }
+    return c;
+}
+
+static void step_actor(crowd *c, double times[WORKLOAD_CLIPS], mat4 *matrices) {
+    for (int i = 0; i < WORKLOAD_CLIPS; i++) {
+        int clip = c->work->clips[i];
+        double duration = c->work->source.clips[clip].duration;
+        times[i] += 1.0 / WORKLOAD_RATE;
+        while (times[i] >= duration)
+            times[i] -= duration;
+        reference_sample(&c->rig, clip, (float)times[i], c->poses[i]);
+    }
+    reference_blend(&c->rig, c->poses[0], c->poses[1], c->work->weight, c->poses[0]);
+    reference_model(&c->rig, c->poses[0], matrices);
+}
+
+static double run(void *state, int ticks, double *totals) {
+    crowd *c = state;
+    int bones = c->work->source.bone_count;
+    double start = workload_seconds();
+    for (int tick = 0; tick < ticks; tick++) {
+        for (ptrdiff_t actor = 0; actor < c->work->actor_count; actor++)
+            step_actor(c, c->times[actor], c->matrices + actor * bones);
+        for (ptrdiff_t actor = 0; actor < c->work->actor_count; actor++)
+            workload_consume(&c->matrices[actor * bones][3][1], 16, bones, totals);
+    }
+    return workload_seconds() - start;
+}
+
+static void read_matrices(void *state, sinew_affine *matrices) {
+    crowd *c = state;
+    for (int i = 0; i < c->work->actor_count * c->work->source.bone_count; i++)
+        sinew_affine_from_matrix(c->matrices[i], &matrices[i]);
+}
+
+static void close_crowd(void *state) {
+    crowd *c = state;
+    for (int clip = 0; clip < WORKLOAD_CLIPS; clip++)
+        free(c->poses[clip]);
+    free(c->matrices);
+    free(c->times);
+    reference_rig_free(&c->rig);
+    free(c);
+}
+
+#ifdef __AVX2__
+#define NAME "cglm, AVX2"
+#else
+#define NAME "cglm"
+#endif
+
+const side side_cglm = {NAME, false, open_crowd, run, read_matrices, close_crowd};

@@ -1,0 +1,35 @@
+/* The work that every side of the benchmark does: each tick, for each actor, sample a walk and a run at the actor's own
+ * phases, blend them, and write every bone's model-space matrix. */
+#pragma once
+
+#include "server/anim/rig.h"
+
+enum {
+    WORKLOAD_RATE = 60, /* ticks a second */
+    WORKLOAD_CLIPS = 2,
+};
+
+typedef struct workload {
+    const char *path;
+    sinew_rig_source source;
+    const sinew_rig *rig;
+    int clips[WORKLOAD_CLIPS]; /* the walk and the run */
+    float weight;              /* of the run */
+    int actor_count;
+} workload;
+
+/* Says what is wrong and exits. */
+void bench_fail(const char *format, ...) SINEW_PRINTF(1) __attribute__((noreturn));
+
+workload workload_load(const char *path);
+void workload_free(workload *work);
+
+/* Where an actor is in one of the two clips, in seconds, before the first tick. */
+double workload_phase(const workload *work, int actor, int clip);
+
+/* The CPU time of the calling thread. */
+double workload_seconds(void);
+
+/* What every side does with an actor's matrices after each tick: adds each bone's height to that bone's total. The
+ * heights are `stride` floats apart. */
+void workload_consume(const float *heights, int stride, int bone_count, double *totals);
