@@ -5,6 +5,7 @@
 #include "protocol/memory.h"
 #include "server/formats/file.h"
 #include "server/formats/gltf_document.h"
+#include "server/formats/limits.h"
 
 /* A PNG of one white pixel. It stands in for an image that cannot be read, so that no index changes. */
 static const unsigned char blank_image[] = {
@@ -222,6 +223,9 @@ bool sinew_gltf_pack(sinew_gltf *gltf) {
         .image_count = sinew_gltf_count(gltf->json, "images"),
         .texture_count = sinew_gltf_count(gltf->json, "textures"),
     };
+    if (p.image_count > SINEW_MAX_PACKED_IMAGES)
+        return sinew_fail(gltf->err, SINEW_ERROR_LIMIT, "it has %d images; the limit is %d", p.image_count,
+                          SINEW_MAX_PACKED_IMAGES);
     p.resources = sinew_arena_alloc(&gltf->scratch, gltf->buffer_count + p.image_count, sizeof *p.resources);
     p.buffer_starts = sinew_arena_alloc(&gltf->scratch, gltf->buffer_count, sizeof *p.buffer_starts);
     p.image_is_lost = sinew_arena_alloc(&gltf->scratch, p.image_count, sizeof *p.image_is_lost);

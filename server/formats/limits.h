@@ -4,6 +4,7 @@
 enum {
     SINEW_MAX_MODEL_BYTES = 512 << 20, /* the model and every file that it refers to, together */
     SINEW_MAX_JSON_VALUES = 8000000,   /* each costs about 100 bytes as a tree */
+    SINEW_MAX_PACKED_IMAGES = 10000,   /* each takes a look at the disk and a new view */
     SINEW_MAX_WARNINGS = 100,
 
     /* Numbers of animation and skin data, counted at every use. Sharing lets a few bytes stand for any amount, so the

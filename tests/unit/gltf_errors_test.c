@@ -255,6 +255,13 @@ TEST(counts_are_limited) {
     check_past_limit(chain(1, SINEW_MAX_CLIPS + 1), "it has 10001 animations; the limit is 10000");
     check_past_limit(chain(1000, 1000), "the limit for a model of this size");
 
+    sinew_buffer images = {0};
+    sinew_buffer_add_text(&images, "{\"asset\": {\"version\": \"2.0\"}, \"nodes\": [{}], \"images\": [{}");
+    for (int i = 0; i < SINEW_MAX_PACKED_IMAGES; i++)
+        sinew_buffer_add_text(&images, ",{}");
+    sinew_buffer_add_text(&images, "]}");
+    check_past_limit(images, "it has 10001 images; the limit is 10000");
+
     sinew_buffer commas = {0};
     sinew_buffer_add_text(&commas, "{");
     memset(sinew_buffer_extend(&commas, SINEW_MAX_JSON_VALUES), ',', SINEW_MAX_JSON_VALUES);
