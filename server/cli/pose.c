@@ -83,6 +83,8 @@ static int run(const sinew_arguments *arguments) {
         sinew_log(SINEW_LOG_WARNING, "--time does nothing without --clip: this is the rest pose");
     sinew_error err;
     const sinew_rig *rig = sinew_rig_from_operand(arguments, &err);
+    for (size_t i = 0; rig && i < rig->warnings.count; i++)
+        sinew_log(SINEW_LOG_WARNING, "%s", (const char *)rig->warnings.items[i]);
     bool posed = rig && pose_rig(rig, &wanted, &err);
     sinew_rig_release(rig);
     return posed ? SINEW_EXIT_OK : sinew_bad_input(&err);

@@ -141,6 +141,16 @@ test("pose plays a clip, by name or index, once and clamped", async (t) => {
   }
 });
 
+test("pose says when a channel of the clip is ignored", async (t) => {
+  const folder = armFolder(t, (gltf) => {
+    gltf.animations[0].channels[0].target.path = "Translation";
+  });
+  const { status, stdout, stderr } = await runSinew(["pose", "arm.gltf", "--clip", "slide", "--time", "1"], folder);
+  assert.equal(status, 0);
+  assertNear(column(JSON.parse(stdout).bones[1].matrix, 3), [4, 1, 0], 1e-5, "at rest");
+  assert.match(stderr, /warning: .*channels\[0\] is ignored: its path is unknown/);
+});
+
 test("inspect shows bones, clips and warnings, as text and as JSON", async (t) => {
   const folder = armFolder(t, (gltf) => {
     gltf.nodes.push({ name: "arm" }, {});
@@ -158,7 +168,7 @@ test("inspect shows bones, clips and warnings, as text and as JSON", async (t) =
   for (const text of [...names, "slide", ...rig.warnings]) assert.ok(stdout.includes(text), `no ${text} in\n${stdout}`);
 });
 
-test("inspect passes no control character from a file to the terminal", async (t) => {
+test("no control character from a file reaches the terminal", async (t) => {
   const folder = armFolder(t, (gltf) => {
     gltf.nodes[0].name = "fore\u001b[2Jarm";
     gltf.animations[0].name = "sli\u001b[2Jde";
