@@ -11,8 +11,9 @@ export interface Chain {
 }
 
 const CCD_LINKS = 3;
-/** How far the lengths of a left and a right limb may differ. */
-const SYMMETRY_TOLERANCE = 0.03;
+/** By what share a left and a right limb may differ: in their whole length, and in where they bend. */
+const LENGTH_TOLERANCE = 0.05;
+const BEND_TOLERANCE = 0.15;
 
 const LIMB_ENDS = ["hand", "wrist", "foot", "ankle", "paw", "hoof"];
 const HEADS = ["head", "neck"];
@@ -76,17 +77,21 @@ function limbEndingIn(tip: Joint): Limb | null {
   return upper > 0 && lower > 0 ? { root, mid, tip, upper, lower } : null;
 }
 
+function areAlike(a: Limb, b: Limb): boolean {
+  const sameLength = Math.abs((b.upper + b.lower) / (a.upper + a.lower) - 1) <= LENGTH_TOLERANCE;
+  return sameLength && Math.abs(b.upper / a.upper - 1) <= BEND_TOLERANCE;
+}
+
 /** Whatever their names, arms and legs come in pairs, and their two long bones are the longest in their line. */
 function isShapedAsLimb(limb: Limb, all: readonly Joint[]): boolean {
   const isLonger = (other: Limb | null) => other !== null && other.upper + other.lower > limb.upper + limb.lower;
   if (below(limb.tip).map(limbEndingIn).some(isLonger)) return false;
 
-  const near = (a: number, b: number) => Math.abs(a - b) <= SYMMETRY_TOLERANCE * a;
   const fork = (joint: Joint) => lineTo(joint).filter(isFork).pop();
   const trunk = fork(limb.root);
   if (!trunk) return false;
   return all.map(limbEndingIn).some((other) => {
-    if (!other || !near(limb.upper, other.upper) || !near(limb.lower, other.lower)) return false;
+    if (!other || !areAlike(limb, other)) return false;
     return (
       fork(other.root) === trunk && !lineTo(other.tip).includes(limb.root) && !lineTo(limb.tip).includes(other.root)
     );

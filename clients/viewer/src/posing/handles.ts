@@ -5,6 +5,9 @@ import type { View } from "../stage/view.ts";
 import { element, setText } from "../ui/dom.ts";
 import type { Drags } from "./drags.ts";
 
+/** The room that a label wants on its handle's right. */
+const LABEL_PIXELS = 290;
+
 interface Handle {
   button: HTMLButtonElement;
   label: HTMLElement;
@@ -50,6 +53,7 @@ export class Handles {
       const pixel = view.project(this.#drags.positionOf(target) ?? position);
       button.hidden = !pixel;
       if (pixel) button.style.transform = `translate(${pixel.x.toFixed(1)}px, ${pixel.y.toFixed(1)}px)`;
+      button.classList.toggle("flipped", pixel !== null && view.size.x - pixel.x < Math.min(LABEL_PIXELS, pixel.x));
       const holder = this.holderOf(target);
       if (button.dataset.holder !== holder) button.dataset.holder = holder;
       setText(label, holder === "other" ? `${target} · held by someone else` : target);

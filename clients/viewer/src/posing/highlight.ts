@@ -48,7 +48,7 @@ export class Highlight extends Group {
   /** Puts the name beside the pointer, on the side that has more room. */
   placeTooltip(pixel: Vector2, viewport: Vector2): void {
     const beside = (at: number, size: number) =>
-      at < 0.7 * size ? `${at + TOOLTIP_GAP}px` : `calc(${at - TOOLTIP_GAP}px - 100%)`;
+      at < 0.55 * size ? `${at + TOOLTIP_GAP}px` : `calc(${at - TOOLTIP_GAP}px - 100%)`;
     this.#tooltip.style.translate = `${beside(pixel.x, viewport.x)} ${beside(pixel.y, viewport.y)}`;
   }
 

@@ -59,7 +59,7 @@ export class Ground extends Group {
   fit(subject: Sphere, height: number): void {
     this.position.y = height;
     this.#floor.scale.setScalar(EXTENT * subject.radius);
-    this.#uniforms.cell.value = 10 ** Math.round(Math.log10(subject.radius));
+    this.#uniforms.cell.value = 10 ** Math.round(Math.log10(0.6 * subject.radius));
     this.centreOn(subject.center);
   }
 
