@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { connect } from "../../../clients/js/dist/node.js";
+import { CORPUS, serve } from "../../e2e/support/server.js";
+import { ViewerPage } from "./viewer-page.js";
+
+const FLAGS = [
+  "--disable-gpu",
+  "--enable-unsafe-swiftshader",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
+
+/** Small, as every pixel is drawn by the processor. */
+const DESKTOP = { viewport: { width: 860, height: 540 } };
+export const PHONE = { viewport: { width: 390, height: 720 }, hasTouch: true, isMobile: true };
+
+function findChromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const paths = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((at) => join(at, name)),
+  );
+  const path = process.env.CHROMIUM ?? paths.find(existsSync);
+  assert.ok(path, "no chromium on PATH; install it, or name it in $CHROMIUM");
+  return path;
+}
+
+export function character(file) {
+  return join(CORPUS, "characters", file);
+}
+
+/**
+ * A server, a client of it, and `open` for viewer pages, all of which end with the test `t`.
+ * An error in a page's console fails the test, unless the test takes it out of the page's `errors`.
+ */
+export async function setUp(t, serveArgs = []) {
+  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+  const pages = [];
+  let errors = [];
+  t.after(async () => {
+    errors = pages.flatMap((page) => page.errors);
+    await browser.close();
+  });
+  const server = await serve(t, serveArgs);
+  t.after(() => assert.deepEqual(errors, [], "errors in the page's console"));
+
+  async function open(query = "", device = DESKTOP) {
+    const page = new ViewerPage(await browser.newPage(device));
+    pages.push(page);
+    await page.page.goto(`${server.url}/${query}`);
+    return page;
+  }
+  return { server, client: await connect(server.url), open };
+}
+
+/** The built-in mannequin alone and at rest in the room "still", so that its pages draw only what a test changes. */
+export async function setUpStill(t) {
+  const { server, client, open } = await setUp(t);
+  const [{ rig }] = (await client.call("actor.list")).actors;
+  const room = "still";
+  await client.call("room.create", { room });
+  await client.call("actor.add", { room, actor: "figure", rig });
+  const call = (method, params) => client.call(method, { room, ...params });
+  return { server, client, rig, call, open: async (device) => (await open(`?room=${room}`, device)).showing("figure") };
+}

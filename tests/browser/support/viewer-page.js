@@ -1,0 +1,121 @@
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+
+const PATIENCE_MS = 90_000;
+
+/** Tries `check` until it stops throwing, and gives its result. */
+export async function eventually(check) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(100);
+  }
+}
+
+export function distance(a, b) {
+  return Math.hypot(...a.map((value, index) => value - b[index]));
+}
+
+export function assertWithin(limit, actual, expected, what) {
+  assert.ok(distance(actual, expected) <= limit, `${what}: [${actual}] is not within ${limit} of [${expected}]`);
+}
+
+/** The point a share of the way from `a` to `b`. */
+export function between(a, b, share = 0.5) {
+  return a.map((value, index) => value + share * (b[index] - value));
+}
+
+/** A viewer, as a user and the page's scene see it. Points are `[x, y, z]` in the room; pixels are `[x, y]`. */
+export class ViewerPage {
+  errors = [];
+
+  constructor(page) {
+    this.page = page;
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("pageerror", (error) => this.errors.push(error.stack));
+    page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
+  }
+
+  /** Waits until the actors are drawn. */
+  async showing(...actors) {
+    const drawn = (names) => names.every((name) => window.viewer?.visit?.cast.figures.has(name));
+    await this.page.waitForFunction(drawn, actors);
+    return this;
+  }
+
+  /** Where the bone that skins the mesh is. */
+  bone(actor, bone) {
+    return this.page.evaluate(
+      ([actor, bone]) => viewer.visit.cast.figures.get(actor).bone(bone).matrixWorld.elements.slice(12, 15),
+      [actor, bone],
+    );
+  }
+
+  pixelOf(point) {
+    return this.page.evaluate((point) => {
+      const { view } = viewer.stage;
+      return view.project(view.camera.position.clone().fromArray(point)).toArray();
+    }, point);
+  }
+
+  async pixelOfBone(actor, bone) {
+    return this.pixelOf(await this.bone(actor, bone));
+  }
+
+  camera() {
+    return this.page.evaluate(() => viewer.stage.view.camera.position.toArray());
+  }
+
+  /** How many pictures the page has drawn. */
+  pictures() {
+    return this.page.evaluate(() => viewer.stage.renderer.info.render.frame);
+  }
+
+  handle(target) {
+    return this.page.locator(`.handle[data-target=${JSON.stringify(target)}]`);
+  }
+
+  async pixelOfHandle(target) {
+    const { x, y, width, height } = await this.handle(target).boundingBox();
+    return [x + width / 2, y + height / 2];
+  }
+
+  says(words) {
+    return this.page.locator("#toast, #notice, #status, #tooltip").filter({ hasText: words }).first().waitFor();
+  }
+
+  /** The colour on the screen at each pixel, as `[red, green, blue]`. */
+  async colors(...pixels) {
+    const png = (await this.page.screenshot()).toString("base64");
+    return this.page.evaluate(
+      async ([png, pixels]) => {
+        const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${png}`)).blob());
+        const context = new OffscreenCanvas(image.width, image.height).getContext("2d", { willReadFrequently: true });
+        context.drawImage(image, 0, 0);
+        return pixels.map(([x, y]) => [...context.getImageData(x, y, 1, 1).data.slice(0, 3)]);
+      },
+      [png, pixels],
+    );
+  }
+
+  /** Presses at one pixel and moves to another. The button stays down. */
+  async pull(from, to) {
+    await this.page.mouse.move(...from);
+    await this.page.mouse.down();
+    await this.page.mouse.move(...to, { steps: 4 });
+  }
+
+  async drag(from, to) {
+    await this.pull(from, to);
+    await this.page.mouse.up();
+  }
+}
+
+/** Whether a colour can be the empty stage's, which is a dark, dull blue everywhere. */
+export function isStage([red, green, blue]) {
+  return red < 100 && green >= red && blue > green && blue - red < 36 && blue > 25;
+}
