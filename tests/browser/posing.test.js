@@ -103,7 +103,7 @@ test("an attached target stays attached, and moves are sent once an animation fr
   });
 });
 
-test("on a phone the page fits, and a finger pulls a hand", async (t) => {
+test("on a phone the page fits, a finger pulls a hand, and a pinch that starts on the body only zooms", async (t) => {
   const { call, open } = await setUpStill(t);
   const viewer = await open(PHONE);
   assert.equal(await viewer.page.evaluate(() => document.documentElement.scrollWidth), PHONE.viewport.width);
@@ -112,7 +112,7 @@ test("on a phone the page fits, and a finger pulls a hand", async (t) => {
   const from = await viewer.pixelOf(between(hand, await viewer.bone(actor, "leftMiddleProximal")));
   const screen = await viewer.page.context().newCDPSession(viewer.page);
   const touch = (type, ...points) =>
-    screen.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y]) => ({ x, y })) });
+    screen.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
   await touch("touchStart", from);
   for (const share of [0.5, 1]) await touch("touchMove", offset(from, -30 * share, -50 * share));
   await touch("touchEnd");
@@ -122,4 +122,12 @@ test("on a phone the page fits, and a finger pulls a hand", async (t) => {
     assertWithin(2, await viewer.pixelOfBone(actor, "leftHand"), goal, "hand");
     assert.equal((await call("target.describe", { target: "leftHand" })).holder, null);
   });
+
+  const [knee, camera] = [await viewer.pixelOfBone(actor, "leftLowerLeg"), await viewer.camera()];
+  await touch("touchStart", knee);
+  await touch("touchStart", knee, offset(knee, 0, -80));
+  await touch("touchMove", offset(knee, 0, 30), offset(knee, 0, -120));
+  await touch("touchEnd");
+  await eventually(async () => assert.ok(distance(await viewer.camera(), camera) > 1));
+  assert.equal((await call("target.list")).targets.length, 1);
 });
