@@ -69,7 +69,10 @@ $(OUT)/libsupport.a: $(call objects,$(wildcard tests/unit/support/*.c) tests/ben
 UNIT_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*_test.c))
 
 $(UNIT_TESTS): %: %.o $(OUT)/libsupport.a $(OUT)/libsinew.a
-	$(LINK) $^ -lcmocka $(LIBS) -o $@
+	$(LINK) $(WRAPPED) $^ -lcmocka $(LIBS) -o $@
+
+# This test counts allocations.
+$(OUT)/tests/unit/state_test: WRAPPED := -Wl,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 
 .PHONY: unit
 unit: $(UNIT_TESTS)
