@@ -18,7 +18,7 @@ typedef struct sinew_solve {
     sinew_editor *editor;             /* open on the actor's pose */
     const sinew_placement *placement; /* the actor's */
     const sinew_goal *const *goals;   /* by the `index` of the solver's SINEW_TARGET parameters */
-    double dt;                        /* seconds */
+    double dt;                        /* seconds; 0 while the timeline stands still */
 } sinew_solve;
 
 typedef struct sinew_solver_report {

@@ -157,7 +157,8 @@ static void rest_mass(const spring *params, const motion *now, const sinew_solve
 static void step_mass(const spring *params, motion *now, const sinew_solve *with, const double goal[3], mass *moving) {
     if (!now->running)
         rest_mass(params, now, with, goal, moving);
-    sinew_oscillator_step(&params->tick, goal, moving->position, moving->velocity);
+    if (with->dt > 0)
+        sinew_oscillator_step(&params->tick, goal, moving->position, moving->velocity);
 }
 
 static void translate(const spring *params, motion *now, const sinew_solve *with) {
@@ -223,7 +224,7 @@ static void swing_link(const spring *params, motion *now, const sinew_solve *wit
     step_mass(params, now, with, goal, moving);
     mass loose = *moving;
     hold_at_length(joint, length, goal, moving->position);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3 && with->dt > 0; i++)
         moving->velocity[i] += (moving->position[i] - loose.position[i]) / with->dt;
     now->lag = fmax(now->lag, sinew_distance(moving->position, goal));
 

@@ -87,6 +87,7 @@ void sinew_room_step(sinew_room *room) {
     sinew_stage *stage = &room->stage;
     room->tick++;
     stage->steps++;
+    room->advanced = 1 / room->rate;
 
     /* Targets go first, so that all see the last tick's poses, whatever the order of the actors. */
     for (size_t i = 0; i < stage->targets.count; i++)

@@ -38,6 +38,7 @@ struct sinew_room {
     bool manual;
     uint64_t tick;
     uint32_t epoch;
+    double advanced; /* seconds that the timeline moved in this step: 1 / rate, or 0 when it pauses or seeks */
     sinew_stage stage;
     sinew_scratch scratch;
 

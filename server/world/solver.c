@@ -132,7 +132,7 @@ bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *
 }
 
 static sinew_solve context_of(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver) {
-    return (sinew_solve){&room->scratch.editor, &actor->shown, solver->goals, 1 / room->rate};
+    return (sinew_solve){&room->scratch.editor, &actor->shown, solver->goals, room->advanced};
 }
 
 static bool state_is_finite(const sinew_solver *solver) {
