@@ -34,6 +34,7 @@ typedef struct sinew_rig {
     /* Still bones take the first lanes: no clip moves them or anything above them. The rest follow by depth, so that
      * neighbouring lanes seldom wait for each other. */
     const sinew_lane *lanes;        /* [bone_count] */
+    const int *lane_bones;          /* [group_count * SINEW_LANES]; the bone that a lane belongs to, or -1 */
     const sinew_group *rest;        /* [group_count]; local space */
     const sinew_affine *rest_model; /* [bone_count] */
     const sinew_block *blocks;      /* those that some clip moves from rest; no other is ever sampled */

@@ -173,18 +173,23 @@ static void assign_lanes(builder *b) {
     rig->group_count = (rig->bone_count + SINEW_LANES - 1) / SINEW_LANES;
     sinew_lane *lanes = sinew_arena_alloc(&rig->arena, count, sizeof *lanes);
     sinew_group *rest = sinew_arena_alloc(&rig->arena, (size_t)rig->group_count, sizeof *rest);
+    int *lane_bones = sinew_arena_alloc(&rig->arena, (size_t)rig->group_count * SINEW_LANES, sizeof *lane_bones);
     for (int lane = 0; lane < rig->bone_count; lane++) {
         int bone = ranks[lane].bone;
+        lane_bones[lane] = bone;
         b->bones[bone].lane = lane;
         lanes[lane] = (sinew_lane){bone, b->bones[bone].parent};
         sinew_lane_set(rest, lane, &b->source->bones[b->source_of[bone]].rest);
     }
-    for (int lane = rig->bone_count; lane < rig->group_count * SINEW_LANES; lane++)
+    for (int lane = rig->bone_count; lane < rig->group_count * SINEW_LANES; lane++) {
+        lane_bones[lane] = -1;
         sinew_lane_set(rest, lane, &SINEW_TRANSFORM_IDENTITY);
+    }
 
     sinew_affine *rest_model = sinew_arena_alloc(&rig->arena, count, sizeof *rest_model);
     rig->kernels->compose(lanes, 0, rig->bone_count, rest, &SINEW_AFFINE_IDENTITY, rest_model);
     rig->lanes = lanes;
+    rig->lane_bones = lane_bones;
     rig->rest = rest;
     rig->rest_model = rest_model;
 }
