@@ -77,6 +77,14 @@ sinew_layer *sinew_layers_add(sinew_layers *layers, int index) {
     return &layers->items[at];
 }
 
+void sinew_layers_remove(sinew_layers *layers, int index) {
+    sinew_layer *layer = sinew_layers_find(layers, index);
+    if (!layer)
+        return;
+    layers->count--;
+    memmove(layer, layer + 1, (size_t)(layers->items + layers->count - layer) * sizeof *layer);
+}
+
 void sinew_layers_free(sinew_layers *layers) {
     free(layers->items);
     *layers = (sinew_layers){0};

@@ -55,6 +55,8 @@ sinew_layer *sinew_layers_find(const sinew_layers *layers, int index);
 
 /* The new layer has no weight, and must be given a playback. */
 sinew_layer *sinew_layers_add(sinew_layers *layers, int index);
+/* Does nothing if there is none. */
+void sinew_layers_remove(sinew_layers *layers, int index);
 void sinew_layers_free(sinew_layers *layers);
 
 /* Writes the whole pose for `time`, and forgets what has faded out. `spare` has room for a pose of the same rig. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/world/layer.h"
 #include "server/world/solver.h"
 #include "server/world/target.h"
 
@@ -152,6 +153,7 @@ void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
         if (actor->velocity[i] != 0)
             actor->placement.position[i] += actor->velocity[i] / room->rate;
     }
+    sinew_actor_follow_clips(room, actor, time);
     actor->shown = actor->placement;
 
     bool idle = actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0;

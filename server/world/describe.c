@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "server/world/layer.h"
+
 cJSON *sinew_index_or_null(int index) {
     return index >= 0 ? cJSON_CreateNumber(index) : cJSON_CreateNull();
 }
@@ -85,18 +87,6 @@ cJSON *sinew_holds_describe(const sinew_actor *actor) {
     return list;
 }
 
-static cJSON *describe_layer(const sinew_layer *layer, const sinew_rig *rig, double time) {
-    const sinew_playback *current = &layer->playbacks[layer->count - 1];
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "layer", layer->index);
-    cJSON_AddStringToObject(json, "clip", rig->clips[current->clip].name);
-    cJSON_AddNumberToObject(json, "time", sinew_playback_time(current, rig, time));
-    cJSON_AddNumberToObject(json, "speed", current->speed);
-    cJSON_AddBoolToObject(json, "loop", current->loop);
-    cJSON_AddNumberToObject(json, "weight", layer->weight.to);
-    return json;
-}
-
 cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor) {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "actor", actor->name);
@@ -107,12 +97,7 @@ cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor) {
     cJSON_AddItemToObject(json, "owner", client_or_null(actor->owner));
     cJSON_AddItemToObject(json, "data", actor->data ? cJSON_Duplicate(actor->data, true) : cJSON_CreateNull());
 
-    cJSON *layers = cJSON_AddArrayToObject(json, "layers");
-    for (int i = 0; i < actor->layers.count; i++) {
-        if (!actor->layers.items[i].stopping)
-            cJSON_AddItemToArray(layers,
-                                 describe_layer(&actor->layers.items[i], actor->pose.rig, sinew_room_time(room)));
-    }
+    cJSON_AddItemToObject(json, "layers", sinew_layers_describe(actor, sinew_room_time(room)));
     cJSON_AddItemToObject(json, "held_bones", sinew_holds_describe(actor));
     cJSON_AddItemToObject(json, "solvers", sinew_solvers_describe(actor));
     return json;

@@ -65,28 +65,6 @@ const sinew_param sinew_saved_actor_params[] = {
 };
 #undef FIELD
 
-#define FIELD(name) SINEW_FIELD(sinew_saved_layer, name)
-const sinew_param sinew_saved_layer_params[] = {
-    {FIELD(layer), SINEW_INT, .max = SINEW_MAX_LAYERS - 1},
-    {FIELD(stopping), SINEW_BOOL},
-    {FIELD(weight), SINEW_OBJECT, .inner = ramp},
-    {FIELD(playbacks), SINEW_LIST, .max = SINEW_MAX_PLAYBACKS, .inner = &record},
-    {0},
-};
-#undef FIELD
-
-#define FIELD(name) SINEW_FIELD(sinew_playback, name)
-const sinew_param sinew_saved_playback_params[] = {
-    {FIELD(clip), SINEW_INT, .max = SINEW_MAX_CLIPS},
-    {FIELD(loop), SINEW_BOOL},
-    {FIELD(offset), SINEW_NUMBER, ANY_SIZE},
-    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
-    {FIELD(speed), SINEW_NUMBER},
-    {FIELD(share), SINEW_OBJECT, .inner = ramp},
-    {0},
-};
-#undef FIELD
-
 #define FIELD(name) SINEW_FIELD(sinew_saved_solver, name)
 const sinew_param sinew_saved_solver_params[] = {
     {FIELD(solver), SINEW_NAME},

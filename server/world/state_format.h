@@ -27,13 +27,6 @@ typedef struct sinew_saved_actor {
     const cJSON *solvers;
 } sinew_saved_actor;
 
-typedef struct sinew_saved_layer {
-    int layer;
-    bool stopping;
-    sinew_ramp weight;
-    const cJSON *playbacks;
-} sinew_saved_layer;
-
 typedef struct sinew_saved_solver {
     const char *solver;
     const char *type;
@@ -51,7 +44,5 @@ typedef struct sinew_saved_target {
 
 extern const sinew_param sinew_saved_room_params[];
 extern const sinew_param sinew_saved_actor_params[];
-extern const sinew_param sinew_saved_layer_params[];
-extern const sinew_param sinew_saved_playback_params[]; /* of a sinew_playback */
 extern const sinew_param sinew_saved_solver_params[];
 extern const sinew_param sinew_saved_target_params[];

@@ -1,4 +1,5 @@
 /* A state is read into a new stage, which replaces the room's only once all of it has been read. */
+#include "server/world/layer.h"
 #include "server/world/solver.h"
 #include "server/world/state.h"
 #include "server/world/state_format.h"
@@ -8,7 +9,6 @@ typedef struct restorer {
     const sinew_command *command;
     sinew_stage stage;
     sinew_actor *actor; /* the one being read */
-    sinew_layer *layer; /* likewise */
 } restorer;
 
 typedef bool (*record_reader)(restorer *r, const cJSON *json, sinew_error *err);
@@ -42,22 +42,8 @@ static bool read_pose(sinew_pose *pose, const cJSON *numbers, sinew_error *err) 
     return true;
 }
 
-static bool read_playback(restorer *r, const cJSON *json, sinew_error *err) {
-    sinew_playback *playback = &r->layer->playbacks[r->layer->count++];
-    return sinew_params_read(sinew_saved_playback_params, NULL, json, playback, err) &&
-           sinew_actor_resolve_clip(r->actor, &(sinew_ref){.index = playback->clip}, err);
-}
-
 static bool read_layer(restorer *r, const cJSON *json, sinew_error *err) {
-    sinew_saved_layer saved;
-    if (!sinew_params_read(sinew_saved_layer_params, NULL, json, &saved, err))
-        return false;
-    if (sinew_layers_find(&r->actor->layers, saved.layer) || !saved.playbacks->child)
-        return sinew_fail(err, SINEW_ERROR_BAD_FILE, "layer %d is repeated, or plays nothing", saved.layer);
-    r->layer = sinew_layers_add(&r->actor->layers, saved.layer);
-    r->layer->stopping = saved.stopping;
-    r->layer->weight = saved.weight;
-    return read_each(r, saved.playbacks, read_playback, err);
+    return sinew_layer_restore(r->actor, json, err);
 }
 
 static bool read_hold(restorer *r, const cJSON *json, sinew_error *err) {

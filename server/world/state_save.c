@@ -1,4 +1,5 @@
 #include "server/world/describe.h"
+#include "server/world/layer.h"
 #include "server/world/state.h"
 #include "server/world/state_format.h"
 
@@ -22,13 +23,6 @@ static void save_pose(const sinew_pose *pose, cJSON *numbers) {
         add_floats(numbers, local.rotation, 4);
         add_floats(numbers, local.scale, 3);
     }
-}
-
-static void save_layer(const sinew_layer *layer, cJSON *list) {
-    sinew_saved_layer saved = {layer->index, layer->stopping, layer->weight};
-    cJSON *playbacks = cJSON_AddArrayToObject(add_record(list, sinew_saved_layer_params, &saved), "playbacks");
-    for (int i = 0; i < layer->count; i++)
-        add_record(playbacks, sinew_saved_playback_params, &layer->playbacks[i]);
 }
 
 static void save_solver(const sinew_solver *solver, cJSON *list) {
@@ -59,7 +53,7 @@ static void save_actor(const sinew_actor *actor, cJSON *list) {
     save_pose(&actor->pose, cJSON_AddArrayToObject(json, "pose"));
     cJSON *layers = cJSON_AddArrayToObject(json, "layers");
     for (int i = 0; i < actor->layers.count; i++)
-        save_layer(&actor->layers.items[i], layers);
+        cJSON_AddItemToArray(layers, sinew_layer_save(&actor->layers.items[i]));
     cJSON_AddItemToObject(json, "held_bones", sinew_holds_describe(actor));
     cJSON *solvers = cJSON_AddArrayToObject(json, "solvers");
     for (size_t i = 0; i < actor->solvers.count; i++)
