@@ -1,9 +1,10 @@
 // `sinew pose` and `sinew inspect`: against the corpus's answers, and as a user meets them.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { test } from "node:test";
+import { scratchFolder } from "./support/folder.js";
+import { assertNear, column } from "./support/maths.js";
 import { CORPUS, needsCorpus, runSinew } from "./support/server.js";
 
 const CHARACTERS = join(CORPUS, "characters");
@@ -19,14 +20,6 @@ async function assertFails(args, options, wantedStatus, message) {
   assert.equal(status, wantedStatus, `sinew ${args.join(" ")}: ${stderr}`);
   assert.equal(stdout, "");
   assert.match(stderr, message);
-}
-
-const column = (matrix, index) => matrix.slice(4 * index, 4 * index + 3);
-const distance = (a, b) => Math.hypot(...a.map((value, index) => value - b[index]));
-
-function assertNear(actual, expected, tolerance, what) {
-  const miss = distance(actual, expected);
-  assert.ok(miss <= tolerance, `${what}: [${actual}] is ${miss} from [${expected}], more than ${tolerance}`);
 }
 
 function corpusModels() {
@@ -72,8 +65,7 @@ test("a meshopt file is refused by name", needsCorpus, async () => {
  * first. The clip "slide" takes it to 8 along X in 2 s. `change` may edit the JSON.
  */
 function armFolder(t, change = () => {}) {
-  const cwd = mkdtempSync(join(tmpdir(), "sinew-pose-"));
-  t.after(() => rmSync(cwd, { recursive: true }));
+  const cwd = scratchFolder(t);
   const inverseBind = [0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1, 0, -1, 4, 0, 1];
   const data = new Float32Array([0, 2, 4, 0, 0, 8, 0, 0, ...inverseBind]);
   const floats = (type, count, byteOffset) => ({ bufferView: 0, componentType: 5126, type, count, byteOffset });
