@@ -65,8 +65,8 @@ static void hold(sinew_subscription *subscription, sinew_post post) {
     sinew_outbox_add(held, post);
 }
 
-/* A post of the kind CLOSED ends the subscription. */
-static void deliver(sinew_subscription *subscription, const sinew_post *post) {
+/* Returns whether the subscription still exists: a post of the kind CLOSED ends it. */
+static bool deliver(sinew_subscription *subscription, const sinew_post *post) {
     if (subscription->gate) {
         hold(subscription, *post);
     } else if (post->kind == SINEW_POST_FRAME) {
@@ -82,7 +82,9 @@ static void deliver(sinew_subscription *subscription, const sinew_post *post) {
             sinew_client_notify(subscription->client, "stream.closed", params);
         }
         sinew_subscription_end(subscription);
+        return false;
     }
+    return true;
 }
 
 void sinew_topic_take_post(sinew_server *server, const sinew_post *post) {
@@ -135,8 +137,9 @@ void sinew_subscriptions_release(sinew_client *client, const sinew_exchange *exc
         sinew_outbox held = subscription->held;
         subscription->held = (sinew_outbox){0};
         subscription->gate = NULL;
-        for (size_t at = 0; at < held.count; at++)
-            deliver(subscription, &held.posts[at]);
+        bool open = true;
+        for (size_t at = 0; open && at < held.count; at++)
+            open = deliver(subscription, &held.posts[at]);
         sinew_outbox_free(&held);
     }
 }

@@ -31,7 +31,7 @@ void sinew_limb_lower_at(const sinew_limb *limb, float bend, vec3 out) {
         out[i] = along * limb->upper[i] + across * limb->fold[i];
 }
 
-void sinew_limb_span(const sinew_limb *limb, vec3 lower, vec3 out) {
+void sinew_limb_span(const sinew_limb *limb, const vec3 lower, vec3 out) {
     vec3 inner;
     for (int i = 0; i < 3; i++)
         inner[i] = limb->upper_length * limb->upper[i] + limb->lower_length * lower[i];

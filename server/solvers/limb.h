@@ -24,7 +24,7 @@ bool sinew_limb_measure(const sinew_rig *rig, const sinew_group *pose, int root,
 void sinew_limb_lower_at(const sinew_limb *limb, float bend, vec3 out);
 
 /* The vector from the root to the tip in outer space, with the lower segment pointing along `lower`. */
-void sinew_limb_span(const sinew_limb *limb, vec3 lower, vec3 out);
+void sinew_limb_span(const sinew_limb *limb, const vec3 lower, vec3 out);
 
 /* The distance from the root to the tip in outer space, at a bend. */
 float sinew_limb_reach(const sinew_limb *limb, float bend);

@@ -118,7 +118,8 @@ static bool must_restart(const void *before, const void *after) {
 }
 
 static void start(double *state, const sinew_placement *placement) {
-    ((motion *)state)->origin = *placement;
+    motion *now = (motion *)state;
+    now->origin = *placement;
 }
 
 static void carry(const void *values, double *state, const sinew_placement *from, const sinew_placement *to) {

@@ -42,8 +42,8 @@ enum {
 };
 
 typedef struct tally {
-    int answers;
     uint64_t last_tick;
+    int answers;
     bool manual;
 } tally;
 
