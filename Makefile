@@ -1,10 +1,11 @@
-# make          build build/sinew
-# make run      build it and serve; ARGS='Fox.glb' passes arguments to `sinew serve`
-# make test     run every test: as released, and under the sanitizers
-# make lint     check warnings, format, static analysis and types
-# make bench    run the benchmark
-# make format   format the C (format-web does the rest)
-# make clean    remove build/
+# make            build build/sinew
+# make run        build it and serve; ARGS='Fox.glb' passes arguments to `sinew serve`
+# make test       run every test: as released, and under the sanitizers
+# make lint       check warnings, format, static analysis and types
+# make bench      run the benchmark
+# make reference  write docs/reference.md from the method tables
+# make format     format the C (format-web does the rest)
+# make clean      remove build/
 #
 # On Debian 12 each installs the packages that it lacks. On another system it names them.
 
@@ -29,6 +30,7 @@ ifeq ($(MISSING_PACKAGES),)
 include tools/make/web.mk
 include tools/make/c.mk
 include tools/make/mannequin.mk
+include tools/make/reference.mk
 include tools/make/bench.mk
 include tools/make/test.mk
 include tools/make/lint.mk

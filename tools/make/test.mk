@@ -1,8 +1,8 @@
 # The tests. `unit` and `e2e` test one VARIANT; `test` builds and runs them all, one suite at a time.
 
 NODE_TEST := node --test --test-reporter=spec
-# These do not run the server, so once is enough.
-TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js
+# These test the tools and not the server, so once is enough.
+TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js tests/e2e/reference.test.js
 E2E_TESTS := $(filter-out $(TOOL_TESTS),$(wildcard tests/e2e/*.test.js))
 WEB_TESTS := $(wildcard clients/js/test/*.test.js tests/browser/*.test.js)
 THREADED_TESTS = $(basename $(shell grep -lE 'server/runtime/|pthread_create' tests/unit/*_test.c))
@@ -30,7 +30,7 @@ test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
 e2e: $(OUT)/sinew $(TEST_PACKAGES)
 	SINEW=$(OUT)/sinew $(NODE_TEST) $(E2E_TESTS)
 
-test-tools: build/mannequin.glb $(TEST_PACKAGES)
+test-tools: build/mannequin.glb build/sinew $(REFERENCE_TOOL) $(TEST_PACKAGES)
 	$(NODE_TEST) $(TOOL_TESTS)
 
 test-web: build/sinew $(JS_CLIENT) $(TEST_PACKAGES)

@@ -41,6 +41,7 @@ lint-web: $(CLIENT_PACKAGES) $(TEST_PACKAGES)
 	$(BIOME) ci --error-on-warnings --colors=off
 	$(TSC) -p clients/js --noEmit
 	$(TSC) -p clients/viewer
+	$(TSC) -p tools/reference
 
 format-web: $(TEST_PACKAGES)
 	$(BIOME) check --write
