@@ -53,9 +53,10 @@ typedef struct sinew_param {
     const char *unit;
     double fallback;            /* the default of a bool, a number, a choice or each part of a vector */
     const char *fallback_name;  /* the default of a name */
-    double min, max;            /* of a number or each part of a vector; both 0 means ±1e9. `max` bounds a list. */
+    double min, max;            /* of a number, each part of a vector, or a list's length; both 0 means ±1e9 */
     const char *const *choices; /* ends in NULL */
     const struct sinew_param *inner;
+    size_t size; /* of the field, in the row of a list's items if they are unpacked into an array */
 } sinew_param;
 
 /* The first two members of a row. */
@@ -83,6 +84,9 @@ void sinew_param_range(const sinew_param *row, double *min, double *max);
 
 /* Adds `values` to `object` as sinew_params_read would take them. Absent text, references and JSON are left out. */
 void sinew_params_write(const sinew_param *table, const void *values, cJSON *object);
+
+/* The same for one field. NULL if it is absent. */
+cJSON *sinew_param_write(const sinew_param *row, const void *field);
 
 /* JSON Schema for one row, and for a table as an object. The caller frees them with cJSON_Delete. */
 cJSON *sinew_param_schema(const sinew_param *row);

@@ -147,6 +147,11 @@ static bool read_value(const sinew_param *row, const cJSON *json, void *field, s
 static bool check_list(const sinew_param *row, const cJSON *json, sinew_error *err) {
     if (!cJSON_IsArray(json))
         return wrong_kind(json, "an array", err);
+    int count = cJSON_GetArraySize(json);
+    bool exact = row->min > 0 && row->min == row->max;
+    if (count < row->min || (exact && count > row->max))
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "must have %s%.0f item%s, not %d", exact ? "" : "at least ",
+                          row->min, row->min == 1 ? "" : "s", count);
     int index = 0;
     for (const cJSON *item = json->child; item; item = item->next, index++) {
         if (row->max > 0 && index >= row->max)

@@ -64,7 +64,7 @@ static cJSON *schema_by_type(const sinew_param *row) {
     case SINEW_OBJECT:
         return sinew_params_schema(row->inner);
     case SINEW_LIST:
-        return array_schema(sinew_param_schema(row->inner), 0, row->max);
+        return array_schema(sinew_param_schema(row->inner), row->min, row->max);
     case SINEW_JSON:
         break;
     }

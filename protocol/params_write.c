@@ -6,8 +6,7 @@ static cJSON *write_ref(const sinew_ref *ref) {
     return ref->index >= 0 ? cJSON_CreateNumber(ref->index) : NULL;
 }
 
-/* NULL for a value that is absent. */
-static cJSON *write_value(const sinew_param *row, const void *field) {
+cJSON *sinew_param_write(const sinew_param *row, const void *field) {
     cJSON *object = NULL;
     switch (row->type) {
     case SINEW_BOOL:
@@ -43,7 +42,7 @@ static cJSON *write_value(const sinew_param *row, const void *field) {
 
 void sinew_params_write(const sinew_param *table, const void *values, cJSON *object) {
     for (const sinew_param *row = table; row->key; row++) {
-        cJSON *value = write_value(row, (const char *)values + row->offset);
+        cJSON *value = sinew_param_write(row, (const char *)values + row->offset);
         if (value)
             cJSON_AddItemToObject(object, row->key, value);
     }

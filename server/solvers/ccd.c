@@ -24,8 +24,8 @@ static const sinew_param ccd_params[] = {
 };
 #undef FIELD
 
-static int bind(void *values, const sinew_rig *rig, double dt, sinew_error *err) {
-    (void)dt;
+static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
+    const sinew_rig *rig = binding->rig;
     const ccd *params = values;
     if (!sinew_chain_check(rig, "root", &params->root, "tip", &params->tip, err))
         return -1;

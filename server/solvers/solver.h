@@ -1,6 +1,7 @@
 /* What every solver has in common. A solver is one file that fills a sinew_solver_type, and one row in table.c.
  *
- * A solver always solves in full. Its caller weights the result, and takes it back if it is not finite. */
+ * A solver solves in full, unless it says otherwise. Its caller weights the result, and takes it back if it is not
+ * finite. */
 #pragma once
 
 #include "protocol/params.h"
@@ -14,15 +15,29 @@ typedef struct sinew_goal {
     bool has_rotation;
 } sinew_goal;
 
+/* The field of a SINEW_LIST parameter. The row of its items must give their `size`. */
+typedef struct sinew_items {
+    const cJSON *json; /* first, as this is what the row reads; NULL if it was not given */
+    void *items;
+    int count;
+} sinew_items;
+
+typedef struct sinew_binding {
+    const sinew_rig *rig;
+    double dt;          /* seconds in a tick */
+    sinew_arena *arena; /* lasts as long as the solver */
+} sinew_binding;
+
 typedef struct sinew_solve {
     sinew_editor *editor;             /* open on the actor's pose */
     const sinew_placement *placement; /* the actor's */
     const sinew_goal *const *goals;   /* by the `index` of the solver's SINEW_TARGET parameters */
     double dt;                        /* seconds; 0 while the timeline stands still */
+    double weight;                    /* for a type that `applies_weight` */
 } sinew_solve;
 
 typedef struct sinew_solver_report {
-    double error; /* metres, in the room */
+    double error; /* metres in the room, or radians for a solver of directions */
     const char *status;
 } sinew_solver_report;
 
@@ -33,13 +48,17 @@ typedef struct sinew_solver_type {
     const char *summary;
     const sinew_param *params;
     size_t params_size;
+    bool applies_weight; /* by itself, so its caller does not */
 
-    /* Checks the parameters against the rig, and fills in what follows from them. The bones that were given are
-     * resolved. Returns the number of doubles of state, or -1 with `err`. */
-    int (*bind)(void *params, const sinew_rig *rig, double dt, sinew_error *err);
+    /* Checks the parameters against the rig, and fills in what follows from them. The bones and clips that were
+     * given are resolved, in lists too. Returns the number of doubles of state, or -1 with `err`. */
+    int (*bind)(void *params, const sinew_binding *binding, sinew_error *err);
 
     /* The bone at which `target`, one of the parameters, is created if it is new. NULL for a solver with no targets. */
     int (*target_bone)(const void *params, const sinew_ref *target);
+
+    /* Optional. How far in front of that bone it is created instead, along +Z of model space. */
+    float (*target_ahead)(const void *params);
 
     /* Optional. Whether state that was kept under `before` would mislead `after`, though the bones are the same. */
     bool (*must_restart)(const void *before, const void *after);
@@ -53,7 +72,7 @@ typedef struct sinew_solver_type {
     /* Allocates nothing, and keeps no pointer. */
     void (*solve)(const void *params, double *state, const sinew_solve *with);
 
-    /* Measures the finished pose. It runs only when someone asks. */
+    /* Measures the finished pose. It runs only when someone asks. NULL for a solver that cannot miss. */
     sinew_solver_report (*report)(const void *params, const double *state, const sinew_solve *with);
 } sinew_solver_type;
 

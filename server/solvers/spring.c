@@ -98,9 +98,10 @@ static bool find_masses(spring *params, const sinew_rig *rig, sinew_error *err) 
     return true;
 }
 
-static int bind(void *values, const sinew_rig *rig, double dt, sinew_error *err) {
+static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     spring *params = values;
-    if (!find_masses(params, rig, err))
+    double dt = binding->dt;
+    if (!find_masses(params, binding->rig, err))
         return -1;
     if (params->integrator == EULER && !sinew_oscillator_euler_is_stable(params->stiffness, params->damping, dt)) {
         sinew_error_set(err, SINEW_ERROR_BAD_PARAMS,

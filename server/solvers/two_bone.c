@@ -99,8 +99,8 @@ static void learn_rest_shape(two_bone *params, const sinew_rig *rig) {
         glm_mat3_mulv(from_model, (vec3){0, 0, fabsf(along[1]) > 0.9F ? 1 : -1}, params->usual_knee);
 }
 
-static int bind(void *values, const sinew_rig *rig, double dt, sinew_error *err) {
-    (void)dt;
+static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
+    const sinew_rig *rig = binding->rig;
     two_bone *params = values;
     if (!default_to_parent(rig, &params->tip, &params->mid, err) ||
         !default_to_parent(rig, &params->mid, &params->root, err) ||

@@ -66,7 +66,7 @@ cJSON *sinew_solver_describe(const sinew_solver *solver) {
     cJSON_AddStringToObject(json, "solver", solver->name);
     cJSON_AddStringToObject(json, "type", solver->type->name);
     cJSON_AddNumberToObject(json, "weight", solver->weight.to);
-    sinew_params_write(solver->type->params, solver->params, json);
+    sinew_solver_params_write(solver->type, solver->params, json);
     return json;
 }
 

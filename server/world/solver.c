@@ -6,12 +6,6 @@
 #include "protocol/memory.h"
 #include "server/world/target.h"
 
-/* The parameter of that row, if it is a reference of that type and was given. */
-static sinew_ref *ref_at(const sinew_solver *solver, const sinew_param *row, sinew_type type) {
-    sinew_ref *ref = row->type == type ? (sinew_ref *)((char *)solver->params + row->offset) : NULL;
-    return ref && sinew_ref_given(ref) ? ref : NULL;
-}
-
 static void restart(sinew_solver *solver, const sinew_actor *actor) {
     memset(solver->state, 0, (size_t)solver->state_size * sizeof *solver->state);
     if (solver->type->start)
@@ -19,14 +13,10 @@ static void restart(sinew_solver *solver, const sinew_actor *actor) {
 }
 
 static bool bind_to_rig(sinew_solver *solver, const sinew_actor *actor, double dt, sinew_error *err) {
-    if (!sinew_params_read(solver->type->params, NULL, solver->settings, solver->params, err))
+    sinew_binding binding = {actor->pose.rig, dt, &solver->arena};
+    if (!sinew_solver_params_read(solver->type, solver->settings, &binding, solver->params, &solver->refs, err))
         return false;
-    for (const sinew_param *row = solver->type->params; row->key; row++) {
-        sinew_ref *bone = ref_at(solver, row, SINEW_BONE);
-        if (bone && !sinew_rig_resolve_bone(actor->pose.rig, bone, err))
-            return sinew_fail_in(err, "parameter \"%s\"", row->key);
-    }
-    solver->state_size = solver->type->bind(solver->params, actor->pose.rig, dt, err);
+    solver->state_size = solver->type->bind(solver->params, &binding, err);
     return solver->state_size >= 0;
 }
 
@@ -47,13 +37,17 @@ sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor,
     return solver;
 }
 
-static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, int bone, const char *name) {
+static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver,
+                                    const sinew_ref *ref) {
+    const sinew_solver_type *type = solver->type;
     mat4 model;
     sinew_goal place = {.rotation = {0, 0, 0, 1}};
-    sinew_pose_bone_model(&actor->pose, bone, model);
+    sinew_pose_bone_model(&actor->pose, type->target_bone(solver->params, ref), model);
+    if (type->target_ahead)
+        model[3][2] += type->target_ahead(solver->params);
     sinew_placement_to_room(&actor->placement, model[3], place.position);
     sinew_error checked_before;
-    sinew_target *target = sinew_target_add(&room->stage, name, &place, &checked_before);
+    sinew_target *target = sinew_target_add(&room->stage, ref->name, &place, &checked_before);
     sinew_watch_target(room, target, SINEW_CHANGED);
     room->revision++;
     return target;
@@ -61,24 +55,19 @@ static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, 
 
 bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_stage *stage, sinew_room *room,
                           sinew_error *err) {
-    size_t count = 0;
+    const sinew_list *refs = &solver->refs.targets;
     size_t missing = 0;
-    for (const sinew_param *row = solver->type->params; row->key; row++) {
-        const sinew_ref *ref = ref_at(solver, row, SINEW_TARGET);
-        count += ref != NULL;
-        missing += ref && !sinew_target_find(stage, ref->name, err);
-    }
+    for (size_t i = 0; i < refs->count; i++)
+        missing += !sinew_target_find(stage, ((const sinew_ref *)refs->items[i])->name, err);
     if (missing > 0 && (!room || !sinew_targets_fit(stage, missing, err)))
         return false;
 
-    solver->goals = sinew_alloc(count, sizeof(const sinew_goal *));
-    for (const sinew_param *row = solver->type->params; row->key; row++) {
-        sinew_ref *ref = ref_at(solver, row, SINEW_TARGET);
-        if (!ref)
-            continue;
+    solver->goals = sinew_alloc(refs->count, sizeof(const sinew_goal *));
+    for (size_t i = 0; i < refs->count; i++) {
+        sinew_ref *ref = refs->items[i];
         sinew_target *target = sinew_map_get(&stage->target_names, ref->name);
         if (!target)
-            target = create_at_bone(room, actor, solver->type->target_bone(solver->params, ref), ref->name);
+            target = create_at_bone(room, actor, solver, ref);
         target->users++;
         ref->index = (int)solver->targets.count;
         solver->goals[ref->index] = &target->goal;
@@ -87,16 +76,21 @@ bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_
     return true;
 }
 
+/* Those that `bind` filled in by default count as well. */
+static bool has_same_bones(const sinew_solver *a, const sinew_solver *b) {
+    const sinew_list *first = &a->refs.bones;
+    const sinew_list *second = &b->refs.bones;
+    bool same = first->count == second->count;
+    for (size_t i = 0; same && i < first->count; i++)
+        same = ((const sinew_ref *)first->items[i])->index == ((const sinew_ref *)second->items[i])->index;
+    return same;
+}
+
 void sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before) {
     const sinew_solver_type *type = solver->type;
     solver->weight = before->weight;
-    bool fits = solver->state_size == before->state_size &&
+    bool fits = solver->state_size == before->state_size && has_same_bones(solver, before) &&
                 !(type->must_restart && type->must_restart(before->params, solver->params));
-    for (const sinew_param *row = type->params; fits && row->key; row++) {
-        const sinew_ref *was = ref_at(before, row, SINEW_BONE);
-        const sinew_ref *now = ref_at(solver, row, SINEW_BONE);
-        fits = was && now ? was->index == now->index : was == now;
-    }
     if (fits)
         memcpy(solver->state, before->state, (size_t)solver->state_size * sizeof *solver->state);
 }
@@ -105,6 +99,8 @@ void sinew_solver_free(sinew_solver *solver) {
     for (size_t i = 0; i < solver->targets.count; i++)
         ((sinew_target *)solver->targets.items[i])->users--;
     sinew_list_free(&solver->targets);
+    sinew_solver_refs_free(&solver->refs);
+    sinew_arena_free(&solver->arena);
     cJSON_Delete(solver->settings);
     free(solver->goals);
     free(solver->state);
@@ -147,8 +143,10 @@ void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver 
     solver->was_reset = false;
     if (weight > 0) {
         sinew_solve with = context_of(room, actor, solver);
+        with.weight = weight;
         solver->type->solve(solver->params, solver->state, &with);
-        solver->was_reset = !sinew_editor_commit(with.editor, (float)weight) || !state_is_finite(solver);
+        float kept = solver->type->applies_weight ? 1 : (float)weight;
+        solver->was_reset = !sinew_editor_commit(with.editor, kept) || !state_is_finite(solver);
         room->resets += solver->was_reset;
     }
     /* One that is off remembers nothing, so that it comes back from rest and not from long ago. */
@@ -158,7 +156,9 @@ void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver 
 
 sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver) {
     sinew_solve with = context_of(room, actor, solver);
-    sinew_solver_report report = solver->type->report(solver->params, solver->state, &with);
+    sinew_solver_report report = {0, "on"};
+    if (solver->type->report)
+        report = solver->type->report(solver->params, solver->state, &with);
     if (solver->was_reset)
         report.status = "reset";
     else if (sinew_ramp_at(&solver->weight, sinew_room_time(room)) <= 0)

@@ -1,8 +1,8 @@
 /* A solver on an actor: a type, its parameters bound to the rig and the room's targets, and what it remembers. */
 #pragma once
 
-#include "server/solvers/solver.h"
 #include "server/world/actor.h"
+#include "server/world/solver_params.h"
 
 typedef struct sinew_solver {
     const sinew_solver_type *type;
@@ -16,6 +16,8 @@ typedef struct sinew_solver {
 
     char *name;
     cJSON *settings; /* the type's parameters as they were given; `params` borrows its text */
+    sinew_solver_refs refs;
+    sinew_arena arena;
 } sinew_solver;
 
 /* Takes `settings`, and checks them against the actor's rig. The solver then needs sinew_solver_connect. */
