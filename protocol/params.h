@@ -25,6 +25,7 @@ typedef enum sinew_type {
     SINEW_TARGET, /* sinew_ref: a name */
     SINEW_OBJECT, /* a struct, read by the table `inner` */
     SINEW_LIST,   /* const cJSON *: an array, each item of which has passed the row `inner` */
+    SINEW_MAP,    /* const cJSON *: an object with any keys, each value of which has passed the row `inner` */
     SINEW_JSON,   /* const cJSON *: anything finite */
 } sinew_type;
 

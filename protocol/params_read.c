@@ -162,6 +162,16 @@ static bool check_list(const sinew_param *row, const cJSON *json, sinew_error *e
     return true;
 }
 
+static bool check_map(const sinew_param *row, const cJSON *json, sinew_error *err) {
+    if (!cJSON_IsObject(json))
+        return wrong_kind(json, "an object", err);
+    for (const cJSON *member = json->child; member; member = member->next) {
+        if (!read_value(row->inner, member, NULL, err))
+            return sinew_fail_in(err, "\"%s\"", member->string);
+    }
+    return true;
+}
+
 static void store_number(sinew_type type, double number, void *field) {
     if (type == SINEW_BOOL)
         *(bool *)field = number != 0;
@@ -208,6 +218,9 @@ static bool read_value(const sinew_param *row, const cJSON *json, void *field, s
     case SINEW_LIST:
         *(const cJSON **)field = json;
         return check_list(row, json, err);
+    case SINEW_MAP:
+        *(const cJSON **)field = json;
+        return check_map(row, json, err);
     case SINEW_JSON:
         *(const cJSON **)field = json;
         return check_finite(json, err);
@@ -246,6 +259,7 @@ static void store_default(const sinew_param *row, void *field) {
             store_default(inner, (char *)field + inner->offset);
         break;
     case SINEW_LIST:
+    case SINEW_MAP:
     case SINEW_JSON:
         *(const cJSON **)field = NULL;
         break;

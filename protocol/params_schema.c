@@ -65,6 +65,10 @@ static cJSON *schema_by_type(const sinew_param *row) {
         return sinew_params_schema(row->inner);
     case SINEW_LIST:
         return array_schema(sinew_param_schema(row->inner), row->min, row->max);
+    case SINEW_MAP:
+        schema = of_type("object");
+        cJSON_AddItemToObject(schema, "additionalProperties", sinew_param_schema(row->inner));
+        return schema;
     case SINEW_JSON:
         break;
     }

@@ -34,6 +34,7 @@ cJSON *sinew_param_write(const sinew_param *row, const void *field) {
         sinew_params_write(row->inner, field, object);
         return object;
     case SINEW_LIST:
+    case SINEW_MAP:
     case SINEW_JSON:
         return cJSON_Duplicate(*(const cJSON *const *)field, true);
     }

@@ -12,27 +12,67 @@ typedef struct block_channels {
     const sinew_channel *lanes[SINEW_LANES];
 } block_channels;
 
+/* A channel that moves a lane from rest. */
+typedef struct lane_channel {
+    sinew_channel channel;
+    int lane;
+} lane_channel;
+
+typedef struct clip_channels {
+    lane_channel *items;
+    int count;
+} clip_channels;
+
 typedef struct baker {
     const sinew_rig_source *source;
     const int *index_of;
     sinew_rig *rig;
+    clip_channels *moving;    /* by clip */
     int *block_of;            /* from a slot (a group and a path) to an index into the rig's blocks, or -1 */
     block_channels *channels; /* by block, for the clip at hand */
     const sinew_timeline *last_timeline;
     size_t baked_bytes;
+    sinew_arena scratch;
     sinew_error *err;
 } baker;
 
-static int lane_of(const baker *b, const sinew_channel *channel) {
-    return b->rig->bones[b->index_of[channel->bone]].lane;
+static int slot_of(const baker *b, const lane_channel *item) {
+    return (int)item->channel.path * b->rig->group_count + item->lane / SINEW_LANES;
 }
 
-static int slot_of(const baker *b, const sinew_channel *channel) {
-    return (int)channel->path * b->rig->group_count + lane_of(b, channel) / SINEW_LANES;
+static void add_if_moving(const baker *b, const sinew_channel *channel, int lane, clip_channels *moving) {
+    sinew_transform rest = sinew_lane_get(b->rig->rest, lane);
+    if (!sinew_channel_holds_rest(channel, &rest))
+        moving->items[moving->count++] = (lane_channel){*channel, lane};
 }
 
-static bool holds_rest(const baker *b, const sinew_channel *channel) {
-    return sinew_channel_holds_rest(channel, &b->source->bones[channel->bone].rest);
+/* The weights that share a lane, from the mesh's target `first` on, as the channel of that lane's translation. */
+static sinew_channel as_translation(baker *b, const sinew_morph_channel *from, int first) {
+    size_t count = (size_t)from->key_count * (from->interpolation == SINEW_CUBIC ? 3 : 1);
+    float(*values)[SINEW_MORPHS_PER_LANE] = sinew_arena_alloc(&b->scratch, count, sizeof *values);
+    for (size_t i = 0; i < count; i++) {
+        for (int axis = 0; axis < SINEW_MORPHS_PER_LANE && first + axis < from->morph_count; axis++)
+            values[i][axis] = from->values[i * (size_t)from->morph_count + (size_t)(first + axis)];
+    }
+    return (sinew_channel){-1, SINEW_TRANSLATION, from->interpolation, from->key_count, from->times, (float *)values};
+}
+
+static clip_channels find_moving(baker *b, const sinew_clip_source *clip) {
+    size_t most = (size_t)clip->channel_count;
+    for (int i = 0; i < clip->morph_channel_count; i++)
+        most += (size_t)clip->morph_channels[i].morph_count;
+    clip_channels moving = {sinew_arena_alloc(&b->scratch, most, sizeof *moving.items)};
+
+    for (int i = 0; i < clip->channel_count; i++)
+        add_if_moving(b, &clip->channels[i], b->rig->bones[b->index_of[clip->channels[i].bone]].lane, &moving);
+    for (int i = 0; i < clip->morph_channel_count; i++) {
+        const sinew_morph_channel *weights = &clip->morph_channels[i];
+        for (int first = 0; first < weights->morph_count; first += SINEW_MORPHS_PER_LANE) {
+            sinew_channel channel = as_translation(b, weights, first);
+            add_if_moving(b, &channel, b->rig->morphs[weights->first_morph + first].lane, &moving);
+        }
+    }
+    return moving;
 }
 
 static void find_blocks(baker *b) {
@@ -42,11 +82,8 @@ static void find_blocks(baker *b) {
     int slots = SINEW_PATH_COUNT * rig->group_count;
     bool *moved = sinew_alloc((size_t)slots, sizeof *moved);
     for (int clip = 0; clip < b->source->clip_count; clip++) {
-        for (int i = 0; i < b->source->clips[clip].channel_count; i++) {
-            const sinew_channel *channel = &b->source->clips[clip].channels[i];
-            if (!holds_rest(b, channel))
-                moved[slot_of(b, channel)] = true;
-        }
+        for (int i = 0; i < b->moving[clip].count; i++)
+            moved[slot_of(b, &b->moving[clip].items[i])] = true;
     }
 
     sinew_block *blocks = sinew_arena_alloc(&rig->arena, (size_t)slots, sizeof *blocks);
@@ -219,18 +256,17 @@ static bool bake_block(baker *b, int index, sinew_track *track) {
     return at_rest || kept;
 }
 
-static bool bake_clip(baker *b, const sinew_clip_source *from, sinew_clip *clip) {
+static bool bake_clip(baker *b, int index, sinew_clip *clip) {
     size_t count = (size_t)b->rig->block_count;
     memset(b->channels, 0, count * sizeof *b->channels);
-    for (int i = 0; i < from->channel_count; i++) {
-        const sinew_channel *channel = &from->channels[i];
-        if (!holds_rest(b, channel))
-            b->channels[b->block_of[slot_of(b, channel)]].lanes[lane_of(b, channel) % SINEW_LANES] = channel;
+    for (int i = 0; i < b->moving[index].count; i++) {
+        const lane_channel *item = &b->moving[index].items[i];
+        b->channels[b->block_of[slot_of(b, item)]].lanes[item->lane % SINEW_LANES] = &item->channel;
     }
 
     sinew_track *tracks = take(b, count, sizeof *tracks);
     clip->tracks = tracks;
-    clip->duration = from->duration;
+    clip->duration = b->source->clips[index].duration;
     bool baked = tracks != NULL;
     for (int block = 0; baked && block < b->rig->block_count; block++)
         baked = bake_block(b, block, &tracks[block]);
@@ -240,14 +276,16 @@ static bool bake_clip(baker *b, const sinew_clip_source *from, sinew_clip *clip)
 bool sinew_clips_bake(const sinew_rig_source *source, const int *index_of, sinew_rig *rig, sinew_clip *clips,
                       sinew_error *err) {
     baker b = {.source = source, .index_of = index_of, .rig = rig, .err = err};
-    b.block_of = sinew_alloc((size_t)rig->group_count * SINEW_PATH_COUNT, sizeof *b.block_of);
+    b.moving = sinew_arena_alloc(&b.scratch, (size_t)source->clip_count, sizeof *b.moving);
+    for (int clip = 0; clip < source->clip_count; clip++)
+        b.moving[clip] = find_moving(&b, &source->clips[clip]);
+    b.block_of = sinew_arena_alloc(&b.scratch, (size_t)rig->group_count * SINEW_PATH_COUNT, sizeof *b.block_of);
     find_blocks(&b);
-    b.channels = sinew_alloc((size_t)rig->block_count, sizeof *b.channels);
+    b.channels = sinew_arena_alloc(&b.scratch, (size_t)rig->block_count, sizeof *b.channels);
 
     bool baked = true;
     for (int clip = 0; baked && clip < source->clip_count; clip++)
-        baked = bake_clip(&b, &source->clips[clip], &clips[clip]);
-    free(b.channels);
-    free(b.block_of);
+        baked = bake_clip(&b, clip, &clips[clip]);
+    sinew_arena_free(&b.scratch);
     return baked;
 }

@@ -7,7 +7,7 @@
 #include "server/anim/channel.h"
 #include "server/anim/rig.h"
 
-/* Fills the rig's `blocks`, and the duration and tracks of `clips`. The rig's lanes and rest pose must be ready.
- * `index_of` maps the source's bone indices to the rig's. */
+/* Fills the rig's `blocks`, and the duration and tracks of `clips`. The rig's lanes, morphs and rest pose must be
+ * ready. `index_of` maps the source's bone indices to the rig's. */
 bool sinew_clips_bake(const sinew_rig_source *source, const int *index_of, sinew_rig *rig, sinew_clip *clips,
                       sinew_error *err);

@@ -1,4 +1,5 @@
 #include "server/anim/kernels.h"
+#include "server/anim/skin_kernels.h"
 
 const sinew_kernels *sinew_kernels_best(void) {
 #ifdef __x86_64__
@@ -6,4 +7,12 @@ const sinew_kernels *sinew_kernels_best(void) {
         return &sinew_kernels_avx2;
 #endif
     return &sinew_kernels_baseline;
+}
+
+const sinew_skin_kernels *sinew_skin_kernels_best(void) {
+#ifdef __x86_64__
+    if (sinew_kernels_best() == &sinew_kernels_avx2)
+        return &sinew_skin_kernels_avx2;
+#endif
+    return &sinew_skin_kernels_baseline;
 }

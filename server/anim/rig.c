@@ -19,6 +19,7 @@ void sinew_rig_release(const sinew_rig *rig) {
     sinew_rig *last = (sinew_rig *)rig;
     sinew_map_free(&last->bone_names);
     sinew_map_free(&last->clip_names);
+    sinew_map_free(&last->morph_names);
     sinew_list_free(&last->warnings);
     sinew_blob_release(last->model);
     sinew_arena_free(&last->arena);
@@ -39,7 +40,12 @@ int sinew_rig_find_clip(const sinew_rig *rig, const char *name) {
     return clip ? (int)(clip - rig->clips) : -1;
 }
 
-/* A rig's bones or its clips. */
+int sinew_rig_find_morph(const sinew_rig *rig, const char *name) {
+    const sinew_morph *morph = sinew_map_get(&rig->morph_names, name);
+    return morph ? (int)(morph - rig->morphs) : -1;
+}
+
+/* A rig's bones, its clips or its morphs. */
 typedef struct catalogue {
     const char *kind;
     int count;
@@ -53,6 +59,10 @@ static const char *bone_name(const sinew_rig *rig, int index) {
 
 static const char *clip_name(const sinew_rig *rig, int index) {
     return rig->clips[index].name;
+}
+
+static const char *morph_name(const sinew_rig *rig, int index) {
+    return rig->morphs[index].name;
 }
 
 static bool resolve(const sinew_rig *rig, const catalogue *all, sinew_ref *ref, sinew_error *err) {
@@ -78,6 +88,10 @@ bool sinew_rig_resolve_bone(const sinew_rig *rig, sinew_ref *bone, sinew_error *
 
 bool sinew_rig_resolve_clip(const sinew_rig *rig, sinew_ref *clip, sinew_error *err) {
     return resolve(rig, &(catalogue){"clip", rig->clip_count, sinew_rig_find_clip, clip_name}, clip, err);
+}
+
+bool sinew_rig_resolve_morph(const sinew_rig *rig, sinew_ref *morph, sinew_error *err) {
+    return resolve(rig, &(catalogue){"morph", rig->morph_count, sinew_rig_find_morph, morph_name}, morph, err);
 }
 
 bool sinew_rig_is_ancestor(const sinew_rig *rig, int ancestor, int bone) {

@@ -1,9 +1,9 @@
-/* A skeleton with its clips and skins. It never changes once built, so any thread may read it. */
+/* A skeleton with its clips, skins and meshes. It never changes once built, so any thread may read it. */
 #pragma once
 
 #include "protocol/params.h"
 #include "server/anim/kernels.h"
-#include "server/anim/rig_source.h"
+#include "server/anim/shape.h"
 #include "server/base/digest.h"
 #include "server/base/map.h"
 
@@ -26,7 +26,33 @@ typedef struct sinew_skin {
     int bone_count;
     const int *bones;
     const sinew_affine *inverse_binds;
+    /* These two hold indices into `bones`. */
+    const int *order;   /* parents first */
+    const int *parents; /* for each, its nearest ancestor in the skin, or -1 */
 } sinew_skin;
+
+/* A pose keeps morph weights as the translations of lanes after the bones' groups, three to a lane. So whatever samples
+ * or blends bones does the same for morphs. */
+enum {
+    SINEW_MORPHS_PER_LANE = 3
+};
+
+typedef struct sinew_morph {
+    const char *name; /* unique among the rig's morphs */
+    int bone;         /* that of its mesh */
+    int target;       /* its index in that mesh */
+    int leader;       /* the morph of an earlier mesh that has the same name in the file, or -1 */
+    int lane;
+    int axis; /* of the lane's translation */
+} sinew_morph;
+
+static inline float sinew_morph_get(const sinew_group *groups, const sinew_morph *morph) {
+    return groups[morph->lane / SINEW_LANES].translation[morph->axis][morph->lane % SINEW_LANES];
+}
+
+static inline void sinew_morph_set(sinew_group *groups, const sinew_morph *morph, float weight) {
+    groups[morph->lane / SINEW_LANES].translation[morph->axis][morph->lane % SINEW_LANES] = weight;
+}
 
 typedef struct sinew_rig {
     const sinew_kernels *kernels;
@@ -52,6 +78,14 @@ typedef struct sinew_rig {
     sinew_map bone_names; /* to sinew_bone */
     sinew_map clip_names; /* to sinew_clip */
 
+    int morph_count;
+    int part_count;
+    const sinew_morph *morphs;
+    const sinew_part *parts;
+    const sinew_shape *shapes;
+    const char *mesh_fault; /* why it has no parts, though its model has meshes; or NULL */
+    sinew_map morph_names;  /* to sinew_morph */
+
     sinew_digest hash;
     sinew_blob *model;   /* a GLB, or NULL */
     sinew_list warnings; /* of text */
@@ -60,7 +94,7 @@ typedef struct sinew_rig {
 } sinew_rig;
 
 /* The rig has one holder. Bones keep the source's order if that puts parents first, and are otherwise in depth-first
- * order. Clips and skins keep theirs. NULL if the bones form a loop or the clips are too large. */
+ * order. All else keeps its order. NULL if the bones form a loop or the clips are too large. */
 const sinew_rig *sinew_rig_build(const sinew_rig_source *source, sinew_error *err);
 
 const sinew_rig *sinew_rig_retain(const sinew_rig *rig);
@@ -71,10 +105,12 @@ bool sinew_rig_is_unshared(const sinew_rig *rig);
 /* The index of that name, or -1. */
 int sinew_rig_find_bone(const sinew_rig *rig, const char *name);
 int sinew_rig_find_clip(const sinew_rig *rig, const char *name);
+int sinew_rig_find_morph(const sinew_rig *rig, const char *name);
 
 /* Fills in whichever of name and index is missing, or says what the rig has instead. */
 bool sinew_rig_resolve_bone(const sinew_rig *rig, sinew_ref *bone, sinew_error *err);
 bool sinew_rig_resolve_clip(const sinew_rig *rig, sinew_ref *clip, sinew_error *err);
+bool sinew_rig_resolve_morph(const sinew_rig *rig, sinew_ref *morph, sinew_error *err);
 
 /* A bone is not its own ancestor. */
 bool sinew_rig_is_ancestor(const sinew_rig *rig, int ancestor, int bone);

@@ -1,9 +1,10 @@
-/* Turns a rig source into a rig: orders and names the bones, and gives each its lane. */
+/* Turns a rig source into a rig: orders and names the bones and morphs, and gives each its lane. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "protocol/memory.h"
 #include "server/anim/clip_bake.h"
+#include "server/anim/mesh_bake.h"
 #include "server/anim/rig.h"
 
 /* What is worked out about one of the source's bones. */
@@ -18,10 +19,11 @@ typedef struct draft {
 typedef struct builder {
     const sinew_rig_source *source;
     sinew_rig *rig;
-    sinew_bone *bones; /* the rig's, while they may still be written */
-    draft *drafts;     /* by source index */
-    int *index_of;     /* from source index to bone index */
-    int *source_of;    /* and back */
+    sinew_bone *bones; /* these two are the rig's, while they may still be written */
+    sinew_morph *morphs;
+    draft *drafts;  /* by source index */
+    int *index_of;  /* from source index to bone index */
+    int *source_of; /* and back */
     sinew_arena scratch;
 } builder;
 
@@ -132,6 +134,25 @@ static void name_clips(builder *b, sinew_clip *clips) {
     }
 }
 
+static void name_morphs(builder *b) {
+    const sinew_morph_source *from = b->source->morphs;
+    int count = b->source->morph_count;
+    const char **names = sinew_arena_alloc(&b->scratch, (size_t)count, sizeof *names);
+    for (int i = 0; i < count; i++)
+        names[i] = from[i].name;
+    make_names_unique(b, names, count);
+    for (int i = 0; i < count; i++) {
+        /* The first with a name keeps it. */
+        const sinew_morph *first = sinew_map_get(&b->rig->morph_names, from[i].name);
+        sinew_morph *morph = &b->morphs[i];
+        morph->name = names[i];
+        morph->bone = b->index_of[from[i].bone];
+        morph->target = i > 0 && from[i - 1].bone == from[i].bone ? morph[-1].target + 1 : 0;
+        morph->leader = first && first->bone != morph->bone ? (int)(first - b->morphs) : -1;
+        sinew_map_put(&b->rig->morph_names, names[i], morph);
+    }
+}
+
 static void find_moving_bones(builder *b) {
     const sinew_rig_source *source = b->source;
     for (int clip = 0; clip < source->clip_count; clip++) {
@@ -160,6 +181,18 @@ static int compare_ranks(const void *left, const void *right) {
     return a->rank != b->rank ? a->rank - b->rank : a->bone - b->bone;
 }
 
+/* Morphs start a group of their own, and each mesh's start a lane. Returns the count of all groups. */
+static int place_morphs(builder *b) {
+    int lanes = (b->rig->bone_count + SINEW_LANES - 1) / SINEW_LANES * SINEW_LANES;
+    for (int i = 0; i < b->rig->morph_count; i++) {
+        sinew_morph *morph = &b->morphs[i];
+        morph->axis = morph->target % SINEW_MORPHS_PER_LANE;
+        lanes += morph->axis == 0;
+        morph->lane = lanes - 1;
+    }
+    return (lanes + SINEW_LANES - 1) / SINEW_LANES;
+}
+
 static void assign_lanes(builder *b) {
     sinew_rig *rig = b->rig;
     size_t count = (size_t)rig->bone_count;
@@ -170,7 +203,7 @@ static void assign_lanes(builder *b) {
     }
     qsort(ranks, count, sizeof *ranks, compare_ranks);
 
-    rig->group_count = (rig->bone_count + SINEW_LANES - 1) / SINEW_LANES;
+    rig->group_count = place_morphs(b);
     sinew_lane *lanes = sinew_arena_alloc(&rig->arena, count, sizeof *lanes);
     sinew_group *rest = sinew_arena_alloc(&rig->arena, (size_t)rig->group_count, sizeof *rest);
     int *lane_bones = sinew_arena_alloc(&rig->arena, (size_t)rig->group_count * SINEW_LANES, sizeof *lane_bones);
@@ -185,6 +218,10 @@ static void assign_lanes(builder *b) {
         lane_bones[lane] = -1;
         sinew_lane_set(rest, lane, &SINEW_TRANSFORM_IDENTITY);
     }
+    for (int i = 0; i < rig->morph_count; i++) {
+        lane_bones[b->morphs[i].lane] = b->morphs[i].bone;
+        sinew_morph_set(rest, &b->morphs[i], b->source->morphs[i].rest);
+    }
 
     sinew_affine *rest_model = sinew_arena_alloc(&rig->arena, count, sizeof *rest_model);
     rig->kernels->compose(lanes, 0, rig->bone_count, rest, &SINEW_AFFINE_IDENTITY, rest_model);
@@ -192,24 +229,6 @@ static void assign_lanes(builder *b) {
     rig->lane_bones = lane_bones;
     rig->rest = rest;
     rig->rest_model = rest_model;
-}
-
-static void copy_skins(builder *b) {
-    sinew_rig *rig = b->rig;
-    sinew_skin *skins = sinew_arena_alloc(&rig->arena, (size_t)rig->skin_count, sizeof *skins);
-    for (int skin = 0; skin < rig->skin_count; skin++) {
-        const sinew_skin_source *from = &b->source->skins[skin];
-        int *bones = sinew_arena_alloc(&rig->arena, (size_t)from->bone_count, sizeof *bones);
-        sinew_affine *binds = sinew_arena_alloc(&rig->arena, (size_t)from->bone_count, sizeof *binds);
-        for (int i = 0; i < from->bone_count; i++) {
-            bones[i] = b->index_of[from->bones[i]];
-            for (int cell = 0; cell < 12; cell++)
-                binds[i].rows[cell / 4][cell % 4] = from->inverse_binds[i][4 * (cell % 4) + cell / 4];
-        }
-        skins[skin] = (sinew_skin){from->bone_count, bones, binds};
-        rig->skin_bone_count += from->bone_count;
-    }
-    rig->skins = skins;
 }
 
 /* A model holds all that its rig was made from. A rig without one has only bones. */
@@ -236,9 +255,10 @@ static bool build(builder *b, sinew_error *err) {
     if (!order_bones(b, err))
         return false;
     name_bones(b);
+    name_morphs(b);
     find_moving_bones(b);
     assign_lanes(b);
-    copy_skins(b);
+    sinew_meshes_bake(source, b->index_of, rig);
 
     sinew_clip *clips = sinew_arena_alloc(&rig->arena, (size_t)rig->clip_count, sizeof *clips);
     rig->clips = clips;
@@ -260,14 +280,16 @@ const sinew_rig *sinew_rig_build(const sinew_rig_source *source, sinew_error *er
     rig->kernels = sinew_kernels_best();
     rig->bone_count = source->bone_count;
     rig->clip_count = source->clip_count;
-    rig->skin_count = source->skin_count;
+    rig->morph_count = source->morph_count;
 
     builder b = {.source = source, .rig = rig};
     b.bones = sinew_arena_alloc(&rig->arena, count, sizeof *b.bones);
     b.drafts = sinew_arena_alloc(&b.scratch, count, sizeof *b.drafts);
     b.index_of = sinew_arena_alloc(&b.scratch, count, sizeof *b.index_of);
     b.source_of = sinew_arena_alloc(&b.scratch, count, sizeof *b.source_of);
+    b.morphs = sinew_arena_alloc(&rig->arena, (size_t)rig->morph_count, sizeof *b.morphs);
     rig->bones = b.bones;
+    rig->morphs = b.morphs;
 
     bool built = build(&b, err);
     sinew_arena_free(&b.scratch);

@@ -9,6 +9,8 @@
 enum {
     SINEW_MAX_BONES = 65535,
     SINEW_MAX_CLIPS = 10000,
+    SINEW_MAX_MORPHS = 65535,
+    SINEW_MAX_INFLUENCES = 8, /* bones that move one vertex */
 };
 
 typedef enum sinew_path {
@@ -40,11 +42,23 @@ typedef struct sinew_channel {
                             tangents) are unit length. */
 } sinew_channel;
 
+/* The weights of all the morphs of one bone's mesh. Its keys are as a sinew_channel's, with a float for each morph. */
+typedef struct sinew_morph_channel {
+    int first_morph; /* index into the source's morphs */
+    int morph_count;
+    sinew_interpolation interpolation;
+    int key_count;
+    const float *times;
+    const float *values;
+} sinew_morph_channel;
+
 typedef struct sinew_clip_source {
     const char *name; /* not empty; it may repeat */
     float duration;   /* seconds, from 0 */
     int channel_count;
     sinew_channel *channels; /* at most one for a bone and path */
+    int morph_channel_count;
+    sinew_morph_channel *morph_channels; /* at most one for a bone */
 } sinew_clip_source;
 
 typedef struct sinew_skin_source {
@@ -53,6 +67,41 @@ typedef struct sinew_skin_source {
     float (*inverse_binds)[16]; /* column-major */
 } sinew_skin_source;
 
+/* One morph target of one bone's mesh. Those of a bone stand together, in their mesh's order. */
+typedef struct sinew_morph_source {
+    const char *name; /* not empty; it may repeat */
+    int bone;         /* index into the source's bones */
+    float rest;
+} sinew_morph_source;
+
+/* What a morph at full weight adds to the vertices that it moves. */
+typedef struct sinew_offsets {
+    int count;
+    const int *vertices;
+    const float (*offsets)[3];
+} sinew_offsets;
+
+/* Vertices, which any number of parts may share. */
+typedef struct sinew_shape_source {
+    int vertex_count;
+    const float (*positions)[3];
+    int influence_count;    /* for each vertex, up to SINEW_MAX_INFLUENCES; 0 if it cannot be skinned */
+    const uint16_t *joints; /* [vertex_count * influence_count]; indices into the bones of a part's skin */
+    const float *weights;   /* likewise; none below 0, and with any sum. If all are 0, the first counts alone. */
+    int target_count;
+    const sinew_offsets *targets;
+} sinew_shape_source;
+
+/* One primitive of the mesh of one bone. */
+typedef struct sinew_part {
+    int bone;
+    int skin; /* it has every joint that the shape uses; -1 if the part follows its bone */
+    int shape;
+    int first_morph; /* the morph of the shape's first target */
+    int mesh;        /* these two are indices in the file */
+    int primitive;
+} sinew_part;
+
 typedef struct sinew_rig_source {
     int bone_count;
     sinew_bone_source *bones;
@@ -60,9 +109,16 @@ typedef struct sinew_rig_source {
     sinew_clip_source *clips;
     int skin_count;
     sinew_skin_source *skins;
-    sinew_list warnings; /* of text in the arena: what was odd but could be read */
-    sinew_blob *model;   /* a self-contained GLB for viewers, with the file's own node indices; or NULL */
-    sinew_arena arena;   /* owns all the arrays and names */
+    int morph_count;
+    sinew_morph_source *morphs;
+    int shape_count;
+    sinew_shape_source *shapes;
+    int part_count;
+    sinew_part *parts;
+    const char *mesh_fault; /* why the vertices could not be read, or NULL */
+    sinew_list warnings;    /* of text in the arena: what was odd but could be read */
+    sinew_blob *model;      /* a self-contained GLB for viewers, with the file's own node indices; or NULL */
+    sinew_arena arena;      /* owns all the arrays and names */
 } sinew_rig_source;
 
 void sinew_rig_source_free(sinew_rig_source *source);

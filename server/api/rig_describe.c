@@ -49,6 +49,7 @@ cJSON *sinew_rig_describe(const char *name, const sinew_rig_use *use) {
     cJSON *skins = cJSON_AddArrayToObject(json, "skins");
     for (int i = 0; i < rig->skin_count; i++)
         cJSON_AddItemToArray(skins, describe_skin(&rig->skins[i]));
+    cJSON_AddItemToObject(json, "morphs", sinew_rig_describe_morphs(rig));
     cJSON_AddArrayToObject(json, "joints");
     cJSON *warnings = cJSON_AddArrayToObject(json, "warnings");
     for (size_t i = 0; i < rig->warnings.count; i++)

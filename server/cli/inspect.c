@@ -54,6 +54,14 @@ static void print_text(const sinew_rig *rig) {
     printf("Skins: %d\n", rig->skin_count);
     for (int i = 0; i < rig->skin_count; i++)
         printf("%5d  %d bones\n", i, rig->skins[i].bone_count);
+    printf("Morphs: %d\n", rig->morph_count);
+    for (int i = 0; i < rig->morph_count; i++) {
+        printf("%5d  ", i);
+        sinew_print_plain(stdout, rig->morphs[i].name);
+        fputs(", of ", stdout);
+        sinew_print_plain(stdout, rig->bones[rig->morphs[i].bone].name);
+        putchar('\n');
+    }
     printf("Warnings: %zu\n", rig->warnings.count);
     for (size_t i = 0; i < rig->warnings.count; i++) {
         fputs("       ", stdout);
@@ -76,5 +84,5 @@ static int run(const sinew_arguments *arguments) {
 }
 
 const sinew_cli_command sinew_inspect_command = {
-    "inspect", "FILE", "Lists a model's bones, clips, skins and warnings.", 1, 1, options, run,
+    "inspect", "FILE", "Lists a model's bones, clips, skins, morphs and warnings.", 1, 1, options, run,
 };

@@ -4,12 +4,14 @@
 #include "protocol/memory.h"
 #include "server/base/log.h"
 #include "server/cli/model_options.h"
-#include "server/world/selection.h"
+#include "server/world/vertices.h"
 
 static const sinew_option options[] = {
     {"clip", "NAME", "The clip, by name or index. Without one, the rest pose."},
     {"time", "SECONDS", "When in the clip, which is played once and then holds. By default 0."},
     {"space", "SPACE", "local, model (the default), world or skin."},
+    {"vertices", NULL, "Add the vertices, morphed and skinned, in model space."},
+    {"skinning", "METHOD", "For --vertices: linear (the default), rigid or dual_quaternion."},
     SINEW_MODEL_ASSETS_OPTION,
     {0},
 };
@@ -17,13 +19,31 @@ static const sinew_option options[] = {
 typedef struct request {
     const char *clip; /* or NULL */
     double time;
-    sinew_space space;
+    int space;
+    bool vertices;
+    int skinning;
 } request;
+
+/* Leaves `choice` alone if `text` is NULL. False if it is none of `names`. */
+static bool read_choice(const char *text, const char *const *names, int *choice) {
+    for (int i = 0; text && names[i]; i++) {
+        if (strcmp(text, names[i]) == 0) {
+            *choice = i;
+            return true;
+        }
+    }
+    return !text;
+}
 
 static int read_request(const sinew_arguments *arguments, request *wanted) {
     const char *time = sinew_option_value(arguments, "time");
     const char *space = sinew_option_value(arguments, "space");
-    *wanted = (request){sinew_option_value(arguments, "clip"), 0, SINEW_SPACE_MODEL};
+    const char *skinning = sinew_option_value(arguments, "skinning");
+    *wanted = (request){
+        .clip = sinew_option_value(arguments, "clip"),
+        .space = SINEW_SPACE_MODEL,
+        .vertices = sinew_option_value(arguments, "vertices") != NULL,
+    };
     if (time) {
         char *end = NULL;
         wanted->time = strtod(time, &end);
@@ -31,14 +51,12 @@ static int read_request(const sinew_arguments *arguments, request *wanted) {
             return sinew_bad_usage(arguments, "--time must be a finite number of seconds, such as 0.5, not \"%s\"",
                                    time);
     }
-    for (int i = 0; space && sinew_space_names[i]; i++) {
-        if (strcmp(space, sinew_space_names[i]) == 0) {
-            wanted->space = (sinew_space)i;
-            space = NULL;
-        }
-    }
-    if (space)
+    if (!read_choice(space, sinew_space_names, &wanted->space))
         return sinew_bad_usage(arguments, "--space must be local, model, world or skin, not \"%s\"", space);
+    if (!read_choice(skinning, sinew_skinning_names, &wanted->skinning))
+        return sinew_bad_usage(arguments, "--skinning must be linear, rigid or dual_quaternion, not \"%s\"", skinning);
+    if (skinning && !wanted->vertices)
+        return sinew_bad_usage(arguments, "--skinning needs --vertices");
     return SINEW_EXIT_OK;
 }
 
@@ -50,16 +68,21 @@ static bool find_clip(const sinew_rig *rig, const char *text, sinew_ref *clip, s
     return sinew_rig_resolve_clip(rig, clip, err);
 }
 
-static void print_pose(const sinew_pose *pose, sinew_space space) {
+static bool print_pose(const sinew_pose *pose, const request *wanted, sinew_error *err) {
     sinew_selection bones;
-    sinew_selection_init(&bones, pose->rig, space, NULL);
+    sinew_selection_init(&bones, pose->rig, (sinew_space)wanted->space, NULL);
     sinew_affine *scratch = sinew_alloc((size_t)pose->rig->bone_count, sizeof *scratch);
     sinew_buffer text = {0};
-    sinew_selection_write_pose(&bones, &(sinew_posed){pose, &SINEW_PLACEMENT_IDENTITY, scratch}, &text);
-    printf("{%s}\n", text.data);
+    sinew_posed posed = {pose, &SINEW_PLACEMENT_IDENTITY, scratch};
+    sinew_selection_write_pose(&bones, &posed, &text);
+    bool written =
+        !wanted->vertices || sinew_vertices_write(&posed, (sinew_skinning)wanted->skinning, bones.space, &text, err);
+    if (written)
+        printf("{%s}\n", text.data);
     sinew_buffer_free(&text);
     free(scratch);
     sinew_selection_free(&bones);
+    return written;
 }
 
 static bool pose_rig(const sinew_rig *rig, const request *wanted, sinew_error *err) {
@@ -70,9 +93,9 @@ static bool pose_rig(const sinew_rig *rig, const request *wanted, sinew_error *e
     sinew_pose_init(&pose, rig);
     if (wanted->clip)
         sinew_pose_sample(&pose, clip.index, (float)fmin(fmax(wanted->time, 0), rig->clips[clip.index].duration), 1);
-    print_pose(&pose, wanted->space);
+    bool printed = print_pose(&pose, wanted, err);
     sinew_pose_free(&pose);
-    return true;
+    return printed;
 }
 
 static int run(const sinew_arguments *arguments) {
@@ -86,6 +109,8 @@ static int run(const sinew_arguments *arguments) {
     for (size_t i = 0; rig && i < rig->warnings.count; i++)
         sinew_log(SINEW_LOG_WARNING, "%s", (const char *)rig->warnings.items[i]);
     bool posed = rig && pose_rig(rig, &wanted, &err);
+    if (rig && !posed)
+        sinew_error_prefix(&err, "%s", (const char *)arguments->operands.items[0]);
     sinew_rig_release(rig);
     return posed ? SINEW_EXIT_OK : sinew_bad_input(&err);
 }

@@ -95,9 +95,13 @@ static bool make_model(sinew_gltf *gltf, const sinew_span *original) {
 }
 
 static bool read_document(sinew_gltf *gltf, sinew_span text, const sinew_span *original) {
+    gltf->counted = "clips and skins";
     bool ok = parse(gltf, text) && check_version(gltf) && check_extensions(gltf) && sinew_gltf_read_buffers(gltf) &&
               sinew_gltf_read_accessors(gltf) && sinew_gltf_read_nodes(gltf) && sinew_gltf_read_skins(gltf) &&
-              sinew_gltf_read_animations(gltf) && make_model(gltf, original);
+              sinew_gltf_read_morphs(gltf) && sinew_gltf_read_animations(gltf);
+    if (ok)
+        sinew_gltf_read_vertices(gltf);
+    ok = ok && make_model(gltf, original);
     sinew_arena_free(&gltf->scratch);
     cJSON_Delete(gltf->json);
     return ok;

@@ -198,3 +198,43 @@ const float *sinew_gltf_times(sinew_gltf *gltf, int accessor, int *count) {
     shared->times = times;
     return times;
 }
+
+/* Reads no more than the file stores: a target that moves a few vertices of many is usually sparse, with no view. */
+static bool read_offsets(sinew_gltf *gltf, const sinew_gltf_accessor *accessor, int count, sinew_offsets *result) {
+    if (accessor->dense.count != (size_t)count)
+        return sinew_gltf_fail(gltf, "it has %zu elements, for %d vertices", accessor->dense.count, count);
+    bool listed = !accessor->dense.data;
+    if (listed && accessor->sparse_values.count == 0)
+        return true;
+    sinew_gltf_accessor values = {.dense = accessor->sparse_values, .normalised = accessor->normalised};
+    float *floats = NULL;
+    if (!decode(gltf, listed ? &values : accessor, 3, &floats))
+        return false;
+
+    size_t stored = listed ? values.dense.count : (size_t)count;
+    float(*offsets)[3] = (float(*)[3])floats;
+    int *vertices = sinew_arena_alloc(&gltf->source->arena, stored, sizeof *vertices);
+    *result = (sinew_offsets){0, vertices, offsets};
+    double last = -1;
+    for (size_t i = 0; i < stored; i++) {
+        double vertex = listed ? component_at(&accessor->sparse_indices, i, 0) : (double)i;
+        if (vertex >= count || vertex <= last)
+            return sinew_gltf_fail(gltf, "sparse index %.0f is out of order, or past its %d elements", vertex, count);
+        last = vertex;
+        if (offsets[i][0] == 0 && offsets[i][1] == 0 && offsets[i][2] == 0)
+            continue;
+        memmove(offsets[result->count], offsets[i], sizeof offsets[i]);
+        vertices[result->count++] = (int)vertex;
+    }
+    return true;
+}
+
+bool sinew_gltf_offsets(sinew_gltf *gltf, int accessor, int count, sinew_offsets *offsets) {
+    *offsets = (sinew_offsets){0};
+    return read_offsets(gltf, &gltf->accessors[accessor], count, offsets) ||
+           sinew_fail_in(gltf->err, "accessors[%d]", accessor);
+}
+
+bool sinew_gltf_is_stored(const sinew_gltf *gltf, int accessor) {
+    return gltf->accessors[accessor].dense.data != NULL;
+}

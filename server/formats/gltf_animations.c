@@ -1,4 +1,4 @@
-/* Animations: each becomes a clip, with a channel for every bone's translation, rotation or scale that it moves. */
+/* Animations: each becomes a clip, with a channel for each translation, rotation, scale or set of morph weights. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,11 +6,13 @@
 #include "server/formats/gltf_document.h"
 
 enum {
-    NUMBERS_IN_TRANSFORM = 10
+    NUMBERS_IN_TRANSFORM = 10,
+    WEIGHTS = SINEW_PATH_COUNT, /* the one path that is not part of a transform */
+    PATH_COUNT,
 };
 
-static const char *const path_names[SINEW_PATH_COUNT] = {
-    [SINEW_TRANSLATION] = "translation", [SINEW_ROTATION] = "rotation", [SINEW_SCALE] = "scale"};
+static const char *const path_names[PATH_COUNT] = {
+    [SINEW_TRANSLATION] = "translation", [SINEW_ROTATION] = "rotation", [SINEW_SCALE] = "scale", [WEIGHTS] = "weights"};
 static const char *const interpolation_names[SINEW_INTERPOLATION_COUNT] = {
     [SINEW_STEP] = "STEP", [SINEW_LINEAR] = "LINEAR", [SINEW_CUBIC] = "CUBICSPLINE"};
 
@@ -25,7 +27,7 @@ typedef struct animation {
     sinew_clip_source *clip;
     int sampler_count;
     sampler *samplers;
-    bool (*is_animated)[SINEW_PATH_COUNT]; /* for each bone */
+    bool (*is_animated)[PATH_COUNT]; /* for each bone */
     bool starts_early;
 } animation;
 
@@ -47,32 +49,54 @@ static bool read_sampler(sinew_gltf *gltf, cJSON *json, int index, void *context
            sinew_gltf_index(gltf, json, "output", gltf->accessor_count, &s->output);
 }
 
-static bool read_values(sinew_gltf *gltf, int accessor, sinew_channel *channel) {
+/* The values for the keys of `channel`, each of which is `elements` elements of `width` floats. NULL on failure. */
+static float *read_output(sinew_gltf *gltf, int accessor, const sinew_channel *channel, int elements, int width) {
     int count = 0;
-    float *values = sinew_gltf_floats(gltf, accessor, sinew_path_width(channel->path), &count);
+    float *values = sinew_gltf_floats(gltf, accessor, width, &count);
     if (!values || !sinew_gltf_spend(gltf, (size_t)channel->key_count))
+        return NULL;
+    size_t needed = (size_t)channel->key_count * elements * (channel->interpolation == SINEW_CUBIC ? 3 : 1);
+    if ((size_t)count == needed)
+        return values;
+    sinew_error_set(gltf->err, SINEW_ERROR_BAD_FILE, "%d %s keys need %zu values, but accessors[%d] has %d",
+                    channel->key_count, interpolation_names[channel->interpolation], needed, accessor, count);
+    return NULL;
+}
+
+static bool add_morph_channel(sinew_gltf *gltf, int accessor, const sinew_channel *keys, sinew_clip_source *clip) {
+    const sinew_gltf_instance *instance = &gltf->instances[keys->bone];
+    const float *values = read_output(gltf, accessor, keys, instance->morph_count, 1);
+    if (!values)
+        return false;
+    clip->morph_channels[clip->morph_channel_count++] = (sinew_morph_channel){
+        instance->first_morph, instance->morph_count, keys->interpolation, keys->key_count, keys->times, values};
+    return true;
+}
+
+static bool add_channel(sinew_gltf *gltf, int accessor, sinew_channel *channel, sinew_clip_source *clip) {
+    float *values = read_output(gltf, accessor, channel, 1, sinew_path_width(channel->path));
+    if (!values)
         return false;
     int per_key = channel->interpolation == SINEW_CUBIC ? 3 : 1;
-    if (count != channel->key_count * per_key)
-        return sinew_gltf_fail(gltf, "%d %s keys need %d values, but accessors[%d] has %d", channel->key_count,
-                               interpolation_names[channel->interpolation], channel->key_count * per_key, accessor,
-                               count);
     for (int key = 0; channel->path == SINEW_ROTATION && key < channel->key_count; key++) {
         size_t value = (size_t)key * per_key + per_key / 2; /* a cubic key's value is between its tangents */
         if (!sinew_gltf_normalise(values + 4 * value))
             return sinew_gltf_fail(gltf, "accessors[%d]: key %d is a zero quaternion", accessor, key);
     }
     channel->values = values;
+    clip->channels[clip->channel_count++] = *channel;
     return true;
 }
 
 /* Why a channel is left out of its clip, or NULL. */
-static const char *reason_to_skip(const animation *a, const sinew_channel *channel) {
-    if (channel->path == SINEW_PATH_COUNT)
+static const char *reason_to_skip(const sinew_gltf *gltf, const animation *a, int bone, int path) {
+    if (path == PATH_COUNT)
         return "its path is unknown";
-    if (channel->bone < 0)
+    if (bone < 0)
         return "its node is not in the scene";
-    if (a->is_animated[channel->bone][channel->path])
+    if (path == WEIGHTS && gltf->instances[bone].morph_count == 0)
+        return "its node has no morph targets";
+    if (a->is_animated[bone][path])
         return "an earlier channel has the same node and path";
     return NULL;
 }
@@ -93,41 +117,37 @@ static bool read_channel(sinew_gltf *gltf, cJSON *json, int index, void *context
     }
 
     const sampler *s = &a->samplers[sampler_index];
-    const char *path = sinew_gltf_text(target, "path");
-    sinew_channel channel = {
-        .bone = gltf->bone_of_node[node],
-        .path = find_name(path, path_names, SINEW_PATH_COUNT),
-        .interpolation = s->interpolation,
-    };
+    int path = find_name(sinew_gltf_text(target, "path"), path_names, PATH_COUNT);
+    sinew_channel channel = {.bone = gltf->bone_of_node[node], .interpolation = s->interpolation};
     channel.times = sinew_gltf_times(gltf, s->input, &channel.key_count);
     if (!channel.times)
         return false;
     a->clip->duration = fmaxf(a->clip->duration, channel.times[channel.key_count - 1]);
     a->starts_early |= channel.times[0] < 0;
-    if (strcmp(path, "weights") == 0)
-        return true;
 
-    const char *reason = reason_to_skip(a, &channel);
+    const char *reason = reason_to_skip(gltf, a, channel.bone, path);
     if (reason) {
         sinew_gltf_warn(gltf, "animations[%d]: channels[%d] is ignored: %s", a->index, index, reason);
         return true;
     }
-    if (!read_values(gltf, s->output, &channel))
-        return false;
-    a->is_animated[channel.bone][channel.path] = true;
-    a->clip->channels[a->clip->channel_count++] = channel;
-    return true;
+    a->is_animated[channel.bone][path] = true;
+    if (path == WEIGHTS)
+        return add_morph_channel(gltf, s->output, &channel, a->clip);
+    channel.path = path;
+    return add_channel(gltf, s->output, &channel, a->clip);
 }
 
 static bool read_animation(sinew_gltf *gltf, cJSON *json, int index, void *context) {
     (void)context;
     sinew_rig_source *source = gltf->source;
     /* A baked clip holds a whole pose, however few bones it moves. */
-    if (!sinew_gltf_spend(gltf, (size_t)source->bone_count * NUMBERS_IN_TRANSFORM))
+    if (!sinew_gltf_spend(gltf, (size_t)source->bone_count * NUMBERS_IN_TRANSFORM + (size_t)source->morph_count))
         return false;
     sinew_clip_source *clip = &source->clips[index];
     clip->name = sinew_gltf_name(gltf, json, "clip", index);
-    clip->channels = sinew_arena_alloc(&source->arena, sinew_gltf_count(json, "channels"), sizeof *clip->channels);
+    int most = sinew_gltf_count(json, "channels");
+    clip->channels = sinew_arena_alloc(&source->arena, most, sizeof *clip->channels);
+    clip->morph_channels = sinew_arena_alloc(&source->arena, most, sizeof *clip->morph_channels);
 
     animation a = {.index = index, .clip = clip, .sampler_count = sinew_gltf_count(json, "samplers")};
     a.samplers = sinew_alloc(a.sampler_count, sizeof *a.samplers);

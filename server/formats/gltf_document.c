@@ -29,7 +29,7 @@ bool sinew_gltf_spend(sinew_gltf *gltf, size_t numbers) {
         allowed = SINEW_MAX_NUMBERS;
     if (numbers > allowed - gltf->numbers_used)
         return sinew_fail(gltf->err, SINEW_ERROR_LIMIT,
-                          "the clips and skins come to more than %zu numbers, the limit for a model of this size",
+                          "the %s come to more than %zu numbers, the limit for a model of this size", gltf->counted,
                           allowed);
     gltf->numbers_used += numbers;
     return true;

@@ -19,6 +19,21 @@ typedef struct sinew_gltf_view {
 
 typedef struct sinew_gltf_accessor sinew_gltf_accessor;
 
+typedef struct sinew_gltf_mesh {
+    const cJSON *json;
+    int primitive_count;
+    int target_count; /* the most that any of its primitives has */
+} sinew_gltf_mesh;
+
+/* What one bone draws. */
+typedef struct sinew_gltf_instance {
+    const cJSON *node;
+    int mesh; /* these two are -1 for none */
+    int skin;
+    int first_morph;
+    int morph_count;
+} sinew_gltf_instance;
+
 typedef struct sinew_gltf {
     cJSON *json;
     sinew_span binary; /* the GLB's chunk */
@@ -27,6 +42,7 @@ typedef struct sinew_gltf {
     sinew_error *err;
     sinew_arena scratch; /* owns the arrays below */
     size_t numbers_used;
+    const char *counted; /* what those numbers belong to, for the error */
 
     int buffer_count;
     sinew_gltf_buffer *buffers;
@@ -35,7 +51,10 @@ typedef struct sinew_gltf {
     int accessor_count;
     sinew_gltf_accessor *accessors;
     int node_count;
-    int *bone_of_node; /* -1 for a node that is no bone */
+    int *bone_of_node;              /* -1 for a node that is no bone */
+    sinew_gltf_instance *instances; /* by bone */
+    int mesh_count;
+    sinew_gltf_mesh *meshes;
 } sinew_gltf;
 
 /* The stages, in order. */
@@ -43,7 +62,10 @@ bool sinew_gltf_read_buffers(sinew_gltf *gltf);
 bool sinew_gltf_read_accessors(sinew_gltf *gltf);
 bool sinew_gltf_read_nodes(sinew_gltf *gltf);
 bool sinew_gltf_read_skins(sinew_gltf *gltf);
+bool sinew_gltf_read_morphs(sinew_gltf *gltf);
 bool sinew_gltf_read_animations(sinew_gltf *gltf);
+/* Only skinning on the CPU needs vertices, so what is wrong with them becomes the source's `mesh_fault`. */
+void sinew_gltf_read_vertices(sinew_gltf *gltf);
 /* Makes the source's model from the JSON, which it rewrites, the buffers and the images. */
 bool sinew_gltf_pack(sinew_gltf *gltf);
 
@@ -52,6 +74,12 @@ float *sinew_gltf_floats(sinew_gltf *gltf, int accessor, int width, int *count);
 
 /* The same for key times, which never fall. Samplers with one accessor get one array. */
 const float *sinew_gltf_times(sinew_gltf *gltf, int accessor, int *count);
+
+/* The elements that are not zero, of an accessor that must have `count` elements of three components. */
+bool sinew_gltf_offsets(sinew_gltf *gltf, int accessor, int count, sinew_offsets *offsets);
+
+/* Whether an accessor has a view. */
+bool sinew_gltf_is_stored(const sinew_gltf *gltf, int accessor);
 
 #define sinew_gltf_fail(gltf, ...) sinew_fail((gltf)->err, SINEW_ERROR_BAD_FILE, __VA_ARGS__)
 

@@ -4,7 +4,9 @@
 typedef struct node {
     const cJSON *json;
     sinew_transform rest;
-    int parent; /* these three are -1 for none */
+    int mesh; /* these five are -1 for none */
+    int skin;
+    int parent;
     int first_child;
     int next_sibling;
     bool reached; /* from a root */
@@ -70,18 +72,16 @@ static bool adopt_children(sinew_gltf *gltf, const cJSON *json, int index, node 
 /* What the nodes are read into, and how many of the things that they refer to there are. */
 typedef struct tree {
     node *nodes;
-    int mesh_count;
     int skin_count;
     int scene; /* the default one */
 } tree;
 
 static bool read_node(sinew_gltf *gltf, cJSON *json, int index, void *context) {
     tree *t = context;
-    int checked = 0;
     t->nodes[index].json = json;
     return read_transform(gltf, json, index, &t->nodes[index].rest) && adopt_children(gltf, json, index, t->nodes) &&
-           sinew_gltf_optional_index(gltf, json, "mesh", t->mesh_count, &checked) &&
-           sinew_gltf_optional_index(gltf, json, "skin", t->skin_count, &checked);
+           sinew_gltf_optional_index(gltf, json, "mesh", gltf->mesh_count, &t->nodes[index].mesh) &&
+           sinew_gltf_optional_index(gltf, json, "skin", t->skin_count, &t->nodes[index].skin);
 }
 
 /* The node after `at` in a depth-first walk of the tree under `root`, or -1. */
@@ -171,6 +171,7 @@ static bool make_bones(sinew_gltf *gltf, const node *nodes) {
                           SINEW_MAX_BONES);
 
     source->bones = sinew_arena_alloc(&source->arena, source->bone_count, sizeof *source->bones);
+    gltf->instances = sinew_arena_alloc(&gltf->scratch, source->bone_count, sizeof *gltf->instances);
     for (int i = 0; i < gltf->node_count; i++) {
         if (!nodes[i].is_bone)
             continue;
@@ -180,19 +181,20 @@ static bool make_bones(sinew_gltf *gltf, const node *nodes) {
             .node = i,
             .rest = nodes[i].rest,
         };
+        gltf->instances[gltf->bone_of_node[i]] = (sinew_gltf_instance){nodes[i].json, nodes[i].mesh, nodes[i].skin};
     }
     return true;
 }
 
 bool sinew_gltf_read_nodes(sinew_gltf *gltf) {
     gltf->node_count = sinew_gltf_count(gltf->json, "nodes");
+    gltf->mesh_count = sinew_gltf_count(gltf->json, "meshes");
     tree t = {
         .nodes = sinew_arena_alloc(&gltf->scratch, gltf->node_count, sizeof(node)),
-        .mesh_count = sinew_gltf_count(gltf->json, "meshes"),
         .skin_count = sinew_gltf_count(gltf->json, "skins"),
     };
     for (int i = 0; i < gltf->node_count; i++)
-        t.nodes[i] = (node){.parent = -1, .first_child = -1, .next_sibling = -1};
+        t.nodes[i] = (node){.mesh = -1, .skin = -1, .parent = -1, .first_child = -1, .next_sibling = -1};
     if (!sinew_gltf_each(gltf, gltf->json, "nodes", read_node, &t))
         return false;
     if (gltf->node_count == 0)

@@ -7,8 +7,8 @@ enum {
     SINEW_MAX_PACKED_IMAGES = 10000,   /* each takes a look at the disk and a new view */
     SINEW_MAX_WARNINGS = 100,
 
-    /* Numbers of animation and skin data, counted at every use. Sharing lets a few bytes stand for any amount, so the
-     * allowance grows with the model's size. */
+    /* Numbers of animation and skin data, counted at every use, and as many again of mesh data. Sharing lets a few
+     * bytes stand for any amount, so the allowance grows with the model's size. */
     SINEW_NUMBERS_BASE = 2000000,
     SINEW_NUMBERS_PER_BYTE = 8,
     SINEW_MAX_NUMBERS = 64000000,

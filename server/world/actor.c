@@ -19,13 +19,18 @@ const sinew_param sinew_hold_params[] = {
 };
 #undef FIELD
 
+/* What an actor counts for against the room's limit: its bones, and one for each lane of morphs. */
+static size_t size_of(const sinew_rig *rig) {
+    return (size_t)rig->bone_count + (size_t)rig->morph_count / SINEW_MORPHS_PER_LANE;
+}
+
 sinew_actor *sinew_actor_add(sinew_stage *stage, const char *name, const char *rig_name, const sinew_rig *rig,
                              sinew_error *err) {
     if (sinew_map_get(&stage->actor_names, name)) {
         sinew_error_set(err, SINEW_ERROR_EXISTS, "there is already an actor called \"%s\"", name);
         return NULL;
     }
-    if (stage->actors.count >= SINEW_MAX_ACTORS || stage->bone_count + (size_t)rig->bone_count > SINEW_MAX_ROOM_BONES) {
+    if (stage->actors.count >= SINEW_MAX_ACTORS || stage->bone_count + size_of(rig) > SINEW_MAX_ROOM_BONES) {
         sinew_error_set(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d actors or %d bones", SINEW_MAX_ACTORS,
                         SINEW_MAX_ROOM_BONES);
         return NULL;
@@ -37,7 +42,7 @@ sinew_actor *sinew_actor_add(sinew_stage *stage, const char *name, const char *r
     actor->placement = actor->shown = SINEW_PLACEMENT_IDENTITY;
     sinew_list_add(&stage->actors, actor);
     sinew_map_put(&stage->actor_names, actor->name, actor);
-    stage->bone_count += (size_t)rig->bone_count;
+    stage->bone_count += size_of(rig);
     return actor;
 }
 
@@ -48,6 +53,7 @@ void sinew_actor_free(sinew_actor *actor) {
         free(actor->holds.items[i]);
     sinew_list_free(&actor->solvers);
     sinew_list_free(&actor->holds);
+    sinew_morphs_free(&actor->morphs);
     sinew_layers_free(&actor->layers);
     sinew_rig_release(actor->pose.rig);
     sinew_pose_free(&actor->pose);
@@ -69,7 +75,7 @@ void sinew_actor_remove(sinew_room *room, sinew_actor *actor) {
     sinew_watch_actor(room, actor, SINEW_REMOVED);
     sinew_map_remove(&stage->actor_names, actor->name);
     sinew_list_remove(&stage->actors, actor);
-    stage->bone_count -= (size_t)actor->pose.rig->bone_count;
+    stage->bone_count -= size_of(actor->pose.rig);
     sinew_actor_free(actor);
     room->revision++;
 }
@@ -156,13 +162,16 @@ void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
     sinew_actor_follow_clips(room, actor, time);
     actor->shown = actor->placement;
 
-    bool idle = actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0;
+    bool idle =
+        actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0 && !actor->morphs.weights;
     if (idle && actor->at_rest)
         return;
     actor->at_rest = idle;
 
     sinew_layers_play(&actor->layers, time, &actor->pose, room->scratch.pose);
     apply_holds(actor);
+    if (actor->morphs.weights)
+        sinew_morphs_apply(&actor->morphs, &actor->pose);
     if (actor->solvers.count > 0)
         sinew_editor_open(&room->scratch.editor, &actor->pose);
     for (size_t i = 0; i < actor->solvers.count; i++)

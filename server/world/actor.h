@@ -3,6 +3,8 @@
 
 #include "server/anim/layers.h"
 #include "server/anim/placement.h"
+#include "server/anim/skinning.h"
+#include "server/world/morphs.h"
 #include "server/world/watch.h"
 
 /* The parameters of bone.set. Saved state gives a hold by the rows after the first. */
@@ -30,13 +32,15 @@ struct sinew_actor {
     sinew_layers layers;
     sinew_list holds;   /* of sinew_hold, owned */
     sinew_list solvers; /* of sinew_solver, owned, in running order */
-    bool at_rest;       /* `pose` is the rest pose, so with nothing to play there is nothing to do */
+    sinew_held_morphs morphs;
+    bool at_rest; /* `pose` is the rest pose, so with nothing to play there is nothing to do */
     double velocity[3];
     sinew_placement placement; /* as commands have left it */
     sinew_placement shown;     /* the last tick's */
 
     char *name;
     char *rig_name;
+    sinew_skinning skinning;
     uint64_t owner; /* the only client that may change it, or 0 */
     cJSON *data;    /* owned, or NULL */
     sinew_news news;

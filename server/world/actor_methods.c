@@ -9,6 +9,7 @@ typedef struct add_args {
     double position[3];
     double rotation[4];
     double scale;
+    int skinning;
     const cJSON *data;
     bool owned;
 } add_args;
@@ -20,6 +21,8 @@ static const sinew_param add_params[] = {
     {FIELD(position), SINEW_VEC3, SINEW_DEFAULTED, "In the room.", "m"},
     {FIELD(rotation), SINEW_QUAT, SINEW_DEFAULTED, "In the room."},
     {FIELD(scale), SINEW_NUMBER, SINEW_OPTIONAL, "By default the rig's `units`.", .min = 1e-6, .max = 1e6},
+    {FIELD(skinning), SINEW_CHOICE, SINEW_DEFAULTED, "How its vertices follow its bones.",
+     .choices = sinew_skinning_names},
     {FIELD(data), SINEW_JSON, SINEW_OPTIONAL, "Anything; it is kept and shown to other clients."},
     {FIELD(owned), SINEW_BOOL, SINEW_DEFAULTED, "Only this connection may change the actor, which leaves with it."},
     {0},
@@ -40,6 +43,7 @@ static bool add_actor(sinew_room *room, sinew_command *command, sinew_error *err
     memcpy(actor->placement.rotation, args->rotation, sizeof args->rotation);
     actor->placement.scale = sinew_command_has(command, "scale") ? args->scale : use->units;
     actor->shown = actor->placement;
+    actor->skinning = (sinew_skinning)args->skinning;
     actor->owner = args->owned ? command->caller : 0;
     actor->data = cJSON_Duplicate(args->data, true);
 
@@ -57,6 +61,7 @@ typedef struct set_args {
     double scale;
     double velocity[3];
     bool teleport;
+    int skinning;
     const cJSON *data;
 } set_args;
 
@@ -68,6 +73,8 @@ static const sinew_param set_params[] = {
     {FIELD(scale), SINEW_NUMBER, SINEW_OPTIONAL, "Metres per unit of its rig.", .min = 1e-6, .max = 1e6},
     {FIELD(velocity), SINEW_VEC3, SINEW_OPTIONAL, "The actor travels at this until it is set again.", "m/s"},
     {FIELD(teleport), SINEW_BOOL, SINEW_DEFAULTED, "Carry springs along, so that this move adds no swing."},
+    {FIELD(skinning), SINEW_CHOICE, SINEW_OPTIONAL, "How its vertices follow its bones.",
+     .choices = sinew_skinning_names},
     {FIELD(data), SINEW_JSON, SINEW_OPTIONAL, "Replaces the actor's data; null removes it."},
     {0},
 };
@@ -98,12 +105,15 @@ static bool set_actor(sinew_room *room, sinew_command *command, sinew_error *err
     if (args->teleport)
         carry_solvers(actor, &before);
 
+    bool new_skinning = sinew_command_has(command, "skinning");
+    if (new_skinning)
+        actor->skinning = (sinew_skinning)args->skinning;
     bool new_data = sinew_json_get(command->params, "data") != NULL;
     if (new_data) {
         cJSON_Delete(actor->data);
         actor->data = cJSON_Duplicate(args->data, true);
     }
-    sinew_watch_actor(room, actor, new_data ? SINEW_CHANGED : SINEW_MOVED);
+    sinew_watch_actor(room, actor, new_data || new_skinning ? SINEW_CHANGED : SINEW_MOVED);
     return true;
 }
 

@@ -22,6 +22,20 @@ cJSON *sinew_rig_url(const sinew_rig *rig) {
     return rig->model ? cJSON_CreateString(sinew_rig_path(rig).text) : cJSON_CreateNull();
 }
 
+cJSON *sinew_rig_describe_morphs(const sinew_rig *rig) {
+    cJSON *list = cJSON_CreateArray();
+    for (int i = 0; i < rig->morph_count; i++) {
+        const sinew_morph *morph = &rig->morphs[i];
+        cJSON *json = cJSON_CreateObject();
+        cJSON_AddItemToArray(list, json);
+        cJSON_AddStringToObject(json, "name", morph->name);
+        cJSON_AddItemToObject(json, "node", sinew_index_or_null(rig->bones[morph->bone].node));
+        cJSON_AddNumberToObject(json, "target", morph->target);
+        cJSON_AddItemToObject(json, "leader", sinew_index_or_null(morph->leader));
+    }
+    return list;
+}
+
 static void add_doubles(cJSON *object, const char *key, const double *values, int count) {
     cJSON_AddItemToObject(object, key, cJSON_CreateDoubleArray(values, count));
 }
@@ -94,11 +108,13 @@ cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor) {
     cJSON_AddStringToObject(json, "rig_hash", actor->pose.rig->hash.text);
     add_placement(json, &actor->placement);
     add_doubles(json, "velocity", actor->velocity, 3);
+    cJSON_AddStringToObject(json, "skinning", sinew_skinning_names[actor->skinning]);
     cJSON_AddItemToObject(json, "owner", client_or_null(actor->owner));
     cJSON_AddItemToObject(json, "data", actor->data ? cJSON_Duplicate(actor->data, true) : cJSON_CreateNull());
 
     cJSON_AddItemToObject(json, "layers", sinew_layers_describe(actor, sinew_room_time(room)));
     cJSON_AddItemToObject(json, "held_bones", sinew_holds_describe(actor));
+    cJSON_AddItemToObject(json, "morphs", sinew_morphs_describe(&actor->morphs, actor->pose.rig));
     cJSON_AddItemToObject(json, "solvers", sinew_solvers_describe(actor));
     return json;
 }

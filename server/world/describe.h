@@ -26,5 +26,7 @@ typedef struct sinew_url_path {
 sinew_url_path sinew_rig_path(const sinew_rig *rig);
 cJSON *sinew_rig_url(const sinew_rig *rig);
 
+cJSON *sinew_rig_describe_morphs(const sinew_rig *rig);
+
 /* A number, or null for a negative one. */
 cJSON *sinew_index_or_null(int index);

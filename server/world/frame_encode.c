@@ -17,11 +17,13 @@ static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_bu
     const sinew_list *targets = &room->stage.targets;
     size_t bone_size = stream->format == SINEW_FORMAT_TRS ? sizeof(sinew_frame_trs) : sizeof(sinew_affine);
     size_t length = sizeof(sinew_frame_header) + stream->actor_count * sizeof(sinew_frame_placement) +
-                    targets->count * sizeof(sinew_frame_target) + stream->bone_count * bone_size;
+                    targets->count * sizeof(sinew_frame_target) + stream->bone_count * bone_size +
+                    stream->morph_count * sizeof(float);
     sinew_frame_header *header = sinew_buffer_extend(out, length);
     sinew_frame_placement *placements = (sinew_frame_placement *)(header + 1);
     sinew_frame_target *goals = (sinew_frame_target *)(placements + stream->actor_count);
     char *bones = (char *)(goals + targets->count);
+    float *weights = (float *)(bones + stream->bone_count * bone_size);
 
     *header = (sinew_frame_header){
         .magic = SINEW_FRAME_MAGIC,
@@ -54,6 +56,8 @@ static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_bu
         else
             sinew_selection_matrices(item->bones, &posed, (sinew_affine *)bones);
         bones += (size_t)item->bones->count * bone_size;
+        for (int morph = 0; morph < posed.pose->rig->morph_count; morph++)
+            *weights++ = sinew_morph_get(posed.pose->groups, &posed.pose->rig->morphs[morph]);
     }
 }
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "protocol/json_write.h"
-#include "server/world/selection.h"
 #include "server/world/solver.h"
+#include "server/world/vertices.h"
 
 static bool set_bone(sinew_room *room, sinew_command *command, sinew_error *err) {
     sinew_hold_args *args = command->args;
@@ -46,12 +46,14 @@ static bool clear_bone(sinew_room *room, sinew_command *command, sinew_error *er
 typedef struct pose_args {
     const char *actor;
     int space;
+    bool vertices;
 } pose_args;
 
 static const sinew_param pose_params[] = {
     SINEW_ACTOR_ROW(pose_args),
     {SINEW_FIELD(pose_args, space), SINEW_CHOICE, SINEW_DEFAULTED, "The space of the matrices.",
      .fallback = SINEW_SPACE_WORLD, .choices = sinew_space_names},
+    {SINEW_FIELD(pose_args, vertices), SINEW_BOOL, SINEW_DEFAULTED, "Add its vertices, morphed and skinned."},
     {0},
 };
 
@@ -83,14 +85,16 @@ static bool get_pose(sinew_room *room, sinew_command *command, sinew_error *err)
     sinew_buffer_add_text(&text, ",\"solvers\":");
     sinew_json_write(&text, solvers);
     sinew_buffer_add_text(&text, ",");
-    sinew_selection_write_pose(&bones, &(sinew_posed){&actor->pose, &actor->shown, room->scratch.matrices}, &text);
+    sinew_posed posed = {&actor->pose, &actor->shown, room->scratch.matrices};
+    sinew_selection_write_pose(&bones, &posed, &text);
+    bool written = !args->vertices || sinew_vertices_write(&posed, actor->skinning, bones.space, &text, err);
     sinew_buffer_add_text(&text, "}");
-    command->result = cJSON_CreateRaw(text.data);
+    command->result = written ? cJSON_CreateRaw(text.data) : NULL;
 
     sinew_buffer_free(&text);
     cJSON_Delete(solvers);
     sinew_selection_free(&bones);
-    return true;
+    return written || sinew_fail_in(err, "actor \"%s\"", actor->name);
 }
 
 const sinew_room_method sinew_pose_methods[] = {

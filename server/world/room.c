@@ -50,12 +50,13 @@ void sinew_stage_free(sinew_stage *stage) {
 }
 
 void sinew_scratch_reserve(sinew_scratch *scratch, const sinew_rig *rig) {
-    if (rig->bone_count <= scratch->editor.capacity)
+    int lanes = rig->group_count * SINEW_LANES; /* morphs have lanes too */
+    if (lanes <= scratch->editor.capacity)
         return;
     sinew_scratch_free(scratch);
-    sinew_editor_reserve(&scratch->editor, rig->bone_count);
+    sinew_editor_reserve(&scratch->editor, lanes);
     scratch->pose = sinew_alloc_aligned((size_t)rig->group_count, sizeof *scratch->pose);
-    scratch->matrices = sinew_alloc_aligned((size_t)rig->bone_count, sizeof *scratch->matrices);
+    scratch->matrices = sinew_alloc_aligned((size_t)lanes, sizeof *scratch->matrices);
 }
 
 void sinew_scratch_free(sinew_scratch *scratch) {

@@ -168,5 +168,13 @@ void sinew_selection_write_bones(const sinew_selection *selection, const sinew_p
 void sinew_selection_write_pose(const sinew_selection *selection, const sinew_posed *posed, sinew_buffer *out) {
     sinew_buffer_add_text(out, "\"bones\":");
     sinew_selection_write_bones(selection, posed, out);
-    sinew_buffer_add_text(out, ",\"joints\":{},\"morphs\":{}");
+    sinew_buffer_add_text(out, ",\"joints\":{},\"morphs\":{");
+    for (int i = 0; i < selection->rig->morph_count; i++) {
+        const sinew_morph *morph = &selection->rig->morphs[i];
+        sinew_buffer_add_text(out, i > 0 ? "," : "");
+        sinew_json_write_string(out, morph->name);
+        sinew_buffer_add_text(out, ":");
+        sinew_json_write_float(out, sinew_morph_get(posed->pose->groups, morph));
+    }
+    sinew_buffer_add_text(out, "}");
 }

@@ -55,11 +55,13 @@ const sinew_param sinew_saved_actor_params[] = {
     {FIELD(placement), SINEW_OBJECT, .inner = placement},
     {FIELD(shown), SINEW_OBJECT, .inner = placement},
     {FIELD(velocity), SINEW_VEC3},
+    {FIELD(skinning), SINEW_CHOICE, .choices = sinew_skinning_names},
     {FIELD(owned), SINEW_BOOL},
     {FIELD(data), SINEW_JSON, SINEW_OPTIONAL},
     {FIELD(pose), SINEW_LIST, .inner = &number},
     {FIELD(layers), SINEW_LIST, .max = SINEW_MAX_LAYERS, .inner = &record},
     {FIELD(held_bones), SINEW_LIST, .max = SINEW_MAX_BONES, .inner = &record},
+    {FIELD(morphs), SINEW_MAP, .inner = &sinew_morph_weight_param},
     {FIELD(solvers), SINEW_LIST, .max = SINEW_MAX_SOLVERS, .inner = &record},
     {0},
 };

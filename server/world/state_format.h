@@ -19,11 +19,13 @@ typedef struct sinew_saved_actor {
     sinew_placement placement;
     sinew_placement shown;
     double velocity[3];
+    int skinning;
     bool owned;
     const cJSON *data;
-    const cJSON *pose; /* the last tick's: translation, rotation and scale of each bone, as one run of numbers */
+    const cJSON *pose; /* the last tick's: translation, rotation and scale of each bone, then each morph's weight */
     const cJSON *layers;
     const cJSON *held_bones;
+    const cJSON *morphs;
     const cJSON *solvers;
 } sinew_saved_actor;
 

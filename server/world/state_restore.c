@@ -29,7 +29,7 @@ static bool check_length(const cJSON *numbers, int wanted, sinew_error *err) {
 }
 
 static bool read_pose(sinew_pose *pose, const cJSON *numbers, sinew_error *err) {
-    if (!check_length(numbers, 10 * pose->rig->bone_count, err))
+    if (!check_length(numbers, 10 * pose->rig->bone_count + pose->rig->morph_count, err))
         return false;
     const cJSON *number = numbers->child;
     for (int bone = 0; bone < pose->rig->bone_count; bone++) {
@@ -39,6 +39,8 @@ static bool read_pose(sinew_pose *pose, const cJSON *numbers, sinew_error *err) 
         sinew_transform local = sinew_transform_from_doubles(values, values + 3, values + 7);
         sinew_pose_set(pose, bone, &local);
     }
+    for (int i = 0; i < pose->rig->morph_count; i++, number = number->next)
+        sinew_morph_set(pose->groups, &pose->rig->morphs[i], (float)number->valuedouble);
     return true;
 }
 
@@ -88,10 +90,13 @@ static bool read_actor(restorer *r, const cJSON *json, sinew_error *err) {
     actor->shown = saved.shown;
     for (int i = 0; i < 3; i++)
         actor->velocity[i] = saved.velocity[i];
+    actor->skinning = (sinew_skinning)saved.skinning;
     actor->owner = saved.owned ? r->command->caller : 0;
     actor->data = cJSON_Duplicate(saved.data, true);
     return read_pose(&actor->pose, saved.pose, err) && read_each(r, saved.layers, read_layer, err) &&
-           read_each(r, saved.held_bones, read_hold, err) && read_each(r, saved.solvers, read_solver, err);
+           read_each(r, saved.held_bones, read_hold, err) &&
+           sinew_morphs_hold(&actor->morphs, use->rig, saved.morphs, err) &&
+           read_each(r, saved.solvers, read_solver, err);
 }
 
 static bool read_target(restorer *r, const cJSON *json, sinew_error *err) {

@@ -23,6 +23,8 @@ static void save_pose(const sinew_pose *pose, cJSON *numbers) {
         add_floats(numbers, local.rotation, 4);
         add_floats(numbers, local.scale, 3);
     }
+    for (int i = 0; i < pose->rig->morph_count; i++)
+        cJSON_AddItemToArray(numbers, cJSON_CreateNumber(sinew_morph_get(pose->groups, &pose->rig->morphs[i])));
 }
 
 static void save_solver(const sinew_solver *solver, cJSON *list) {
@@ -46,6 +48,7 @@ static void save_actor(const sinew_actor *actor, cJSON *list) {
         .placement = actor->placement,
         .shown = actor->shown,
         .velocity = {actor->velocity[0], actor->velocity[1], actor->velocity[2]},
+        .skinning = (int)actor->skinning,
         .owned = actor->owner != 0,
         .data = actor->data,
     };
@@ -55,6 +58,7 @@ static void save_actor(const sinew_actor *actor, cJSON *list) {
     for (int i = 0; i < actor->layers.count; i++)
         cJSON_AddItemToArray(layers, sinew_layer_save(&actor->layers.items[i]));
     cJSON_AddItemToObject(json, "held_bones", sinew_holds_describe(actor));
+    cJSON_AddItemToObject(json, "morphs", sinew_morphs_describe(&actor->morphs, actor->pose.rig));
     cJSON *solvers = cJSON_AddArrayToObject(json, "solvers");
     for (size_t i = 0; i < actor->solvers.count; i++)
         save_solver(actor->solvers.items[i], solvers);

@@ -19,6 +19,7 @@ static void forget_layout(sinew_stream *stream) {
     stream->actors = NULL;
     stream->actor_count = 0;
     stream->bone_count = 0;
+    stream->morph_count = 0;
 }
 
 static cJSON *describe_skeleton(const sinew_selection *selection) {
@@ -28,6 +29,7 @@ static cJSON *describe_skeleton(const sinew_selection *selection) {
     cJSON_AddStringToObject(json, "rig_hash", selection->rig->hash.text);
     cJSON_AddItemToObject(json, "url", sinew_rig_url(selection->rig));
     cJSON_AddRawToObject(json, "bones", bones.data);
+    cJSON_AddItemToObject(json, "morphs", sinew_rig_describe_morphs(selection->rig));
     sinew_buffer_free(&bones);
     return json;
 }
@@ -62,6 +64,7 @@ static void lay_out_actors(const sinew_stage *stage, sinew_stream *stream, cJSON
         const sinew_selection *bones = stream->selections.items[skeleton];
         stream->actors[stream->actor_count++] = (sinew_stream_actor){actor, bones};
         stream->bone_count += (size_t)bones->count;
+        stream->morph_count += (size_t)bones->rig->morph_count;
 
         cJSON *json = cJSON_CreateObject();
         cJSON_AddStringToObject(json, "actor", actor->name);

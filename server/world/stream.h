@@ -23,7 +23,8 @@ typedef struct sinew_stream {
     uint32_t revision;
     sinew_stream_actor *actors;
     size_t actor_count;
-    size_t bone_count;     /* of all those actors */
+    size_t bone_count; /* these two are of all those actors */
+    size_t morph_count;
     sinew_list selections; /* one for each rig, owned */
     sinew_digest layout_hash;
     sinew_blob *layout; /* the stream.layout notification, or NULL before the first */

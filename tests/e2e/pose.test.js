@@ -8,6 +8,8 @@ import { assertNear, column } from "./support/maths.js";
 import { CORPUS, needsCorpus, runSinew } from "./support/server.js";
 
 const CHARACTERS = join(CORPUS, "characters");
+/** For each unit of a model's size. */
+const POSITION_TOLERANCE = 2e-4;
 
 async function json(args, options) {
   const { status, stdout, stderr } = await runSinew(args, options);
@@ -25,23 +27,45 @@ async function assertFails(args, options, wantedStatus, message) {
 function corpusModels() {
   const folders = [CHARACTERS, join(CHARACTERS, "asset-generator")].filter((folder) => existsSync(folder));
   const files = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
-  return files.filter((file) => /\.(glb|gltf)$/.test(file) && !file.includes("-meshopt"));
+  return files.filter((file) => /\.(glb|gltf|vrm)$/.test(file) && !file.includes("-meshopt"));
+}
+
+function checkMeshes(pose, morphs, { vertices = [], weights = [] }, extent, when) {
+  for (const { node, mesh, primitive, vertex, position } of vertices) {
+    const part = pose.vertices.find((candidate) => candidate.node === node && candidate.primitive === primitive);
+    assert.equal(part.mesh, mesh);
+    assertNear(
+      part.positions[vertex],
+      position,
+      POSITION_TOLERANCE * extent,
+      `${when}, node ${node}, vertex ${vertex}`,
+    );
+  }
+  for (const { node, values } of weights) {
+    const found = morphs.filter((morph) => morph.node === node).map(({ name }) => pose.morphs[name]);
+    assertNear(found, values, POSITION_TOLERANCE, `${when}, weights of node ${node}`);
+  }
 }
 
 async function checkAnswers(model) {
   const { nodes, samples } = JSON.parse(readFileSync(model.replace(/\.\w+$/, ".pose.json"), "utf8"));
   const reach = Math.max(1, ...samples.flatMap(({ world }) => world.map((matrix) => Math.hypot(...column(matrix, 3)))));
+  const answered = samples.flatMap(({ vertices = [] }) => vertices);
+  const extent = Math.max(reach, ...answered.map(({ position }) => Math.hypot(...position)));
   // That answer comes from quaternions that were not normalised.
   const axisTolerance = model.includes("Animation_SamplerType_01") ? 1e-2 : 1e-3;
   assert.ok(nodes.length > 0 && samples.length > 0);
 
-  for (const { clip, time, world } of samples) {
-    const { bones } = await json(["pose", model, ...(clip === null ? [] : ["--clip", `${clip}`, "--time", `${time}`])]);
+  const { morphs } = await json(["inspect", model, "--json"]);
+  for (const { clip, time, world, ...meshes } of samples) {
+    const playing = clip === null ? [] : ["--clip", `${clip}`, "--time", `${time}`];
+    const { bones, ...pose } = await json(["pose", model, "--vertices", ...playing]);
+    checkMeshes(pose, morphs, meshes, extent, `clip ${clip} at ${time} s`);
     for (const [index, node] of nodes.entries()) {
       const what = `clip ${clip} at ${time} s, node ${node.index} "${node.name}"`;
       const bone = bones.find((candidate) => candidate.node === node.index);
       assert.ok(bone, `${what} is no bone`);
-      assertNear(column(bone.matrix, 3), column(world[index], 3), 2e-4 * reach, `${what}, position`);
+      assertNear(column(bone.matrix, 3), column(world[index], 3), POSITION_TOLERANCE * reach, `${what}, position`);
       for (const axis of [0, 1, 2]) {
         const wanted = column(world[index], axis);
         assertNear(column(bone.matrix, axis), wanted, axisTolerance * Math.hypot(...wanted), `${what}, axis ${axis}`);
@@ -189,6 +213,8 @@ test("bad usage exits with 2 and says what is wrong", async (t) => {
     [/--time/, "pose", "arm.gltf", "--clip", "slide", "--time", "nan"],
     [/--time/, "pose", "arm.gltf", "--clip", "slide", "--time", "0,5"],
     [/space/, "pose", "arm.gltf", "--space", "outer"],
+    [/linear, rigid or dual_quaternion/, "pose", "arm.gltf", "--vertices", "--skinning", "dq"],
+    [/needs --vertices/, "pose", "arm.gltf", "--skinning", "rigid"],
     [/other\.gltf|one FILE/, "pose", "arm.gltf", "other.gltf"],
   ]) {
     await assertFails(args, folder, 2, message);

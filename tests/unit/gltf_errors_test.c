@@ -1,9 +1,8 @@
 /* A bad or greedy model is refused with its cause and place, and never harms the reader. */
 #include "protocol/memory.h"
-#include "server/anim/pose.h"
 #include "server/formats/limits.h"
 #include "tests/unit/support/check.h"
-#include "tests/unit/support/gltf_sample.h"
+#include "tests/unit/support/gltf_mutate.h"
 
 #define SPARSE(count, index_type, view)                                                             \
     "{'count': " #count ", 'indices': {'bufferView': " #view ", 'componentType': " #index_type "}," \
@@ -113,18 +112,10 @@ TEST(each_fault_in_the_numbers_is_named_with_its_place) {
     }
 }
 
-/* From a block of exactly that size, so that a sanitizer sees any read past it. */
-static bool read_exactly(const void *bytes, size_t size, sinew_rig_source *source, sinew_error *err) {
-    void *copy = memcpy(sinew_alloc(size, 1), bytes, size);
-    bool ok = sinew_model_read_bytes(copy, size, source, err);
-    free(copy);
-    return ok;
-}
-
 static void check_refused(const void *bytes, size_t size, sinew_error_code code, const char *message) {
     sinew_rig_source source;
     sinew_error err;
-    CHECK(!read_exactly(bytes, size, &source, &err), "%zu bytes were read, though \"%s\"", size, message);
+    CHECK(!test_read_exactly(bytes, size, &source, &err), "%zu bytes were read, though \"%s\"", size, message);
     CHECK_CONTAINS(err.message, message);
     assert_int_equal(err.code, code);
 }
@@ -164,61 +155,11 @@ TEST(a_model_cut_off_at_any_length_is_refused) {
     cJSON_Delete(gltf.json);
 }
 
-/* Builds and plays what was read, as the server would, and reads its packed model again. */
-static void use(const sinew_rig_source *source) {
-    sinew_error err;
-    const sinew_rig *rig = sinew_rig_build(source, &err);
-    CHECK(rig, "%s", err.message);
-    sinew_pose pose;
-    sinew_pose_init(&pose, rig);
-    for (int clip = 0; clip < rig->clip_count; clip++)
-        sinew_pose_sample(&pose, clip, 0.7F, 1);
-    sinew_pose_free(&pose);
-    sinew_rig_release(rig);
-
-    sinew_rig_source again;
-    CHECK(read_exactly(source->model->bytes.data, source->model->bytes.size, &again, &err), "%s", err.message);
-    assert_int_equal(again.bone_count, source->bone_count);
-    sinew_rig_source_free(&again);
-}
-
-/* Mostly digit for digit, so that the JSON still parses and the checks behind it are reached. */
-static void mutate(sinew_buffer *file, uint64_t *seed) {
-    char *at = file->data + (size_t)test_random(seed, 0, (double)file->size);
-    char *digit = strpbrk(at, "0123456789");
-    if (digit && test_random(seed, 0, 1) < 0.8)
-        *digit = (char)('0' + (int)test_random(seed, 0, 10));
-    else
-        *at = (char)(int)test_random(seed, 0, 256);
-}
-
 TEST(a_mutated_model_is_usable_or_refused) {
     test_gltf gltf = test_gltf_make();
     test_gltf_set(&gltf, "accessors/1/sparse", SPARSE(1, 5121, 4));
     test_gltf_set(&gltf, "images", "[{'uri': 'data:image/gif;base64,R0lGODlh'}]");
-    sinew_buffer original = test_gltf_binary(&gltf);
-    sinew_buffer file = {0};
-    int usable = 0;
-    for (uint64_t round = 0; round < 4000; round++) {
-        uint64_t seed = round;
-        sinew_buffer_clear(&file);
-        sinew_buffer_add(&file, original.data, original.size);
-        for (uint64_t i = 0; i <= round % 3; i++)
-            mutate(&file, &seed);
-        sinew_rig_source source;
-        sinew_error err = {0};
-        if (read_exactly(file.data, file.size, &source, &err)) {
-            use(&source);
-            usable++;
-        } else {
-            CHECK(err.code != SINEW_OK && err.message[0], "round %d failed with no cause", (int)round);
-        }
-        sinew_rig_source_free(&source);
-    }
-    assert_in_range(usable, 200, 3800);
-    sinew_buffer_free(&file);
-    sinew_buffer_free(&original);
-    cJSON_Delete(gltf.json);
+    assert_in_range(test_gltf_mutate(&gltf, 4000), 200, 3800);
 }
 
 /* A model of one chain of nodes, each the child of the next, and empty clips. */
@@ -238,7 +179,7 @@ TEST(the_deepest_chain_is_read) {
     sinew_buffer text = chain(SINEW_MAX_BONES, 1);
     sinew_rig_source source;
     sinew_error err;
-    CHECK(read_exactly(text.data, text.size, &source, &err), "%s", err.message);
+    CHECK(test_read_exactly(text.data, text.size, &source, &err), "%s", err.message);
     assert_int_equal(source.bones[0].parent, 1);
     assert_int_equal(source.bones[SINEW_MAX_BONES - 1].parent, -1);
     sinew_rig_source_free(&source);

@@ -178,7 +178,7 @@ TEST(cubic_rotations_are_normalised_but_not_their_tangents) {
     sinew_rig_source_free(&source);
 }
 
-TEST(morph_weights_count_toward_the_duration) {
+TEST(weights_for_a_node_with_no_morphs_only_count_toward_the_duration) {
     test_gltf gltf = test_gltf_make();
     memcpy(gltf.data.spare, (float[]){1, 1, 7}, 3 * sizeof(float));
     test_gltf_set(&gltf, "animations/0/samplers/2", "{'input': 4, 'output': 4}");
@@ -186,7 +186,8 @@ TEST(morph_weights_count_toward_the_duration) {
     sinew_rig_source source = test_gltf_read(&gltf);
     CHECK_NEAR(source.clips[0].duration, 7, 0);
     assert_int_equal(source.clips[0].channel_count, 2);
-    assert_int_equal(source.warnings.count, 0);
+    assert_int_equal(source.warnings.count, 1);
+    CHECK_CONTAINS((const char *)source.warnings.items[0], "channels[2] is ignored: its node has no morph targets");
     sinew_rig_source_free(&source);
 }
 
@@ -245,7 +246,7 @@ int main(void) {
         cmocka_unit_test(a_stride_steps_over_other_data),
         cmocka_unit_test(sparse_values_replace_those_of_a_view_or_zeros),
         cmocka_unit_test(cubic_rotations_are_normalised_but_not_their_tangents),
-        cmocka_unit_test(morph_weights_count_toward_the_duration),
+        cmocka_unit_test(weights_for_a_node_with_no_morphs_only_count_toward_the_duration),
         cmocka_unit_test(a_channel_that_cannot_play_is_a_warning),
         cmocka_unit_test(keys_before_zero_are_a_warning),
         cmocka_unit_test(warnings_are_bounded),

@@ -29,10 +29,10 @@ objects = $(patsubst %.c,$(OUT)/%.o,$(1))
 LIBRARY_SOURCES := $(filter-out server/cli/%,$(wildcard protocol/*.c server/*/*.c))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(LLHTTP_OBJECTS)
 
-# The kernels are one source, built once more for AVX2 and chosen at run time.
+# Each set of kernels is one source, built once more for AVX2 and chosen at run time.
 AVX2_FLAGS := -mavx2 -mfma
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
-LIBRARY_OBJECTS += $(patsubst %.c,$(OUT)/%.avx2.o,$(wildcard server/anim/kernels.c))
+LIBRARY_OBJECTS += $(patsubst %.c,$(OUT)/%.avx2.o,$(wildcard server/anim/*kernels.c))
 endif
 
 $(OUT)/%.o: %.c tools/make/c.mk

@@ -9,9 +9,15 @@ const code = (value: unknown) => `\`${JSON.stringify(value).replaceAll(",", ", "
 /** A list of like things, and not a vector or a quaternion. */
 const itemsOf = (schema: Schema) => (schema["x-kind"] ? undefined : schema.items);
 
+/** The values of an object that takes any keys. */
+const valuesOf = ({ additionalProperties }: Schema) =>
+  typeof additionalProperties === "object" ? additionalProperties : undefined;
+
 function typeOf(schema: Schema): string {
   const items = itemsOf(schema);
   if (items) return `list of ${typeOf(items)}`;
+  const values = valuesOf(schema);
+  if (values) return `object of ${typeOf(values)}`;
   if (schema.enum) return schema.enum.map(code).join(", ");
   return schema["x-kind"] ?? [schema.type ?? "any JSON"].flat().join(" or ");
 }
@@ -29,7 +35,7 @@ function rangeOf(schema: Schema): string {
     if (maxItems === undefined) return minItems > 0 ? `${minItems} or more items` : "";
     return minItems === maxItems ? `${maxItems} items` : `${minItems} to ${formatNumber(maxItems)} items`;
   }
-  const { minimum, maximum } = schema.items ?? schema;
+  const { minimum, maximum } = schema.items ?? valuesOf(schema) ?? schema;
   if (minimum === undefined || maximum === undefined) return "";
   if (minimum === -USUAL_LIMIT && maximum === USUAL_LIMIT) return "";
   return `${formatNumber(minimum)} to ${formatNumber(maximum)}`;

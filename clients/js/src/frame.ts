@@ -5,10 +5,12 @@ import type {
   FrameHeader,
   JsonFrameMessage,
   Layout,
+  Morph,
   Place,
   Placement,
   Pose,
   Quat,
+  Skeleton,
   Vec3,
 } from "./things.ts";
 
@@ -31,6 +33,9 @@ export interface BinaryActor {
    * and `trs` its translation, rotation and scale.
    */
   data: Float32Array;
+  morphs: Morph[];
+  /** Another such view, with a weight for each of `morphs`. */
+  weights: Float32Array;
 }
 
 export interface JsonActor extends Pose {
@@ -90,11 +95,11 @@ export function decodeHeader(bytes: Bytes): BinaryHeader {
   };
 }
 
-function bonesOfActors(layout: Layout): [actor: string, bones: Bone[]][] {
+function skeletonsOfActors(layout: Layout): [actor: string, skeleton: Skeleton][] {
   return layout.actors.map(({ actor, skeleton }) => {
-    const bones = layout.skeletons[skeleton]?.bones;
-    if (!bones) throw new ProtocolError(`the layout has no skeleton ${skeleton} for actor "${actor}"`);
-    return [actor, bones];
+    const found = layout.skeletons[skeleton];
+    if (!found) throw new ProtocolError(`the layout has no skeleton ${skeleton} for actor "${actor}"`);
+    return [actor, found];
   });
 }
 
@@ -129,22 +134,26 @@ export function decodeFrame(bytes: Bytes, layout: Layout): Frame<BinaryFormat> {
     throw new ProtocolError(`a ${format} frame of ${actorCount} actors and ${targetCount} targets misfits its layout`);
   }
 
-  const skeletons = bonesOfActors(layout);
+  const skeletons = skeletonsOfActors(layout);
   const targetsOffset = bodyOffset + 8 * PLACEMENT_DOUBLES * actorCount;
   const bonesOffset = targetsOffset + 8 * TARGET_DOUBLES * targetCount;
-  const floatCount = FLOATS_PER_BONE[format] * skeletons.reduce((sum, [, bones]) => sum + bones.length, 0);
+  const boneFloats = FLOATS_PER_BONE[format] * skeletons.reduce((sum, [, { bones }]) => sum + bones.length, 0);
+  const floatCount = skeletons.reduce((sum, [, { morphs }]) => sum + morphs.length, boneFloats);
   const needed = bonesOffset + 4 * floatCount;
   if (length < needed) throw new ProtocolError(`a frame has ${length} bytes where its layout needs ${needed}`);
 
   const frame: Frame<BinaryFormat> = { ...header, layout, actors: new Map(), targets: new Map() };
   const floats = floatsAt(view, bonesOffset, floatCount);
-  let end = 0;
-  for (const [index, [name, bones]] of skeletons.entries()) {
+  let nextBone = 0;
+  let nextWeight = boneFloats;
+  for (const [index, [name, { bones, morphs }]] of skeletons.entries()) {
     const offset = bodyOffset + 8 * PLACEMENT_DOUBLES * index;
     const placement = { ...readPlace(view, offset), scale: view.getFloat64(offset + 8 * TARGET_DOUBLES, true) };
-    const start = end;
-    end += FLOATS_PER_BONE[format] * bones.length;
-    frame.actors.set(name, { placement, bones, data: floats.subarray(start, end) });
+    const data = floats.subarray(nextBone, nextBone + FLOATS_PER_BONE[format] * bones.length);
+    const weights = floats.subarray(nextWeight, nextWeight + morphs.length);
+    nextBone += data.length;
+    nextWeight += weights.length;
+    frame.actors.set(name, { placement, bones, data, morphs, weights });
   }
   for (const [index, name] of layout.targets.entries()) {
     const { position, rotation } = readPlace(view, targetsOffset + 8 * TARGET_DOUBLES * index);

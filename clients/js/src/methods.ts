@@ -16,6 +16,7 @@ import type {
   Room,
   RoomChange,
   RoomSummary,
+  Skinning,
   Solver,
   SolverParams,
   Space,
@@ -82,19 +83,26 @@ export interface Methods {
   "room.restore"(params: InRoom & { state: Json }): Empty;
   "room.hash"(params: InRoom): { hash: string };
 
-  "actor.add"(params: OfActor & Partial<Placement> & { rig: string; data?: Json; owned?: boolean }): Actor;
+  "actor.add"(
+    params: OfActor & Partial<Placement> & { rig: string; skinning?: Skinning; data?: Json; owned?: boolean },
+  ): Actor;
   "actor.list"(params: InRoom): { actors: Actor[] };
   "actor.describe"(params: OfActor): Actor;
   "actor.remove"(params: OfActor): Empty;
-  "actor.set"(params: OfActor & Partial<Placement> & { velocity?: Vec3; teleport?: boolean; data?: Json }): Empty;
+  "actor.set"(
+    params: OfActor & Partial<Placement> & { velocity?: Vec3; teleport?: boolean; skinning?: Skinning; data?: Json },
+  ): Empty;
   "actor.play"(
     params: OfActor & Blend & { clip?: NameOrIndex; layer?: number; time?: number; speed?: number; loop?: boolean },
   ): Empty;
   "actor.stop"(params: OfActor & { layer?: number; fade?: number }): Empty;
-  "actor.pose"(params: OfActor & { space?: Space }): ActorPose;
+  "actor.pose"(params: OfActor & { space?: Space; vertices?: boolean }): ActorPose;
 
   "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat }): Empty;
   "bone.clear"(params: OfActor & { bone?: NameOrIndex }): Empty;
+
+  "morph.set"(params: OfActor & { morphs: Record<string, number> }): Empty;
+  "morph.clear"(params: OfActor & { morph?: string }): Empty;
 
   "solver.add"(params: OfSolver & Blend & SolverParams): Solver;
   "solver.set"(params: OfSolver & Blend & Changes<SolverParams>): Solver;

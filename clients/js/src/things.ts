@@ -9,6 +9,7 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 export type NameOrIndex = string | number;
 export type Space = "local" | "model" | "world" | "skin";
 export type Format = "matrices" | "trs" | "json";
+export type Skinning = "linear" | "rigid" | "dual_quaternion";
 export type Clock = "live" | "manual";
 
 export interface Bone {
@@ -19,6 +20,16 @@ export interface Bone {
   node: number | null;
   /** The skin's index, in `skin` space only. */
   skin?: number;
+}
+
+/** One morph target of one node's mesh. */
+export interface Morph {
+  name: string;
+  node: number;
+  /** Its index in that mesh. */
+  target: number;
+  /** An index into the same list: the morph of another mesh that has the same name in the file. */
+  leader: number | null;
 }
 
 export interface RigSummary {
@@ -33,6 +44,7 @@ export interface Rig extends RigSummary {
   bones: (Bone & { role: string | null })[];
   clips: { name: string; duration: number }[];
   skins: { bones: number[] }[];
+  morphs: Morph[];
   joints: { name: string; lower: number | null; upper: number | null; velocity: number | null }[];
   warnings: string[];
 }
@@ -94,11 +106,14 @@ export interface Actor extends Placement {
   rig: string;
   rig_hash: string;
   velocity: Vec3;
+  skinning: Skinning;
   /** The only client that may change the actor. */
   owner: number | null;
   data: Json;
   layers: Layer[];
   held_bones: { bone: string; translation?: Vec3; rotation?: Quat }[];
+  /** The weights that `morph.set` holds. */
+  morphs: Record<string, number>;
   solvers: Solver[];
 }
 
@@ -150,13 +165,15 @@ export interface Pose {
   /** Each matrix is 16 numbers, column-major. */
   bones: (Bone & { matrix: number[] })[];
   joints: Record<string, number>;
-  morphs: Record<string, Json>;
+  morphs: Record<string, number>;
 }
 
 export interface ActorPose extends Pose {
   tick: number;
   time: number;
   solvers: Record<string, { error: number; status: string }>;
+  /** If they were asked for: one entry for each primitive of each node's mesh. */
+  vertices?: { node: number; mesh: number; primitive: number; positions: Vec3[] }[];
 }
 
 export interface StreamSummary {
@@ -171,6 +188,7 @@ export interface Skeleton {
   rig_hash: string;
   url: string | null;
   bones: Bone[];
+  morphs: Morph[];
 }
 
 /** What a stream's frames hold, in their order. */

@@ -12,7 +12,10 @@ function layoutFor(format) {
     stream: 7,
     revision: 3,
     format,
-    skeletons: [{ bones: bonesNamed("only") }, { bones: bonesNamed("root", "tip") }],
+    skeletons: [
+      { bones: bonesNamed("only"), morphs: [{ name: "smile" }, { name: "blink" }] },
+      { bones: bonesNamed("root", "tip"), morphs: [{ name: "flex" }] },
+    ],
     actors: [
       { actor: "__proto__", skeleton: 1 },
       { actor: "2", skeleton: 0 },
@@ -21,10 +24,10 @@ function layoutFor(format) {
   };
 }
 
-/** The placements count up from 100, and the bones' floats from 0. */
+/** The placements count up from 100, and the floats of the bones and then the morphs from 0. */
 function frameFor(format, { bodyOffset = 48, trailing = 0 } = {}) {
   const doubles = [...count(16, 100), ...[1, 2, 3, 0, 1, 0, 0], ...[4, 5, 6, 0, 0, 0, 0]];
-  const floats = count(3 * (format === "trs" ? 10 : 12));
+  const floats = count(3 * (format === "trs" ? 10 : 12) + 3);
   const body = [Float64Array.from(doubles), Float32Array.from(floats)].map(({ buffer }) => Buffer.from(buffer));
   const bytes = Buffer.concat([Buffer.alloc(bodyOffset), ...body, Buffer.alloc(trailing)]);
   bytes.set([0xf5, 1, format === "trs" ? 1 : 0, 2]);
@@ -44,13 +47,14 @@ function frameFor(format, { bodyOffset = 48, trailing = 0 } = {}) {
   return new Uint8Array(bytes);
 }
 
-test("a matrices frame gives its header, placements, targets and bones in the layout's order", () => {
+test("a matrices frame gives its header, placements, targets, bones and morphs in the layout's order", () => {
   const layout = layoutFor("matrices");
   const { actors, targets, ...header } = decodeFrame(frameFor("matrices").buffer, layout);
   assert.deepEqual(header, { stream: 7, epoch: 5, tick: 2 ** 40 + 1, time: 2.5, revision: 3, layout });
   assert.deepEqual([...actors.keys()], ["__proto__", "2"]);
   assert.deepEqual(actors.get("2").placement, { position: [108, 109, 110], rotation: count(4, 111), scale: 115 });
   assert.deepEqual([...actors.get("2").data], count(12, 24));
+  assert.deepEqual([[...actors.get("__proto__").weights], [...actors.get("2").weights]], [[36], [37, 38]]);
   assert.deepEqual(targets.get("turned"), { position: [1, 2, 3], rotation: [0, 1, 0, 0] });
   assert.deepEqual(targets.get("plain"), { position: [4, 5, 6], rotation: null });
 });

@@ -28,7 +28,7 @@ export function decodeHeader(bytes) {
 
 /**
  * Gives `{actors: {name: {placement, bones: {name: floats}}}, targets: {name: {position, rotation}}}` for a binary
- * frame and its `stream.layout`. Each actor also has `list`, its bones' floats in the layout's order.
+ * frame and its `stream.layout`. Each actor also has `list`, its bones' floats in the layout's order, and `morphs`.
  */
 export function decodeBody({ bytes, format, revision }, layout) {
   assert.deepEqual(
@@ -57,6 +57,11 @@ export function decodeBody({ bytes, format, revision }, layout) {
     const { bones } = layout.skeletons[skeleton];
     const list = bones.map(() => read(FLOATS_PER_BONE[format], 4));
     Object.assign(actors[actor], { list, bones: Object.fromEntries(bones.map(({ name }, i) => [name, list[i]])) });
+  }
+  for (const { actor, skeleton } of layout.actors) {
+    actors[actor].morphs = Object.fromEntries(
+      layout.skeletons[skeleton].morphs.map(({ name }) => [name, read(1, 4)[0]]),
+    );
   }
   return { actors, targets };
 }

@@ -1,0 +1,34 @@
+/* The SIMD kernels for skinning. Each moves `points`, a shape's batches, in place. They keep no state and allocate
+ * nothing. The arrays of matrices and the like have an item for each joint of the skin. */
+#pragma once
+
+#include "server/anim/shape.h"
+
+/* A turn and then a shift, as a unit dual quaternion. Each half is x, y, z, w. */
+typedef struct sinew_motion {
+    float real[4];
+    float dual[4];
+} sinew_motion;
+
+typedef struct sinew_skin_kernels {
+    const char *name;
+
+    /* By one matrix. */
+    void (*transform)(const sinew_shape *shape, const sinew_affine *matrix, sinew_points *points);
+
+    /* By the matrix of each vertex's strongest joint. */
+    void (*rigid)(const sinew_shape *shape, const sinew_affine *matrices, sinew_points *points);
+
+    /* By the weighted sum of the matrices. */
+    void (*linear)(const sinew_shape *shape, const sinew_affine *matrices, sinew_points *points);
+
+    /* By the normalised, weighted sum of the motions, each taken the short way round from the strongest. */
+    void (*screw)(const sinew_shape *shape, const sinew_motion *motions, sinew_points *points);
+} sinew_skin_kernels;
+
+extern const sinew_skin_kernels sinew_skin_kernels_baseline;
+/* On x86-64 only. */
+extern const sinew_skin_kernels sinew_skin_kernels_avx2;
+
+/* The fastest set that this CPU runs. */
+const sinew_skin_kernels *sinew_skin_kernels_best(void);
