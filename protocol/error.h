@@ -22,7 +22,7 @@ typedef enum sinew_error_code {
 
 typedef struct sinew_error {
     sinew_error_code code;
-    char message[384]; /* for people: which thing, what is wrong, what would do */
+    char message[640]; /* for people: which thing, what is wrong, what would do */
 } sinew_error;
 
 #define SINEW_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))

@@ -89,6 +89,13 @@ void sinew_params_write(const sinew_param *table, const void *values, cJSON *obj
 /* The same for one field. NULL if it is absent. */
 cJSON *sinew_param_write(const sinew_param *row, const void *field);
 
+/* A copy of `json`, which has passed `table` or holds more, as one would write it by hand: only the table's keys, in
+ * its order, with no nulls and no defaults. */
+cJSON *sinew_params_tidy(const sinew_param *table, const cJSON *json);
+
+/* The row's default, or NULL if it has none. The caller frees both results with cJSON_Delete. */
+cJSON *sinew_param_default(const sinew_param *row);
+
 /* JSON Schema for one row, and for a table as an object. The caller frees them with cJSON_Delete. */
 cJSON *sinew_param_schema(const sinew_param *row);
 cJSON *sinew_params_schema(const sinew_param *table);

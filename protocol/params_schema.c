@@ -75,17 +75,6 @@ static cJSON *schema_by_type(const sinew_param *row) {
     return cJSON_CreateObject();
 }
 
-/* The default is found by reading nothing and writing the result, so that it is the one that the reader gives. */
-static void add_default(const sinew_param *row, cJSON *schema) {
-    sinew_param alone[2] = {*row};
-    alone[0].key = "default";
-    alone[0].offset = 0;
-    double field[4];
-    sinew_error unused;
-    if (row->type != SINEW_OBJECT && sinew_params_read(alone, NULL, NULL, field, &unused))
-        sinew_params_write(alone, field, schema);
-}
-
 cJSON *sinew_param_schema(const sinew_param *row) {
     /* What JSON's own types do not tell a client that builds controls. */
     static const char *const kinds[SINEW_JSON + 1] = {
@@ -95,8 +84,9 @@ cJSON *sinew_param_schema(const sinew_param *row) {
     cJSON *schema = schema_by_type(row);
     if (row->doc)
         cJSON_AddStringToObject(schema, "description", row->doc);
-    if (row->presence == SINEW_DEFAULTED)
-        add_default(row, schema);
+    cJSON *fallback = sinew_param_default(row);
+    if (fallback)
+        cJSON_AddItemToObject(schema, "default", fallback);
     if (row->unit)
         cJSON_AddStringToObject(schema, "x-unit", row->unit);
     if (kinds[row->type])

@@ -61,6 +61,26 @@ void sinew_placement_to_matrix(const sinew_placement *placement, mat4 out) {
     sinew_transform_to_matrix(&transform, out);
 }
 
+static double dot(const double a[4], const double b[4]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
+
+void sinew_rotation_normalise(double rotation[4]) {
+    double length = sqrt(dot(rotation, rotation));
+    for (int i = 0; i < 4; i++)
+        rotation[i] /= length;
+}
+
+void sinew_rotation_blend(const double from[4], const double to[4], double weight, double out[4]) {
+    double cosine = dot(from, to);
+    double angle = acos(fmin(fabs(cosine), 1));
+    double of_from = angle > 1e-6 ? sin((1 - weight) * angle) : 1 - weight;
+    double of_to = copysign(angle > 1e-6 ? sin(weight * angle) : weight, cosine);
+    for (int i = 0; i < 4; i++)
+        out[i] = of_from * from[i] + of_to * to[i];
+    sinew_rotation_normalise(out);
+}
+
 double sinew_distance(const double a[3], const double b[3]) {
     double sum = 0;
     for (int i = 0; i < 3; i++)

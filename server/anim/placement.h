@@ -24,4 +24,9 @@ void sinew_placement_to_model(const sinew_placement *placement, const double roo
 
 void sinew_placement_to_matrix(const sinew_placement *placement, mat4 out);
 
+void sinew_rotation_normalise(double rotation[4]);
+
+/* Slerp, the short way. */
+void sinew_rotation_blend(const double from[4], const double to[4], double weight, double out[4]);
+
 double sinew_distance(const double a[3], const double b[3]);

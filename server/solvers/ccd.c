@@ -155,6 +155,7 @@ const sinew_solver_type sinew_ccd = {
     .summary = "Curls a chain of any length toward a target, by cyclic coordinate descent.",
     .params = ccd_params,
     .params_size = sizeof(ccd),
+    .reaches = true,
     .bind = bind,
     .target_bone = target_bone,
     .solve = solve,

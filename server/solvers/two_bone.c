@@ -287,6 +287,7 @@ const sinew_solver_type sinew_two_bone = {
     .summary = "Bends an arm or a leg so that its tip meets a target.",
     .params = two_bone_params,
     .params_size = sizeof(two_bone),
+    .reaches = true,
     .bind = bind,
     .target_bone = target_bone,
     .solve = solve,

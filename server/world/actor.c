@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "protocol/memory.h"
-#include "server/world/layer.h"
 #include "server/world/solver.h"
 #include "server/world/target.h"
 
@@ -24,26 +23,35 @@ static size_t size_of(const sinew_rig *rig) {
     return (size_t)rig->bone_count + (size_t)rig->morph_count / SINEW_MORPHS_PER_LANE;
 }
 
-sinew_actor *sinew_actor_add(sinew_stage *stage, const char *name, const char *rig_name, const sinew_rig *rig,
-                             sinew_error *err) {
-    if (sinew_map_get(&stage->actor_names, name)) {
-        sinew_error_set(err, SINEW_ERROR_EXISTS, "there is already an actor called \"%s\"", name);
-        return NULL;
-    }
-    if (stage->actors.count >= SINEW_MAX_ACTORS || stage->bone_count + size_of(rig) > SINEW_MAX_ROOM_BONES) {
-        sinew_error_set(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d actors or %d bones", SINEW_MAX_ACTORS,
-                        SINEW_MAX_ROOM_BONES);
-        return NULL;
-    }
+sinew_actor *sinew_actor_new(const char *name, const char *rig_name, const sinew_rig_use *use) {
     sinew_actor *actor = sinew_alloc_aligned(1, sizeof *actor);
-    sinew_pose_init(&actor->pose, sinew_rig_retain(rig));
+    actor->source = sinew_rig_use_retain(use);
+    sinew_pose_init(&actor->pose, use->rig);
     actor->name = sinew_copy_text(name);
     actor->rig_name = sinew_copy_text(rig_name);
     actor->placement = actor->shown = SINEW_PLACEMENT_IDENTITY;
+    return actor;
+}
+
+static bool fits(const sinew_stage *stage, const sinew_actor *actor, sinew_error *err) {
+    if (sinew_map_get(&stage->actor_names, actor->name))
+        return sinew_fail(err, SINEW_ERROR_EXISTS, "there is already an actor called \"%s\"", actor->name);
+    size_t bones = stage->bone_count + size_of(actor->pose.rig);
+    if (stage->actors.count >= SINEW_MAX_ACTORS || bones > SINEW_MAX_ROOM_BONES)
+        return sinew_fail(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d actors or %d bones", SINEW_MAX_ACTORS,
+                          SINEW_MAX_ROOM_BONES);
+    return true;
+}
+
+bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err) {
+    if (!fits(stage, actor, err)) {
+        sinew_actor_free(actor);
+        return false;
+    }
     sinew_list_add(&stage->actors, actor);
     sinew_map_put(&stage->actor_names, actor->name, actor);
-    stage->bone_count += size_of(rig);
-    return actor;
+    stage->bone_count += size_of(actor->pose.rig);
+    return true;
 }
 
 void sinew_actor_free(sinew_actor *actor) {
@@ -55,8 +63,9 @@ void sinew_actor_free(sinew_actor *actor) {
     sinew_list_free(&actor->holds);
     sinew_morphs_free(&actor->morphs);
     sinew_layers_free(&actor->layers);
-    sinew_rig_release(actor->pose.rig);
+    sinew_list_free(&actor->props);
     sinew_pose_free(&actor->pose);
+    sinew_rig_use_release(&actor->source);
     cJSON_Delete(actor->data);
     free(actor->rig_name);
     free(actor->name);
@@ -68,10 +77,16 @@ void sinew_actor_remove(sinew_room *room, sinew_actor *actor) {
     for (size_t i = 0; i < stage->targets.count; i++) {
         sinew_target *target = stage->targets.items[i];
         if (target->frame.actor == actor) {
-            sinew_target_reframe(target, (sinew_target_frame){0});
+            sinew_target_reframe(room, target, (sinew_anchor){0});
             sinew_watch_target(room, target, SINEW_CHANGED);
         }
     }
+    while (actor->props.count > 0) {
+        sinew_actor *prop = actor->props.items[actor->props.count - 1];
+        sinew_attachment_set(prop, &(sinew_attachment){0});
+        sinew_watch_actor(room, prop, SINEW_CHANGED);
+    }
+    sinew_attachment_set(actor, &(sinew_attachment){0});
     sinew_watch_actor(room, actor, SINEW_REMOVED);
     sinew_map_remove(&stage->actor_names, actor->name);
     sinew_list_remove(&stage->actors, actor);
@@ -136,44 +151,4 @@ bool sinew_actor_hold(sinew_actor *actor, sinew_hold_args *args, const cJSON *js
     hold->has_rotation |= rotation;
     hold->has_scale |= scale;
     return true;
-}
-
-static void apply_holds(sinew_actor *actor) {
-    for (size_t i = 0; i < actor->holds.count; i++) {
-        const sinew_hold *hold = actor->holds.items[i];
-        sinew_transform held =
-            sinew_transform_from_doubles(hold->values.translation, hold->values.rotation, hold->values.scale);
-        sinew_transform local = sinew_pose_get(&actor->pose, hold->bone);
-        if (hold->has_translation)
-            glm_vec3_copy(held.translation, local.translation);
-        if (hold->has_rotation)
-            glm_quat_copy(held.rotation, local.rotation);
-        if (hold->has_scale)
-            glm_vec3_copy(held.scale, local.scale);
-        sinew_pose_set(&actor->pose, hold->bone, &local);
-    }
-}
-
-void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
-    for (int i = 0; i < 3; i++) {
-        if (actor->velocity[i] != 0)
-            actor->placement.position[i] += actor->velocity[i] / room->rate;
-    }
-    sinew_actor_follow_clips(room, actor, time);
-    actor->shown = actor->placement;
-
-    bool idle =
-        actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0 && !actor->morphs.weights;
-    if (idle && actor->at_rest)
-        return;
-    actor->at_rest = idle;
-
-    sinew_layers_play(&actor->layers, time, &actor->pose, room->scratch.pose);
-    apply_holds(actor);
-    if (actor->morphs.weights)
-        sinew_morphs_apply(&actor->morphs, &actor->pose);
-    if (actor->solvers.count > 0)
-        sinew_editor_open(&room->scratch.editor, &actor->pose);
-    for (size_t i = 0; i < actor->solvers.count; i++)
-        sinew_solver_step(room, actor, actor->solvers.items[i], time);
 }

@@ -2,10 +2,9 @@
 #pragma once
 
 #include "server/anim/layers.h"
-#include "server/anim/placement.h"
 #include "server/anim/skinning.h"
+#include "server/world/attachment.h"
 #include "server/world/morphs.h"
-#include "server/world/watch.h"
 
 /* The parameters of bone.set. Saved state gives a hold by the rows after the first. */
 typedef struct sinew_hold_args {
@@ -28,18 +27,21 @@ typedef struct sinew_hold {
 
 /* What a step reads comes first, to share cache lines. */
 struct sinew_actor {
-    sinew_pose pose; /* the last tick's; it holds its rig */
+    sinew_pose pose; /* the last tick's */
     sinew_layers layers;
     sinew_list holds;   /* of sinew_hold, owned */
     sinew_list solvers; /* of sinew_solver, owned, in running order */
     sinew_held_morphs morphs;
-    bool at_rest; /* `pose` is the rest pose, so with nothing to play there is nothing to do */
+    bool at_rest;     /* `pose` is the rest pose, so with nothing to play there is nothing to do */
+    sinew_list props; /* of the actors that are attached to it */
     double velocity[3];
     sinew_placement placement; /* as commands have left it */
     sinew_placement shown;     /* the last tick's */
+    sinew_attachment attachment;
 
     char *name;
     char *rig_name;
+    sinew_rig_use source; /* holds its rig */
     sinew_skinning skinning;
     uint64_t owner; /* the only client that may change it, or 0 */
     cJSON *data;    /* owned, or NULL */
@@ -50,12 +52,14 @@ struct sinew_actor {
 #define SINEW_ACTOR_ROW(type) \
     { SINEW_FIELD(type, actor), SINEW_NAME, SINEW_REQUIRED, "The actor." }
 
-/* Adds an actor in its rest pose, and announces nothing. NULL if the name is taken or the stage is full. */
-sinew_actor *sinew_actor_add(sinew_stage *stage, const char *name, const char *rig_name, const sinew_rig *rig,
-                             sinew_error *err);
+/* An actor in its rest pose, on no stage yet. */
+sinew_actor *sinew_actor_new(const char *name, const char *rig_name, const sinew_rig_use *use);
 void sinew_actor_free(sinew_actor *actor);
 
-/* Frees it too. Targets that were attached to it stay where they are. */
+/* Puts it on the stage, and announces nothing. Frees it if the name is taken or the stage is full. */
+bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err);
+
+/* Frees it too. Targets and props that were attached to it stay where they are. */
 void sinew_actor_remove(sinew_room *room, sinew_actor *actor);
 
 sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_error *err);
@@ -71,4 +75,12 @@ bool sinew_actor_resolve_clip(const sinew_actor *actor, sinew_ref *clip, sinew_e
 /* Holds the values that `json` gives, which `args` was read from, beside any that are held already. */
 bool sinew_actor_hold(sinew_actor *actor, sinew_hold_args *args, const cJSON *json, sinew_error *err);
 
+/* Moves it, and takes its springs and its props' along, so that the move adds no swing. */
+void sinew_actor_teleport(sinew_actor *actor, sinew_placement to);
+
+/* Writes what its layers and holds give at `time` over `pose`, which is of its rig. */
+void sinew_actor_animate(sinew_room *room, sinew_actor *actor, double time, sinew_pose *pose);
+
+/* Both go on to its props. The second poses it without its solvers, whatever it showed before. */
 void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time);
+void sinew_actor_start_over(sinew_room *room, sinew_actor *actor, double time);

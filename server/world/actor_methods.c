@@ -36,8 +36,8 @@ static bool find_rig(sinew_command *command, const sinew_rig_finder *finder, sin
 static bool add_actor(sinew_room *room, sinew_command *command, sinew_error *err) {
     const add_args *args = command->args;
     const sinew_rig_use *use = command->rigs.items[0];
-    sinew_actor *actor = sinew_actor_add(&room->stage, args->actor, args->rig, use->rig, err);
-    if (!actor)
+    sinew_actor *actor = sinew_actor_new(args->actor, args->rig, use);
+    if (!sinew_actor_enter(&room->stage, actor, err))
         return false;
     memcpy(actor->placement.position, args->position, sizeof args->position);
     memcpy(actor->placement.rotation, args->rotation, sizeof args->rotation);
@@ -80,30 +80,33 @@ static const sinew_param set_params[] = {
 };
 #undef FIELD
 
-static void carry_solvers(sinew_actor *actor, const sinew_placement *from) {
-    for (size_t i = 0; i < actor->solvers.count; i++) {
-        sinew_solver *solver = actor->solvers.items[i];
-        if (solver->type->carry)
-            solver->type->carry(solver->params, solver->state, from, &actor->placement);
-    }
+static bool check_free_to_move(const sinew_actor *actor, const sinew_command *command, sinew_error *err) {
+    bool moves = sinew_command_has(command, "position") || sinew_command_has(command, "rotation") ||
+                 sinew_command_has(command, "velocity");
+    if (!moves || !actor->attachment.frame.actor)
+        return true;
+    return sinew_fail(err, SINEW_ERROR_BAD_STATE, "actor \"%s\" is attached to \"%s\": detach it, or attach it anew",
+                      actor->name, actor->attachment.frame.actor->name);
 }
 
 static bool set_actor(sinew_room *room, sinew_command *command, sinew_error *err) {
     const set_args *args = command->args;
     sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
-    if (!actor)
+    if (!actor || !check_free_to_move(actor, command, err))
         return false;
-    sinew_placement before = actor->placement;
+    sinew_placement to = actor->placement;
     if (sinew_command_has(command, "position"))
-        memcpy(actor->placement.position, args->position, sizeof args->position);
+        memcpy(to.position, args->position, sizeof args->position);
     if (sinew_command_has(command, "rotation"))
-        memcpy(actor->placement.rotation, args->rotation, sizeof args->rotation);
+        memcpy(to.rotation, args->rotation, sizeof args->rotation);
     if (sinew_command_has(command, "scale"))
-        actor->placement.scale = args->scale;
+        to.scale = args->scale;
     if (sinew_command_has(command, "velocity"))
         memcpy(actor->velocity, args->velocity, sizeof args->velocity);
     if (args->teleport)
-        carry_solvers(actor, &before);
+        sinew_actor_teleport(actor, to);
+    else
+        actor->placement = to;
 
     bool new_skinning = sinew_command_has(command, "skinning");
     if (new_skinning)
@@ -151,7 +154,7 @@ const sinew_room_method sinew_actor_methods[] = {
     {{"actor.set", "Moves an actor. What is not given stays.", .role = SINEW_ROLE_PLAY,
       .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(set)},
      set_actor},
-    {{"actor.remove", "Removes an actor. Targets that were attached to it stay where they are.",
+    {{"actor.remove", "Removes an actor. Targets and props that were attached to it stay where they are.",
       .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(named)},
      remove_actor},
     {{"actor.describe", "Describes an actor.", "The actor", SINEW_TAKES(named)}, describe_actor},

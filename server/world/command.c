@@ -6,12 +6,21 @@
 #include "protocol/memory.h"
 
 extern const sinew_room_method sinew_room_methods[], sinew_actor_methods[], sinew_layer_methods[], sinew_pose_methods[],
-    sinew_morph_methods[], sinew_solver_methods[], sinew_target_methods[], sinew_stream_methods[];
+    sinew_morph_methods[], sinew_solver_methods[], sinew_target_methods[], sinew_stream_methods[],
+    sinew_attachment_methods[], sinew_timeline_methods[];
 
 const sinew_room_method *const sinew_room_method_tables[] = {
-    sinew_target_methods, sinew_actor_methods,  sinew_layer_methods,
-    sinew_pose_methods,   sinew_morph_methods,  sinew_solver_methods,
-    sinew_room_methods,   sinew_stream_methods, NULL,
+    sinew_target_methods,
+    sinew_actor_methods,
+    sinew_layer_methods,
+    sinew_pose_methods,
+    sinew_morph_methods,
+    sinew_solver_methods,
+    sinew_attachment_methods,
+    sinew_room_methods,
+    sinew_timeline_methods,
+    sinew_stream_methods,
+    NULL,
 };
 
 const sinew_param sinew_room_params[] = {
@@ -46,10 +55,21 @@ sinew_command *sinew_command_new(const sinew_room_method *method, cJSON *params,
     return NULL;
 }
 
+sinew_command *sinew_command_for_scene(const sinew_room_method *method, cJSON *params, const sinew_rig_finder *finder,
+                                       sinew_error *err) {
+    bool owned = cJSON_IsTrue(sinew_json_get(params, "owned"));
+    if (!owned && !sinew_json_get(params, "room"))
+        return sinew_command_new(method, params, SINEW_SCENE_CALLER, finder, err);
+    sinew_error_set(err, SINEW_ERROR_BAD_PARAMS, "parameter \"%s\" is only for a client's own calls",
+                    owned ? "owned" : "room");
+    cJSON_Delete(params);
+    return NULL;
+}
+
 void sinew_command_free(sinew_command *command) {
     for (size_t i = 0; i < command->rigs.count; i++) {
         sinew_rig_use *use = command->rigs.items[i];
-        sinew_rig_release(use->rig);
+        sinew_rig_use_release(use);
         free(use);
     }
     sinew_list_free(&command->rigs);
@@ -70,7 +90,7 @@ bool sinew_command_add_rig(sinew_command *command, const sinew_rig_finder *finde
     if (!found)
         return false;
     sinew_rig_use *use = sinew_alloc(1, sizeof *use);
-    *use = (sinew_rig_use){sinew_rig_retain(found->rig), found->units};
+    *use = sinew_rig_use_retain(found);
     sinew_list_add(&command->rigs, use);
     return true;
 }

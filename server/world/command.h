@@ -3,25 +3,16 @@
 #pragma once
 
 #include "protocol/method.h"
-#include "server/anim/rig.h"
+#include "server/world/rig_use.h"
 
 /* The room that always exists, and that a call goes to unless it names another. */
 #define SINEW_MAIN_ROOM "main"
 
+/* The caller of a scene's commands. No client has this number, so it can take no claimed target and no owned actor. */
+#define SINEW_SCENE_CALLER UINT64_MAX
+
 typedef struct sinew_room sinew_room;
 typedef struct sinew_command sinew_command;
-
-/* A rig as the server has it loaded. */
-typedef struct sinew_rig_use {
-    const sinew_rig *rig;
-    double units; /* its actors' default scale */
-} sinew_rig_use;
-
-/* Looks up a rig by name or hash. The result is borrowed. */
-typedef struct sinew_rig_finder {
-    const sinew_rig_use *(*find)(void *user, const char *name, sinew_error *err);
-    void *user;
-} sinew_rig_finder;
 
 typedef struct sinew_room_method {
     sinew_method spec;
@@ -29,7 +20,8 @@ typedef struct sinew_room_method {
     bool (*apply)(sinew_room *room, sinew_command *command, sinew_error *err);
     /* Optional. Runs before the command is queued, as a room cannot look rigs up. */
     bool (*find_rigs)(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err);
-    bool internal; /* the server sends it; no client can */
+    bool internal;       /* the server sends it; no client can */
+    bool for_connection; /* it means nothing without a client, so no scene can hold it */
 } sinew_room_method;
 
 /* How a command changed what its caller is sent. A topic is a stream, or the changes of a room. */
@@ -76,6 +68,10 @@ const sinew_room_method *sinew_room_method_find(const char *name);
 /* Takes `params`, even when it fails. */
 sinew_command *sinew_command_new(const sinew_room_method *method, cJSON *params, uint64_t caller,
                                  const sinew_rig_finder *finder, sinew_error *err);
+
+/* The same for a scene or a timed call, which can name no other room and own nothing. */
+sinew_command *sinew_command_for_scene(const sinew_room_method *method, cJSON *params, const sinew_rig_finder *finder,
+                                       sinew_error *err);
 void sinew_command_free(sinew_command *command);
 
 /* Whether the parameter was given, as something other than null. */

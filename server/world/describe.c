@@ -8,6 +8,10 @@ cJSON *sinew_index_or_null(int index) {
     return index >= 0 ? cJSON_CreateNumber(index) : cJSON_CreateNull();
 }
 
+cJSON *sinew_text_or_null(const char *text) {
+    return text ? cJSON_CreateString(text) : cJSON_CreateNull();
+}
+
 static cJSON *client_or_null(uint64_t client) {
     return client != 0 ? cJSON_CreateNumber((double)client) : cJSON_CreateNull();
 }
@@ -54,23 +58,14 @@ static void add_placement(cJSON *object, const sinew_placement *placement) {
     cJSON_AddNumberToObject(object, "scale", placement->scale);
 }
 
-cJSON *sinew_target_frame_describe(sinew_target_frame frame) {
-    if (!frame.actor)
-        return cJSON_CreateNull();
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "actor", frame.actor->name);
-    if (frame.bone >= 0)
-        cJSON_AddStringToObject(json, "bone", frame.actor->pose.rig->bones[frame.bone].name);
-    return json;
-}
-
-cJSON *sinew_target_describe(const sinew_target *target) {
-    sinew_goal world = sinew_target_in_room(target);
+cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target) {
+    sinew_goal world = sinew_target_in_room(room, target);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "target", target->name);
     add_goal(json, &target->place);
-    cJSON_AddItemToObject(json, "frame", sinew_target_frame_describe(target->frame));
+    cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(target->frame));
     add_goal(cJSON_AddObjectToObject(json, "world"), &world);
+    cJSON_AddItemToObject(json, "tweens", sinew_tweens_describe(&target->tweens));
     cJSON_AddItemToObject(json, "holder", client_or_null(target->holder));
     return json;
 }
@@ -109,6 +104,7 @@ cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor) {
     add_placement(json, &actor->placement);
     add_doubles(json, "velocity", actor->velocity, 3);
     cJSON_AddStringToObject(json, "skinning", sinew_skinning_names[actor->skinning]);
+    cJSON_AddItemToObject(json, "attach", sinew_attachment_describe(actor));
     cJSON_AddItemToObject(json, "owner", client_or_null(actor->owner));
     cJSON_AddItemToObject(json, "data", actor->data ? cJSON_Duplicate(actor->data, true) : cJSON_CreateNull());
 
@@ -119,13 +115,24 @@ cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor) {
     return json;
 }
 
+cJSON *sinew_room_describe_time(const sinew_room *room) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "tick", (double)room->tick);
+    cJSON_AddNumberToObject(json, "time", sinew_room_time(room));
+    return json;
+}
+
 cJSON *sinew_room_describe(const sinew_room *room) {
+    const sinew_stage *stage = &room->stage;
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "room", room->name);
+    cJSON_AddItemToObject(json, "description", sinew_text_or_null(room->description));
     cJSON_AddNumberToObject(json, "rate", room->rate);
     cJSON_AddStringToObject(json, "clock", room->manual ? "manual" : "live");
     cJSON_AddNumberToObject(json, "tick", (double)room->tick);
     cJSON_AddNumberToObject(json, "time", sinew_room_time(room));
+    cJSON_AddBoolToObject(json, "paused", stage->paused);
+    cJSON_AddItemToObject(json, "loop", stage->loop > 0 ? cJSON_CreateNumber(stage->loop) : cJSON_CreateNull());
     cJSON_AddNumberToObject(json, "epoch", room->epoch);
     cJSON_AddNumberToObject(json, "lost_time", room->lost_time);
     cJSON_AddNumberToObject(json, "resets", (double)room->resets);
@@ -151,6 +158,6 @@ cJSON *sinew_solvers_describe(const sinew_actor *actor) {
 cJSON *sinew_targets_describe(const sinew_room *room) {
     cJSON *list = cJSON_CreateArray();
     for (size_t i = 0; i < room->stage.targets.count; i++)
-        cJSON_AddItemToArray(list, sinew_target_describe(room->stage.targets.items[i]));
+        cJSON_AddItemToArray(list, sinew_target_describe(room, room->stage.targets.items[i]));
     return list;
 }

@@ -7,16 +7,18 @@
 cJSON *sinew_room_describe(const sinew_room *room);
 cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor);
 cJSON *sinew_solver_describe(const sinew_solver *solver);
-cJSON *sinew_target_describe(const sinew_target *target);
+cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target);
+
+/* Its `tick` and `time` alone. */
+cJSON *sinew_room_describe_time(const sinew_room *room);
 
 /* Arrays of them. */
 cJSON *sinew_actors_describe(const sinew_room *room);
 cJSON *sinew_solvers_describe(const sinew_actor *actor);
 cJSON *sinew_targets_describe(const sinew_room *room);
 
-/* Parts of those, which saved state shares. */
+/* A part of an actor, which saved state shares. */
 cJSON *sinew_holds_describe(const sinew_actor *actor);
-cJSON *sinew_target_frame_describe(sinew_target_frame frame);
 
 typedef struct sinew_url_path {
     char text[64];
@@ -28,5 +30,6 @@ cJSON *sinew_rig_url(const sinew_rig *rig);
 
 cJSON *sinew_rig_describe_morphs(const sinew_rig *rig);
 
-/* A number, or null for a negative one. */
+/* null for a negative number, and for NULL. */
 cJSON *sinew_index_or_null(int index);
+cJSON *sinew_text_or_null(const char *text);

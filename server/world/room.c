@@ -5,8 +5,10 @@
 
 #include "protocol/memory.h"
 #include "server/world/actor.h"
+#include "server/world/describe.h"
 #include "server/world/stream.h"
 #include "server/world/target.h"
+#include "server/world/timeline.h"
 #include "server/world/watch.h"
 
 sinew_room *sinew_room_new(const char *name, double rate, bool manual) {
@@ -33,6 +35,7 @@ void sinew_room_free(sinew_room *room) {
     sinew_stage_free(&room->stage);
     sinew_scratch_free(&room->scratch);
     sinew_outbox_free(&room->outbox);
+    free(room->description);
     free(room->name);
     free(room);
 }
@@ -42,6 +45,7 @@ void sinew_stage_free(sinew_stage *stage) {
         sinew_actor_free(stage->actors.items[i]);
     for (size_t i = 0; i < stage->targets.count; i++)
         sinew_target_free(stage->targets.items[i]);
+    sinew_script_free(&stage->script);
     sinew_list_free(&stage->actors);
     sinew_list_free(&stage->targets);
     sinew_map_free(&stage->actor_names);
@@ -56,12 +60,14 @@ void sinew_scratch_reserve(sinew_scratch *scratch, const sinew_rig *rig) {
     sinew_scratch_free(scratch);
     sinew_editor_reserve(&scratch->editor, lanes);
     scratch->pose = sinew_alloc_aligned((size_t)rig->group_count, sizeof *scratch->pose);
+    scratch->unsolved = sinew_alloc_aligned((size_t)rig->group_count, sizeof *scratch->unsolved);
     scratch->matrices = sinew_alloc_aligned((size_t)lanes, sizeof *scratch->matrices);
 }
 
 void sinew_scratch_free(sinew_scratch *scratch) {
     sinew_editor_free(&scratch->editor);
     free(scratch->pose);
+    free(scratch->unsolved);
     free(scratch->matrices);
     *scratch = (sinew_scratch){0};
 }
@@ -86,34 +92,45 @@ void sinew_room_refuse(sinew_room *room, sinew_command *command, const char *rea
 
 void sinew_room_step(sinew_room *room) {
     sinew_stage *stage = &room->stage;
-    room->tick++;
-    stage->steps++;
-    room->advanced = 1 / room->rate;
+    double time = sinew_room_time(room);
 
     /* Targets go first, so that all see the last tick's poses, whatever the order of the actors. */
     for (size_t i = 0; i < stage->targets.count; i++)
-        sinew_target_step(room, stage->targets.items[i]);
+        sinew_target_step(room, stage->targets.items[i], time);
 
-    double time = sinew_room_time(room);
-    for (size_t i = 0; i < stage->actors.count; i++)
-        sinew_actor_step(room, stage->actors.items[i], time);
+    for (size_t i = 0; i < stage->actors.count; i++) {
+        sinew_actor *actor = stage->actors.items[i];
+        if (!actor->attachment.frame.actor)
+            sinew_actor_step(room, actor, time);
+    }
 }
 
 static void finish_stepping(sinew_room *room) {
     sinew_command *command = room->stepping;
     room->stepping = NULL;
-    command->result = cJSON_CreateObject();
-    cJSON_AddNumberToObject(command->result, "tick", (double)room->tick);
-    cJSON_AddNumberToObject(command->result, "time", sinew_room_time(room));
+    command->result = sinew_room_describe_time(room);
     answer(room, command);
 }
 
 void sinew_room_tick(sinew_room *room, bool frames) {
+    room->tick++;
+    sinew_timeline_advance(room);
     sinew_room_step(room);
     if (room->news_due)
         sinew_watch_catch_up(room);
-    for (size_t i = 0; frames && i < room->streams.count; i++)
-        sinew_stream_publish(room, room->streams.items[i]);
+    for (size_t i = 0; frames && i < room->streams.count; i++) {
+        if (sinew_stream_is_due(room, room->streams.items[i]))
+            sinew_stream_publish(room, room->streams.items[i]);
+    }
     if (room->stepping && --room->ticks_left == 0)
         finish_stepping(room);
+}
+
+void sinew_room_seek(sinew_room *room, double time, double preroll) {
+    room->tick++;
+    sinew_timeline_seek(room, time, preroll);
+    if (room->news_due)
+        sinew_watch_catch_up(room);
+    for (size_t i = 0; i < room->streams.count; i++)
+        sinew_stream_publish(room, room->streams.items[i]);
 }

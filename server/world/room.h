@@ -6,6 +6,8 @@
 
 #include "server/anim/editor.h"
 #include "server/world/outbox.h"
+#include "server/world/playhead.h"
+#include "server/world/script.h"
 
 enum {
     SINEW_MAX_ACTORS = 100000,
@@ -17,7 +19,10 @@ enum {
 
 /* The part of a room that is saved, restored and hashed. */
 typedef struct sinew_stage {
-    uint64_t steps;     /* along the timeline */
+    sinew_playhead playhead;
+    bool paused;
+    double loop; /* the time at which the timeline returns to 0, or 0 for never */
+    sinew_script script;
     sinew_list actors;  /* of sinew_actor, owned, oldest first */
     sinew_list targets; /* of sinew_target, likewise */
     sinew_map actor_names;
@@ -25,20 +30,30 @@ typedef struct sinew_stage {
     size_t bone_count; /* of all actors */
 } sinew_stage;
 
+/* The row for a struct with the member `loop`. */
+#define SINEW_LOOP_ROW(type)                                                                                        \
+    {                                                                                                               \
+        SINEW_FIELD(type, loop), SINEW_NUMBER, SINEW_OPTIONAL, "The time at which the timeline returns to 0.", "s", \
+            .min = 0.001, .max = 1e9                                                                                \
+    }
+
 /* Working memory for one actor at a time, enough for the largest rig. */
 typedef struct sinew_scratch {
     sinew_editor editor;
     sinew_group *pose;
+    sinew_group *unsolved;
     sinew_affine *matrices;
 } sinew_scratch;
 
 struct sinew_room {
     char *name;
-    double rate; /* ticks a second */
+    char *description; /* or NULL */
+    double rate;       /* ticks a second */
     bool manual;
     uint64_t tick;
     uint32_t epoch;
     double advanced; /* seconds that the timeline moved in this step: 1 / rate, or 0 when it pauses or seeks */
+    bool seeking;    /* steps move no actor and announce no clip */
     sinew_stage stage;
     sinew_scratch scratch;
 
@@ -68,16 +83,19 @@ void sinew_room_apply(sinew_room *room, sinew_command *command);
 /* Answers a command, which it takes, with an error, without applying it. */
 void sinew_room_refuse(sinew_room *room, sinew_command *command, const char *reason);
 
-/* One whole tick: the step, then changes for watchers, a frame for each stream that is due (unless `frames` is false),
- * and the answer to a room.step that it completes. */
+/* One whole tick: the timeline and its calls, the step, then changes for watchers, a frame for each stream that is due
+ * (unless `frames` is false), and the answer to a room.step that it completes. */
 void sinew_room_tick(sinew_room *room, bool frames);
 
-/* Advances targets and actors by 1 / rate. Allocates nothing. */
+/* A tick that goes to `time` instead, and gives every stream a frame. */
+void sinew_room_seek(sinew_room *room, double time, double preroll);
+
+/* Brings targets and actors to the playhead, which has just moved by `advanced`. Allocates nothing. */
 void sinew_room_step(sinew_room *room);
 
 /* Seconds along the timeline. */
 static inline double sinew_room_time(const sinew_room *room) {
-    return (double)room->stage.steps / room->rate;
+    return sinew_playhead_time(room->stage.playhead, room->rate);
 }
 
 /* Makes the scratch memory large enough for `rig`. */

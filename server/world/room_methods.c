@@ -20,26 +20,6 @@ static bool unwatch(sinew_room *room, sinew_command *command, sinew_error *err) 
     return true;
 }
 
-typedef struct step_args {
-    int ticks;
-} step_args;
-
-static const sinew_param step_params[] = {
-    {SINEW_FIELD(step_args, ticks), SINEW_INT, SINEW_DEFAULTED, "How many.", .fallback = 1, .min = 1, .max = 1e6},
-    {0},
-};
-
-/* Whoever runs the room does the ticks, so that other rooms get their turn in between. */
-static bool step(sinew_room *room, sinew_command *command, sinew_error *err) {
-    if (!room->manual)
-        return sinew_fail(err, SINEW_ERROR_BAD_STATE,
-                          "room \"%s\" has a live clock; only one created with \"clock\": \"manual\" can be stepped",
-                          room->name);
-    room->stepping = command;
-    room->ticks_left = ((const step_args *)command->args)->ticks;
-    return true;
-}
-
 static bool save(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
     sinew_command_answer_with(command, "state", sinew_state_save(room));
@@ -68,7 +48,7 @@ static bool find_saved_rigs(sinew_command *command, const sinew_rig_finder *find
 static bool restore(sinew_room *room, sinew_command *command, sinew_error *err) {
     if (!sinew_state_restore(room, ((const restore_args *)command->args)->state, command, err))
         return false;
-    sinew_watch_room_restored(room);
+    sinew_watch_room(room);
     return true;
 }
 
@@ -97,9 +77,6 @@ const sinew_room_method sinew_room_methods[] = {
     {{"room.watch", "Describes a room, and then sends each change as `room.changed`.", "The room", .subscribes = true},
      watch},
     {{"room.unwatch", "Stops the changes."}, unwatch},
-    {{"room.step", "Advances a manual room, and answers after the last tick's frames.", "`{tick, time}`",
-      .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(step)},
-     step},
     {{"room.save", "Gives a room's whole state.", "`{state}`"}, save},
     {{"room.restore", "Replaces all that is in a room by a saved state, whose rigs must be loaded.",
       .role = SINEW_ROLE_ADMIN, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(restore)},

@@ -6,7 +6,7 @@
 #include "protocol/memory.h"
 #include "server/world/target.h"
 
-static void restart(sinew_solver *solver, const sinew_actor *actor) {
+void sinew_solver_restart(sinew_solver *solver, const sinew_actor *actor) {
     memset(solver->state, 0, (size_t)solver->state_size * sizeof *solver->state);
     if (solver->type->start)
         solver->type->start(solver->state, &actor->placement);
@@ -33,7 +33,7 @@ sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor,
         return NULL;
     }
     solver->state = sinew_alloc((size_t)solver->state_size, sizeof *solver->state);
-    restart(solver, actor);
+    sinew_solver_restart(solver, actor);
     return solver;
 }
 
@@ -151,7 +151,7 @@ void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver 
     }
     /* One that is off remembers nothing, so that it comes back from rest and not from long ago. */
     if (weight <= 0 || solver->was_reset)
-        restart(solver, actor);
+        sinew_solver_restart(solver, actor);
 }
 
 sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver) {

@@ -32,6 +32,9 @@ bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_
 /* Takes over the weight of the solver that it replaces, and its state too if that still fits. */
 void sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before);
 
+/* Makes it forget all that it remembers. */
+void sinew_solver_restart(sinew_solver *solver, const sinew_actor *actor);
+
 void sinew_solver_free(sinew_solver *solver);
 
 /* The index of the actor's solver of that name, or -1. */

@@ -36,13 +36,23 @@ static const sinew_param ramp[] = {
 };
 #undef FIELD
 
+static const sinew_param playhead[] = {
+    {SINEW_FIELD(sinew_playhead, steps), SINEW_SERIAL},
+    {SINEW_FIELD(sinew_playhead, offset), SINEW_NUMBER, .max = 1},
+    {0},
+};
+
 #define FIELD(name) SINEW_FIELD(sinew_saved_room, name)
 const sinew_param sinew_saved_room_params[] = {
     {FIELD(version), SINEW_INT},
     {FIELD(rate), SINEW_NUMBER},
-    {FIELD(steps), SINEW_SERIAL},
+    {FIELD(playhead), SINEW_OBJECT, .inner = playhead},
+    {FIELD(paused), SINEW_BOOL},
+    {FIELD(loop), SINEW_NUMBER, .max = 1e9},
+    {FIELD(calls_made), SINEW_INT, .max = SINEW_MAX_CUES},
     {FIELD(actors), SINEW_LIST, .max = SINEW_MAX_ACTORS, .inner = &record},
     {FIELD(targets), SINEW_LIST, .max = SINEW_MAX_TARGETS, .inner = &record},
+    {FIELD(calls), SINEW_LIST, .max = SINEW_MAX_CUES, .inner = &record},
     {0},
 };
 #undef FIELD
@@ -58,7 +68,8 @@ const sinew_param sinew_saved_actor_params[] = {
     {FIELD(skinning), SINEW_CHOICE, .choices = sinew_skinning_names},
     {FIELD(owned), SINEW_BOOL},
     {FIELD(data), SINEW_JSON, SINEW_OPTIONAL},
-    {FIELD(pose), SINEW_LIST, .inner = &number},
+    {FIELD(attach), SINEW_JSON, SINEW_OPTIONAL},
+    {FIELD(pose), SINEW_LIST, SINEW_OPTIONAL, .inner = &number},
     {FIELD(layers), SINEW_LIST, .max = SINEW_MAX_LAYERS, .inner = &record},
     {FIELD(held_bones), SINEW_LIST, .max = SINEW_MAX_BONES, .inner = &record},
     {FIELD(morphs), SINEW_MAP, .inner = &sinew_morph_weight_param},
@@ -73,7 +84,7 @@ const sinew_param sinew_saved_solver_params[] = {
     {FIELD(type), SINEW_NAME},
     {FIELD(weight), SINEW_OBJECT, .inner = ramp},
     {FIELD(settings), SINEW_JSON},
-    {FIELD(state), SINEW_LIST, .inner = &number},
+    {FIELD(state), SINEW_LIST, SINEW_OPTIONAL, .inner = &number},
     {0},
 };
 #undef FIELD
@@ -83,7 +94,27 @@ const sinew_param sinew_saved_target_params[] = {
     {FIELD(target), SINEW_NAME},
     {FIELD(place), SINEW_OBJECT, .inner = goal},
     {FIELD(goal), SINEW_OBJECT, .inner = goal},
+    {FIELD(by_hand), SINEW_BOOL},
     {FIELD(frame), SINEW_JSON, SINEW_OPTIONAL},
+    {FIELD(tweens), SINEW_LIST, .max = SINEW_MAX_TWEENS, .inner = &record},
     {0},
 };
 #undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_saved_call, name)
+const sinew_param sinew_saved_call_params[] = {
+    {FIELD(call), SINEW_OBJECT, .inner = sinew_cue_params},
+    {FIELD(rig_hash), SINEW_NAME, SINEW_OPTIONAL},
+    {FIELD(undo), SINEW_LIST, SINEW_OPTIONAL, .inner = &record},
+    {0},
+};
+#undef FIELD
+
+bool sinew_saved_each(const cJSON *list, sinew_record_reader read, void *user, sinew_error *err) {
+    int index = 0;
+    for (const cJSON *item = list->child; item; item = item->next, index++) {
+        if (!read(user, item, err))
+            return sinew_fail_in(err, "%s[%d]", list->string, index);
+    }
+    return true;
+}

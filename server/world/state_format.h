@@ -7,9 +7,13 @@
 typedef struct sinew_saved_room {
     int version;
     double rate;
-    uint64_t steps;
+    sinew_playhead playhead;
+    bool paused;
+    double loop;
+    int calls_made;
     const cJSON *actors;
     const cJSON *targets;
+    const cJSON *calls;
 } sinew_saved_room;
 
 typedef struct sinew_saved_actor {
@@ -22,6 +26,7 @@ typedef struct sinew_saved_actor {
     int skinning;
     bool owned;
     const cJSON *data;
+    const cJSON *attach;
     const cJSON *pose; /* the last tick's: translation, rotation and scale of each bone, then each morph's weight */
     const cJSON *layers;
     const cJSON *held_bones;
@@ -41,10 +46,24 @@ typedef struct sinew_saved_target {
     const char *target;
     sinew_goal place;
     sinew_goal goal;
+    bool by_hand;
     const cJSON *frame;
+    const cJSON *tweens;
 } sinew_saved_target;
+
+typedef struct sinew_saved_call {
+    sinew_cue_args call;
+    const char *rig_hash;
+    const cJSON *undo;
+} sinew_saved_call;
 
 extern const sinew_param sinew_saved_room_params[];
 extern const sinew_param sinew_saved_actor_params[];
 extern const sinew_param sinew_saved_solver_params[];
 extern const sinew_param sinew_saved_target_params[];
+extern const sinew_param sinew_saved_call_params[];
+
+typedef bool (*sinew_record_reader)(void *user, const cJSON *record, sinew_error *err);
+
+/* Reads each record of a list, and says in an error which it was. */
+bool sinew_saved_each(const cJSON *list, sinew_record_reader read, void *user, sinew_error *err);

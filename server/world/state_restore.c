@@ -1,121 +1,75 @@
 /* A state is read into a new stage, which replaces the room's only once all of it has been read. */
-#include "server/world/layer.h"
-#include "server/world/solver.h"
+#include <string.h>
+
 #include "server/world/state.h"
 #include "server/world/state_format.h"
+#include "server/world/state_records.h"
 
 typedef struct restorer {
     const sinew_room *room;
     const sinew_command *command;
+    size_t rigs_taken;
     sinew_stage stage;
-    sinew_actor *actor; /* the one being read */
 } restorer;
 
-typedef bool (*record_reader)(restorer *r, const cJSON *json, sinew_error *err);
+/* sinew_state_find_rigs found them in the order in which they are read. */
+static const sinew_rig_use *next_rig(restorer *r) {
+    return r->command->rigs.items[r->rigs_taken++];
+}
 
-static bool read_each(restorer *r, const cJSON *list, record_reader read, sinew_error *err) {
-    int index = 0;
-    for (const cJSON *item = list->child; item; item = item->next, index++) {
-        if (!read(r, item, err))
-            return sinew_fail_in(err, "%s[%d]", list->string, index);
+static bool read_target(void *user, const cJSON *json, sinew_error *err) {
+    restorer *r = user;
+    sinew_target draft = {0};
+    const char *name = NULL;
+    if (!sinew_target_read(json, &draft, &name, err))
+        return false;
+    sinew_target *target = sinew_target_add(&r->stage, name, &draft.place, err);
+    if (!target) {
+        sinew_tweens_clear(&draft.tweens);
+        return false;
     }
+    draft.name = target->name;
+    *target = draft;
     return true;
 }
 
-static bool check_length(const cJSON *numbers, int wanted, sinew_error *err) {
-    int count = cJSON_GetArraySize(numbers);
-    return count == wanted ||
-           sinew_fail(err, SINEW_ERROR_BAD_FILE, "\"%s\" has %d numbers, not %d", numbers->string, count, wanted);
+static bool read_actor(void *user, const cJSON *json, sinew_error *err) {
+    restorer *r = user;
+    sinew_actor *actor = sinew_actor_read(r->room, &r->stage, json, next_rig(r), r->command->caller, err);
+    return actor && sinew_actor_enter(&r->stage, actor, err);
 }
 
-static bool read_pose(sinew_pose *pose, const cJSON *numbers, sinew_error *err) {
-    if (!check_length(numbers, 10 * pose->rig->bone_count + pose->rig->morph_count, err))
-        return false;
-    const cJSON *number = numbers->child;
-    for (int bone = 0; bone < pose->rig->bone_count; bone++) {
-        double values[10];
-        for (int i = 0; i < 10; i++, number = number->next)
-            values[i] = number->valuedouble;
-        sinew_transform local = sinew_transform_from_doubles(values, values + 3, values + 7);
-        sinew_pose_set(pose, bone, &local);
-    }
-    for (int i = 0; i < pose->rig->morph_count; i++, number = number->next)
-        sinew_morph_set(pose->groups, &pose->rig->morphs[i], (float)number->valuedouble);
-    return true;
-}
+/* Solvers need their targets, and targets and props their actors, so these two are read last. */
 
-static bool read_layer(restorer *r, const cJSON *json, sinew_error *err) {
-    return sinew_layer_restore(r->actor, json, err);
-}
-
-static bool read_hold(restorer *r, const cJSON *json, sinew_error *err) {
-    sinew_hold_args args;
-    return sinew_params_read(sinew_hold_params + 1, NULL, json, &args, err) &&
-           sinew_actor_hold(r->actor, &args, json, err);
-}
-
-static bool read_solver(restorer *r, const cJSON *json, sinew_error *err) {
-    sinew_saved_solver saved;
-    if (!sinew_params_read(sinew_saved_solver_params, NULL, json, &saved, err) ||
-        !sinew_solver_fits(r->actor, saved.solver, err))
-        return false;
-    const sinew_solver_type *type = sinew_solver_type_find(saved.type, err);
-    if (!type)
-        return false;
-    sinew_solver *solver =
-        sinew_solver_new(r->room, r->actor, saved.solver, type, cJSON_Duplicate(saved.settings, true), err);
-    if (!solver)
-        return false;
-    sinew_list_add(&r->actor->solvers, solver);
-    if (!sinew_solver_connect(solver, r->actor, &r->stage, NULL, err) ||
-        !check_length(saved.state, solver->state_size, err))
-        return false;
-
-    solver->weight = saved.weight;
-    double *next = solver->state;
-    for (const cJSON *number = saved.state->child; number; number = number->next)
-        *next++ = number->valuedouble;
-    return true;
-}
-
-static bool read_actor(restorer *r, const cJSON *json, sinew_error *err) {
-    sinew_saved_actor saved;
-    if (!sinew_params_read(sinew_saved_actor_params, NULL, json, &saved, err))
-        return false;
-    const sinew_rig_use *use = r->command->rigs.items[r->stage.actors.count];
-    sinew_actor *actor = r->actor = sinew_actor_add(&r->stage, saved.actor, saved.rig, use->rig, err);
-    if (!actor)
-        return false;
-    actor->placement = saved.placement;
-    actor->shown = saved.shown;
-    for (int i = 0; i < 3; i++)
-        actor->velocity[i] = saved.velocity[i];
-    actor->skinning = (sinew_skinning)saved.skinning;
-    actor->owner = saved.owned ? r->command->caller : 0;
-    actor->data = cJSON_Duplicate(saved.data, true);
-    return read_pose(&actor->pose, saved.pose, err) && read_each(r, saved.layers, read_layer, err) &&
-           read_each(r, saved.held_bones, read_hold, err) &&
-           sinew_morphs_hold(&actor->morphs, use->rig, saved.morphs, err) &&
-           read_each(r, saved.solvers, read_solver, err);
-}
-
-static bool read_target(restorer *r, const cJSON *json, sinew_error *err) {
-    sinew_saved_target saved;
-    if (!sinew_params_read(sinew_saved_target_params, NULL, json, &saved, err))
-        return false;
-    sinew_target *target = sinew_target_add(&r->stage, saved.target, &saved.place, err);
-    if (target)
-        target->goal = saved.goal;
-    return target != NULL;
-}
-
-/* Solvers need their targets, and targets their actors, so frames are read last. */
-static bool read_target_frame(restorer *r, const cJSON *json, sinew_error *err) {
+static bool read_target_frame(void *user, const cJSON *json, sinew_error *err) {
+    restorer *r = user;
     sinew_target *target = sinew_target_find(&r->stage, sinew_json_get(json, "target")->valuestring, err);
-    sinew_frame_args args;
-    return !sinew_params_has(json, "frame") ||
-           (sinew_params_read(sinew_frame_params, NULL, sinew_json_get(json, "frame"), &args, err) &&
-            sinew_target_frame_resolve(&r->stage, args, &target->frame, err));
+    return sinew_target_read_frame(&r->stage, json, &target->frame, err);
+}
+
+static bool read_attachment(void *user, const cJSON *json, sinew_error *err) {
+    restorer *r = user;
+    sinew_actor *actor = sinew_actor_find(&r->stage, sinew_json_get(json, "actor")->valuestring, err);
+    sinew_attachment attachment;
+    if (!sinew_actor_read_attachment(&r->stage, actor, json, &attachment, err))
+        return false;
+    sinew_attachment_set(actor, &attachment);
+    return true;
+}
+
+static bool read_call(void *user, const cJSON *json, sinew_error *err) {
+    restorer *r = user;
+    sinew_saved_call saved;
+    if (!sinew_params_read(sinew_saved_call_params, NULL, json, &saved, err))
+        return false;
+    sinew_rig_use rig = saved.rig_hash ? *next_rig(r) : (sinew_rig_use){0};
+    sinew_rig_finder finder = sinew_rig_finder_of(&rig);
+    sinew_command *checked = sinew_cue_command(&saved.call, &finder, err);
+    if (!checked)
+        return false;
+    sinew_command_free(checked);
+    sinew_script_add(&r->stage.script, &saved.call, rig.rig ? &rig : NULL)->undo = cJSON_Duplicate(saved.undo, true);
+    return true;
 }
 
 static bool read_outline(const cJSON *state, sinew_saved_room *saved, sinew_error *err) {
@@ -131,19 +85,36 @@ static bool refuse_state(sinew_error *err) {
     return sinew_fail_in(err, "saved state");
 }
 
+/* Two names for one content can differ in their units and origin, so the name is tried first. It may be NULL. */
+static bool find_rig(sinew_command *command, const sinew_rig_finder *finder, const char *name, const char *hash,
+                     sinew_error *err) {
+    const sinew_rig_use *named = name ? finder->find(finder->user, name, err) : NULL;
+    bool same = named && strcmp(named->rig->hash.text, hash) == 0;
+    return sinew_command_add_rig(command, finder, same ? name : hash, err) ||
+           sinew_fail(err, SINEW_ERROR_NOT_FOUND,
+                      "the saved state needs the rig \"%s\" with the hash %s; load it first", name ? name : hash, hash);
+}
+
+static const char *text_of(const cJSON *object, const char *key) {
+    return cJSON_GetStringValue(sinew_json_get(object, key));
+}
+
 bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sinew_rig_finder *finder,
                            sinew_error *err) {
     sinew_saved_room saved;
     if (!read_outline(state, &saved, err))
         return refuse_state(err);
     for (const cJSON *actor = saved.actors->child; actor; actor = actor->next) {
-        const char *name = cJSON_GetStringValue(sinew_json_get(actor, "rig"));
-        const char *hash = cJSON_GetStringValue(sinew_json_get(actor, "rig_hash"));
-        if (!name || !hash)
+        if (!text_of(actor, "rig") || !text_of(actor, "rig_hash"))
             return sinew_fail(err, SINEW_ERROR_BAD_FILE, "saved state: an actor has no \"rig\" or \"rig_hash\"");
-        if (!sinew_command_add_rig(command, finder, hash, err))
-            return sinew_fail(err, SINEW_ERROR_NOT_FOUND,
-                              "the saved state needs the rig \"%s\" with the hash %s; load it first", name, hash);
+        if (!find_rig(command, finder, text_of(actor, "rig"), text_of(actor, "rig_hash"), err))
+            return false;
+    }
+    for (const cJSON *call = saved.calls->child; call; call = call->next) {
+        const char *name = text_of(sinew_json_get(sinew_json_get(call, "call"), "params"), "rig");
+        const char *hash = text_of(call, "rig_hash");
+        if (hash && !find_rig(command, finder, name, hash, err))
+            return false;
     }
     return true;
 }
@@ -155,9 +126,16 @@ static bool read_stage(restorer *r, const cJSON *state, sinew_error *err) {
     if (saved.rate != r->room->rate)
         return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it was saved at %g Hz, and room \"%s\" runs at %g Hz", saved.rate,
                           r->room->name, r->room->rate);
-    r->stage.steps = saved.steps;
-    return read_each(r, saved.targets, read_target, err) && read_each(r, saved.actors, read_actor, err) &&
-           read_each(r, saved.targets, read_target_frame, err);
+    if (saved.calls_made > cJSON_GetArraySize(saved.calls))
+        return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it has made more calls than it has");
+    r->stage.playhead = saved.playhead;
+    r->stage.paused = saved.paused;
+    r->stage.loop = saved.loop;
+    r->stage.script.made = (size_t)saved.calls_made;
+    return sinew_saved_each(saved.targets, read_target, r, err) && sinew_saved_each(saved.actors, read_actor, r, err) &&
+           sinew_saved_each(saved.calls, read_call, r, err) &&
+           sinew_saved_each(saved.targets, read_target_frame, r, err) &&
+           sinew_saved_each(saved.actors, read_attachment, r, err);
 }
 
 bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, sinew_error *err) {

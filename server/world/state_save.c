@@ -2,12 +2,12 @@
 #include "server/world/layer.h"
 #include "server/world/state.h"
 #include "server/world/state_format.h"
+#include "server/world/state_records.h"
 
 /* Writes a record's plain fields. Its lists are left NULL, and added to the result, to save copying them. */
-static cJSON *add_record(cJSON *list, const sinew_param *table, const void *record) {
+static cJSON *new_record(const sinew_param *table, const void *record) {
     cJSON *json = cJSON_CreateObject();
     sinew_params_write(table, record, json);
-    cJSON_AddItemToArray(list, json);
     return json;
 }
 
@@ -27,9 +27,10 @@ static void save_pose(const sinew_pose *pose, cJSON *numbers) {
         cJSON_AddItemToArray(numbers, cJSON_CreateNumber(sinew_morph_get(pose->groups, &pose->rig->morphs[i])));
 }
 
-static void save_solver(const sinew_solver *solver, cJSON *list) {
+static void save_solver(const sinew_solver *solver, bool with_motion, cJSON *list) {
     sinew_saved_solver saved = {solver->name, solver->type->name, solver->weight};
-    cJSON *json = add_record(list, sinew_saved_solver_params, &saved);
+    cJSON *json = new_record(sinew_saved_solver_params, &saved);
+    cJSON_AddItemToArray(list, json);
     /* In the table's order, so that the order in which they were given does not change the hash. */
     cJSON *settings = cJSON_AddObjectToObject(json, "settings");
     for (const sinew_param *row = solver->type->params; row->key; row++) {
@@ -37,10 +38,11 @@ static void save_solver(const sinew_solver *solver, cJSON *list) {
             cJSON_AddItemToObject(settings, row->key,
                                   cJSON_Duplicate(sinew_json_get(solver->settings, row->key), true));
     }
-    cJSON_AddItemToObject(json, "state", cJSON_CreateDoubleArray(solver->state, solver->state_size));
+    if (with_motion)
+        cJSON_AddItemToObject(json, "state", cJSON_CreateDoubleArray(solver->state, solver->state_size));
 }
 
-static void save_actor(const sinew_actor *actor, cJSON *list) {
+cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
     sinew_saved_actor saved = {
         .actor = actor->name,
         .rig = actor->rig_name,
@@ -52,8 +54,10 @@ static void save_actor(const sinew_actor *actor, cJSON *list) {
         .owned = actor->owner != 0,
         .data = actor->data,
     };
-    cJSON *json = add_record(list, sinew_saved_actor_params, &saved);
-    save_pose(&actor->pose, cJSON_AddArrayToObject(json, "pose"));
+    cJSON *json = new_record(sinew_saved_actor_params, &saved);
+    cJSON_AddItemToObject(json, "attach", sinew_attachment_describe(actor));
+    if (with_motion)
+        save_pose(&actor->pose, cJSON_AddArrayToObject(json, "pose"));
     cJSON *layers = cJSON_AddArrayToObject(json, "layers");
     for (int i = 0; i < actor->layers.count; i++)
         cJSON_AddItemToArray(layers, sinew_layer_save(&actor->layers.items[i]));
@@ -61,26 +65,38 @@ static void save_actor(const sinew_actor *actor, cJSON *list) {
     cJSON_AddItemToObject(json, "morphs", sinew_morphs_describe(&actor->morphs, actor->pose.rig));
     cJSON *solvers = cJSON_AddArrayToObject(json, "solvers");
     for (size_t i = 0; i < actor->solvers.count; i++)
-        save_solver(actor->solvers.items[i], solvers);
+        save_solver(actor->solvers.items[i], with_motion, solvers);
+    return json;
 }
 
-static void save_target(const sinew_target *target, cJSON *list) {
-    sinew_saved_target saved = {target->name, target->place, target->goal};
-    cJSON *json = add_record(list, sinew_saved_target_params, &saved);
-    cJSON_AddItemToObject(json, "frame", sinew_target_frame_describe(target->frame));
+cJSON *sinew_target_save(const sinew_target *target) {
+    sinew_saved_target saved = {target->name, target->place, target->goal, target->by_hand};
+    cJSON *json = new_record(sinew_saved_target_params, &saved);
+    cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(target->frame));
+    cJSON_AddItemToObject(json, "tweens", sinew_tweens_describe(&target->tweens));
+    return json;
+}
+
+static cJSON *save_call(const sinew_cue *cue) {
+    sinew_saved_call saved = {
+        {cue->time, cue->method->spec.name, cue->params}, cue->rig.rig ? cue->rig.rig->hash.text : NULL, cue->undo};
+    return new_record(sinew_saved_call_params, &saved);
 }
 
 cJSON *sinew_state_save(const sinew_room *room) {
     const sinew_stage *stage = &room->stage;
-    cJSON *state = cJSON_CreateObject();
-    sinew_params_write(sinew_saved_room_params, &(sinew_saved_room){SINEW_STATE_VERSION, room->rate, stage->steps},
-                       state);
+    sinew_saved_room saved = {SINEW_STATE_VERSION, room->rate,  stage->playhead,
+                              stage->paused,       stage->loop, (int)stage->script.made};
+    cJSON *state = new_record(sinew_saved_room_params, &saved);
     cJSON *actors = cJSON_AddArrayToObject(state, "actors");
     for (size_t i = 0; i < stage->actors.count; i++)
-        save_actor(stage->actors.items[i], actors);
+        cJSON_AddItemToArray(actors, sinew_actor_save(stage->actors.items[i], true));
     cJSON *targets = cJSON_AddArrayToObject(state, "targets");
     for (size_t i = 0; i < stage->targets.count; i++)
-        save_target(stage->targets.items[i], targets);
+        cJSON_AddItemToArray(targets, sinew_target_save(stage->targets.items[i]));
+    cJSON *calls = cJSON_AddArrayToObject(state, "calls");
+    for (size_t i = 0; i < stage->script.cues.count; i++)
+        cJSON_AddItemToArray(calls, save_call(stage->script.cues.items[i]));
     return state;
 }
 

@@ -123,7 +123,7 @@ static sinew_blob *take_frame(sinew_stream *stream) {
     return frame;
 }
 
-static bool is_due(const sinew_room *room, const sinew_stream *stream) {
+bool sinew_stream_is_due(const sinew_room *room, const sinew_stream *stream) {
     if (stream->rate == room->rate)
         return true;
     double before = (double)(room->tick - 1) * stream->rate / room->rate;
@@ -132,8 +132,6 @@ static bool is_due(const sinew_room *room, const sinew_stream *stream) {
 }
 
 void sinew_stream_publish(sinew_room *room, sinew_stream *stream) {
-    if (!is_due(room, stream))
-        return;
     sinew_stream_refresh(room, stream);
     sinew_blob *frame = take_frame(stream);
     sinew_frame_encode(room, stream, &frame->bytes);

@@ -35,7 +35,10 @@ typedef struct sinew_stream {
 /* Brings the layout up to date, and posts it if it has changed. */
 void sinew_stream_refresh(sinew_room *room, sinew_stream *stream);
 
-/* Posts this tick's frame, if one is due at the stream's rate. */
+/* Whether the stream's rate gives it a frame in this tick. */
+bool sinew_stream_is_due(const sinew_room *room, const sinew_stream *stream);
+
+/* Posts this tick's frame. */
 void sinew_stream_publish(sinew_room *room, sinew_stream *stream);
 
 /* Tells any members, and frees it. */

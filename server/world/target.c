@@ -3,25 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
-#include "server/world/actor.h"
-
-const sinew_param sinew_frame_params[] = {
-    SINEW_ACTOR_ROW(sinew_frame_args),
-    {SINEW_FIELD(sinew_frame_args, bone), SINEW_BONE, SINEW_OPTIONAL, "The bone. By default the actor's placement."},
-    {0},
-};
-
-bool sinew_target_frame_resolve(const sinew_stage *stage, sinew_frame_args args, sinew_target_frame *frame,
-                                sinew_error *err) {
-    *frame = (sinew_target_frame){0};
-    if (!args.actor)
-        return true;
-    const sinew_actor *actor = sinew_actor_find(stage, args.actor, err);
-    if (!actor || (sinew_ref_given(&args.bone) && !sinew_actor_resolve_bone(actor, &args.bone, err)))
-        return false;
-    *frame = (sinew_target_frame){actor, args.bone.index};
-    return true;
-}
+#include "server/world/handshake.h"
 
 bool sinew_targets_fit(const sinew_stage *stage, size_t more, sinew_error *err) {
     return stage->targets.count + more <= SINEW_MAX_TARGETS ||
@@ -44,8 +26,17 @@ sinew_target *sinew_target_add(sinew_stage *stage, const char *name, const sinew
 }
 
 void sinew_target_free(sinew_target *target) {
+    sinew_tweens_clear(&target->tweens);
     free(target->name);
     free(target);
+}
+
+void sinew_target_remove(sinew_room *room, sinew_target *target) {
+    sinew_watch_target(room, target, SINEW_REMOVED);
+    sinew_map_remove(&room->stage.target_names, target->name);
+    sinew_list_remove(&room->stage.targets, target);
+    sinew_target_free(target);
+    room->revision++;
 }
 
 sinew_target *sinew_target_find(const sinew_stage *stage, const char *name, sinew_error *err) {
@@ -56,49 +47,45 @@ sinew_target *sinew_target_find(const sinew_stage *stage, const char *name, sine
     return target;
 }
 
-/* The frame's position and rotation at the last tick. Its scale is left out, so offsets stay in metres. */
-static sinew_placement frame_in_room(sinew_target_frame frame) {
-    mat4 model;
-    sinew_transform bone;
-    sinew_pose_bone_model(&frame.actor->pose, frame.bone, model);
-    sinew_transform_from_matrix(model, &bone);
-
-    sinew_placement rigid = {.scale = 1};
-    double length = 0;
-    for (int i = 0; i < 4; i++)
-        length += (double)bone.rotation[i] * bone.rotation[i];
-    for (int i = 0; i < 4; i++)
-        rigid.rotation[i] = bone.rotation[i] / sqrt(length);
-    sinew_placement_rotation_out(&frame.actor->shown, rigid.rotation, rigid.rotation);
-    sinew_placement_to_room(&frame.actor->shown, bone.translation, rigid.position);
-    return rigid;
+sinew_target *sinew_target_named_by(const sinew_stage *stage, const sinew_room_method *method, const cJSON *params) {
+    if (sinew_params_find(method->spec.params, "actor"))
+        return NULL;
+    const char *name = cJSON_GetStringValue(sinew_json_get(params, "target"));
+    return name ? sinew_map_get(&stage->target_names, name) : NULL;
 }
 
-sinew_goal sinew_target_in_room(const sinew_target *target) {
+static sinew_goal out_of_frame(const sinew_target *target) {
     sinew_goal goal = target->place;
     if (target->frame.actor) {
-        sinew_placement frame = frame_in_room(target->frame);
+        sinew_placement frame = sinew_anchor_in_room(target->frame);
         sinew_placement_point_out(&frame, goal.position, goal.position);
         sinew_placement_rotation_out(&frame, goal.rotation, goal.rotation);
     }
     return goal;
 }
 
-bool sinew_target_reframe(sinew_target *target, sinew_target_frame frame) {
+sinew_goal sinew_target_in_room(const sinew_room *room, const sinew_target *target) {
+    return sinew_handshake_holds(target, sinew_room_time(room)) ? target->goal : out_of_frame(target);
+}
+
+bool sinew_target_reframe(const sinew_room *room, sinew_target *target, sinew_anchor frame) {
     if (frame.actor == target->frame.actor && frame.bone == target->frame.bone)
         return false;
-    target->place = sinew_target_in_room(target);
+    target->place = sinew_target_in_room(room, target);
     target->frame = frame;
+    sinew_tweens_clear(&target->tweens);
     if (frame.actor) {
-        sinew_placement rigid = frame_in_room(frame);
+        sinew_placement rigid = sinew_anchor_in_room(frame);
         sinew_placement_point_in(&rigid, target->place.position, target->place.position);
         sinew_placement_rotation_in(&rigid, target->place.rotation, target->place.rotation);
     }
     return true;
 }
 
-void sinew_target_step(sinew_room *room, sinew_target *target) {
-    target->goal = sinew_target_in_room(target);
+void sinew_target_step(sinew_room *room, sinew_target *target, double time) {
+    sinew_tweens_place(&target->tweens, time, &target->place);
+    if (!target->frame.actor || !sinew_handshake_step(room, target, time))
+        target->goal = out_of_frame(target);
     if (target->holder != 0 && target->ttl > 0 && room->tick >= target->expires) {
         target->holder = 0;
         sinew_watch_after_step(room, &target->news);

@@ -6,7 +6,7 @@ typedef struct target_args {
     const char *target;
     double position[3];
     double rotation[4];
-    sinew_frame_args frame;
+    sinew_anchor_args frame;
     double ttl;
 } target_args;
 
@@ -21,7 +21,7 @@ static const sinew_param place_params[] = {
     {FIELD(rotation), SINEW_QUAT, SINEW_OPTIONAL, "In `frame`. null takes it away."},
     {FIELD(frame), SINEW_OBJECT, SINEW_OPTIONAL,
      "By default the room. The target then follows this bone's last tick, without its scale.",
-     .inner = sinew_frame_params},
+     .inner = sinew_anchor_params},
     {0},
 };
 static const sinew_param claim_params[] = {
@@ -36,7 +36,7 @@ static const sinew_param named_params[] = {TARGET_ROW, {0}};
 
 /* Fails if another client has claimed it. */
 static sinew_target *find_to_change(const sinew_room *room, const sinew_command *command, sinew_error *err) {
-    sinew_target *target = sinew_target_find(&room->stage, ((const target_args *)command->args)->target, err);
+    sinew_target *target = sinew_target_find(&room->stage, sinew_json_get(command->params, "target")->valuestring, err);
     if (!target || target->holder == 0 || target->holder == command->caller)
         return target;
     sinew_error_set(err, SINEW_ERROR_CLAIMED, "target \"%s\" is claimed by client %llu", target->name,
@@ -56,30 +56,58 @@ static void take_place(sinew_target *target, const sinew_command *command) {
 
 static bool add_target(sinew_room *room, sinew_command *command, sinew_error *err) {
     const target_args *args = command->args;
-    sinew_target_frame frame;
-    if (!sinew_target_frame_resolve(&room->stage, args->frame, &frame, err))
+    sinew_anchor frame;
+    if (!sinew_anchor_resolve(&room->stage, args->frame, &frame, err))
         return false;
     sinew_target *target = sinew_target_add(&room->stage, args->target, &(sinew_goal){.rotation = {0, 0, 0, 1}}, err);
     if (!target)
         return false;
     target->frame = frame;
     take_place(target, command);
-    target->goal = sinew_target_in_room(target);
+    target->goal = sinew_target_in_room(room, target);
     room->revision++;
     sinew_watch_target(room, target, SINEW_CHANGED);
-    command->result = sinew_target_describe(target);
+    command->result = sinew_target_describe(room, target);
     return true;
+}
+
+static void note_update(const sinew_room *room, sinew_target *target, const sinew_command *command) {
+    target->expires = room->tick + target->ttl;
+    target->by_hand = command->caller != SINEW_SCENE_CALLER;
 }
 
 static bool set_target(sinew_room *room, sinew_command *command, sinew_error *err) {
     sinew_target *target = find_to_change(room, command, err);
-    sinew_target_frame frame;
-    if (!target || !sinew_target_frame_resolve(&room->stage, ((const target_args *)command->args)->frame, &frame, err))
+    sinew_anchor frame;
+    if (!target || !sinew_anchor_resolve(&room->stage, ((const target_args *)command->args)->frame, &frame, err))
         return false;
-    bool reframed = sinew_target_reframe(target, frame);
+    bool tweened = target->tweens.count > 0;
+    bool reframed = sinew_target_reframe(room, target, frame);
+    sinew_tweens_clear(&target->tweens);
     take_place(target, command);
-    target->expires = room->tick + target->ttl;
-    sinew_watch_target(room, target, reframed ? SINEW_CHANGED : SINEW_MOVED);
+    note_update(room, target, command);
+    sinew_watch_target(room, target, reframed || tweened ? SINEW_CHANGED : SINEW_MOVED);
+    return true;
+}
+
+static bool tween_target(sinew_room *room, sinew_command *command, sinew_error *err) {
+    sinew_tween_args *args = command->args;
+    sinew_target *target = find_to_change(room, command, err);
+    if (!target)
+        return false;
+    if (!sinew_command_has(command, "start"))
+        args->start = sinew_room_time(room);
+    if (!sinew_command_has(command, "from")) {
+        sinew_goal then = target->place;
+        sinew_tweens_place(&target->tweens, args->start, &then);
+        memcpy(args->from, then.position, sizeof args->from);
+    }
+    sinew_tween *tween = sinew_tween_new(args, command->params, err);
+    if (!tween)
+        return false;
+    sinew_tweens_add(&target->tweens, tween);
+    note_update(room, target, command);
+    sinew_watch_target(room, target, SINEW_CHANGED);
     return true;
 }
 
@@ -124,18 +152,14 @@ static bool remove_target(sinew_room *room, sinew_command *command, sinew_error 
     sinew_target *target = find_to_change(room, command, err);
     if (!target || !check_unused(&room->stage, target, err))
         return false;
-    sinew_watch_target(room, target, SINEW_REMOVED);
-    sinew_map_remove(&room->stage.target_names, target->name);
-    sinew_list_remove(&room->stage.targets, target);
-    sinew_target_free(target);
-    room->revision++;
+    sinew_target_remove(room, target);
     return true;
 }
 
 static bool describe_target(sinew_room *room, sinew_command *command, sinew_error *err) {
     const sinew_target *target = sinew_target_find(&room->stage, ((const target_args *)command->args)->target, err);
     if (target)
-        command->result = sinew_target_describe(target);
+        command->result = sinew_target_describe(room, target);
     return target != NULL;
 }
 
@@ -146,18 +170,23 @@ static bool list_targets(sinew_room *room, sinew_command *command, sinew_error *
 }
 
 const sinew_room_method sinew_target_methods[] = {
-    {{"target.set", "Moves a target. What is not given stays where it is in the room.", .role = SINEW_ROLE_PLAY,
-      .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(place)},
+    {{"target.set", "Moves a target, and ends its tweens. What is not given stays where it is in the room.",
+      .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(place)},
      set_target},
+    {{"target.tween", "Moves a target along the timeline, from one place to another or through keys.",
+      .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(sinew_tween)},
+     tween_target},
     {{"target.add", "Adds a target, by default at its frame's origin.", "The target", .role = SINEW_ROLE_PLAY,
       .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(place)},
      add_target},
     {{"target.claim", "Keeps other clients from changing a target, until release, disconnection or the ttl.",
       .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(claim)},
-     claim_target},
+     claim_target,
+     .for_connection = true},
     {{"target.release", "Ends this connection's claim.", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_TRANSIENT,
       SINEW_TAKES(named)},
-     release_target},
+     release_target,
+     .for_connection = true},
     {{"target.remove", "Removes a target that no solver follows.", .role = SINEW_ROLE_PLAY,
       .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(named)},
      remove_target},

@@ -5,20 +5,25 @@
 
 static const double quiet_seconds = 0.1;
 
+void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params) {
+    if (room->watchers.count > 0) {
+        cJSON_AddStringToObject(params, "room", room->name);
+        cJSON_AddNumberToObject(params, "tick", (double)room->tick);
+        sinew_blob *text = sinew_blob_new();
+        sinew_rpc_write_notification(&text->bytes, method, params);
+        sinew_outbox_add(&room->outbox,
+                         (sinew_post){.kind = SINEW_POST_NOTICE, .topic = room->watchers.topic, .blob = text});
+    }
+    cJSON_Delete(params);
+}
+
 /* Takes `value`; NULL says that the thing is gone. */
 static void announce(sinew_room *room, const char *kind, const char *name, cJSON *value) {
     cJSON *params = cJSON_CreateObject();
-    cJSON_AddStringToObject(params, "room", room->name);
-    cJSON_AddNumberToObject(params, "tick", (double)room->tick);
     cJSON_AddStringToObject(params, "kind", kind);
     cJSON_AddStringToObject(params, "name", name);
     cJSON_AddItemToObject(params, "value", value ? value : cJSON_CreateNull());
-
-    sinew_blob *text = sinew_blob_new();
-    sinew_rpc_write_notification(&text->bytes, "room.changed", params);
-    cJSON_Delete(params);
-    sinew_outbox_add(&room->outbox,
-                     (sinew_post){.kind = SINEW_POST_NOTICE, .topic = room->watchers.topic, .blob = text});
+    sinew_watch_notify(room, "room.changed", params);
 }
 
 /* Whether to announce a change now. If it must wait, it is noted as due. */
@@ -44,10 +49,10 @@ void sinew_watch_actor(sinew_room *room, sinew_actor *actor, sinew_change change
 
 void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change change) {
     if (is_news(room, &target->news, change))
-        announce(room, "target", target->name, change == SINEW_REMOVED ? NULL : sinew_target_describe(target));
+        announce(room, "target", target->name, change == SINEW_REMOVED ? NULL : sinew_target_describe(room, target));
 }
 
-void sinew_watch_room_restored(sinew_room *room) {
+void sinew_watch_room(sinew_room *room) {
     if (room->watchers.count > 0)
         announce(room, "room", room->name, sinew_room_describe(room));
 }

@@ -20,8 +20,11 @@ typedef enum sinew_change {
 
 void sinew_watch_actor(sinew_room *room, sinew_actor *actor, sinew_change change);
 void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change change);
-void sinew_watch_room_restored(sinew_room *room);
+void sinew_watch_room(sinew_room *room);
 void sinew_watch_room_gone(sinew_room *room);
+
+/* Sends them a notification with `room`, `tick` and the members of `params`, which it takes. */
+void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params);
 
 /* For a change in the middle of a step, which must not allocate: it is announced at the end of the tick. */
 void sinew_watch_after_step(sinew_room *room, sinew_news *news);

@@ -1,0 +1,46 @@
+#include "protocol/params.h"
+
+static bool is_default(const sinew_param *row, const cJSON *value) {
+    cJSON *fallback = sinew_param_default(row);
+    bool same = cJSON_Compare(value, fallback, true);
+    cJSON_Delete(fallback);
+    return same;
+}
+
+static cJSON *tidy_value(const sinew_param *row, const cJSON *value) {
+    if (row->type == SINEW_OBJECT)
+        return sinew_params_tidy(row->inner, value);
+    if (row->type != SINEW_LIST)
+        return cJSON_Duplicate(value, true);
+    cJSON *list = cJSON_CreateArray();
+    for (const cJSON *item = value->child; item; item = item->next)
+        cJSON_AddItemToArray(list, tidy_value(row->inner, item));
+    return list;
+}
+
+cJSON *sinew_params_tidy(const sinew_param *table, const cJSON *json) {
+    cJSON *tidy = cJSON_CreateObject();
+    for (const sinew_param *row = table; row->key; row++) {
+        const cJSON *value = sinew_json_get(json, row->key);
+        if (sinew_params_has(json, row->key) && !is_default(row, value))
+            cJSON_AddItemToObject(tidy, row->key, tidy_value(row, value));
+    }
+    return tidy;
+}
+
+/* It is found by reading nothing and writing the result, so that it is the one that the reader gives. */
+cJSON *sinew_param_default(const sinew_param *row) {
+    sinew_param alone[2] = {*row};
+    alone[0].key = "default";
+    alone[0].offset = 0;
+    double field[4];
+    sinew_error unused;
+    if (row->presence != SINEW_DEFAULTED || row->type == SINEW_OBJECT ||
+        !sinew_params_read(alone, NULL, NULL, field, &unused))
+        return NULL;
+    cJSON *object = cJSON_CreateObject();
+    sinew_params_write(alone, field, object);
+    cJSON *value = cJSON_DetachItemViaPointer(object, object->child);
+    cJSON_Delete(object);
+    return value;
+}

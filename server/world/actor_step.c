@@ -1,0 +1,91 @@
+/* What an actor does in a step. Nothing here allocates. */
+#include "server/world/layer.h"
+#include "server/world/solver.h"
+
+void sinew_actor_teleport(sinew_actor *actor, sinew_placement to) {
+    sinew_placement from = actor->placement;
+    actor->placement = to;
+    for (size_t i = 0; i < actor->solvers.count; i++) {
+        sinew_solver *solver = actor->solvers.items[i];
+        if (solver->type->carry)
+            solver->type->carry(solver->params, solver->state, &from, &to);
+    }
+    for (size_t i = 0; i < actor->props.count; i++) {
+        sinew_actor *prop = actor->props.items[i];
+        sinew_placement moved = prop->placement;
+        sinew_placement_point_in(&from, moved.position, moved.position);
+        sinew_placement_point_out(&to, moved.position, moved.position);
+        sinew_placement_rotation_in(&from, moved.rotation, moved.rotation);
+        sinew_placement_rotation_out(&to, moved.rotation, moved.rotation);
+        sinew_rotation_normalise(moved.rotation);
+        sinew_actor_teleport(prop, moved);
+    }
+}
+
+static void apply_holds(const sinew_actor *actor, sinew_pose *pose) {
+    for (size_t i = 0; i < actor->holds.count; i++) {
+        const sinew_hold *hold = actor->holds.items[i];
+        sinew_transform held =
+            sinew_transform_from_doubles(hold->values.translation, hold->values.rotation, hold->values.scale);
+        sinew_transform local = sinew_pose_get(pose, hold->bone);
+        if (hold->has_translation)
+            glm_vec3_copy(held.translation, local.translation);
+        if (hold->has_rotation)
+            glm_quat_copy(held.rotation, local.rotation);
+        if (hold->has_scale)
+            glm_vec3_copy(held.scale, local.scale);
+        sinew_pose_set(pose, hold->bone, &local);
+    }
+}
+
+void sinew_actor_animate(sinew_room *room, sinew_actor *actor, double time, sinew_pose *pose) {
+    sinew_layers_play(&actor->layers, time, pose, room->scratch.pose);
+    apply_holds(actor, pose);
+    if (actor->morphs.weights)
+        sinew_morphs_apply(&actor->morphs, pose);
+}
+
+static void travel(sinew_room *room, sinew_actor *actor, double time) {
+    for (int i = 0; i < 3; i++) {
+        if (actor->velocity[i] != 0)
+            actor->placement.position[i] += actor->velocity[i] / room->rate;
+    }
+    sinew_actor_follow_clips(room, actor, time);
+}
+
+static void show_placement(sinew_actor *actor) {
+    if (actor->attachment.frame.actor)
+        actor->placement = sinew_attachment_place(actor);
+    actor->shown = actor->placement;
+}
+
+static void pose_and_solve(sinew_room *room, sinew_actor *actor, double time) {
+    bool idle =
+        actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0 && !actor->morphs.weights;
+    if (idle && actor->at_rest)
+        return;
+    actor->at_rest = idle;
+
+    sinew_actor_animate(room, actor, time, &actor->pose);
+    if (actor->solvers.count > 0)
+        sinew_editor_open(&room->scratch.editor, &actor->pose);
+    for (size_t i = 0; i < actor->solvers.count; i++)
+        sinew_solver_step(room, actor, actor->solvers.items[i], time);
+}
+
+void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
+    if (room->advanced > 0 && !room->seeking)
+        travel(room, actor, time);
+    show_placement(actor);
+    pose_and_solve(room, actor, time);
+    for (size_t i = 0; i < actor->props.count; i++)
+        sinew_actor_step(room, actor->props.items[i], time);
+}
+
+void sinew_actor_start_over(sinew_room *room, sinew_actor *actor, double time) {
+    show_placement(actor);
+    actor->at_rest = false;
+    sinew_actor_animate(room, actor, time, &actor->pose);
+    for (size_t i = 0; i < actor->props.count; i++)
+        sinew_actor_start_over(room, actor->props.items[i], time);
+}

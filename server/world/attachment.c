@@ -1,0 +1,85 @@
+#include "server/world/attachment.h"
+
+#include <string.h>
+
+#include "server/world/actor.h"
+
+#define FIELD(name) SINEW_FIELD(sinew_attach_args, name)
+const sinew_param sinew_attach_params[] = {
+    {FIELD(actor), SINEW_NAME, SINEW_REQUIRED, "The actor that is carried."},
+    {FIELD(frame), SINEW_OBJECT, SINEW_REQUIRED, "What carries it.", .inner = sinew_anchor_params},
+    {FIELD(position), SINEW_VEC3, SINEW_DEFAULTED, "In `frame`.", "m"},
+    {FIELD(rotation), SINEW_QUAT, SINEW_DEFAULTED, "In `frame`."},
+    {FIELD(in_place), SINEW_BOOL, SINEW_DEFAULTED, "Take it up where it is now, instead of by those two."},
+    {0},
+};
+#undef FIELD
+
+/* The longest line of props on props that starts with `actor`. */
+static int height_of(const sinew_actor *actor) {
+    int height = 0;
+    for (size_t i = 0; i < actor->props.count; i++) {
+        int above = height_of(actor->props.items[i]);
+        height = above > height ? above : height;
+    }
+    return height + 1;
+}
+
+static bool check_carrier(const sinew_actor *prop, const sinew_actor *carrier, sinew_error *err) {
+    if (carrier == prop)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "attaching actor \"%s\" to itself would make a loop",
+                          prop->name);
+    int depth = height_of(prop);
+    for (const sinew_actor *below = carrier->attachment.frame.actor; below; below = below->attachment.frame.actor) {
+        if (below == prop)
+            return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                              "attaching actor \"%s\" to \"%s\" would make a loop, as it carries that actor",
+                              prop->name, carrier->name);
+        depth++;
+    }
+    return depth <= SINEW_MAX_PROP_DEPTH ||
+           sinew_fail(err, SINEW_ERROR_LIMIT, "the limit of props on props is %d deep", SINEW_MAX_PROP_DEPTH);
+}
+
+bool sinew_attachment_plan(const sinew_stage *stage, const sinew_actor *prop, const sinew_attach_args *args,
+                           sinew_attachment *attachment, sinew_error *err) {
+    if (!sinew_anchor_resolve(stage, args->frame, &attachment->frame, err) ||
+        !check_carrier(prop, attachment->frame.actor, err))
+        return false;
+    memcpy(attachment->position, args->position, sizeof args->position);
+    memcpy(attachment->rotation, args->rotation, sizeof args->rotation);
+    if (args->in_place) {
+        sinew_placement frame = sinew_anchor_in_room(attachment->frame);
+        sinew_placement_point_in(&frame, prop->placement.position, attachment->position);
+        sinew_placement_rotation_in(&frame, prop->placement.rotation, attachment->rotation);
+        sinew_rotation_normalise(attachment->rotation);
+    }
+    return true;
+}
+
+void sinew_attachment_set(sinew_actor *prop, const sinew_attachment *attachment) {
+    if (prop->attachment.frame.actor)
+        sinew_list_remove(&prop->attachment.frame.actor->props, prop);
+    prop->attachment = *attachment;
+    if (attachment->frame.actor)
+        sinew_list_add(&attachment->frame.actor->props, prop);
+}
+
+sinew_placement sinew_attachment_place(const sinew_actor *prop) {
+    sinew_placement frame = sinew_anchor_in_room(prop->attachment.frame);
+    sinew_placement placement = {.scale = prop->placement.scale};
+    sinew_placement_point_out(&frame, prop->attachment.position, placement.position);
+    sinew_placement_rotation_out(&frame, prop->attachment.rotation, placement.rotation);
+    sinew_rotation_normalise(placement.rotation);
+    return placement;
+}
+
+cJSON *sinew_attachment_describe(const sinew_actor *prop) {
+    if (!prop->attachment.frame.actor)
+        return cJSON_CreateNull();
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(prop->attachment.frame));
+    cJSON_AddItemToObject(json, "position", cJSON_CreateDoubleArray(prop->attachment.position, 3));
+    cJSON_AddItemToObject(json, "rotation", cJSON_CreateDoubleArray(prop->attachment.rotation, 4));
+    return json;
+}

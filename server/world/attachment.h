@@ -1,0 +1,38 @@
+/* Props: actors that ride on another's bone. A prop is stepped right after its carrier, so it never lags. */
+#pragma once
+
+#include "server/world/anchor.h"
+
+enum {
+    SINEW_MAX_PROP_DEPTH = 32
+};
+
+/* Zeroed, it is none. */
+typedef struct sinew_attachment {
+    sinew_anchor frame;
+    double position[3]; /* in `frame` */
+    double rotation[4];
+} sinew_attachment;
+
+/* The parameters of actor.attach. Saved state and descriptions give an attachment by the rows after the first. */
+typedef struct sinew_attach_args {
+    const char *actor;
+    sinew_anchor_args frame;
+    double position[3];
+    double rotation[4];
+    bool in_place;
+} sinew_attach_args;
+extern const sinew_param sinew_attach_params[];
+
+/* Works out the attachment that `args` asks of `prop`. Fails on a loop, and changes nothing. */
+bool sinew_attachment_plan(const sinew_stage *stage, const sinew_actor *prop, const sinew_attach_args *args,
+                           sinew_attachment *attachment, sinew_error *err);
+
+/* Gives `prop` a planned attachment, or a zeroed one. It does not move until it is placed. */
+void sinew_attachment_set(sinew_actor *prop, const sinew_attachment *attachment);
+
+/* Where its carrier's latest pose puts an attached actor, at its own scale. */
+sinew_placement sinew_attachment_place(const sinew_actor *prop);
+
+/* null if it has none. The caller frees it. */
+cJSON *sinew_attachment_describe(const sinew_actor *prop);

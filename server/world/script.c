@@ -1,0 +1,120 @@
+#include "server/world/script.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/world/actor.h"
+#include "server/world/target.h"
+#include "server/world/undo.h"
+
+#define FIELD(name) SINEW_FIELD(sinew_cue_args, name)
+const sinew_param sinew_cue_params[] = {
+    {FIELD(time), SINEW_NUMBER, SINEW_REQUIRED, "When, on the room's timeline.", "s", .max = 1e9},
+    {FIELD(method), SINEW_NAME, SINEW_REQUIRED, "A method that changes one actor or target."},
+    {FIELD(params), SINEW_JSON, SINEW_REQUIRED, "Its parameters, without `room`."},
+    {0},
+};
+#undef FIELD
+
+bool sinew_method_can_be_timed(const sinew_room_method *method) {
+    const sinew_method *spec = &method->spec;
+    bool names_a_thing = sinew_params_find(spec->params, "actor") || sinew_params_find(spec->params, "target");
+    return names_a_thing && spec->effect != SINEW_EFFECT_READ && !method->internal && !method->for_connection;
+}
+
+sinew_command *sinew_cue_command(const sinew_cue_args *args, const sinew_rig_finder *finder, sinew_error *err) {
+    const sinew_room_method *method = sinew_room_method_find(args->method);
+    if (!method || !sinew_method_can_be_timed(method)) {
+        sinew_error_set(err, SINEW_ERROR_BAD_PARAMS,
+                        "parameter \"method\": \"%s\" is no method that changes an actor or a target", args->method);
+        return NULL;
+    }
+    sinew_command *command = sinew_command_for_scene(method, cJSON_Duplicate(args->params, true), finder, err);
+    if (!command)
+        sinew_error_prefix(err, "%s", args->method);
+    return command;
+}
+
+sinew_cue *sinew_script_add(sinew_script *script, const sinew_cue_args *args, const sinew_rig_use *rig) {
+    sinew_cue *cue = sinew_alloc(1, sizeof *cue);
+    *cue = (sinew_cue){args->time, sinew_room_method_find(args->method), cJSON_Duplicate(args->params, true),
+                       .ordinal = script->cues.count};
+    if (rig)
+        cue->rig = sinew_rig_use_retain(rig);
+    size_t at = script->cues.count;
+    while (at > 0 && ((const sinew_cue *)script->cues.items[at - 1])->time > cue->time)
+        at--;
+    sinew_list_insert(&script->cues, at, cue);
+    return cue;
+}
+
+void sinew_script_free(sinew_script *script) {
+    for (size_t i = 0; i < script->cues.count; i++) {
+        sinew_cue *cue = script->cues.items[i];
+        cJSON_Delete(cue->params);
+        cJSON_Delete(cue->undo);
+        sinew_rig_use_release(&cue->rig);
+        free(cue);
+    }
+    sinew_list_free(&script->cues);
+    script->made = 0;
+}
+
+const sinew_cue *sinew_script_due(const sinew_script *script, double time) {
+    const sinew_cue *next = script->made < script->cues.count ? script->cues.items[script->made] : NULL;
+    return next && next->time <= time + SINEW_TIME_SLACK ? next : NULL;
+}
+
+static bool make(sinew_room *room, sinew_cue *cue, sinew_error *err) {
+    sinew_rig_finder finder = sinew_rig_finder_of(&cue->rig);
+    sinew_command *command = sinew_command_for_scene(cue->method, cJSON_Duplicate(cue->params, true), &finder, err);
+    if (!command)
+        return false;
+    sinew_undo_note note = sinew_undo_begin(room, command);
+    bool made = cue->method->apply(room, command, err);
+    cue->undo = sinew_undo_finish(room, &note, &cue->rig);
+    sinew_command_free(command);
+    return made;
+}
+
+/* A seek leaves a target that was set by hand where it is. */
+static bool is_spared(const sinew_room *room, const sinew_cue *cue) {
+    const sinew_target *target = sinew_target_named_by(&room->stage, cue->method, cue->params);
+    return room->seeking && target && target->by_hand;
+}
+
+bool sinew_script_make_next(sinew_room *room, sinew_error *err) {
+    sinew_stage *stage = &room->stage;
+    sinew_cue *cue = stage->script.cues.items[stage->script.made++];
+    if (is_spared(room, cue))
+        return true;
+    sinew_playhead now = stage->playhead;
+    stage->playhead = sinew_playhead_at(cue->time, room->rate);
+    bool made = make(room, cue, err);
+    stage->playhead = now;
+    return made;
+}
+
+void sinew_script_rewind(sinew_room *room, double time) {
+    sinew_script *script = &room->stage.script;
+    for (; script->made > 0; script->made--) {
+        sinew_cue *cue = script->cues.items[script->made - 1];
+        if (cue->time <= time)
+            return;
+        sinew_undo_apply(room, cue->undo, &cue->rig);
+        cJSON_Delete(cue->undo);
+        cue->undo = NULL;
+    }
+}
+
+cJSON *sinew_script_describe(const sinew_script *script) {
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < script->cues.count; i++) {
+        const sinew_cue *cue = script->cues.items[i];
+        cJSON *json = cJSON_CreateObject();
+        sinew_params_write(sinew_cue_params, &(sinew_cue_args){cue->time, cue->method->spec.name, cue->params}, json);
+        cJSON_AddItemToArray(list, json);
+    }
+    return list;
+}

@@ -1,0 +1,53 @@
+/* A room's timed calls. Each is made when the timeline reaches its time, and remembers how to be taken back, so that a
+ * seek or a loop finds the room as the call did. */
+#pragma once
+
+#include "server/world/command.h"
+
+enum {
+    SINEW_MAX_CUES = 10000
+};
+
+/* The parameters of room.schedule, and an item of a scene's `calls`. */
+typedef struct sinew_cue_args {
+    double time;
+    const char *method;
+    const cJSON *params;
+} sinew_cue_args;
+extern const sinew_param sinew_cue_params[];
+
+typedef struct sinew_cue {
+    double time;
+    const sinew_room_method *method;
+    cJSON *params;     /* owned */
+    cJSON *undo;       /* owned; NULL until it has been made, or if it failed */
+    sinew_rig_use rig; /* held: that of the actor that it adds, or has removed; else zeroed */
+    size_t ordinal;    /* how many were scheduled before it */
+} sinew_cue;
+
+/* Zeroed, it is empty. */
+typedef struct sinew_script {
+    sinew_list cues; /* of sinew_cue, owned, by time and then in the order given */
+    size_t made;     /* the cues before this one are behind the playhead */
+} sinew_script;
+
+bool sinew_method_can_be_timed(const sinew_room_method *method);
+
+/* The command that a timed call would be, which checks all that can be checked without a room. */
+sinew_command *sinew_cue_command(const sinew_cue_args *args, const sinew_rig_finder *finder, sinew_error *err);
+
+/* Adds a call that has passed that, after all whose time is no later. `rig` may be NULL. */
+sinew_cue *sinew_script_add(sinew_script *script, const sinew_cue_args *args, const sinew_rig_use *rig);
+void sinew_script_free(sinew_script *script);
+
+/* The next call to be made, if its time is no later than `time`. */
+const sinew_cue *sinew_script_due(const sinew_script *script, double time);
+
+/* Makes the next call as if the room were at exactly its time. */
+bool sinew_script_make_next(sinew_room *room, sinew_error *err);
+
+/* Takes back the calls that were made after `time`, latest first. */
+void sinew_script_rewind(sinew_room *room, double time);
+
+/* An array of room.schedule's parameters. The caller frees it. */
+cJSON *sinew_script_describe(const sinew_script *script);

@@ -1,0 +1,141 @@
+/* A room's time: stepping, pausing, seeking, looping and timed calls. */
+#include "server/world/describe.h"
+#include "server/world/timeline.h"
+
+typedef struct step_args {
+    int ticks;
+} step_args;
+
+static const sinew_param step_params[] = {
+    {SINEW_FIELD(step_args, ticks), SINEW_INT, SINEW_DEFAULTED, "How many.", .fallback = 1, .min = 1, .max = 1e6},
+    {0},
+};
+
+/* Whoever runs the room does the ticks, so that other rooms get their turn in between. */
+static bool step(sinew_room *room, sinew_command *command, sinew_error *err) {
+    if (!room->manual)
+        return sinew_fail(err, SINEW_ERROR_BAD_STATE,
+                          "room \"%s\" has a live clock; only one created with \"clock\": \"manual\" can be stepped",
+                          room->name);
+    room->stepping = command;
+    room->ticks_left = ((const step_args *)command->args)->ticks;
+    return true;
+}
+
+static bool set_paused(sinew_room *room, sinew_command *command, bool paused) {
+    if (room->stage.paused != paused) {
+        room->stage.paused = paused;
+        sinew_watch_room(room);
+    }
+    command->result = sinew_room_describe_time(room);
+    return true;
+}
+
+static bool pause_room(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    return set_paused(room, command, true);
+}
+
+static bool resume_room(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    return set_paused(room, command, false);
+}
+
+typedef struct seek_args {
+    double time;
+    double preroll;
+} seek_args;
+
+static const sinew_param seek_params[] = {
+    {SINEW_FIELD(seek_args, time), SINEW_NUMBER, SINEW_REQUIRED, "Where on the timeline.", "s", .max = 1e9},
+    {SINEW_FIELD(seek_args, preroll), SINEW_NUMBER, SINEW_DEFAULTED, "Springs start at rest this much earlier.", "s",
+     .max = 60},
+    {0},
+};
+
+static bool seek(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    const seek_args *args = command->args;
+    sinew_room_seek(room, args->time, args->preroll);
+    command->result = sinew_room_describe_time(room);
+    return true;
+}
+
+typedef struct set_args {
+    double loop;
+} set_args;
+
+static const sinew_param set_params[] = {SINEW_LOOP_ROW(set_args), {0}};
+
+static bool set_room(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    if (sinew_json_get(command->params, "loop"))
+        room->stage.loop = ((const set_args *)command->args)->loop;
+    sinew_watch_room(room);
+    return true;
+}
+
+/* Takes over the rig that the call names, as a room cannot look one up when the time comes. */
+static bool check_call(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err) {
+    sinew_command *call = sinew_cue_command(command->args, finder, err);
+    if (!call)
+        return false;
+    command->rigs = call->rigs;
+    call->rigs = (sinew_list){0};
+    sinew_command_free(call);
+    return true;
+}
+
+static bool schedule(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const sinew_cue_args *args = command->args;
+    sinew_script *script = &room->stage.script;
+    if (script->cues.count >= SINEW_MAX_CUES)
+        return sinew_fail(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d timed calls", SINEW_MAX_CUES);
+    /* One in the past takes its place among the others, and the next tick makes them all again. */
+    sinew_script_rewind(room, args->time);
+    const sinew_cue *cue = sinew_script_add(script, args, command->rigs.count > 0 ? command->rigs.items[0] : NULL);
+    sinew_target *target = sinew_target_named_by(&room->stage, cue->method, cue->params);
+    if (target)
+        target->by_hand = false;
+    return true;
+}
+
+static bool list_calls(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
+    sinew_command_answer_with(command, "calls", sinew_script_describe(&room->stage.script));
+    return true;
+}
+
+static bool unschedule(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)command;
+    (void)err;
+    sinew_script_free(&room->stage.script);
+    return true;
+}
+
+const sinew_room_method sinew_timeline_methods[] = {
+    {{"room.step", "Advances a manual room, and answers after the last tick's frames.", "`{tick, time}`",
+      .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(step)},
+     step},
+    {{"room.pause", "Stops the timeline. Ticks go on, and solvers still follow their targets.", "`{tick, time}`",
+      .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT},
+     pause_room},
+    {{"room.resume", "Starts the timeline again.", "`{tick, time}`", .role = SINEW_ROLE_CONTROL,
+      .effect = SINEW_EFFECT_TRANSIENT},
+     resume_room},
+    {{"room.seek", "Poses the room at another time, at once. Placements and targets that were set by hand stay.",
+      "`{tick, time}`", .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(seek)},
+     seek},
+    {{"room.set", "Changes what is given of a room's settings. null removes one.", .role = SINEW_ROLE_CONTROL,
+      .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(set)},
+     set_room},
+    {{"room.schedule", "Has a call made whenever the timeline reaches a time.", .role = SINEW_ROLE_CONTROL,
+      .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(sinew_cue)},
+     schedule,
+     check_call},
+    {{"room.scheduled", "Lists the timed calls, by time.", "`{calls}`"}, list_calls},
+    {{"room.unschedule", "Drops all timed calls. What they have done stays.", .role = SINEW_ROLE_CONTROL,
+      .effect = SINEW_EFFECT_DURABLE},
+     unschedule},
+    {{0}},
+};
