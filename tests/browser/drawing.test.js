@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { needsCorpus } from "../e2e/support/server.js";
 import { character, setUp } from "./support/browser.js";
@@ -94,47 +93,4 @@ test("a rig with no model is drawn as a skeleton, framed, and its tip can be pul
   const goal = between(root, tip, 0.8);
   await viewer.drag(tip, goal);
   await eventually(async () => assertWithin(15, await viewer.pixelOfBone("arm", "d"), goal, "the tip"));
-});
-
-const SKINNING_CASES = [
-  "RobotExpressive.glb",
-  "Mannequin-cm.glb",
-  ...["02", "07", "09", "11"].map((number) => `asset-generator/Animation_Skin_${number}.gltf`),
-];
-
-test("skinned vertices are where the corpus's answers put them", needsCorpus, async (t) => {
-  const { client, open } = await setUp(t, ["--assets", character("")]);
-  const room = "r";
-  await client.call("room.create", { room });
-  const viewer = await open(`?room=${room}`);
-  for (const path of SKINNING_CASES) {
-    const { samples } = JSON.parse(readFileSync(character(path.replace(/\.\w+$/, ".pose.json"))));
-    const { clip, time, vertices } = samples.at(-1);
-    await client.call("rig.load", { rig: path, path });
-    await client.call("actor.add", { room, actor: path, rig: path });
-    if (clip !== null) await client.call("actor.play", { room, actor: path, clip, time, speed: 0, loop: false });
-    assert.ok(vertices.length > 0);
-    await eventually(async () => {
-      const drawn = await viewer.page.evaluate(
-        ([actor, vertices]) => {
-          const meshes = viewer.visit.cast.figures.get(actor).children.filter((child) => child.isMesh);
-          const point = viewer.stage.view.camera.position.clone();
-          const place = (mesh, vertex) =>
-            mesh.getVertexPosition(vertex, point).applyMatrix4(mesh.matrixWorld).toArray();
-          const has = (mesh, vertex) => vertex < mesh.geometry.attributes.position.count;
-          return vertices.map(({ vertex }) =>
-            meshes.filter((mesh) => has(mesh, vertex)).map((mesh) => place(mesh, vertex)),
-          );
-        },
-        [path, vertices],
-      );
-      for (const [index, { position }] of vertices.entries()) {
-        assert.ok(
-          drawn[index].some((point) => distance(point, position) < 2e-3),
-          `${path}: no vertex at ${position}`,
-        );
-      }
-    });
-    await client.call("actor.remove", { room, actor: path });
-  }
 });

@@ -1,6 +1,7 @@
 import { ConnectionError } from "sinew-client";
 import { Box3 } from "three";
 import type { Session } from "./session.ts";
+import { installSkinning } from "./skin/shaders.ts";
 import { Stage } from "./stage/stage.ts";
 import { byId, setText } from "./ui/dom.ts";
 import { sentence, showNotice, showStatus } from "./ui/messages.ts";
@@ -21,6 +22,7 @@ export class Viewer {
   #skeletonsShown = false;
 
   constructor() {
+    installSkinning();
     this.stage = new Stage(byId("viewport"), byId("canvas") as HTMLCanvasElement, () => this.#redraw());
     const skeleton = byId("skeleton");
     skeleton.addEventListener("click", () => {

@@ -26,7 +26,12 @@ export class Visit {
     const { client, room, stream } = session;
     this.session = session;
     this.#stage = stage;
-    this.cast = new Cast({ resolve: (url) => client.resolve(url), onLoad: onChange, onError: showToast });
+    this.cast = new Cast({
+      resolve: (url) => client.resolve(url),
+      skinningOf: (actor) => room.actors.get(actor)?.skinning ?? "linear",
+      onLoad: onChange,
+      onError: showToast,
+    });
     this.#drags = new Drags(session, this.cast, onChange, showToast);
     this.#handles = new Handles(byId("handles"), session, this.#drags);
     this.#gestures = new Gestures(byId("viewport"), {

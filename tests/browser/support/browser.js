@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { connect } from "../../../clients/js/dist/node.js";
 import { CORPUS, serve } from "../../e2e/support/server.js";
+import { recordOutputs } from "./gpu-vertices.js";
 import { ViewerPage } from "./viewer-page.js";
 
 const FLAGS = [
@@ -37,8 +38,9 @@ export function character(file) {
 /**
  * A server, a client of it, and `open` for viewer pages, all of which end with the test `t`.
  * An error in a page's console fails the test, unless the test takes it out of the page's `errors`.
+ * With `recording`, its pages can give the `vertices` that they draw.
  */
-export async function setUp(t, serveArgs = []) {
+export async function setUp(t, serveArgs = [], { recording = false } = {}) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
   const pages = [];
   let errors = [];
@@ -52,6 +54,7 @@ export async function setUp(t, serveArgs = []) {
   async function open(query = "", device = DESKTOP) {
     const page = new ViewerPage(await browser.newPage(device));
     pages.push(page);
+    if (recording) await page.page.addInitScript(recordOutputs);
     await page.page.goto(`${server.url}/${query}`);
     return page;
   }

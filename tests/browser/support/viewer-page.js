@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { drawnVertices } from "./gpu-vertices.js";
 
 const PATIENCE_MS = 90_000;
 
@@ -53,6 +54,13 @@ export class ViewerPage {
       ([actor, bone]) => viewer.visit.cast.figures.get(actor).bone(bone).matrixWorld.elements.slice(12, 15),
       [actor, bone],
     );
+  }
+
+  /** The actor's parts as the GPU draws them, once the page has the frame of `tick`. */
+  async vertices(actor, tick) {
+    await this.page.waitForFunction((tick) => viewer.visit.session.stream.latest.tick >= tick, tick);
+    await this.page.evaluate(() => new Promise(requestAnimationFrame));
+    return JSON.parse(await this.page.evaluate(drawnVertices, actor));
   }
 
   pixelOf(point) {

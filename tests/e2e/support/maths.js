@@ -22,6 +22,15 @@ export function turn(axis, degrees) {
   return new Quaternion().setFromAxisAngle(new Vector3(...axis).normalize(), (degrees * Math.PI) / 180).toArray();
 }
 
+/** Numbers from 0 up to 1, the same ones for the same seed. */
+export function seededRandom(seed) {
+  let state = seed;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}
+
 export function assertNear(actual, expected, tolerance, what) {
   assert.equal(actual.length, expected.length, what);
   const miss = distance(actual, expected);

@@ -1,4 +1,4 @@
-import type { Frame, Layout, Skeleton } from "sinew-client";
+import type { Frame, Layout, Skeleton, Skinning } from "sinew-client";
 import { Box3, Group } from "three";
 import { Figure } from "./figure.ts";
 import { disposeModel, loadModel, type Model } from "./model.ts";
@@ -6,6 +6,7 @@ import { disposeModel, loadModel, type Model } from "./model.ts";
 export interface CastHost {
   /** Where to fetch a rig's `url`. */
   resolve(url: string): URL;
+  skinningOf(actor: string): Skinning;
   /** A model has arrived, so the last frame is worth applying again. */
   onLoad(): void;
   onError(message: string): void;
@@ -53,8 +54,8 @@ export class Cast extends Group {
     const revision = this.#revision;
     if (frame.layout !== this.#layout) this.#match(frame.layout);
     let changed = revision !== this.#revision;
-    for (const [name, { data }] of frame.actors) {
-      if (this.figures.get(name)?.setPose(data)) changed = true;
+    for (const [name, actor] of frame.actors) {
+      if (this.figures.get(name)?.setPose(actor, this.#host.skinningOf(name))) changed = true;
     }
     return changed;
   }
@@ -73,7 +74,7 @@ export class Cast extends Group {
     for (const [name, skeleton] of skeletons) {
       const model = this.#modelOf(skeleton, name);
       if (!model || this.figures.has(name)) continue;
-      const figure = new Figure(name, skeleton.bones, model);
+      const figure = new Figure(name, skeleton, model);
       figure.showSkeleton(this.#skeletonsShown);
       this.#rigOfFigure.set(figure, skeleton.rig_hash);
       this.figures.set(name, figure);

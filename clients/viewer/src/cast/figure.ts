@@ -1,5 +1,6 @@
-import { type Bone as BoneDescription, readMatrix } from "sinew-client";
+import { type BinaryActor, type Bone as BoneDescription, readMatrix, type Skeleton, type Skinning } from "sinew-client";
 import { Bone, Box3, Group, type Ray, Vector3 } from "three";
+import { Palette, type Skin } from "../skin/palette.ts";
 import { BoneShapes, OVERLAY_BONES, SOLID_BONES } from "./bone-shapes.ts";
 import { type Joint, type JointTree, lengthOf, linkJoints } from "./joints.ts";
 import type { Model } from "./model.ts";
@@ -29,37 +30,38 @@ function sameFloats(a: Float32Array, b: Float32Array): boolean {
 export class Figure extends Group {
   readonly bones: Bone[];
   readonly bounds = new Box3();
+  readonly parts: Part[] = [];
   readonly #positions: Vector3[];
-  readonly #parts: Part[];
+  readonly #palettes = new Map<Skin, Palette>();
   readonly #tree: JointTree;
   readonly #skeleton: BoneShapes;
   #pose: Float32Array = new Float32Array();
+  #weights: Float32Array = new Float32Array();
+  #skinning: Skinning | null = null;
   #jointRadius = 0;
 
-  constructor(name: string, bones: BoneDescription[], model: Model) {
+  constructor(name: string, { bones, morphs }: Skeleton, model: Model) {
     super();
     this.name = name;
     this.bones = bones.map(createBone);
     this.#positions = bones.map(() => new Vector3());
 
     const ofNode = new Map(bones.map(({ node }, index) => [node, this.bones[index] as Bone]));
-    this.#parts = model
-      .filter(({ node }) => ofNode.has(node))
-      .map(
-        (part) =>
-          new Part(
-            part,
-            (part.joints ?? [part.node]).map((node) => ofNode.get(node) ?? new Bone()),
-          ),
-      );
+    for (const source of model) {
+      const bone = ofNode.get(source.node);
+      if (!bone) continue;
+      const palette = source.skin && this.#paletteOf(source.skin, ofNode);
+      const firstMorph = morphs.findIndex(({ node }) => node === source.node);
+      this.parts.push(new Part(source, bone, palette, firstMorph));
+    }
 
-    const skinning = new Set(this.#parts.flatMap((part) => (part.skinned ? part.bones : [])));
+    const skinning = new Set([...this.#palettes.values()].flatMap((palette) => palette.bones));
     const isJoint = (index: number) => skinning.size === 0 || skinning.has(this.bones[index] as Bone);
     this.#tree = linkJoints(bones, this.#positions, isJoint);
     this.#skeleton = new BoneShapes(this.bare ? SOLID_BONES : OVERLAY_BONES, this.joints.length);
     this.#skeleton.visible = this.bare;
     this.add(this.#skeleton);
-    for (const part of this.#parts) this.add(part.object);
+    for (const part of this.parts) this.add(part.object);
   }
 
   get joints(): readonly Joint[] {
@@ -67,7 +69,7 @@ export class Figure extends Group {
   }
 
   get bare(): boolean {
-    return this.#parts.length === 0;
+    return this.parts.length === 0;
   }
 
   get skeletonShown(): boolean {
@@ -88,17 +90,20 @@ export class Figure extends Group {
     if (this.#skeleton.visible) this.#skeleton.draw(this.joints, this.#jointRadius);
   }
 
-  /** Takes a world-space `matrices` pose, and says whether it differs from the last. */
-  setPose(pose: Float32Array): boolean {
-    if (sameFloats(pose, this.#pose)) return false;
+  /** Takes an actor of a world-space `matrices` frame, and says whether it looks different from before. */
+  setPose({ data: pose, weights }: BinaryActor, skinning: Skinning): boolean {
+    if (skinning === this.#skinning && sameFloats(pose, this.#pose) && sameFloats(weights, this.#weights)) return false;
     this.#pose = pose;
+    this.#weights = weights;
+    this.#skinning = skinning;
     for (const [index, { matrixWorld }] of this.bones.entries()) {
       readMatrix(pose, index, matrixWorld.elements);
       this.#positions[index]?.setFromMatrixPosition(matrixWorld);
     }
 
     this.bounds.makeEmpty();
-    for (const part of this.#parts) part.follow(this.bounds);
+    for (const palette of this.#palettes.values()) palette.follow(skinning);
+    for (const part of this.parts) this.bounds.union(part.follow(weights));
     if (this.bare) this.bounds.setFromPoints(this.#positions);
     this.#jointRadius = this.#measureJointRadius();
     if (this.bare) this.bounds.expandByScalar(2 * this.#jointRadius);
@@ -108,7 +113,7 @@ export class Figure extends Group {
 
   /** The nearest point at which a ray meets the body. */
   intersect(ray: Ray): BodyHit | null {
-    const [hit] = this.#parts.flatMap((part) => part.intersect(ray)).sort((a, b) => a.distance - b.distance);
+    const [hit] = this.parts.flatMap((part) => part.intersect(ray)).sort((a, b) => a.distance - b.distance);
     const joint = hit && this.#tree.ofBone[this.bones.indexOf(hit.bone)];
     return joint ? { joint, point: hit.point, distance: hit.distance } : null;
   }
@@ -116,7 +121,17 @@ export class Figure extends Group {
   override dispose(): void {
     this.removeFromParent();
     this.#skeleton.dispose();
-    for (const part of this.#parts) part.dispose();
+    for (const palette of this.#palettes.values()) palette.dispose();
+  }
+
+  /** The parts that share a skin share its palette. */
+  #paletteOf(skin: Skin, ofNode: Map<number | null, Bone>): Palette {
+    const known = this.#palettes.get(skin);
+    if (known) return known;
+    const bones = skin.nodes.map((node) => ofNode.get(node) ?? new Bone());
+    const palette = new Palette(skin, bones);
+    this.#palettes.set(skin, palette);
+    return palette;
   }
 
   /** Goes by the bones' lengths where there are any, as they do not change with the pose. */

@@ -1,5 +1,7 @@
-import { Line, type Material, Mesh, type Object3D, Points, SkinnedMesh, Texture } from "three";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { Line, type Material, Mesh, type Object3D, Points, Texture } from "three";
+import { canBeSkinned, rankInfluences } from "../skin/influences.ts";
+import type { Skin } from "../skin/palette.ts";
+import { readGltf } from "./gltf-file.ts";
 import { type Patch, splitIntoPatches } from "./patches.ts";
 
 export type Drawable = Mesh | Line | Points;
@@ -8,8 +10,8 @@ export type Drawable = Mesh | Line | Points;
 export interface ModelPart {
   node: number;
   template: Drawable;
-  /** The node of each of its skin's joints, or null if it has no skin. */
-  joints: number[] | null;
+  /** null if it follows its node. */
+  skin: Skin | null;
   patches: Patch[];
 }
 
@@ -21,7 +23,7 @@ function isDrawable(object: Object3D): object is Drawable {
 }
 
 /** What three.js made of one node's mesh: the node itself, or children that are no nodes. */
-function drawablesOf(object: Object3D, nodes: Map<Object3D, number>): Drawable[] {
+function drawablesOf(object: Object3D, nodes: Set<Object3D>): Drawable[] {
   const below = object.children.filter((child) => !nodes.has(child)).flatMap((child) => drawablesOf(child, nodes));
   return isDrawable(object) ? [object, ...below] : below;
 }
@@ -29,20 +31,18 @@ function drawablesOf(object: Object3D, nodes: Map<Object3D, number>): Drawable[]
 export async function loadModel(url: URL): Promise<Model> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  const { parser } = await new GLTFLoader().parseAsync(await response.arrayBuffer(), "");
+  const nodes = await readGltf(await response.arrayBuffer());
 
   // three.js rewrites names, so only the node's index ties an object to a bone.
-  const objects: Object3D[] = await parser.getDependencies("node");
-  const nodes = new Map(objects.map((object, node) => [object, node]));
-  return objects.flatMap((object, node) =>
-    drawablesOf(object, nodes).map((template) => {
-      const skinned =
-        template instanceof SkinnedMesh && template.skeleton && template.geometry.hasAttribute("skinIndex");
-      const joints: number[] | null = skinned ? parser.json.skins[parser.json.nodes[node].skin].joints : null;
-      const patches = splitIntoPatches(template, skinned ? template.skeleton.boneInverses : null);
-      return { node, template, joints, patches };
+  const objects = new Set(nodes.map(({ object }) => object));
+  const parts = nodes.flatMap(({ object, skin }, node) =>
+    drawablesOf(object, objects).map((template) => {
+      const skinned = skin && template instanceof Mesh && canBeSkinned(template.geometry);
+      return { node, template, skin: skinned ? skin : null };
     }),
   );
+  rankInfluences(new Set(parts.filter(({ skin }) => skin).map(({ template }) => template.geometry)));
+  return parts.map((part) => ({ ...part, patches: splitIntoPatches(part.template, part.skin?.inverseBinds ?? null) }));
 }
 
 function disposeMaterial(material: Material): void {
