@@ -79,6 +79,9 @@ export interface Methods {
   "room.watch"(params: InRoom): Room;
   "room.unwatch"(params: InRoom): Empty;
   "room.step"(params: InRoom & { ticks?: number }): { tick: number; time: number };
+  "room.pause"(params: InRoom): { tick: number; time: number };
+  "room.resume"(params: InRoom): { tick: number; time: number };
+  "room.seek"(params: InRoom & { time: number; preroll?: number }): { tick: number; time: number };
   "room.save"(params: InRoom): { state: Json };
   "room.restore"(params: InRoom & { state: Json }): Empty;
   "room.hash"(params: InRoom): { hash: string };

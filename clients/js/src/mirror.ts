@@ -12,6 +12,7 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
   readonly name: RoomSummary["room"];
   readonly rate: RoomSummary["rate"];
   readonly clock: RoomSummary["clock"];
+  #settings: Pick<Room, "description" | "paused" | "loop">;
   readonly #actors = new Map<string, Actor>();
   readonly #targets = new Map<string, Target>();
 
@@ -20,8 +21,21 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
     this.name = room.room;
     this.rate = room.rate;
     this.clock = room.clock;
+    this.#settings = room;
     this.#fill(room);
     this.untilClosed(connection.on("room.changed", (change) => this.#apply(change)));
+  }
+
+  get description(): string | null {
+    return this.#settings.description;
+  }
+
+  get paused(): boolean {
+    return this.#settings.paused;
+  }
+
+  get loop(): number | null {
+    return this.#settings.loop;
   }
 
   get actors(): ReadonlyMap<string, Actor> {
@@ -33,6 +47,7 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
   }
 
   #fill(room: Room | null): void {
+    this.#settings = room ?? this.#settings;
     this.#actors.clear();
     this.#targets.clear();
     for (const actor of room?.actors ?? []) this.#actors.set(actor.actor, actor);

@@ -129,11 +129,25 @@ export interface TargetFrame {
   bone?: NameOrIndex | null;
 }
 
+/** A target's path in its frame: `from`, `to` and `duration`, or `keys`. */
+export interface Tween {
+  from?: Vec3;
+  to?: Vec3;
+  duration?: number;
+  keys?: { time: number; position: Vec3; rotation?: Quat; ease?: string }[];
+  ease?: string;
+  smooth?: boolean;
+  start?: number;
+  loop?: boolean;
+  yoyo?: boolean;
+}
+
 /** `position` and `rotation` are relative to `frame`, or to the room when that is null. */
 export interface Target extends Place {
   target: string;
   frame: TargetFrame | null;
   world: Place;
+  tweens: Tween[];
   /** The client that has claimed the target. */
   holder: number | null;
 }
@@ -142,11 +156,15 @@ export interface RoomSummary {
   room: string;
   rate: number;
   clock: Clock;
+  description: string | null;
 }
 
 export interface Room extends RoomSummary {
   tick: number;
   time: number;
+  paused: boolean;
+  /** The time at which the timeline goes back to 0. */
+  loop: number | null;
   epoch: number;
   lost_time: number;
   resets: number;
