@@ -44,7 +44,8 @@ static const sinew_param bone_item = {.type = SINEW_OBJECT, .inner = bone_params
 static const sinew_param load_params[] = {
     NEW_NAME_ROW,
     {FIELD(path), SINEW_TEXT, SINEW_REQUIRED,
-     "Relative to the first asset folder that has it, or `" SINEW_BUILTIN_MANNEQUIN "`."},
+     "Relative to the first asset folder that has it, or `" SINEW_BUILTIN_MANNEQUIN "` or `" SINEW_BUILTIN_FOREARM
+     "`."},
     UNITS_ROW,
     {0},
 };

@@ -3,13 +3,10 @@
 #include "protocol/buffer.h"
 #include "server/solvers/solver.h"
 
-extern const sinew_solver_type sinew_two_bone, sinew_ccd, sinew_spring;
+extern const sinew_solver_type sinew_two_bone, sinew_ccd, sinew_aim_offset, sinew_spring, sinew_twist;
 
 const sinew_solver_type *const sinew_solver_types[] = {
-    &sinew_two_bone,
-    &sinew_ccd,
-    &sinew_spring,
-    NULL,
+    &sinew_two_bone, &sinew_ccd, &sinew_aim_offset, &sinew_spring, &sinew_twist, NULL,
 };
 
 const sinew_solver_type *sinew_solver_type_find(const char *name, sinew_error *err) {

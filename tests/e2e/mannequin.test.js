@@ -6,9 +6,12 @@ import validator from "gltf-validator";
 import { Box3, MathUtils, Triangle, Vector3 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
-const bytes = new Uint8Array(readFileSync(new URL("../../build/mannequin.glb", import.meta.url)));
+const builtModel = (name) => new Uint8Array(readFileSync(new URL(`../../build/${name}.glb`, import.meta.url)));
+const bytes = builtModel("mannequin");
 const { scene, animations } = await new GLTFLoader().parseAsync(bytes.buffer, "");
-const [idle, walk, run] = animations;
+const moving = animations.filter(({ duration }) => duration > 0);
+const aims = animations.filter(({ duration }) => duration === 0);
+const [idle, walk, run] = moving;
 
 // The primitives share their vertices, so any one of them can skin them all.
 const primitives = scene.getObjectsByProperty("isSkinnedMesh", true);
@@ -42,7 +45,7 @@ function influencesOf(vertex) {
 function overClip(clip, perFrame, measure) {
   const hips = scene.getObjectByName("hips").position;
   const restHips = hips.clone();
-  const results = range(frameCount(clip) * perFrame).map((step) => {
+  const results = range(Math.max(frameCount(clip) * perFrame, 1)).map((step) => {
     for (const track of clip.tracks) {
       const [name, property] = track.name.split(".");
       scene.getObjectByName(name)[property].fromArray(track.createInterpolant().evaluate(step / perFrame / 30));
@@ -66,6 +69,18 @@ function bendAt(upper, middle, lower) {
 
 const leftKnee = () => bendAt("leftUpperLeg", "leftLowerLeg", "leftFoot");
 const lowest = (points) => Math.min(...points.map(({ y }) => y));
+
+/** How near the left (1) or right (-1) hand is to the trunk and thigh on its side. */
+function gapFromHand(sign) {
+  const hand = vertices.filter((vertex) => restPoints[vertex].x * sign > 0.65 && vertex % 8 === 0).map(skinned);
+  const flank = vertices
+    .filter((vertex) => {
+      const { x, y, z } = restPoints[vertex];
+      return x * sign > 0 && x * sign < 0.2 && y > 0.5 && y < 1.3 && z > -0.13;
+    })
+    .map(skinned);
+  return Math.min(...hand.map((at) => Math.min(...flank.map((other) => other.distanceTo(at)))));
+}
 
 test("the validator has nothing to say, and the file is small", async () => {
   const { issues } = await validator.validateBytes(bytes);
@@ -126,7 +141,7 @@ test("a fingertip moves with its own finger alone", () => {
 
 test("the clips are keyed evenly at 30 Hz, and loop with no jump in pose or speed", () => {
   assert.deepEqual([idle.name, walk.name, run.name], ["idle", "walk", "run"]);
-  for (const clip of animations) {
+  for (const clip of moving) {
     const last = frameCount(clip);
     for (const track of clip.tracks) {
       const where = `${clip.name} ${track.name}`;
@@ -156,7 +171,7 @@ test("a twist bone is keyed with half of its hand's roll", () => {
   }
 });
 
-for (const clip of animations) {
+for (const clip of moving) {
   test(`${clip.name}: feet neither sink nor skate`, () => {
     for (const foot of [footOf(1), footOf(-1)]) {
       const depth = lowest(overClip(clip, 2, () => ({ y: lowest(foot.map(skinned)) })));
@@ -176,15 +191,7 @@ for (const clip of animations) {
   });
 
   test(`${clip.name}: the hands pass clear of the body`, () => {
-    const hand = vertices.filter((vertex) => restPoints[vertex].x > 0.65 && vertex % 8 === 0);
-    const flank = vertices.filter((vertex) => {
-      const { x, y, z } = restPoints[vertex];
-      return x > 0 && x < 0.2 && y > 0.6 && y < 1.3 && z > -0.13;
-    });
-    const gaps = overClip(clip, clip === idle ? 0.1 : 1, () => {
-      const points = flank.map(skinned);
-      return Math.min(...hand.map(skinned).map((at) => Math.min(...points.map((other) => other.distanceTo(at)))));
-    });
+    const gaps = overClip(clip, clip === idle ? 0.1 : 1, () => gapFromHand(1));
     assert.ok(Math.min(...gaps) > 0.012, `${Math.min(...gaps)} m`);
   });
 
@@ -203,4 +210,25 @@ test("both gaits start as the left foot lands; the walk always has a foot down, 
   assert.ok(walking.every(([left, right]) => left || right));
   assert.ok(walking.some(([left, right]) => left && right));
   assert.ok(running.filter(([left, right]) => !left && !right).length > running.length / 5);
+});
+
+test("the nine aim poses point along their grid, on the same feet, with the hands clear of the body", () => {
+  const level = [new Vector3(1, 0, 0), new Vector3(0, 0, 1), new Vector3(-1, 0, 0)];
+  const directions = [...level.map(() => new Vector3(0, 1, 0)), ...level, ...level.map(() => new Vector3(0, -1, 0))];
+  assert.equal(aims.length, 9);
+  const [feet] = overClip(aims[4], 1, () => [...footOf(1), ...footOf(-1)].map(skinned));
+  assert.ok(Math.abs(lowest(feet)) < 0.001);
+  for (const [index, clip] of aims.entries()) {
+    overClip(clip, 1, () => {
+      const line = jointOf("rightIndexDistal").sub(jointOf("rightUpperArm"));
+      assert.ok(line.angleTo(directions[index]) < 1e-3, clip.name);
+      assert.deepEqual([...footOf(1), ...footOf(-1)].map(skinned), feet, clip.name);
+      for (const sign of [1, -1]) assert.ok(gapFromHand(sign) > 0.012, `${clip.name}: ${gapFromHand(sign)} m`);
+    });
+  }
+});
+
+test("the validator has nothing to say of the forearm either", async () => {
+  const { issues } = await validator.validateBytes(builtModel("forearm"));
+  assert.deepEqual(issues.messages, []);
 });

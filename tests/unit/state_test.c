@@ -23,6 +23,12 @@ static test_room open_busy_room(void) {
     test_call(&t, "solver.add",
               "{'actor':'b','solver':'arm','type':'ccd','root':'chest','tip':'rightHand','target':'grip','iterations':"
               "1,'warm_start':true}");
+    test_call(&t, "solver.add",
+              "{'actor':'b','solver':'aim','type':'aim_offset','root':'spine','target':'hand','fade':2,"
+              "'poses':[3,4,5,6,'aim_ahead',8,9,10,11]}");
+    test_call(&t, "solver.add",
+              "{'actor':'a','solver':'twist','type':'twist','source':'leftHand','soften':0.5,"
+              "'bones':[{'bone':'leftLowerArmTwist','share':0.7},{'bone':'leftLowerArm'}]}");
     test_call(&t, "target.set", "{'target':'grip','frame':{'actor':'a','bone':'leftHand'},'rotation':[1,2,3,4]}");
     return t;
 }

@@ -54,7 +54,8 @@ $(OUT)/libsinew.a: $(LIBRARY_OBJECTS)
 # What these embed is no header, so the compiler does not list it.
 $(OUT)/server/api/pages.o: $(VIEWER_FILES)
 $(OUT)/server/api/opening.o: $(wildcard server/scenes/*.json)
-$(OUT)/server/runtime/rig_load.o: build/mannequin.glb
+BUILTIN_MODELS := build/mannequin.glb build/forearm.glb
+$(OUT)/server/runtime/rig_load.o: $(BUILTIN_MODELS)
 
 $(OUT)/sinew: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libsinew.a
 	$(LINK) $^ $(LIBS) -o $@

@@ -1,4 +1,4 @@
-# The built-in mannequin. Every variant embeds the same file, so its generator is always built as released.
+# The built-in models. Every variant embeds the same files, so their generator is always built as released.
 
 MANNEQUIN_SOURCES := $(wildcard tools/mannequin/*.c) $(addprefix protocol/,buffer.c json_write.c memory.c utf8.c)
 MANNEQUIN_OBJECTS := $(patsubst %.c,build/mannequin/%.o,$(MANNEQUIN_SOURCES))
@@ -10,7 +10,7 @@ build/mannequin/%.o: %.c tools/make/mannequin.mk
 build/mannequin/generate: $(MANNEQUIN_OBJECTS)
 	$(CC) $(LDFLAGS) $^ -lcjson -lm -o $@
 
-build/mannequin.glb: build/mannequin/generate
-	$< $@
+$(BUILTIN_MODELS): build/%.glb: build/mannequin/generate
+	$< $* $@
 
 -include $(MANNEQUIN_OBJECTS:.o=.d)

@@ -30,7 +30,7 @@ test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
 e2e: $(OUT)/sinew $(TEST_PACKAGES)
 	SINEW=$(OUT)/sinew $(NODE_TEST) $(E2E_TESTS)
 
-test-tools: build/mannequin.glb build/sinew $(REFERENCE_TOOL) $(TEST_PACKAGES)
+test-tools: $(BUILTIN_MODELS) build/sinew $(REFERENCE_TOOL) $(TEST_PACKAGES)
 	$(NODE_TEST) $(TOOL_TESTS)
 
 test-web: build/sinew $(JS_CLIENT) $(TEST_PACKAGES)

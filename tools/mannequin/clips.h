@@ -1,4 +1,4 @@
-/* The figure's clips. Each plays in place and loops. */
+/* The figure's clips. Each plays in place and loops, or is one still pose. */
 #pragma once
 
 #include "tools/mannequin/pose.h"
@@ -18,3 +18,18 @@ typedef struct clip {
 extern const clip CLIP_IDLE;
 /* Both start as the left heel lands, so they blend at equal phase. */
 extern const clip CLIP_WALK, CLIP_RUN;
+
+typedef struct aim {
+    const char *name;
+    float yaw, pitch; /* to the left, and up */
+} aim;
+
+enum {
+    AIM_COUNT = 9
+};
+
+/* The still poses for an aim offset, in the order in which that solver takes them. */
+extern const aim AIMS[AIM_COUNT];
+
+/* Poses a figure that is at rest. The line from its right shoulder to that hand's forefinger has the aim's angles. */
+void pose_aim(pose *figure, const aim *toward);

@@ -1,46 +1,43 @@
 #include "tools/mannequin/export.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
 #include "protocol/memory.h"
-#include "tools/mannequin/paint.h"
-#include "tools/mannequin/weights.h"
 
-static void add_bone_node(glb *file, const skeleton *rig, int bone) {
+static void add_bone_node(glb *file, const model *subject, int bone) {
     cJSON *node = glb_append(file->json, "nodes");
-    frame rest = skeleton_local_rest(rig, bone);
-    cJSON_AddStringToObject(node, "name", rig->bones[bone].name);
+    frame rest = bone_local_rest(subject->bones, bone);
+    cJSON_AddStringToObject(node, "name", subject->bones[bone].name);
     glb_add_floats(node, "translation", rest.origin.raw, 3);
     glb_add_floats(node, "rotation", glms_quat_normalize(rest.rotation).raw, 4);
 
-    int children[BONE_COUNT];
-    int count = 0;
-    for (int child = bone + 1; child < BONE_COUNT; child++)
-        if (rig->bones[child].parent == bone)
-            children[count++] = child;
-    if (count)
-        cJSON_AddItemToObject(node, "children", cJSON_CreateIntArray(children, count));
+    cJSON *children = NULL;
+    for (int child = bone + 1; child < subject->bone_count; child++) {
+        if (subject->bones[child].parent != bone)
+            continue;
+        if (!children)
+            children = cJSON_AddArrayToObject(node, "children");
+        cJSON_AddItemToArray(children, cJSON_CreateNumber(child));
+    }
 }
 
-static void add_skin(glb *file, const skeleton *rig) {
-    int joints[BONE_COUNT];
+static void add_skin(glb *file, const model *subject) {
+    cJSON *skin = glb_append(file->json, "skins");
+    cJSON *joints = cJSON_AddArrayToObject(skin, "joints");
     sinew_buffer matrices = {0};
-    for (int bone = 0; bone < BONE_COUNT; bone++) {
-        frame inverse = frame_inverse(rig->bones[bone].rest);
+    for (int bone = 0; bone < subject->bone_count; bone++) {
+        frame inverse = frame_inverse(subject->bones[bone].rest);
         mat4s matrix = glms_quat_mat4(glms_quat_normalize(inverse.rotation));
         matrix.col[3] = glms_vec4(inverse.origin, 1);
         sinew_buffer_add(&matrices, matrix.raw, sizeof matrix.raw);
-        joints[bone] = bone;
+        cJSON_AddItemToArray(joints, cJSON_CreateNumber(bone));
     }
-    cJSON *skin = glb_append(file->json, "skins");
-    cJSON_AddItemToObject(skin, "joints", cJSON_CreateIntArray(joints, BONE_COUNT));
-    cJSON_AddNumberToObject(skin, "skeleton", BONE_ROOT);
+    cJSON_AddNumberToObject(skin, "skeleton", 0);
     cJSON_AddNumberToObject(skin, "inverseBindMatrices",
                             glb_add_accessor(file, &matrices, (glb_layout){GLB_FLOAT, 16}));
 }
 
-static cJSON *add_attributes(glb *file, const body *shape, const mesh *skin) {
+static cJSON *add_attributes(glb *file, const mesh *skin) {
     struct {
         const char *name;
         glb_layout layout;
@@ -53,11 +50,10 @@ static cJSON *add_attributes(glb *file, const body *shape, const mesh *skin) {
     };
     for (int v = 0; v < skin->vertex_count; v++) {
         const mesh_vertex *vertex = &skin->vertices[v];
-        influences bound = weights_at(shape, vertex->position);
         sinew_buffer_add(&columns[0].data, &vertex->position, sizeof vertex->position);
         sinew_buffer_add(&columns[1].data, &vertex->normal, sizeof vertex->normal);
-        sinew_buffer_add(&columns[2].data, bound.bones, sizeof bound.bones);
-        sinew_buffer_add(&columns[3].data, bound.weights, sizeof bound.weights);
+        sinew_buffer_add(&columns[2].data, vertex->bound.bones, sizeof vertex->bound.bones);
+        sinew_buffer_add(&columns[3].data, vertex->bound.weights, sizeof vertex->bound.weights);
     }
     cJSON *attributes = cJSON_CreateObject();
     for (size_t i = 0; i < SINEW_COUNT(columns); i++)
@@ -88,81 +84,77 @@ static void add_material(glb *file, const paint_material *paint) {
 }
 
 /* A primitive for each material, all on the same vertices. */
-static void add_mesh(glb *file, const body *shape, const mesh *skin) {
-    cJSON *attributes = add_attributes(file, shape, skin);
+static void add_mesh(glb *file, const model *subject) {
+    cJSON *attributes = add_attributes(file, subject->skin);
     cJSON *entry = glb_append(file->json, "meshes");
-    for (int material = 0; material < MATERIAL_COUNT; material++) {
-        add_material(file, &MATERIALS[material]);
+    for (int material = 0; material < subject->material_count; material++) {
+        add_material(file, &subject->materials[material]);
         cJSON *primitive = glb_append(entry, "primitives");
         cJSON_AddItemToObject(primitive, "attributes", cJSON_Duplicate(attributes, true));
-        cJSON_AddNumberToObject(primitive, "indices", add_indices(file, skin, material));
+        cJSON_AddNumberToObject(primitive, "indices", add_indices(file, subject->skin, material));
         cJSON_AddNumberToObject(primitive, "material", material);
     }
     cJSON_Delete(attributes);
 }
 
-void export_figure(glb *file, const body *shape, const mesh *skin) {
-    for (int bone = 0; bone < BONE_COUNT; bone++)
-        add_bone_node(file, shape->rig, bone);
-    add_skin(file, shape->rig);
-    add_mesh(file, shape, skin);
+void export_model(glb *file, const model *subject) {
+    for (int bone = 0; bone < subject->bone_count; bone++)
+        add_bone_node(file, subject, bone);
+    add_skin(file, subject);
+    add_mesh(file, subject);
 
     cJSON *node = glb_append(file->json, "nodes");
-    cJSON_AddStringToObject(node, "name", "mannequin");
+    cJSON_AddStringToObject(node, "name", subject->name);
     cJSON_AddNumberToObject(node, "mesh", 0);
     cJSON_AddNumberToObject(node, "skin", 0);
 
-    const int roots[] = {BONE_ROOT, BONE_COUNT};
+    const int roots[] = {0, subject->bone_count};
     cJSON_AddItemToObject(glb_append(file->json, "scenes"), "nodes", cJSON_CreateIntArray(roots, 2));
     cJSON_AddNumberToObject(file->json, "scene", 0);
 }
 
-static void add_channel(cJSON *animation, int bone, const char *path, int times, int values) {
-    int index = cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(animation, "samplers"));
-    cJSON *sampler = glb_append(animation, "samplers");
-    cJSON_AddNumberToObject(sampler, "input", times);
-    cJSON_AddNumberToObject(sampler, "output", values);
+animation export_animation(glb *file, const char *name, int key_count) {
+    sinew_buffer seconds = {0};
+    for (int key = 0; key < key_count; key++) {
+        float time = (float)key / CLIP_RATE;
+        sinew_buffer_add(&seconds, &time, sizeof time);
+    }
+    cJSON *json = glb_append(file->json, "animations");
+    cJSON_AddStringToObject(json, "name", name);
+    int times = glb_add_accessor(file, &seconds, (glb_layout){GLB_FLOAT, 1, .bounded = true});
+    return (animation){file, json, key_count, times};
+}
 
-    cJSON *channel = glb_append(animation, "channels");
+static void add_channel(const animation *to, int bone, const char *path, sinew_buffer *values, int width) {
+    int index = cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(to->json, "samplers"));
+    cJSON *sampler = glb_append(to->json, "samplers");
+    cJSON_AddNumberToObject(sampler, "input", to->times);
+    cJSON_AddNumberToObject(sampler, "output", glb_add_accessor(to->file, values, (glb_layout){GLB_FLOAT, width}));
+
+    cJSON *channel = glb_append(to->json, "channels");
     cJSON_AddNumberToObject(channel, "sampler", index);
     cJSON *target = cJSON_AddObjectToObject(channel, "target");
     cJSON_AddNumberToObject(target, "node", bone);
     cJSON_AddStringToObject(target, "path", path);
 }
 
+void export_translations(const animation *to, int bone, const frame *keys) {
+    sinew_buffer translations = {0};
+    for (int key = 0; key < to->key_count; key++)
+        sinew_buffer_add(&translations, keys[key].origin.raw, sizeof keys->origin.raw);
+    add_channel(to, bone, "translation", &translations, 3);
+}
+
 /* Each key takes the sign nearer to the one before it, so that a plain lerp also goes the short way. */
-static int add_rotations(glb *file, const pose *keys, int count, int bone) {
+void export_rotations(const animation *to, int bone, const frame *keys) {
     sinew_buffer rotations = {0};
-    versors last = skeleton_local_rest(keys->rig, bone).rotation;
-    for (int key = 0; key < count; key++) {
-        versors rotation = glms_quat_normalize(keys[key].local[bone].rotation);
+    versors last = glms_quat_identity();
+    for (int key = 0; key < to->key_count; key++) {
+        versors rotation = glms_quat_normalize(keys[key].rotation);
         if (glms_quat_dot(rotation, last) < 0)
             glm_vec4_negate(rotation.raw);
         sinew_buffer_add(&rotations, rotation.raw, sizeof rotation.raw);
         last = rotation;
     }
-    return glb_add_accessor(file, &rotations, (glb_layout){GLB_FLOAT, 4});
-}
-
-void export_clip(glb *file, const skeleton *rig, const clip *motion) {
-    int count = motion->frames + 1;
-    pose *keys = sinew_alloc_aligned(count, sizeof *keys);
-    sinew_buffer seconds = {0};
-    sinew_buffer hips = {0};
-    for (int key = 0; key < count; key++) {
-        keys[key] = pose_at_rest(rig);
-        motion->animate(&keys[key], (float)(key % motion->frames) / (float)motion->frames);
-        float time = (float)key / CLIP_RATE;
-        sinew_buffer_add(&seconds, &time, sizeof time);
-        sinew_buffer_add(&hips, &keys[key].local[BONE_HIPS].origin, sizeof(vec3s));
-    }
-
-    cJSON *animation = glb_append(file->json, "animations");
-    cJSON_AddStringToObject(animation, "name", motion->name);
-    cJSON_AddNumberToObject(cJSON_AddObjectToObject(animation, "extras"), "speed", motion->speed);
-    int times = glb_add_accessor(file, &seconds, (glb_layout){GLB_FLOAT, 1, .bounded = true});
-    add_channel(animation, BONE_HIPS, "translation", times, glb_add_accessor(file, &hips, (glb_layout){GLB_FLOAT, 3}));
-    for (int bone = BONE_HIPS; bone < BONE_COUNT; bone++)
-        add_channel(animation, bone, "rotation", times, add_rotations(file, keys, count, bone));
-    free(keys);
+    add_channel(to, bone, "rotation", &rotations, 4);
 }

@@ -1,12 +1,32 @@
-/* The figure in glTF's terms. A bone's node and its joint both have the bone's index. */
+/* A model in glTF's terms. A bone's node and its joint both have the bone's index. */
 #pragma once
 
 #include "tools/mannequin/clips.h"
 #include "tools/mannequin/glb.h"
-#include "tools/mannequin/mesh.h"
+#include "tools/mannequin/paint.h"
 
-/* Adds the scene: the bones, and after them one node for the skinned mesh, of at most 65,535 vertices. */
-void export_figure(glb *file, const body *shape, const mesh *skin);
+typedef struct model {
+    const char *name;
+    const skeleton_bone *bones; /* the one root first, and parents before their children */
+    int bone_count;
+    const mesh *skin; /* of at most 65,535 vertices */
+    const paint_material *materials;
+    int material_count;
+} model;
 
-/* Keys every bone but the root, so that any clip wholly replaces another. Its speed goes in `extras`. */
-void export_clip(glb *file, const skeleton *rig, const clip *motion);
+/* Adds the scene: the bones, and after them one node for the skinned mesh. */
+void export_model(glb *file, const model *subject);
+
+typedef struct animation {
+    glb *file;
+    cJSON *json;
+    int key_count;
+    int times; /* their accessor */
+} animation;
+
+/* Adds a clip with no channels yet, whose keys come at CLIP_RATE. */
+animation export_animation(glb *file, const char *name, int key_count);
+
+/* `keys` holds the bone's local frame at each key. */
+void export_translations(const animation *to, int bone, const frame *keys);
+void export_rotations(const animation *to, int bone, const frame *keys);

@@ -1,13 +1,18 @@
-/* Generates the built-in mannequin as a GLB: the same bytes on every run. */
+/* Generates a built-in model as a GLB: the same bytes on every run. */
 #include <stdio.h>
+#include <string.h>
 
-#include "protocol/memory.h"
-#include "tools/mannequin/export.h"
-#include "tools/mannequin/paint.h"
+#include "tools/mannequin/models.h"
 
-static const clip *const CLIPS[] = {&CLIP_IDLE, &CLIP_WALK, &CLIP_RUN};
+typedef void model_maker(glb *file, const body *shape, mesh *skin);
 
-static void generate(sinew_buffer *out) {
+static model_maker *find_maker(const char *name) {
+    if (strcmp(name, "mannequin") == 0)
+        return make_mannequin;
+    return strcmp(name, "forearm") == 0 ? make_forearm : NULL;
+}
+
+static void generate(model_maker *make, sinew_buffer *out) {
     skeleton rig;
     skeleton_build(&rig);
     body shape;
@@ -19,9 +24,7 @@ static void generate(sinew_buffer *out) {
     paint_mesh(&skin, &shape);
 
     glb file = glb_start();
-    export_figure(&file, &shape, &skin);
-    for (size_t i = 0; i < SINEW_COUNT(CLIPS); i++)
-        export_clip(&file, &rig, CLIPS[i]);
+    make(&file, &shape, &skin);
     glb_finish(&file, out);
     mesh_free(&skin);
 }
@@ -35,15 +38,16 @@ static bool save(const char *path, const sinew_buffer *bytes) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) {
-        fputs("usage: generate FILE.glb\n", stderr);
+    model_maker *make = argc == 3 ? find_maker(argv[1]) : NULL;
+    if (!make) {
+        fputs("usage: generate mannequin|forearm FILE.glb\n", stderr);
         return 2;
     }
     sinew_buffer bytes = {0};
-    generate(&bytes);
-    bool saved = save(argv[1], &bytes);
+    generate(make, &bytes);
+    bool saved = save(argv[2], &bytes);
     if (!saved)
-        perror(argv[1]);
+        perror(argv[2]);
     sinew_buffer_free(&bytes);
     return saved ? 0 : 1;
 }

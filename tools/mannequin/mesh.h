@@ -1,11 +1,23 @@
 /* A closed triangle mesh of the body's skin, and the steps that make it. */
 #pragma once
 
+#include <stdint.h>
+
 #include "tools/mannequin/body.h"
+
+enum {
+    MAX_INFLUENCES = 4
+};
+
+typedef struct influences {
+    uint8_t bones[MAX_INFLUENCES];
+    float weights[MAX_INFLUENCES]; /* largest first, summing to exactly 1; an unused place has bone 0 */
+} influences;
 
 typedef struct mesh_vertex {
     vec3s position; /* model space */
     vec3s normal;
+    influences bound; /* set last, on the finished mesh */
 } mesh_vertex;
 
 typedef struct mesh_triangle {

@@ -39,7 +39,7 @@ static float waist(vec3s at) {
 }
 
 static float suit(const body *shape, vec3s at) {
-    float glove = -0.022f - in_bone(shape, BONE_HAND, at).y;
+    float glove = -GLOVE_CUFF - in_bone(shape, BONE_HAND, at).y;
     float hand = glm_max(glove, 0.3f - at.x);
     float shoe = at.y - 0.105f + 0.18f * at.z;
     float tail = glm_max(at.z + 0.135f, in_bone(shape, BONE_TAIL + 4, at).y - 0.02f);

@@ -18,5 +18,8 @@ typedef struct paint_material {
 
 extern const paint_material MATERIALS[MATERIAL_COUNT];
 
+/* How far a glove runs up the arm from the wrist. */
+#define GLOVE_CUFF 0.022f
+
 /* Gives each triangle its material, cutting those that a border crosses so that borders are smooth lines. */
 void paint_mesh(mesh *skin, const body *shape);

@@ -92,6 +92,22 @@ void pose_arm(pose *figure, body_side side, arm_pose arm) {
     pose_fingers(figure, side, arm.grip);
 }
 
+void pose_pointing(pose *figure, body_side side, versors direction) {
+    for (int joint = 0; joint < FINGER_BONES; joint++) {
+        versors straight = rotation_from_angles(point(joint == 0 ? 0 : -7, 0, joint == 0 ? -9 : 0));
+        turn_from_rest(figure, side, finger_bone(FINGER_INDEX, joint), straight);
+    }
+
+    /* The arm is taken from the chest's frame, where it was posed, so that it rolls alike in every direction. */
+    int upper_arm = bone_on(side, BONE_UPPER_ARM);
+    frame from_model = frame_inverse(pose_in_model(figure, BONE_UPPER_CHEST));
+    frame shoulder = frame_compose(from_model, pose_in_model(figure, upper_arm));
+    int fingertip = bone_on(side, finger_bone(FINGER_INDEX, FINGER_BONES - 1));
+    vec3s line = glms_vec3_sub(frame_point(from_model, pose_in_model(figure, fingertip).origin), shoulder.origin);
+    versors ahead = glms_quat_mul(glms_quat_from_vecs(glms_vec3_normalize(line), AXIS_Z), shoulder.rotation);
+    set_in_model(figure, upper_arm, glms_quat_mul(direction, ahead));
+}
+
 /* The angle of a triangle between its sides `a` and `b`. */
 static float corner_angle(float a, float b, float opposite) {
     return glm_deg(acosf(glm_clamp((a * a + b * b - opposite * opposite) / (2 * a * b), -1, 1)));

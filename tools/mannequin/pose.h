@@ -43,6 +43,10 @@ void pose_tail(pose *figure, int link, float lift, float sway);
 
 void pose_arm(pose *figure, body_side side, arm_pose arm);
 
+/* Straightens the forefinger of an arm that is posed. Then swings the whole arm, so that the line from the shoulder to
+ * that finger is +Z as `direction` turns it. `direction` is in model space, and not mirrored. */
+void pose_pointing(pose *figure, body_side side, versors direction);
+
 /* Bends the leg to put the foot there. An ankle out of reach is missed, with the leg straight. */
 void pose_leg(pose *figure, body_side side, foot_pose foot);
 

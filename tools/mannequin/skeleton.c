@@ -130,9 +130,13 @@ void skeleton_build(skeleton *rig) {
     add_legs(rig);
 }
 
-frame skeleton_local_rest(const skeleton *rig, int bone) {
-    const skeleton_bone *child = &rig->bones[bone];
+frame bone_local_rest(const skeleton_bone *bones, int bone) {
+    const skeleton_bone *child = &bones[bone];
     if (child->parent < 0)
         return child->rest;
-    return frame_compose(frame_inverse(rig->bones[child->parent].rest), child->rest);
+    return frame_compose(frame_inverse(bones[child->parent].rest), child->rest);
+}
+
+frame skeleton_local_rest(const skeleton *rig, int bone) {
+    return bone_local_rest(rig->bones, bone);
 }

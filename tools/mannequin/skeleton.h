@@ -66,6 +66,9 @@ void skeleton_build(skeleton *rig);
 /* A bone's rest frame in its parent's. */
 frame skeleton_local_rest(const skeleton *rig, int bone);
 
+/* The same in any list of bones. */
+frame bone_local_rest(const skeleton_bone *bones, int bone);
+
 /* The twin of a left bone on `side`. A bone on the centre line is its own. */
 static inline int bone_on(body_side side, int bone) {
     return side == SIDE_RIGHT && bone >= BONE_SHOULDER ? bone + BONES_PER_SIDE : bone;

@@ -96,7 +96,27 @@ export interface SpringParams {
   integrator?: "exact" | "euler";
 }
 
-export type SolverParams = TwoBoneParams | CcdParams | SpringParams;
+export interface AimOffsetParams {
+  type: "aim_offset";
+  /** Nine clips: the rows up, level and down, each from the actor's left to its right. */
+  poses: NameOrIndex[];
+  root: NameOrIndex;
+  yaw?: number;
+  pitch?: number;
+  /** Takes the place of `yaw` and `pitch`. */
+  target?: string | null;
+  origin?: NameOrIndex | null;
+  blind_spot?: number;
+}
+
+export interface TwistParams {
+  type: "twist";
+  source: NameOrIndex;
+  bones: { bone: NameOrIndex; share?: number }[];
+  soften?: number;
+}
+
+export type SolverParams = TwoBoneParams | CcdParams | AimOffsetParams | SpringParams | TwistParams;
 
 /** A solver as the server describes it: defaults filled in, bones by name. */
 export type Solver = { solver: string; weight: number } & Required<SolverParams>;

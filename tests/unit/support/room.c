@@ -28,13 +28,17 @@ void test_add_model(test_room *t, const char *name, const char *path) {
     add_rig(t, name, sinew_rig_load_file(path, &(sinew_assets){0}, &err), &err);
 }
 
+void test_add_source(test_room *t, const char *name, const sinew_rig_source *source) {
+    sinew_error err;
+    add_rig(t, name, sinew_rig_build(source, &err), &err);
+}
+
 void test_add_chain(test_room *t, const char *name, const sinew_transform *locals, int count) {
     sinew_rig_source source = {.bone_count = count};
     source.bones = sinew_arena_alloc(&source.arena, (size_t)count, sizeof *source.bones);
     for (int i = 0; i < count; i++)
         source.bones[i] = (sinew_bone_source){sinew_arena_printf(&source.arena, "b%d", i), i - 1, -1, locals[i]};
-    sinew_error err;
-    add_rig(t, name, sinew_rig_build(&source, &err), &err);
+    test_add_source(t, name, &source);
     sinew_rig_source_free(&source);
 }
 

@@ -20,6 +20,7 @@ void test_room_close(test_room *t);
 
 /* Each adds a rig and an actor of that name. A chain's bones are "b0", "b1"..., each the child of the one before. */
 void test_add_model(test_room *t, const char *name, const char *path);
+void test_add_source(test_room *t, const char *name, const sinew_rig_source *source);
 void test_add_chain(test_room *t, const char *name, const sinew_transform *locals, int count);
 
 /* A bone at `x` along its parent's X, turned by `angle` about Z. */

@@ -19,7 +19,7 @@ function uses(solver: Solver, target: string): boolean {
 export function existingTarget({ room }: Session, actor: string, chain: Chain): string | null {
   for (const solver of room.actors.get(actor)?.solvers ?? []) {
     const sameLimb = solver.type === "two_bone" && chain.type === "two_bone" && solver.root === chain.root.name;
-    if ("target" in solver && (sameLimb || solver.tip === chain.tip.name)) return solver.target;
+    if ("target" in solver && "tip" in solver && (sameLimb || solver.tip === chain.tip.name)) return solver.target;
   }
   return null;
 }

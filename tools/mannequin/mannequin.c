@@ -1,0 +1,49 @@
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+#include "tools/mannequin/models.h"
+#include "tools/mannequin/weights.h"
+
+static const clip *const CLIPS[] = {&CLIP_IDLE, &CLIP_WALK, &CLIP_RUN};
+
+/* Keys every bone but the root, so that any clip wholly replaces another. */
+static cJSON *add_poses(glb *file, const char *name, const pose *poses, int count) {
+    animation added = export_animation(file, name, count);
+    frame *keys = sinew_alloc_aligned(count, sizeof *keys);
+    for (int bone = BONE_HIPS; bone < BONE_COUNT; bone++) {
+        for (int key = 0; key < count; key++)
+            keys[key] = poses[key].local[bone];
+        if (bone == BONE_HIPS)
+            export_translations(&added, bone, keys);
+        export_rotations(&added, bone, keys);
+    }
+    free(keys);
+    return added.json;
+}
+
+static void add_clip(glb *file, const skeleton *rig, const clip *motion) {
+    int count = motion->frames + 1;
+    pose *poses = sinew_alloc_aligned(count, sizeof *poses);
+    for (int key = 0; key < count; key++) {
+        poses[key] = pose_at_rest(rig);
+        motion->animate(&poses[key], (float)(key % motion->frames) / (float)motion->frames);
+    }
+    cJSON *json = add_poses(file, motion->name, poses, count);
+    cJSON_AddNumberToObject(cJSON_AddObjectToObject(json, "extras"), "speed", motion->speed);
+    free(poses);
+}
+
+void make_mannequin(glb *file, const body *shape, mesh *skin) {
+    const skeleton *rig = shape->rig;
+    for (int v = 0; v < skin->vertex_count; v++)
+        skin->vertices[v].bound = weights_at(shape, skin->vertices[v].position);
+    export_model(file, &(model){"mannequin", rig->bones, BONE_COUNT, skin, MATERIALS, MATERIAL_COUNT});
+
+    for (size_t i = 0; i < SINEW_COUNT(CLIPS); i++)
+        add_clip(file, rig, CLIPS[i]);
+    for (int i = 0; i < AIM_COUNT; i++) {
+        pose figure = pose_at_rest(rig);
+        pose_aim(&figure, &AIMS[i]);
+        add_poses(file, AIMS[i].name, &figure, 1);
+    }
+}
