@@ -228,7 +228,7 @@ static float softened(float angle, float soften) {
 }
 
 /* Keeps a child where it was, after its parent has turned by `angle` about `axis`. The parent's scale lies between. */
-static void hold_still(sinew_transform *child, vec3 scale, vec3 axis, float angle) {
+static void hold_still(sinew_transform *child, const vec3 scale, vec3 axis, float angle) {
     sinew_transform undo = {.scale = {scale[0], scale[1], scale[2]}};
     sinew_transform stretch = undo;
     glm_quat_identity(stretch.rotation);
@@ -245,6 +245,7 @@ static void hold_still(sinew_transform *child, vec3 scale, vec3 axis, float angl
     sinew_transform_turn(child, turn);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is every solver's */
 static void solve(const void *values, double *state, const sinew_solve *with) {
     (void)state;
     const twist *params = values;

@@ -162,8 +162,7 @@ static void on_random_arms(void (*check)(arm *a, uint64_t *seed)) {
 }
 
 static void check_stated_figures(arm *a, uint64_t *seed) {
-    (void)seed;
-    turn_bone(a, HAND, 90 * degree, 0, 0);
+    turn_bone(a, HAND, 90 * degree, test_random(seed, 0, 1), 0);
     test_step(&a->t, 1);
     CHECK_NEAR(roll_against(a, FIRST_TWIST, ELBOW) / degree, 27, 0.005);
     CHECK_NEAR(roll_against(a, FIRST_TWIST + 1, ELBOW) / degree, 45, 0.005);

@@ -147,10 +147,10 @@ void make_forearm(glb *file, const body *shape, mesh *skin) {
     add_glove(&work, skin);
 
     const skeleton_bone bones[BONES] = {
-        [ELBOW] = {"lowerArm", -1, at_height(0)},
-        [FIRST_TWIST] = {"twist1", ELBOW, at_height(work.cuff / 3)},
-        [SECOND_TWIST] = {"twist2", ELBOW, at_height(2 * work.cuff / 3)},
-        [HAND] = {"hand", ELBOW, at_height(original->length)},
+        [ELBOW] = {at_height(0), "lowerArm", -1},
+        [FIRST_TWIST] = {at_height(work.cuff / 3), "twist1", ELBOW},
+        [SECOND_TWIST] = {at_height(2 * work.cuff / 3), "twist2", ELBOW},
+        [HAND] = {at_height(original->length), "hand", ELBOW},
     };
     const paint_material colours[COLOURS] = {
         [PLAIN] = MATERIALS[MATERIAL_SHELL],

@@ -51,9 +51,9 @@ typedef enum body_side {
 } body_side;
 
 typedef struct skeleton_bone {
+    frame rest; /* model space */
     char name[32];
     int parent;   /* -1 for the root */
-    frame rest;   /* model space */
     float length; /* along +Y to the next joint or the tip; 0 from the root to the head */
 } skeleton_bone;
 
