@@ -3,7 +3,7 @@
 # make test       run every test: as released, and under the sanitizers
 # make lint       check warnings, format, static analysis and types
 # make bench      run the benchmark
-# make reference  write docs/reference.md from the method tables
+# make reference  write docs/reference.md and the schema of scenes from the method tables
 # make format     format the C (format-web does the rest)
 # make clean      remove build/
 #

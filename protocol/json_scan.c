@@ -248,23 +248,30 @@ sinew_json_span sinew_json_trim(const char *text, size_t size) {
     return (sinew_json_span){scan.at, scan.end};
 }
 
-bool sinew_json_check(const char *text, size_t size, sinew_error *err) {
+const char *sinew_json_find_fault(const char *text, size_t size, sinew_error *err) {
     sinew_json_span span = sinew_json_trim(text, size);
     scanner scan = {span.start, span.end, err};
-    if (scan_document(&scan))
-        return true;
+    return scan_document(&scan) ? NULL : scan.at;
+}
 
-    size_t line = 1;
-    size_t column = 1; /* in characters, as editors count */
-    for (const char *at = skip_byte_order_mark(text, size); at < scan.at; at++) {
-        if (*at == '\n') {
-            line++;
-            column = 1;
-        } else if (((unsigned char)*at & 0xC0) != 0x80) {
-            column++;
-        }
+sinew_json_place sinew_json_place_of(const char *text, const char *at) {
+    sinew_json_place place = {1, 1};
+    for (const char *next = skip_byte_order_mark(text, (size_t)(at - text)); next < at; next++) {
+        if (*next == '\n')
+            place = (sinew_json_place){place.line + 1, 1};
+        else if (((unsigned char)*next & 0xC0) != 0x80)
+            place.column++;
     }
-    return sinew_fail_in(err, "bad JSON at line %zu, column %zu", line, column);
+    return place;
+}
+
+bool sinew_json_check(const char *text, size_t size, sinew_error *err) {
+    const char *start = text ? text : "";
+    const char *fault = sinew_json_find_fault(start, size, err);
+    if (!fault)
+        return true;
+    sinew_json_place place = sinew_json_place_of(start, fault);
+    return sinew_fail_in(err, "bad JSON at line %zu, column %zu", place.line, place.column);
 }
 
 sinew_json_span sinew_json_next_value(sinew_json_span *rest, bool in_object) {

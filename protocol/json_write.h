@@ -1,11 +1,15 @@
-/* Writing JSON, on one line. Unlike cJSON's printer, every number reads back exactly. */
+/* Writing JSON. Unlike cJSON's printer, every number reads back exactly. */
 #pragma once
 
 #include <cjson/cJSON.h>
 
 #include "protocol/buffer.h"
 
+/* On one line. */
 void sinew_json_write(sinew_buffer *out, const cJSON *value);
+
+/* For people: indented, with all that fits in 120 columns on one line. */
+void sinew_json_write_pretty(sinew_buffer *out, const cJSON *value);
 
 /* Quotes and escapes. A byte that is not UTF-8 becomes U+FFFD. */
 void sinew_json_write_string(sinew_buffer *out, const char *text);

@@ -48,18 +48,7 @@ void sinew_client_closed(void *peer) {
     sinew_client_ended(client);
 }
 
-void sinew_client_call_locally(sinew_server *server, const char *text, size_t size, sinew_done_handler done,
-                               void *user) {
-    sinew_client *client = sinew_client_opened(server, NULL);
-    client->done = done;
-    client->done_user = user;
-    enqueue(client, text, size);
-    sinew_client_ended(client);
-}
-
 static void free_client(sinew_client *client) {
-    if (client->done)
-        client->done(client->done_user, client->first_error.code != SINEW_OK ? &client->first_error : NULL);
     sinew_list_remove(&client->server->clients, client);
     sinew_list_free(&client->subscriptions);
     sinew_list_free(&client->rooms);

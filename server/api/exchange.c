@@ -6,12 +6,14 @@
 #include "protocol/memory.h"
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
+#include "server/base/log.h"
 
 extern const sinew_server_method sinew_connection_methods[], sinew_rig_methods[], sinew_room_list_methods[],
-    sinew_discovery_methods[];
+    sinew_scene_file_methods[], sinew_discovery_methods[];
 
 const sinew_server_method *const sinew_server_method_tables[] = {
-    sinew_connection_methods, sinew_rig_methods, sinew_room_list_methods, sinew_discovery_methods, NULL,
+    sinew_connection_methods, sinew_rig_methods,       sinew_room_list_methods,
+    sinew_scene_file_methods, sinew_discovery_methods, NULL,
 };
 
 static const sinew_server_method *find_server_method(const char *name) {
@@ -89,8 +91,6 @@ static void report_failed_notification(const sinew_call *call, const sinew_error
 void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err) {
     static const cJSON nothing = {.type = cJSON_Object};
     const char *id = call->request->id;
-    if (err && call->client->first_error.code == SINEW_OK)
-        call->client->first_error = *err;
     if (err && id)
         sinew_rpc_write_error(&call->answer, id, err);
     else if (err)
@@ -103,6 +103,8 @@ void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error 
 
 void sinew_exchange_take_answer(sinew_command *command) {
     sinew_call *call = command->ticket;
+    if (!call && command->error.code != SINEW_OK)
+        sinew_log(SINEW_LOG_ERROR, "room \"%s\": %s", command->room, command->error.message);
     if (!call)
         return;
     sinew_client *client = call->client;
@@ -121,11 +123,22 @@ bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON
         sinew_command_free(command);
         return false;
     }
+    sinew_call_send(call, command);
+    return true;
+}
+
+void sinew_call_send(sinew_call *call, sinew_command *command) {
     command->ticket = call;
-    command->unused_id = method->spec.subscribes ? ++server->last_topic : 0;
+    command->unused_id = command->method->spec.subscribes ? ++call->client->server->last_topic : 0;
     sinew_command_queue_add(&call->exchange->commands, command);
     call->deferred = true;
-    return true;
+}
+
+void sinew_call_settle(sinew_call *call, const sinew_error *err) {
+    cJSON *result = call->result;
+    if (err || !call->deferred)
+        sinew_call_finish(call, result, err);
+    cJSON_Delete(result);
 }
 
 void sinew_exchange_submit(sinew_exchange *exchange) {
@@ -160,10 +173,8 @@ static bool start_call(sinew_call *call, sinew_error *err) {
     if (!here && (!in_room || in_room->internal))
         return sinew_fail(err, SINEW_ERROR_UNKNOWN_METHOD, "unknown method \"%.200s\"; rpc.discover lists them",
                           request->method);
-    if (!check_params_are_named(request, err))
+    if (!check_params_are_named(request, err) || !sinew_server_is_running(call->client->server, err))
         return false;
-    if (!call->client->server->runtime)
-        return sinew_fail(err, SINEW_ERROR_BAD_STATE, "the server is stopping");
 
     if (here) {
         call->args = sinew_alloc(1, here->spec.args_size);
@@ -180,12 +191,7 @@ bool sinew_exchange_start_calls(sinew_exchange *exchange) {
     while (exchange->started < exchange->message.count) {
         sinew_call *call = &exchange->calls[exchange->started++];
         sinew_error err;
-        if (!start_call(call, &err)) {
-            sinew_call_finish(call, NULL, &err);
-        } else if (!call->deferred) {
-            sinew_call_finish(call, call->result, NULL);
-            cJSON_Delete(call->result);
-        }
+        sinew_call_settle(call, start_call(call, &err) ? NULL : &err);
         if (exchange->client->loading)
             return false;
     }

@@ -50,6 +50,13 @@ void sinew_exchange_take_answer(sinew_command *command);
 /* Hands the call to a room, as `method` with `params`, which it takes. */
 bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON *params, sinew_error *err);
 
+/* The same for a command that is made already. */
+void sinew_call_send(sinew_call *call, sinew_command *command);
+
+/* After its method has run: finishes it with `err` if that is not NULL, or else with its result unless it is deferred.
+ */
+void sinew_call_settle(sinew_call *call, const sinew_error *err);
+
 /* With `err` if that is not NULL, else with `result`. The call must not be used afterwards. From outside
  * sinew_client_advance, follow it with that. */
 void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/api/scene_schema.h"
 #include "server/base/embed.h"
 
 SINEW_EMBED(sinew_viewer_html, "build/viewer/index.html");
@@ -24,6 +25,9 @@ void sinew_pages_prepare(sinew_server *server) {
     for (size_t i = 0; i < SINEW_COUNT(pages); i++)
         sinew_list_add(&server->pages,
                        sinew_blob_copy(pages[i].start, (uintptr_t)pages[i].end - (uintptr_t)pages[i].start));
+    sinew_blob *schema = sinew_blob_new();
+    sinew_scene_schema_write(&schema->bytes);
+    sinew_list_add(&server->pages, schema);
 }
 
 bool sinew_pages_find(void *user, const char *path, sinew_resource *resource) {
@@ -33,6 +37,10 @@ bool sinew_pages_find(void *user, const char *path, sinew_resource *resource) {
             *resource = (sinew_resource){server->pages.items[i], pages[i].content_type};
             return true;
         }
+    }
+    if (strcmp(path, "/scene.schema.json") == 0) {
+        *resource = (sinew_resource){server->pages.items[SINEW_COUNT(pages)], "application/schema+json"};
+        return true;
     }
     const sinew_rig *rig = sinew_rigs_find_by_url(&server->rigs, path);
     if (rig)

@@ -6,7 +6,7 @@
 #include "protocol/memory.h"
 #include "server/world/describe.h"
 
-static sinew_named_rig *find_in(const sinew_list *list, const char *name) {
+sinew_named_rig *sinew_named_rigs_find(const sinew_list *list, const char *name) {
     for (size_t i = 0; i < list->count; i++) {
         sinew_named_rig *named = list->items[i];
         if (strcmp(named->name, name) == 0)
@@ -15,16 +15,16 @@ static sinew_named_rig *find_in(const sinew_list *list, const char *name) {
     return NULL;
 }
 
-static sinew_named_rig *add_to(sinew_list *list, const char *name, sinew_rig_use use) {
+sinew_named_rig *sinew_named_rigs_add(sinew_list *list, const char *name, const sinew_rig_use *use) {
     sinew_named_rig *named = sinew_alloc(1, sizeof *named);
-    *named = (sinew_named_rig){{sinew_rig_retain(use.rig), use.units}, sinew_copy_text(name)};
+    *named = (sinew_named_rig){sinew_rig_use_retain(use), sinew_copy_text(name)};
     sinew_list_add(list, named);
     return named;
 }
 
 static void remove_from(sinew_list *list, sinew_named_rig *named) {
     sinew_list_remove(list, named);
-    sinew_rig_release(named->use.rig);
+    sinew_rig_use_release(&named->use);
     free(named->name);
     free(named);
 }
@@ -38,35 +38,51 @@ static void sweep(sinew_rigs *rigs) {
     }
 }
 
-static const sinew_named_rig *add(sinew_rigs *rigs, const char *name, sinew_rig_use use, sinew_error *err) {
-    const sinew_named_rig *named = find_in(&rigs->names, name);
-    if (named && sinew_digest_equals(&named->use.rig->hash, &use.rig->hash) && named->use.units == use.units)
-        return named;
-    if (named) {
+/* The server's own copy of the rig, which this is made if it has none. */
+static const sinew_rig *share_content(sinew_rigs *rigs, const sinew_rig_use *use) {
+    sweep(rigs);
+    const sinew_named_rig *content = sinew_named_rigs_find(&rigs->contents, use->rig->hash.text);
+    return (content ? content : sinew_named_rigs_add(&rigs->contents, use->rig->hash.text, use))->use.rig;
+}
+
+static sinew_named_rig *give_name(sinew_rigs *rigs, const char *name, const sinew_rig_use *use, sinew_error *err) {
+    sinew_named_rig *before = sinew_named_rigs_find(&rigs->names, name);
+    if (before && !before->yields) {
+        if (sinew_digest_equals(&before->use.rig->hash, &use->rig->hash) && before->use.units == use->units)
+            return before;
         sinew_error_set(err, SINEW_ERROR_EXISTS, "there is already a different rig called \"%s\"; remove it first",
                         name);
         return NULL;
     }
-    if (rigs->names.count >= SINEW_MAX_RIGS) {
+    if (!before && rigs->names.count >= SINEW_MAX_RIGS) {
         sinew_error_set(err, SINEW_ERROR_LIMIT, "the server is at its limit of %d rigs", SINEW_MAX_RIGS);
         return NULL;
     }
-    const sinew_named_rig *content = find_in(&rigs->contents, use.rig->hash.text);
-    if (!content)
-        content = add_to(&rigs->contents, use.rig->hash.text, use);
-    return add_to(&rigs->names, name, (sinew_rig_use){content->use.rig, use.units});
-}
-
-const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const sinew_rig *rig, double units,
-                                      sinew_error *err) {
-    sweep(rigs);
-    const sinew_named_rig *named = add(rigs, name, (sinew_rig_use){rig, units}, err);
-    sinew_rig_release(rig);
+    sinew_rig_use shared = {share_content(rigs, use), use->units, use->origin};
+    sinew_named_rig *named = sinew_named_rigs_add(&rigs->names, name, &shared);
+    named->yields = true;
+    if (before)
+        remove_from(&rigs->names, before);
     return named;
 }
 
+const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const sinew_rig_use *use, sinew_error *err) {
+    sinew_named_rig *named = give_name(rigs, name, use, err);
+    if (named)
+        named->yields = false;
+    return named;
+}
+
+void sinew_rigs_offer(sinew_rigs *rigs, const char *name, sinew_rig_use *use) {
+    const sinew_rig *shared = sinew_rig_retain(share_content(rigs, use));
+    sinew_rig_release(use->rig);
+    use->rig = shared;
+    sinew_error known_by_hash_alone;
+    give_name(rigs, name, use, &known_by_hash_alone);
+}
+
 bool sinew_rigs_remove(sinew_rigs *rigs, const char *name, sinew_error *err) {
-    sinew_named_rig *named = find_in(&rigs->names, name);
+    sinew_named_rig *named = sinew_named_rigs_find(&rigs->names, name);
     if (!named)
         return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no rig is called \"%s\"", name);
     remove_from(&rigs->names, named);
@@ -75,14 +91,14 @@ bool sinew_rigs_remove(sinew_rigs *rigs, const char *name, sinew_error *err) {
 }
 
 const sinew_named_rig *sinew_rigs_find(sinew_rigs *rigs, const char *name, sinew_error *err) {
-    const sinew_named_rig *named = find_in(&rigs->names, name);
+    const sinew_named_rig *named = sinew_named_rigs_find(&rigs->names, name);
     for (size_t i = 0; !named && i < rigs->names.count; i++) {
         const sinew_named_rig *other = rigs->names.items[i];
         named = strcmp(other->use.rig->hash.text, name) == 0 ? other : NULL;
     }
     if (!named) {
         sweep(rigs);
-        named = find_in(&rigs->contents, name);
+        named = sinew_named_rigs_find(&rigs->contents, name);
     }
     if (!named)
         sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no rig is called \"%s\"; rig.load and rig.define make them", name);
@@ -108,11 +124,13 @@ sinew_rig_finder sinew_rigs_finder(sinew_rigs *rigs) {
     return (sinew_rig_finder){find_use, rigs};
 }
 
+void sinew_named_rigs_free(sinew_list *list) {
+    while (list->count > 0)
+        remove_from(list, list->items[0]);
+    sinew_list_free(list);
+}
+
 void sinew_rigs_free(sinew_rigs *rigs) {
-    sinew_list *lists[] = {&rigs->names, &rigs->contents};
-    for (size_t i = 0; i < SINEW_COUNT(lists); i++) {
-        while (lists[i]->count > 0)
-            remove_from(lists[i], lists[i]->items[0]);
-        sinew_list_free(lists[i]);
-    }
+    sinew_named_rigs_free(&rigs->names);
+    sinew_named_rigs_free(&rigs->contents);
 }

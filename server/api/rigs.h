@@ -11,6 +11,7 @@ enum {
 typedef struct sinew_named_rig {
     sinew_rig_use use; /* holds the rig */
     char *name;
+    bool yields; /* a scene gave the name, and it goes to whoever asks for it next */
 } sinew_named_rig;
 
 typedef struct sinew_rigs {
@@ -18,9 +19,12 @@ typedef struct sinew_rigs {
     sinew_list contents; /* of sinew_named_rig, owned, one for each rig, named by its hash */
 } sinew_rigs;
 
-/* Takes the hold on `rig`, even when it fails. Giving a name the same content again is no error. */
-const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const sinew_rig *rig, double units,
-                                      sinew_error *err);
+/* Giving a name the same content again is no error, and nor is taking one that a scene gave. */
+const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const sinew_rig_use *use, sinew_error *err);
+
+/* For a scene's rig: makes it known by its hash, and by `name` unless a client has taken that. If the server has the
+ * same content already, `use` is made to hold that. */
+void sinew_rigs_offer(sinew_rigs *rigs, const char *name, sinew_rig_use *use);
 
 /* Frees the name. The content stays known by its hash for as long as an actor uses it. */
 bool sinew_rigs_remove(sinew_rigs *rigs, const char *name, sinew_error *err);
@@ -31,6 +35,11 @@ const sinew_rig *sinew_rigs_find_by_url(sinew_rigs *rigs, const char *url);
 sinew_rig_finder sinew_rigs_finder(sinew_rigs *rigs);
 
 void sinew_rigs_free(sinew_rigs *rigs);
+
+/* For lists of sinew_named_rig. The list holds what is added to it. */
+sinew_named_rig *sinew_named_rigs_add(sinew_list *list, const char *name, const sinew_rig_use *use);
+sinew_named_rig *sinew_named_rigs_find(const sinew_list *list, const char *name);
+void sinew_named_rigs_free(sinew_list *list);
 
 /* As rig.list gives it, and as rig.describe does. The caller frees the result with cJSON_Delete. */
 cJSON *sinew_rig_summarise(const char *name, const sinew_rig_use *use);

@@ -3,6 +3,7 @@
 
 #include "server/api/exchange.h"
 #include "server/api/rooms.h"
+#include "server/world/describe.h"
 
 typedef struct create_args {
     const char *room;
@@ -12,17 +13,11 @@ typedef struct create_args {
 
 typedef create_args remove_args;
 
-enum {
-    LIVE,
-    MANUAL
-};
-static const char *const clocks[] = {"live", "manual", NULL};
-
 #define FIELD(name) SINEW_FIELD(create_args, name)
 static const sinew_param create_params[] = {
     {FIELD(room), SINEW_NAME, SINEW_REQUIRED, "A name for the new room."},
-    {FIELD(rate), SINEW_NUMBER, SINEW_DEFAULTED, "Ticks a second.", "Hz", SINEW_USUAL_RATE, .min = 1, .max = 1000},
-    {FIELD(clock), SINEW_CHOICE, SINEW_DEFAULTED, "A manual room only advances by room.step.", .choices = clocks},
+    SINEW_RATE_ROW(create_args),
+    SINEW_CLOCK_ROW(create_args),
     {0},
 };
 static const sinew_param remove_params[] = {{FIELD(room), SINEW_NAME, SINEW_REQUIRED, "The room."}, {0}};
@@ -30,14 +25,22 @@ static const sinew_param remove_params[] = {{FIELD(room), SINEW_NAME, SINEW_REQU
 
 static cJSON *summarise(const sinew_room_handle *room) {
     cJSON *json = cJSON_CreateObject();
-    sinew_params_write(create_params, &(create_args){room->name, room->rate, room->manual ? MANUAL : LIVE}, json);
+    sinew_params_write(create_params, &(create_args){room->name, room->rate, room->manual}, json);
+    cJSON_AddItemToObject(json, "description", sinew_text_or_null(room->description));
     return json;
+}
+
+static void close_room(sinew_call *call, sinew_room_handle *room) {
+    sinew_exchange_submit(call->exchange); /* the calls before this one in a batch still find the room */
+    sinew_rooms_close(call->client->server, room);
 }
 
 static bool create_room(sinew_call *call, sinew_error *err) {
     const create_args *args = call->args;
-    const sinew_room_handle *room =
-        sinew_rooms_open(call->client->server, args->room, args->rate, args->clock == MANUAL, err);
+    sinew_room_handle *room = sinew_rooms_find(call->client->server, args->room, err);
+    if (room && room->yields)
+        close_room(call, room);
+    room = sinew_rooms_open(call->client->server, args->room, args->rate, args->clock == SINEW_CLOCK_MANUAL, err);
     if (room)
         call->result = summarise(room);
     return room != NULL;
@@ -50,8 +53,7 @@ static bool remove_room(sinew_call *call, sinew_error *err) {
         return false;
     if (strcmp(room->name, SINEW_MAIN_ROOM) == 0)
         return sinew_fail(err, SINEW_ERROR_BAD_STATE, "the room \"%s\" always exists", room->name);
-    sinew_exchange_submit(call->exchange); /* the calls before this one in a batch still find the room */
-    sinew_rooms_close(server, room);
+    close_room(call, room);
     return true;
 }
 
@@ -66,8 +68,9 @@ static bool list_rooms(sinew_call *call, sinew_error *err) {
 }
 
 const sinew_server_method sinew_room_list_methods[] = {
-    {{"room.create", "Makes an empty room, at time 0.", "`{room, rate, clock}`", SINEW_SCOPE_SERVER, SINEW_ROLE_CONTROL,
-      SINEW_EFFECT_DURABLE, SINEW_TAKES(create)},
+    {{"room.create", "Makes an empty room, at time 0. It may take the place of a built-in scene.",
+      "`{room, rate, clock, description}`", SINEW_SCOPE_SERVER, SINEW_ROLE_CONTROL, SINEW_EFFECT_DURABLE,
+      SINEW_TAKES(create)},
      create_room},
     {{"room.remove", "Ends a room and its streams.", NULL, SINEW_SCOPE_SERVER, SINEW_ROLE_CONTROL, SINEW_EFFECT_DURABLE,
       SINEW_TAKES(remove)},

@@ -35,6 +35,7 @@ void sinew_rooms_close(sinew_server *server, sinew_room_handle *room) {
     sinew_map_remove(&server->room_names, room->name);
     sinew_list_remove(&server->rooms, room);
     room->link->close(room->link);
+    free(room->description);
     free(room->name);
     free(room);
 }
@@ -63,14 +64,24 @@ sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue
     return homeless;
 }
 
+static void submit_one(sinew_room_handle *room, sinew_command *command) {
+    sinew_command_queue one = {0};
+    sinew_command_queue_add(&one, command);
+    room->link->submit(room->link, &one);
+}
+
+void sinew_rooms_tell(sinew_server *server, sinew_command *command) {
+    sinew_room_handle *room = sinew_map_get(&server->room_names, command->room);
+    if (room)
+        submit_one(room, command);
+    else
+        sinew_command_free(command);
+}
+
 void sinew_rooms_tell_client_left(sinew_client *client) {
-    for (size_t i = 0; i < client->rooms.count; i++) {
-        sinew_room_handle *room = client->rooms.items[i];
-        sinew_error cannot_fail;
-        sinew_command_queue leaving = {0};
-        sinew_command_queue_add(
-            &leaving, sinew_command_new(sinew_room_method_find("client.leave"), NULL, client->id, NULL, &cannot_fail));
-        room->link->submit(room->link, &leaving);
-    }
+    const sinew_room_method *leave = sinew_room_method_find("client.leave");
+    sinew_error cannot_fail;
+    for (size_t i = 0; i < client->rooms.count; i++)
+        submit_one(client->rooms.items[i], sinew_command_new(leave, NULL, client->id, NULL, &cannot_fail));
     client->rooms.count = 0;
 }

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "server/api/client.h"
+#include "server/world/room_settings.h"
 
 enum {
-    SINEW_MAX_ROOMS = 1024,
-    SINEW_USUAL_RATE = 60,
+    SINEW_MAX_ROOMS = 1024
 };
 
 typedef struct sinew_room_handle {
@@ -13,6 +13,8 @@ typedef struct sinew_room_handle {
     double rate;
     bool manual;
     sinew_room_link *link;
+    char *description;            /* or NULL */
+    bool yields;                  /* it shows a built-in scene, and its name goes to whoever asks for it */
     sinew_command_queue gathered; /* empty outside sinew_rooms_submit */
 } sinew_room_handle;
 
@@ -24,6 +26,10 @@ void sinew_rooms_close_all(sinew_server *server);
 /* Empties `commands`, and gives each room its share at once. Returns those whose room is gone, with their errors set.
  */
 sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue *commands);
+
+/* Takes a command of the server's own, whose answer is only logged if it is an error. It is dropped if its room is
+ * gone. */
+void sinew_rooms_tell(sinew_server *server, sinew_command *command);
 
 /* Tells the rooms that the client has called. Doing it again does nothing. */
 void sinew_rooms_tell_client_left(sinew_client *client);

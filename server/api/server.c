@@ -4,6 +4,7 @@
 #include "server/api/exchange.h"
 #include "server/api/pages.h"
 #include "server/api/rooms.h"
+#include "server/api/scene_source.h"
 #include "server/api/topic.h"
 
 static void take_post(void *user, sinew_post *post) {
@@ -26,6 +27,10 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_liste
 }
 
 void sinew_server_stop(sinew_server *server) {
+    for (size_t i = 0; i < server->watched.count; i++)
+        sinew_scene_source_close(server->watched.items[i]);
+    sinew_list_free(&server->watched);
+
     /* Rooms go first, so that every call under way is answered before its connection closes. */
     sinew_runtime *runtime = server->runtime;
     server->runtime = NULL;
@@ -46,4 +51,8 @@ void sinew_server_free(sinew_server *server) {
     sinew_list_free(&server->rooms);
     sinew_map_free(&server->room_names);
     sinew_rigs_free(&server->rigs);
+}
+
+bool sinew_server_is_running(const sinew_server *server, sinew_error *err) {
+    return server->runtime || sinew_fail(err, SINEW_ERROR_BAD_STATE, "the server is stopping");
 }

@@ -16,7 +16,8 @@ typedef struct sinew_server {
     sinew_map room_names; /* to the same */
     sinew_list clients;   /* of sinew_client */
     sinew_list topics;    /* of sinew_topic, owned, by rising id */
-    sinew_list pages;     /* of sinew_blob: the viewer's files */
+    sinew_list watched;   /* of sinew_scene_source, owned */
+    sinew_list pages;     /* of sinew_blob: the viewer's files, and the schema of scenes */
     uint64_t last_client;
     uint32_t last_topic;
 } sinew_server;
@@ -27,3 +28,6 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_liste
                         const sinew_assets *assets, sinew_error *err);
 void sinew_server_stop(sinew_server *server);
 void sinew_server_free(sinew_server *server);
+
+/* Fails once it is stopping. */
+bool sinew_server_is_running(const sinew_server *server, sinew_error *err);

@@ -59,7 +59,7 @@ static bool write_request(sinew_buffer *request, const sinew_list *operands, sin
     return written || sinew_fail_in(err, "parameters");
 }
 
-static bool print_result(const cJSON *response, sinew_error *err) {
+static bool print_result(const cJSON *response, bool pretty, sinew_error *err) {
     const cJSON *error = sinew_json_get(response, "error");
     const cJSON *code = sinew_json_get(error, "code");
     const char *message = cJSON_GetStringValue(sinew_json_get(error, "message"));
@@ -70,18 +70,18 @@ static bool print_result(const cJSON *response, sinew_error *err) {
         return sinew_fail(err, SINEW_ERROR_PARSE, "the answer is not JSON-RPC; is that a sinew server?");
 
     sinew_buffer text = {0};
-    sinew_json_write(&text, result);
+    (pretty ? sinew_json_write_pretty : sinew_json_write)(&text, result);
     puts(text.data);
     sinew_buffer_free(&text);
     return true;
 }
 
-static bool call(const char *url, const sinew_remote *remote, const char *request, sinew_error *err) {
+static bool call(const char *url, const sinew_remote *remote, const char *request, bool pretty, sinew_error *err) {
     sinew_buffer answer = {0};
     bool answered = sinew_remote_ask(remote, request, &answer, err);
     /* Not sinew_json_parse: an answer may wrap a client's deepest data in a few more levels. */
     cJSON *response = answered ? cJSON_ParseWithLength(answer.data, answer.size) : NULL;
-    bool printed = answered ? print_result(response, err) : sinew_fail_in(err, "%s", url);
+    bool printed = answered ? print_result(response, pretty, err) : sinew_fail_in(err, "%s", url);
     cJSON_Delete(response);
     sinew_buffer_free(&answer);
     return printed;
@@ -95,14 +95,16 @@ static int run(const sinew_arguments *arguments) {
     if (!sinew_remote_parse(url, &remote, &err))
         return sinew_bad_usage(arguments, "--server \"%.200s\": %s", url, err.message);
 
+    bool pretty = sinew_option_value(arguments, "pretty") != NULL;
     sinew_buffer request = {0};
-    bool done = write_request(&request, &arguments->operands, &err) && call(url, &remote, request.data, &err);
+    bool done = write_request(&request, &arguments->operands, &err) && call(url, &remote, request.data, pretty, &err);
     sinew_buffer_free(&request);
     return done ? SINEW_EXIT_OK : sinew_bad_input(&err);
 }
 
 static const sinew_option options[] = {
     {"server", "URL", "http://, ws:// or tcp://HOST:PORT, or just HOST:PORT. Default: " DEFAULT_SERVER "."},
+    {"pretty", NULL, "Indent the result, instead of printing it on one line."},
     {0},
 };
 

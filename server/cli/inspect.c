@@ -2,7 +2,7 @@
 
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
-#include "server/api/opening.h"
+#include "server/api/scene.h"
 #include "server/base/log.h"
 #include "server/cli/model_options.h"
 
@@ -13,7 +13,7 @@ static const sinew_option options[] = {
 };
 
 static void print_json(const char *path, const sinew_rig *rig) {
-    char *name = sinew_model_name(path);
+    char *name = sinew_name_from_path(path);
     cJSON *json = sinew_rig_describe(name, &(sinew_rig_use){rig, 1});
     sinew_buffer text = {0};
     sinew_json_write(&text, json);

@@ -9,8 +9,9 @@ static const char usual_address[] = "127.0.0.1:7420";
 
 static const sinew_option options[] = {
     {"listen", "HOST:PORT", "Where to listen. By default 127.0.0.1:7420; port 0 picks a free one."},
-    SINEW_ASSETS_OPTION("A folder that rig.load may read. By default the current one."),
+    SINEW_ASSETS_OPTION("A folder that rig.load and room.load may read. By default the current one."),
     {"allow-origin", "URL", "Let web pages from this origin connect.", .repeats = true},
+    {"watch", NULL, "Load a scene or model again whenever it is saved. An error keeps the old one."},
     {0},
 };
 
@@ -46,18 +47,6 @@ static void on_signal(uv_signal_t *handle, int number) {
     stop_soon(handle->data, SINEW_EXIT_OK);
 }
 
-static void on_ready(void *user, const sinew_error *err) {
-    daemon_state *state = user;
-    if (state->stopping)
-        return;
-    if (err) {
-        stop_soon(state, sinew_bad_input(err));
-        return;
-    }
-    printf("listening on %s\n", sinew_listener_url(state->server.listener));
-    fflush(stdout);
-}
-
 static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
     uv_loop_t *loop = uv_default_loop();
     daemon_state state = {.stopper.data = &state};
@@ -71,12 +60,16 @@ static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
 
     const char *address = sinew_option_value(arguments, "listen");
     sinew_listen_settings listen = {address ? address : usual_address, sinew_option_values(arguments, "allow-origin")};
+    bool watch = sinew_option_value(arguments, "watch") != NULL;
     sinew_error err;
     if (!sinew_server_start(&state.server, loop, &listen, assets, &err)) {
         bool misspelt = err.code == SINEW_ERROR_BAD_PARAMS;
         stop_soon(&state, misspelt ? sinew_bad_usage(arguments, "%s", err.message) : sinew_bad_input(&err));
-    } else if (!sinew_opening_start(&state.server, &arguments->operands, on_ready, &state, &err)) {
+    } else if (!sinew_opening_start(&state.server, &arguments->operands, watch, &err)) {
         stop_soon(&state, sinew_bad_input(&err));
+    } else {
+        printf("listening on %s\n", sinew_listener_url(state.server.listener));
+        fflush(stdout);
     }
 
     uv_run(loop, UV_RUN_DEFAULT);
@@ -86,6 +79,8 @@ static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
 }
 
 static int run(const sinew_arguments *arguments) {
+    if (sinew_option_value(arguments, "watch") && arguments->operands.count == 0)
+        return sinew_bad_usage(arguments, "--watch needs a scene or a model");
     sinew_assets assets = {0};
     sinew_error err;
     bool found = sinew_assets_from_options(arguments, &assets, &err) &&
@@ -96,7 +91,11 @@ static int run(const sinew_arguments *arguments) {
 }
 
 const sinew_cli_command sinew_serve_command = {
-    "serve", "[MODEL]...", "Runs the server and its viewer, with the given models or the built-in mannequin.",
-    0,       SIZE_MAX,     options,
+    "serve",
+    "[SCENE.json | MODEL]...",
+    "Runs the server and its viewer, with the given files or the built-in scenes.",
+    0,
+    SIZE_MAX,
+    options,
     run,
 };

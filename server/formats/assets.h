@@ -2,11 +2,12 @@
 #pragma once
 
 #include "protocol/error.h"
-#include "server/base/list.h"
+#include "server/formats/stamps.h"
 
 /* A zeroed set is empty. Once filled it is only read, from any thread. */
 typedef struct sinew_assets {
-    sinew_list folders; /* of real paths, owned */
+    sinew_list folders;   /* of real paths, owned */
+    sinew_stamps *stamps; /* in one loader's own copy of the set: notes each file that is read; else NULL */
 } sinew_assets;
 
 bool sinew_assets_add(sinew_assets *assets, const char *folder, sinew_error *err);

@@ -1,6 +1,5 @@
 #include "server/formats/model.h"
 
-#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +7,7 @@
 #include "server/formats/file.h"
 #include "server/formats/gltf.h"
 #include "server/formats/limits.h"
+#include "server/formats/path.h"
 
 /* What people give in a model's place. */
 static const struct {
@@ -57,13 +57,11 @@ bool sinew_model_read_bytes(const void *bytes, size_t size, sinew_rig_source *so
 
 bool sinew_model_read_file(const char *path, const sinew_assets *assets, sinew_rig_source *source, sinew_error *err) {
     *source = (sinew_rig_source){0};
-    char *copy = sinew_copy_text(path);
-    char *folder = realpath(dirname(copy), NULL);
+    char *folder = sinew_path_folder(path);
     sinew_buffer file = {0};
     bool ok = sinew_file_read(path, SINEW_MAX_MODEL_BYTES, &file, err) &&
               read_model((sinew_span){file.data, file.size}, (sinew_origin){folder, assets}, source, err);
     sinew_buffer_free(&file);
     free(folder);
-    free(copy);
     return ok;
 }

@@ -1,10 +1,13 @@
 #include "server/formats/path.h"
 
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "protocol/buffer.h"
 #include "protocol/memory.h"
 
 enum {
@@ -71,4 +74,24 @@ char *sinew_path_resolve(const char *base, const char *path) {
 bool sinew_path_is_under(const char *path, const char *folder) {
     size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
     return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+}
+
+char *sinew_path_from(const char *folder, const char *path) {
+    sinew_buffer way = {0};
+    char *shared = sinew_copy_text(strcmp(folder, "/") == 0 ? "" : folder);
+    while (!sinew_path_is_under(path, shared)) {
+        *strrchr(shared, '/') = '\0';
+        sinew_buffer_add_text(&way, "../");
+    }
+    const char *rest = path + strlen(shared);
+    sinew_buffer_add_text(&way, rest + strspn(rest, "/"));
+    free(shared);
+    return way.data;
+}
+
+char *sinew_path_folder(const char *path) {
+    char *copy = sinew_copy_text(path);
+    char *folder = realpath(dirname(copy), NULL);
+    free(copy);
+    return folder;
 }

@@ -10,3 +10,9 @@ char *sinew_path_resolve(const char *base, const char *path);
 
 /* Whether `path` is `folder` or lies under it. Both are resolved. */
 bool sinew_path_is_under(const char *path, const char *folder);
+
+/* The relative path that leads from `folder` to the file `path`. Both are resolved. For the caller to free. */
+char *sinew_path_from(const char *folder, const char *path);
+
+/* The real path of the folder that holds `path`, for the caller to free; or NULL. */
+char *sinew_path_folder(const char *path);

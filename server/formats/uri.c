@@ -103,6 +103,7 @@ static const sinew_resource *read_file(sinew_origin *origin, const char *path, s
     if (resource)
         return resource;
     resource = add_resource(origin);
+    sinew_stamps_add(origin->assets ? origin->assets->stamps : NULL, path);
     bool ok = sinew_file_read(path, SINEW_MAX_MODEL_BYTES - origin->size, &resource->bytes, err);
     origin->size += resource->bytes.size;
     if (!ok) {

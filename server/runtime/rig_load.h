@@ -4,13 +4,13 @@
 #include "server/anim/rig.h"
 #include "server/formats/assets.h"
 
-/* The paths, for commands and for rig.load, of the models that are built into the program. */
+/* How the path of a model or a scene starts if it is built into the program. */
 #define SINEW_BUILTIN "builtin:"
-#define SINEW_BUILTIN_MANNEQUIN SINEW_BUILTIN "mannequin"
-#define SINEW_BUILTIN_FOREARM SINEW_BUILTIN "forearm"
+
+bool sinew_path_is_builtin(const char *path);
 
 /* Loads a file that the operator named, wherever it is. The error starts with `path`. */
 const sinew_rig *sinew_rig_load_file(const char *path, const sinew_assets *assets, sinew_error *err);
 
-/* The same for a path from a client, which must be in the asset folders. */
-const sinew_rig *sinew_rig_load_asset(const char *path, const sinew_assets *assets, sinew_error *err);
+/* The same for one that was found at `path`. The error starts with `shown`, the path as it was given. */
+const sinew_rig *sinew_rig_load_as(const char *path, const char *shown, const sinew_assets *assets, sinew_error *err);

@@ -28,7 +28,7 @@ typedef struct hosted_room {
     sinew_room *room;
     sinew_command_queue waiting;
     bool closing;
-    sinew_pacer pacer;
+    sinew_pacer pacer; /* it starts anew when its rate is not the room's */
     uint64_t next_warning;
 } hosted_room;
 
@@ -99,7 +99,7 @@ static void apply_waiting(hosted_room *hosted) {
 static uint64_t serve_manual(hosted_room *hosted, sinew_mailbox *mailbox) {
     sinew_room *room = hosted->room;
     uint64_t end = uv_hrtime() + step_slice;
-    apply_waiting(hosted);
+    hosted->pacer.rate = 0;
     while (room->stepping) {
         /* Nothing presses a manual room, so it waits for the loop and leaves out no frame. */
         if (sinew_mailbox_is_full(mailbox))
@@ -109,13 +109,14 @@ static uint64_t serve_manual(hosted_room *hosted, sinew_mailbox *mailbox) {
         if (uv_hrtime() >= end)
             return end;
     }
-    return never;
+    return room->manual ? never : 0; /* a scene may have made it live */
 }
 
 static uint64_t serve_live(hosted_room *hosted, sinew_mailbox *mailbox) {
     sinew_room *room = hosted->room;
-    apply_waiting(hosted);
     uint64_t now = uv_hrtime();
+    if (hosted->pacer.rate != room->rate)
+        hosted->pacer = (sinew_pacer){.start = now, .rate = room->rate, .lost = hosted->pacer.lost};
     uint64_t lost_before = hosted->pacer.lost;
     if (sinew_pacer_take(&hosted->pacer, now))
         sinew_room_tick(room, !sinew_mailbox_is_full(mailbox));
@@ -143,6 +144,7 @@ static uint64_t serve_rooms(sinew_tick_thread *thread) {
     size_t kept = 0;
     for (size_t i = 0; i < thread->rooms.count; i++) {
         hosted_room *hosted = thread->rooms.items[i];
+        apply_waiting(hosted);
         uint64_t next =
             hosted->room->manual ? serve_manual(hosted, thread->mailbox) : serve_live(hosted, thread->mailbox);
         if (hosted->closing && !hosted->room->stepping) {
@@ -196,7 +198,6 @@ sinew_room_link *sinew_tick_thread_open_room(sinew_tick_thread *thread, const ch
     hosted->link = (sinew_room_link){submit, ask_to_close};
     hosted->thread = thread;
     hosted->room = sinew_room_new(name, rate, manual);
-    hosted->pacer = (sinew_pacer){.start = uv_hrtime(), .rate = rate};
     thread->load++;
 
     uv_mutex_lock(&thread->lock);

@@ -122,17 +122,22 @@ cJSON *sinew_room_describe_time(const sinew_room *room) {
     return json;
 }
 
-cJSON *sinew_room_describe(const sinew_room *room) {
+cJSON *sinew_room_describe_settings(const sinew_room *room) {
     const sinew_stage *stage = &room->stage;
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "room", room->name);
     cJSON_AddItemToObject(json, "description", sinew_text_or_null(room->description));
     cJSON_AddNumberToObject(json, "rate", room->rate);
-    cJSON_AddStringToObject(json, "clock", room->manual ? "manual" : "live");
+    cJSON_AddStringToObject(json, "clock", sinew_clock_names[room->manual]);
     cJSON_AddNumberToObject(json, "tick", (double)room->tick);
     cJSON_AddNumberToObject(json, "time", sinew_room_time(room));
     cJSON_AddBoolToObject(json, "paused", stage->paused);
     cJSON_AddItemToObject(json, "loop", stage->loop > 0 ? cJSON_CreateNumber(stage->loop) : cJSON_CreateNull());
+    return json;
+}
+
+cJSON *sinew_room_describe(const sinew_room *room) {
+    cJSON *json = sinew_room_describe_settings(room);
     cJSON_AddNumberToObject(json, "epoch", room->epoch);
     cJSON_AddNumberToObject(json, "lost_time", room->lost_time);
     cJSON_AddNumberToObject(json, "resets", (double)room->resets);

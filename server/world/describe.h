@@ -9,7 +9,8 @@ cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor);
 cJSON *sinew_solver_describe(const sinew_solver *solver);
 cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target);
 
-/* Its `tick` and `time` alone. */
+/* Its settings and time without what is in it; and its `tick` and `time` alone. */
+cJSON *sinew_room_describe_settings(const sinew_room *room);
 cJSON *sinew_room_describe_time(const sinew_room *room);
 
 /* Arrays of them. */

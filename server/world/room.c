@@ -11,6 +11,8 @@
 #include "server/world/timeline.h"
 #include "server/world/watch.h"
 
+const char *const sinew_clock_names[] = {"live", "manual", NULL};
+
 sinew_room *sinew_room_new(const char *name, double rate, bool manual) {
     sinew_room *room = sinew_alloc(1, sizeof *room);
     room->name = sinew_copy_text(name);

@@ -7,6 +7,7 @@
 #include "server/anim/editor.h"
 #include "server/world/outbox.h"
 #include "server/world/playhead.h"
+#include "server/world/room_settings.h"
 #include "server/world/script.h"
 
 enum {
@@ -29,13 +30,6 @@ typedef struct sinew_stage {
     sinew_map target_names;
     size_t bone_count; /* of all actors */
 } sinew_stage;
-
-/* The row for a struct with the member `loop`. */
-#define SINEW_LOOP_ROW(type)                                                                                        \
-    {                                                                                                               \
-        SINEW_FIELD(type, loop), SINEW_NUMBER, SINEW_OPTIONAL, "The time at which the timeline returns to 0.", "s", \
-            .min = 0.001, .max = 1e9                                                                                \
-    }
 
 /* Working memory for one actor at a time, enough for the largest rig. */
 typedef struct sinew_scratch {

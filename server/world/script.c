@@ -108,13 +108,15 @@ void sinew_script_rewind(sinew_room *room, double time) {
     }
 }
 
+cJSON *sinew_cue_describe(const sinew_cue *cue) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(sinew_cue_params, &(sinew_cue_args){cue->time, cue->method->spec.name, cue->params}, json);
+    return json;
+}
+
 cJSON *sinew_script_describe(const sinew_script *script) {
     cJSON *list = cJSON_CreateArray();
-    for (size_t i = 0; i < script->cues.count; i++) {
-        const sinew_cue *cue = script->cues.items[i];
-        cJSON *json = cJSON_CreateObject();
-        sinew_params_write(sinew_cue_params, &(sinew_cue_args){cue->time, cue->method->spec.name, cue->params}, json);
-        cJSON_AddItemToArray(list, json);
-    }
+    for (size_t i = 0; i < script->cues.count; i++)
+        cJSON_AddItemToArray(list, sinew_cue_describe(script->cues.items[i]));
     return list;
 }

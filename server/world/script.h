@@ -49,5 +49,6 @@ bool sinew_script_make_next(sinew_room *room, sinew_error *err);
 /* Takes back the calls that were made after `time`, latest first. */
 void sinew_script_rewind(sinew_room *room, double time);
 
-/* An array of room.schedule's parameters. The caller frees it. */
+/* As room.schedule's parameters, and an array of them. The caller frees each. */
+cJSON *sinew_cue_describe(const sinew_cue *cue);
 cJSON *sinew_script_describe(const sinew_script *script);

@@ -21,3 +21,6 @@ bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sin
 
 /* All or nothing. Actors that were owned become the caller's. */
 bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, sinew_error *err);
+
+/* Another room in the same state, in which nothing is owned. */
+sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err);

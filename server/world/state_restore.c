@@ -152,3 +152,23 @@ bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_comma
     room->revision++;
     return true;
 }
+
+sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err) {
+    sinew_command lender = {0};
+    for (size_t i = 0; i < room->stage.actors.count; i++)
+        sinew_list_add(&lender.rigs, &((sinew_actor *)room->stage.actors.items[i])->source);
+    for (size_t i = 0; i < room->stage.script.cues.count; i++) {
+        sinew_cue *cue = room->stage.script.cues.items[i];
+        if (cue->rig.rig)
+            sinew_list_add(&lender.rigs, &cue->rig);
+    }
+    sinew_room *copy = sinew_room_new(room->name, room->rate, room->manual);
+    cJSON *state = sinew_state_save(room);
+    bool copied = sinew_state_restore(copy, state, &lender, err);
+    cJSON_Delete(state);
+    sinew_list_free(&lender.rigs);
+    if (copied)
+        return copy;
+    sinew_room_free(copy);
+    return NULL;
+}

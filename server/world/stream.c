@@ -123,6 +123,11 @@ static sinew_blob *take_frame(sinew_stream *stream) {
     return frame;
 }
 
+void sinew_stream_follow_rate(const sinew_room *room, sinew_stream *stream, double old_rate) {
+    stream->rate = stream->rate == old_rate ? room->rate : fmin(stream->rate, room->rate);
+    cJSON_SetNumberHelper(sinew_json_get(stream->request, "rate"), stream->rate);
+}
+
 bool sinew_stream_is_due(const sinew_room *room, const sinew_stream *stream) {
     if (stream->rate == room->rate)
         return true;

@@ -35,6 +35,9 @@ typedef struct sinew_stream {
 /* Brings the layout up to date, and posts it if it has changed. */
 void sinew_stream_refresh(sinew_room *room, sinew_stream *stream);
 
+/* After the room's rate has changed: a stream that had every tick still has, and none is faster than the room. */
+void sinew_stream_follow_rate(const sinew_room *room, sinew_stream *stream, double old_rate);
+
 /* Whether the stream's rate gives it a frame in this tick. */
 bool sinew_stream_is_due(const sinew_room *room, const sinew_stream *stream);
 

@@ -11,3 +11,8 @@ test("docs/reference.md is what `make reference` writes", () => {
   const current = execFileSync(process.execPath, [tool, SINEW], { encoding: "utf8", timeout: PATIENCE_MS });
   assert.deepEqual(readFileSync(join(ROOT, "docs/reference.md"), "utf8").split("\n"), current.split("\n"));
 });
+
+test("docs/scene.schema.json is what `sinew schema` prints", () => {
+  const current = execFileSync(SINEW, ["schema"], { encoding: "utf8", timeout: PATIENCE_MS });
+  assert.deepEqual(readFileSync(join(ROOT, "docs/scene.schema.json"), "utf8").split("\n"), current.split("\n"));
+});

@@ -51,9 +51,15 @@ $(OUT)/libsinew.a: $(LIBRARY_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
 
+# The folder is a prerequisite too, so that a scene that is removed goes.
+SCENES := $(sort $(wildcard server/scenes/*.json))
+build/scenes.bundle: $(SCENES) server/scenes
+	@mkdir -p $(@D)
+	(set -e; for scene in $(SCENES); do printf '%s\0' "$$(basename $$scene .json)"; cat $$scene; printf '\0'; done; printf '\0') > $@
+
 # What these embed is no header, so the compiler does not list it.
 $(OUT)/server/api/pages.o: $(VIEWER_FILES)
-$(OUT)/server/api/opening.o: $(wildcard server/scenes/*.json)
+$(OUT)/server/api/builtin_scenes.o: build/scenes.bundle
 BUILTIN_MODELS := build/mannequin.glb build/forearm.glb
 $(OUT)/server/runtime/rig_load.o: $(BUILTIN_MODELS)
 

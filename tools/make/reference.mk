@@ -1,4 +1,4 @@
-# docs/reference.md, written from the server's own tables.
+# docs/reference.md and docs/scene.schema.json, written from the server's own tables.
 
 REFERENCE_TOOL := build/reference.mjs
 
@@ -9,3 +9,4 @@ $(REFERENCE_TOOL): $(wildcard tools/reference/*.ts) $(CLIENT_PACKAGES)
 reference: $(REFERENCE_TOOL) build/sinew
 	node $^ > build/reference.md
 	mv build/reference.md docs/reference.md
+	build/sinew schema > docs/scene.schema.json

@@ -19,7 +19,8 @@ void test_room_close(test_room *t) {
 }
 
 static void add_rig(test_room *t, const char *name, const sinew_rig *rig, sinew_error *err) {
-    CHECK(rig && sinew_rigs_add(&t->rigs, name, rig, 1, err), "%s", err->message);
+    CHECK(rig && sinew_rigs_add(&t->rigs, name, &(sinew_rig_use){rig, 1}, err), "%s", err->message);
+    sinew_rig_release(rig);
     test_call(t, "actor.add", "{'actor':'%s','rig':'%s'}", name, name);
 }
 

@@ -1,0 +1,138 @@
+#include "server/api/rig_spec.h"
+
+#include <stdlib.h>
+
+#include "protocol/json_write.h"
+#include "server/formats/path.h"
+#include "server/runtime/rig_load.h"
+
+typedef struct bone_args {
+    const char *name;
+    const char *parent;
+    double translation[3];
+    double rotation[4];
+    double scale[3];
+} bone_args;
+
+#define FIELD(name) SINEW_FIELD(bone_args, name)
+static const sinew_param bone_params[] = {
+    {FIELD(name), SINEW_NAME, SINEW_REQUIRED, "Unique in the rig."},
+    {FIELD(parent), SINEW_NAME, SINEW_OPTIONAL, "The name of another bone, before or after this one."},
+    {FIELD(translation), SINEW_VEC3, SINEW_DEFAULTED, "At rest, in local space."},
+    {FIELD(rotation), SINEW_QUAT, SINEW_DEFAULTED, "At rest, in local space."},
+    {FIELD(scale), SINEW_VEC3, SINEW_DEFAULTED, "At rest, in local space.", .fallback = 1},
+    {0},
+};
+static const sinew_param bone_item = {.type = SINEW_OBJECT, .inner = bone_params};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_rig_spec, name)
+#define NEW_NAME_ROW \
+    { FIELD(rig), SINEW_NAME, SINEW_REQUIRED, "A name for the rig." }
+#define UNITS_ROW                                                                                                      \
+    {                                                                                                                  \
+        FIELD(units), SINEW_NUMBER, SINEW_DEFAULTED, "Metres per unit of the rig: its actors' default scale.", "m", 1, \
+            .min = 1e-6, .max = 1e6                                                                                    \
+    }
+const sinew_param sinew_rig_load_params[] = {
+    NEW_NAME_ROW,
+    {FIELD(path), SINEW_TEXT, SINEW_REQUIRED, "Relative to the first asset folder that has it, or `builtin:NAME`."},
+    UNITS_ROW,
+    {0},
+};
+const sinew_param sinew_rig_define_params[] = {
+    NEW_NAME_ROW,
+    {FIELD(bones), SINEW_LIST, SINEW_REQUIRED, "The bones.", .max = SINEW_MAX_BONES, .inner = &bone_item},
+    UNITS_ROW,
+    {0},
+};
+#undef UNITS_ROW
+#undef NEW_NAME_ROW
+#undef FIELD
+
+/* Fills the source's bones but for their parents, and `names` with where each is. */
+static bool read_bones(const cJSON *list, sinew_rig_source *source, sinew_map *names, sinew_error *err) {
+    source->bones = sinew_arena_alloc(&source->arena, (size_t)cJSON_GetArraySize(list), sizeof *source->bones);
+    for (const cJSON *item = list->child; item; item = item->next) {
+        bone_args args;
+        sinew_param_read_item(&bone_item, item, &args);
+        if (sinew_map_get(names, args.name))
+            return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "two bones are called \"%s\"", args.name);
+        sinew_bone_source *bone = &source->bones[source->bone_count++];
+        *bone = (sinew_bone_source){args.name, -1, -1,
+                                    sinew_transform_from_doubles(args.translation, args.rotation, args.scale)};
+        sinew_map_put(names, args.name, bone);
+    }
+    return source->bone_count > 0 || sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "a rig needs at least one bone");
+}
+
+static bool link_parents(const cJSON *list, sinew_rig_source *source, const sinew_map *names, sinew_error *err) {
+    sinew_bone_source *bone = source->bones;
+    for (const cJSON *item = list->child; item; item = item->next, bone++) {
+        const char *name = cJSON_GetStringValue(sinew_json_get(item, "parent"));
+        const sinew_bone_source *parent = name ? sinew_map_get(names, name) : NULL;
+        if (name && !parent)
+            return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "bone \"%s\" has the parent \"%s\", which is no bone",
+                              bone->name, name);
+        bone->parent = parent ? (int)(parent - source->bones) : -1;
+    }
+    return true;
+}
+
+static const sinew_rig *build_defined(const cJSON *list, sinew_error *err) {
+    sinew_rig_source source = {0};
+    sinew_map names = {0};
+    bool read = read_bones(list, &source, &names, err) && link_parents(list, &source, &names, err);
+    const sinew_rig *rig = read ? sinew_rig_build(&source, err) : NULL;
+    if (!rig)
+        err->code = SINEW_ERROR_BAD_PARAMS;
+    sinew_map_free(&names);
+    sinew_rig_source_free(&source);
+    return rig;
+}
+
+/* Takes `value`. */
+static sinew_blob *origin_with(const char *key, cJSON *value) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddItemToObject(json, key, value);
+    sinew_blob *origin = sinew_blob_new();
+    sinew_json_write(&origin->bytes, json);
+    cJSON_Delete(json);
+    return origin;
+}
+
+bool sinew_rig_spec_define(const sinew_rig_spec *spec, sinew_rig_use *use, sinew_error *err) {
+    const sinew_rig *rig = build_defined(spec->bones, err);
+    if (!rig)
+        return false;
+    cJSON *bones = cJSON_CreateArray();
+    for (const cJSON *bone = spec->bones->child; bone; bone = bone->next)
+        cJSON_AddItemToArray(bones, sinew_params_tidy(bone_params, bone));
+    *use = (sinew_rig_use){rig, spec->units, origin_with("bones", bones)};
+    return true;
+}
+
+/* NULL to keep the path as it was given. */
+static const char *folder_to_start_from(const char *given, const char *file, const sinew_assets *assets) {
+    for (size_t i = 0; file && i < assets->folders.count; i++) {
+        if (sinew_path_is_under(file, assets->folders.items[i]))
+            return assets->folders.items[i];
+    }
+    return file && given[0] == '/' && assets->folders.count > 0 ? assets->folders.items[0] : NULL;
+}
+
+sinew_blob *sinew_rig_origin_of_file(const char *given, const char *file, const sinew_assets *assets) {
+    const char *folder = folder_to_start_from(given, file, assets);
+    char *relative = folder ? sinew_path_from(folder, file) : NULL;
+    sinew_blob *origin = origin_with("path", cJSON_CreateString(relative ? relative : given));
+    free(relative);
+    return origin;
+}
+
+bool sinew_rig_spec_load(const sinew_rig_spec *spec, const char *file, const sinew_assets *assets, sinew_rig_use *use,
+                         sinew_error *err) {
+    const sinew_rig *rig = sinew_rig_load_as(file ? file : spec->path, spec->path, assets, err);
+    if (rig)
+        *use = (sinew_rig_use){rig, spec->units, sinew_rig_origin_of_file(spec->path, file, assets)};
+    return rig != NULL;
+}

@@ -1,0 +1,57 @@
+#include "server/api/scene.h"
+
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+#include "server/api/rooms.h"
+
+sinew_scene *sinew_scene_new(const sinew_server *server, bool trusted) {
+    sinew_scene *scene = sinew_alloc(1, sizeof *scene);
+    *scene = (sinew_scene){{server->assets->folders, &scene->stamps}, trusted, .rate = SINEW_USUAL_RATE};
+    for (size_t i = 0; i < server->rigs.names.count; i++) {
+        const sinew_named_rig *named = server->rigs.names.items[i];
+        sinew_named_rigs_add(&scene->known, named->name, &named->use);
+    }
+    return scene;
+}
+
+void sinew_scene_free(sinew_scene *scene) {
+    sinew_named_rigs_free(&scene->known);
+    sinew_named_rigs_free(&scene->rigs);
+    sinew_stamps_free(&scene->stamps);
+    cJSON_Delete(scene->state);
+    free(scene->description);
+    free(scene->folder);
+    free(scene);
+}
+
+sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, const char *room, bool keep_time,
+                                   sinew_error *err) {
+    sinew_room_handle *handle = sinew_rooms_find(server, room, err);
+    if (!handle)
+        handle = sinew_rooms_open(server, room, scene->rate, scene->manual, err);
+    if (!handle)
+        return NULL;
+    free(handle->description);
+    handle->description = scene->description ? sinew_copy_text(scene->description) : NULL;
+    handle->rate = scene->rate;
+    handle->manual = scene->manual;
+    handle->yields = false;
+    for (size_t i = 0; i < scene->rigs.count; i++) {
+        sinew_named_rig *named = scene->rigs.items[i];
+        sinew_rigs_offer(&server->rigs, named->name, &named->use);
+    }
+
+    cJSON *params = cJSON_CreateObject();
+    cJSON_AddStringToObject(params, "room", room);
+    cJSON_AddItemToObject(params, "state", scene->state);
+    scene->state = NULL;
+    if (scene->description)
+        cJSON_AddStringToObject(params, "description", scene->description);
+    cJSON_AddNumberToObject(params, "rate", scene->rate);
+    cJSON_AddBoolToObject(params, "manual", scene->manual);
+    cJSON_AddNumberToObject(params, "time", scene->time);
+    cJSON_AddBoolToObject(params, "keep_time", keep_time);
+    sinew_rig_finder finder = sinew_scene_finder(scene);
+    return sinew_command_new(sinew_room_method_find("room.replace"), params, SINEW_SCENE_CALLER, &finder, err);
+}

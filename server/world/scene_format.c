@@ -1,0 +1,41 @@
+#include "server/world/scene_format.h"
+
+#include "server/world/room.h"
+
+static const sinew_param record = {.type = SINEW_JSON}; /* checked as it is read */
+
+#define FIELD(name) SINEW_FIELD(sinew_scene_outline, name)
+const sinew_param sinew_scene_params[] = {
+    {"$schema", offsetof(sinew_scene_outline, schema), SINEW_TEXT, SINEW_OPTIONAL, "For editors. It is not read."},
+    {FIELD(version), SINEW_INT, SINEW_REQUIRED, "Of the format.", .min = 1, .max = SINEW_SCENE_VERSION},
+    {FIELD(description), SINEW_TEXT, SINEW_OPTIONAL, "What it shows, for viewers."},
+    SINEW_RATE_ROW(sinew_scene_outline),
+    SINEW_CLOCK_ROW(sinew_scene_outline),
+    SINEW_LOOP_ROW(sinew_scene_outline),
+    {FIELD(paused), SINEW_BOOL, SINEW_DEFAULTED, "Start with the timeline stopped."},
+    {FIELD(time), SINEW_NUMBER, SINEW_DEFAULTED, "Where on the timeline it starts.", "s", .max = 1e9},
+    {FIELD(rigs), SINEW_LIST, SINEW_OPTIONAL, "Each as for rig.load or rig.define.", .max = 1024, .inner = &record},
+    {FIELD(actors), SINEW_LIST, SINEW_OPTIONAL, "Each as for actor.add.", .max = SINEW_MAX_ACTORS, .inner = &record},
+    {FIELD(targets), SINEW_LIST, SINEW_OPTIONAL, "Each as for target.add.", .max = SINEW_MAX_TARGETS, .inner = &record},
+    {FIELD(calls), SINEW_LIST, SINEW_OPTIONAL, "Each as for room.schedule.", .max = SINEW_MAX_CUES, .inner = &record},
+    {0},
+};
+#undef FIELD
+
+static const sinew_scene_part actor_parts[] = {
+    {"attach", "actor.attach", SINEW_PART_CALL, true, "As for actor.attach."},
+    {"velocity", "actor.set", SINEW_PART_VALUE, true},
+    {"layers", "actor.play", SINEW_PART_CALLS, false, "Each as for actor.play."},
+    {"bones", "bone.set", SINEW_PART_CALLS, false, "Each as for bone.set."},
+    {"morphs", "morph.set", SINEW_PART_VALUE},
+    {"solvers", "solver.add", SINEW_PART_CALLS, true, "Each as for solver.add, in running order."},
+    {0},
+};
+
+static const sinew_scene_part target_parts[] = {
+    {"tween", "target.tween", SINEW_PART_CALL_OR_CALLS, false, "As for target.tween, or several by rising start."},
+    {0},
+};
+
+const sinew_scene_kind sinew_scene_actor = {"actor", "actor.add", actor_parts};
+const sinew_scene_kind sinew_scene_target = {"target", "target.add", target_parts};
