@@ -6,6 +6,7 @@
 
 /* How the path of a model or a scene starts if it is built into the program. */
 #define SINEW_BUILTIN "builtin:"
+#define SINEW_BUILTIN_MANNEQUIN SINEW_BUILTIN "mannequin"
 
 bool sinew_path_is_builtin(const char *path);
 
