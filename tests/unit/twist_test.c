@@ -230,6 +230,28 @@ TEST(the_source_stays_as_it_is_in_the_room_in_any_pose_and_at_any_weight) {
     on_random_arms(check_source_is_kept);
 }
 
+TEST(a_stretched_twist_bone_keeps_the_source_and_a_flattened_one_keeps_its_position) {
+    sinew_transform locals[] = {test_link(0, 0), test_link(0.1F, 0), test_link(0.1F, 0)};
+    const vec3 scales[] = {{2, 0.5F, 0.5F}, {-1, 1, 1}, {1, -3, 3}, {1, 2, 0.5F}};
+    for (int i = 0; i < 4; i++) {
+        test_room t = test_room_open(60);
+        memcpy(locals[1].scale, scales[i], sizeof *scales);
+        test_add_chain(&t, "a", locals, 3);
+        test_call(&t, "bone.set", "{'actor':'a','bone':'b2','rotation':[3,1,1,3],'translation':[0.1,0.03,0.02]}");
+        test_step(&t, 1);
+        test_point before = test_position(&t, "a", "b2");
+        test_call(&t, "solver.add",
+                  "{'actor':'a','solver':'twist','type':'twist','source':'b2','bones':[{'bone':'b1'}]}");
+        test_step(&t, 1);
+        /* A mirror across the axis shows the roll reversed. */
+        CHECK_NEAR(test_local(&t, "a", "b1").rotation[0], copysign(sin(22.5 * degree), scales[i][1]), 1e-5);
+        CHECK_NEAR(test_distance(test_position(&t, "a", "b2"), before), 0, 1e-6);
+        if (fabsf(scales[i][1]) == scales[i][2])
+            check_kept(&t, "b2", 1);
+        test_room_close(&t);
+    }
+}
+
 static void check_keyed_twist(arm *a, uint64_t *seed) {
     double keyed = test_random(seed, -1, 1);
     double roll = test_random(seed, -2, 2);
@@ -382,6 +404,7 @@ int main(void) {
         cmocka_unit_test(a_roll_of_90_gives_45_and_27_and_350_counts_as_minus_10),
         cmocka_unit_test(a_bend_adds_no_twist_even_folded_right_back),
         cmocka_unit_test(the_source_stays_as_it_is_in_the_room_in_any_pose_and_at_any_weight),
+        cmocka_unit_test(a_stretched_twist_bone_keeps_the_source_and_a_flattened_one_keeps_its_position),
         cmocka_unit_test(a_twist_that_is_already_keyed_is_replaced_as_far_as_the_weight_says),
         cmocka_unit_test(twist_bones_below_the_source_turn_back_to_their_share),
         cmocka_unit_test(soften_takes_out_the_jump_at_a_half_turn_and_leaves_the_rest),
