@@ -2,6 +2,7 @@ import { DEFAULT_ROOM } from "sinew-client";
 import { stayInRoom } from "./session.ts";
 import { byId, setText } from "./ui/dom.ts";
 import { sentence, showNotice, showStatus } from "./ui/messages.ts";
+import { RoomChooser } from "./ui/rooms.ts";
 import { Viewer } from "./viewer.ts";
 
 const room = new URLSearchParams(location.search).get("room") || DEFAULT_ROOM;
@@ -12,11 +13,12 @@ try {
   const viewer = new Viewer();
   // For the browser's console, and for tests that look at what is drawn.
   Object.assign(window, { viewer });
-  void stayInRoom(
-    room,
-    (session) => viewer.join(session),
-    (reason) => viewer.lose(reason),
-  );
+  const chooser = new RoomChooser(room);
+  void stayInRoom(room, {
+    onConnect: (client) => chooser.follow(client),
+    onJoin: (session) => viewer.join(session),
+    onLoss: (reason) => viewer.lose(reason),
+  });
 } catch (error) {
   showStatus("Stopped", false);
   showNotice(`The viewer could not start; it needs WebGL 2. ${sentence(error)}`);

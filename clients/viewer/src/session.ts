@@ -30,17 +30,21 @@ function reasonForEnd({ client, room }: Session): Promise<Error> {
   });
 }
 
+export interface SessionEvents {
+  /** The server has been reached, whether or not it has the room. */
+  onConnect(client: Client): void;
+  onJoin(session: Session): void;
+  onLoss(reason: Error): void;
+}
+
 /** Joins the room on the server that served this page, and joins it again whenever it is lost. */
-export async function stayInRoom(
-  name: string,
-  onJoin: (session: Session) => void,
-  onLoss: (reason: Error) => void,
-): Promise<never> {
+export async function stayInRoom(name: string, { onConnect, onJoin, onLoss }: SessionEvents): Promise<never> {
   let delay = FIRST_RETRY_MS;
   for (;;) {
     let client: Client | undefined;
     try {
       client = await connect(new URL(".", location.href));
+      onConnect(client);
       const session = await join(client, name);
       delay = FIRST_RETRY_MS;
       onJoin(session);

@@ -32,7 +32,7 @@ export class Viewer {
       this.#redraw();
     });
     byId("frame").addEventListener("click", () => {
-      this.stage.frame(this.#subject());
+      this.stage.frame(this.visit?.subject() ?? new Box3());
       this.#redraw();
     });
   }
@@ -51,10 +51,6 @@ export class Viewer {
     showNotice(`${unreachable ? "The server cannot be reached." : sentence(reason)} This page keeps trying.`);
   }
 
-  #subject(): Box3 {
-    return this.visit?.cast.bounds() ?? new Box3();
-  }
-
   #redraw(): void {
     this.#stale = true;
     this.#schedule();
@@ -66,7 +62,7 @@ export class Viewer {
     requestAnimationFrame(() => {
       this.#scheduled = false;
       const changed = this.visit?.update();
-      if (changed || this.#stale) this.stage.render(this.#subject());
+      if (changed || this.#stale) this.stage.render(this.visit?.cast.bounds() ?? new Box3());
       this.#stale = false;
       setText(byId("scale"), `Grid ${lengthInWords(this.stage.ground.cell)}`);
     });

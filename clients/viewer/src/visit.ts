@@ -1,3 +1,4 @@
+import { type Box3, Vector3 } from "three";
 import { Cast } from "./cast/cast.ts";
 import { Drags } from "./posing/drags.ts";
 import { Gestures } from "./posing/gestures.ts";
@@ -5,9 +6,14 @@ import { Handles } from "./posing/handles.ts";
 import { Highlight } from "./posing/highlight.ts";
 import type { Session } from "./session.ts";
 import type { Stage } from "./stage/stage.ts";
+import { Captions } from "./ui/captions.ts";
 import { byId } from "./ui/dom.ts";
 import { showNotice, showToast } from "./ui/messages.ts";
-import { showPanel } from "./ui/panel.ts";
+import { Panel } from "./ui/panel.ts";
+import { Timeline } from "./ui/timeline.ts";
+
+/** How far from the actors a target may be and still be framed with them, in diagonals of their bounds. */
+const TARGET_RANGE = 2;
 
 /** Everything on the stage that belongs to one session. */
 export class Visit {
@@ -17,6 +23,9 @@ export class Visit {
   readonly #drags: Drags;
   readonly #handles: Handles;
   readonly #gestures: Gestures;
+  readonly #panel: Panel;
+  readonly #timeline: Timeline;
+  readonly #captions = new Captions(byId("captions"));
   readonly #highlight = new Highlight(byId("tooltip"));
   /** The cast's revision when the camera last considered it. */
   #framedRevision = 0;
@@ -44,11 +53,17 @@ export class Visit {
       onError: showToast,
     });
     stage.scene.add(this.cast, this.#highlight);
-    showPanel(session);
+    this.#panel = new Panel(session);
+    this.#timeline = new Timeline(session);
+    this.#captions.setAll(room.actors);
 
     client.on("error", showToast);
     stream.on("frame", onChange);
-    room.on("change", onChange);
+    room.on("change", ({ kind, name }) => {
+      if (kind === "actor") this.#captions.set(name, room.actors.get(name));
+      if (kind === "room") this.#captions.setAll(room.actors);
+      onChange();
+    });
     room.on("close", () => this.#gestures.dispose());
   }
 
@@ -59,8 +74,14 @@ export class Visit {
     const frame = stream.latest;
     let changed = frame !== null && this.cast.apply(frame);
     if (this.#frameNewcomers()) changed = true;
+    if (!this.cast.loading) this.#stage.keepInView(this.cast.bounds());
     this.#drags.flush();
-    if (frame) this.#handles.update(frame.targets, view);
+    if (frame) {
+      this.#handles.update(frame.targets, view);
+      this.#captions.place(frame, this.cast.figures, view);
+      this.#panel.showFrame(frame);
+    }
+    this.#timeline.update(frame?.time ?? 0);
 
     const hovered = this.#gestures.hovered();
     if (this.#highlight.show(hovered)) changed = true;
@@ -71,7 +92,23 @@ export class Visit {
     return changed;
   }
 
+  /** What the camera should frame: the actors, with the targets near them and the paths that those are to take. */
+  subject(): Box3 {
+    const actors = this.cast.bounds();
+    const subject = actors.clone();
+    const range = TARGET_RANGE * actors.getSize(new Vector3()).length();
+    for (const { world, frame, tweens } of this.session.room.targets.values()) {
+      const path = frame ? [] : tweens.flatMap(({ from, to, keys }) => keys?.map((key) => key.position) ?? [from, to]);
+      for (const position of [world.position, ...path]) {
+        const point = position && new Vector3(...position);
+        if (point && actors.distanceToPoint(point) <= range) subject.expandByPoint(point);
+      }
+    }
+    return subject;
+  }
+
   dispose(): void {
+    this.#captions.dispose();
     this.#highlight.dispose();
     this.#handles.dispose();
     this.cast.dispose();
@@ -82,7 +119,7 @@ export class Visit {
     const { cast } = this;
     if (cast.loading || cast.revision === this.#framedRevision) return false;
     this.#framedRevision = cast.revision;
-    this.#stage.present(cast.bounds());
+    this.#stage.present(this.subject());
     return true;
   }
 

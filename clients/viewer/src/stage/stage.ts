@@ -1,6 +1,7 @@
 import { Box3, NeutralToneMapping, Scene, Sphere, Vector3, WebGLRenderer } from "three";
 import { Ground } from "./ground.ts";
 import { createPlainSky, createSky, Lights, TO_KEY_LIGHT } from "./lights.ts";
+import { Pursuit } from "./pursuit.ts";
 import { chooseQuality, type Quality } from "./quality.ts";
 import { View } from "./view.ts";
 
@@ -27,11 +28,14 @@ export class Stage {
   readonly renderer: WebGLRenderer;
   readonly #lights: Lights;
   readonly #quality: Quality;
+  readonly #onChange: () => void;
   #dragging = false;
   #framed = HUMAN_BOUNDS;
+  #pursuit: Pursuit | null = null;
 
   /** `onChange` says that the picture is out of date. Throws if the browser has no WebGL 2. */
   constructor(viewport: HTMLElement, canvas: HTMLCanvasElement, onChange: () => void) {
+    this.#onChange = onChange;
     this.renderer = new WebGLRenderer({ canvas, antialias: true, alpha: true });
     this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = true;
@@ -45,7 +49,7 @@ export class Stage {
 
     const resize = () => {
       this.view.resize(Math.max(viewport.clientWidth, 1), Math.max(viewport.clientHeight, 1));
-      if (!this.view.steered) this.view.frame(this.#framed);
+      if (!this.view.steered) this.view.fit(this.#framed);
       onChange();
     };
     new ResizeObserver(resize).observe(viewport);
@@ -63,11 +67,20 @@ export class Stage {
   /** Points the camera at the subject, and scales the ground to it. */
   frame(subject: Box3): void {
     this.#framed = withSize(subject).clone();
-    const sphere = this.#framed.getBoundingSphere(new Sphere());
-    // The floor is the room's own, unless the subject reaches well below it.
-    const lowest = this.#framed.min.y;
-    this.ground.fit(sphere, lowest < -0.15 * sphere.radius || -lowest > sphere.center.y ? lowest : 0);
+    this.#pursuit = null;
+    this.#fitGround();
     this.view.frame(this.#framed);
+  }
+
+  /** Glides after a subject that leaves the picture, unless the user has chosen a view or is dragging. */
+  keepInView(subject: Box3): void {
+    if (this.view.steered || this.#dragging || withSize(subject) !== subject) return;
+    if (!this.#pursuit && this.view.shows(subject)) return;
+    this.#pursuit ??= new Pursuit(this.#framed);
+    if (!this.#pursuit.step(this.#framed, subject, performance.now() / 1000)) return;
+    this.#fitGround();
+    this.view.fit(this.#framed);
+    this.#onChange();
   }
 
   /** Frames a new subject, unless the user has chosen a view that suits one of this size. */
@@ -83,6 +96,13 @@ export class Stage {
     this.ground.centreOn(this.view.controls.target);
     this.#fitCanvas();
     this.renderer.render(this.scene, this.view.camera);
+  }
+
+  #fitGround(): void {
+    const sphere = this.#framed.getBoundingSphere(new Sphere());
+    // The floor is the room's own, unless the subject reaches well below it.
+    const lowest = this.#framed.min.y;
+    this.ground.fit(sphere, lowest < -0.15 * sphere.radius || -lowest > sphere.center.y ? lowest : 0);
   }
 
   /** Resizing clears the canvas, so it waits until there is something to draw. */

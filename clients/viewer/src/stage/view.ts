@@ -1,4 +1,4 @@
-import { type Box3, MathUtils, PerspectiveCamera, type Ray, Raycaster, Vector2, Vector3 } from "three";
+import { Box2, type Box3, MathUtils, PerspectiveCamera, type Ray, Raycaster, Vector2, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 
 const FIELD_OF_VIEW_DEGREES = 32;
@@ -25,6 +25,7 @@ export class View {
   /** Whether the user has moved the camera since it was last framed. */
   steered = false;
   #radius = 1;
+  #direction = new Vector3(0, 0, 1);
 
   constructor(element: HTMLElement, onChange: () => void) {
     this.camera.position.set(2, 1.5, 4.5);
@@ -44,10 +45,17 @@ export class View {
     this.#updateCamera();
   }
 
+  /** Turns to the side from which the bounds are best seen, and fits them. */
   frame(bounds: Box3): void {
+    this.#direction = viewpointFor(bounds.getSize(new Vector3()));
+    this.fit(bounds);
+  }
+
+  /** Fills the picture with the bounds, from the side last chosen. */
+  fit(bounds: Box3): void {
     const { camera, controls } = this;
     const size = bounds.getSize(new Vector3());
-    const direction = viewpointFor(size);
+    const direction = this.#direction;
     const centre = bounds.getCenter(controls.target);
     camera.position.copy(centre).add(direction);
     camera.lookAt(centre);
@@ -65,6 +73,14 @@ export class View {
     controls.update();
     this.#updateCamera();
     this.steered = false;
+  }
+
+  shows(bounds: Box3): boolean {
+    const picture = new Box2(new Vector2(), this.size);
+    return cornersOf(bounds).every((corner) => {
+      const pixel = this.project(corner);
+      return pixel && picture.containsPoint(pixel);
+    });
   }
 
   /** Where a point of the room shows, or null if it is behind the camera. */

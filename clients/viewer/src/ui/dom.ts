@@ -34,17 +34,21 @@ interface Row<T> {
 }
 
 /** An element for each named thing. Rows outlive changes, so that focus, scrolling and clicks under way do too. */
-export class Rows<T> {
-  readonly #rows = new Map<string, Row<T>>();
+export class Rows<T, Kind extends Row<T> = Row<T>> {
+  readonly #rows = new Map<string, Kind>();
   readonly #parent: HTMLElement;
   readonly #empty: HTMLElement;
-  readonly #create: (value: T) => Row<T>;
+  readonly #create: (value: T) => Kind;
 
-  constructor(parent: HTMLElement, empty: HTMLElement, create: (value: T) => Row<T>) {
+  constructor(parent: HTMLElement, empty: HTMLElement, create: (value: T) => Kind) {
     this.#parent = parent;
     this.#empty = empty;
     this.#create = create;
     parent.replaceChildren(empty);
+  }
+
+  all(): Iterable<Kind> {
+    return this.#rows.values();
   }
 
   /** Adds, updates or, with no value, removes the row. */

@@ -31,5 +31,5 @@ export function showNotice(text: string): void {
 export function showStatus(text: string, online: boolean): void {
   setText(byId("status"), text);
   document.body.classList.toggle("offline", !online);
-  byId("panel").inert = !online;
+  for (const id of ["actor-section", "target-section", "timeline"]) byId(id).inert = !online;
 }

@@ -1,0 +1,81 @@
+import type { Actor, Frame, Json } from "sinew-client";
+import { Box2, Vector2, Vector3 } from "three";
+import type { Figure } from "../cast/figure.ts";
+import type { View } from "../stage/view.ts";
+import { element } from "./dom.ts";
+
+/** In pixels: from the ground to a caption, and between two captions. */
+const DROP = 22;
+const GAP = 4;
+/** A caption that would cover another moves down, by at most this many lines. */
+const MAX_LINES = 3;
+
+interface Caption {
+  element: HTMLElement;
+  size: Vector2;
+}
+
+function labelOf(data: Json | undefined): string {
+  const label = data && typeof data === "object" && !Array.isArray(data) ? data.label : null;
+  return typeof label === "string" ? label : "";
+}
+
+/** On the ground where the actor stands, which does not sway with its limbs as the middle of its bounds would. */
+function footOf({ bounds }: Figure, position: number[]): Vector3 {
+  const place = new Vector3().fromArray(position);
+  return bounds.clampPoint(place, new Vector3()).setY(Math.min(place.y, bounds.min.y));
+}
+
+/** The first free place under `foot`, kept between the stage's sides; null if there is none. */
+function findRoom(foot: Vector2, size: Vector2, stage: Vector2, taken: Box2[]): Box2 | null {
+  if (foot.x < 0 || foot.x > stage.x) return null;
+  const left = Math.max(GAP, Math.min(foot.x - size.x / 2, stage.x - size.x - GAP));
+  for (let line = 0; line < MAX_LINES; line++) {
+    const corner = new Vector2(left, foot.y + DROP + line * (size.y + GAP));
+    const box = new Box2(corner, corner.clone().add(size));
+    if (!taken.some((other) => other.intersectsBox(box))) return box;
+  }
+  return null;
+}
+
+/** The `label` in each actor's `data`, as text under its figure. */
+export class Captions {
+  readonly #captions = new Map<string, Caption>();
+  readonly #layer: HTMLElement;
+
+  constructor(layer: HTMLElement) {
+    this.#layer = layer;
+  }
+
+  /** Adds, changes or removes an actor's caption. */
+  set(name: string, actor: Actor | undefined): void {
+    const label = labelOf(actor?.data);
+    if (label === (this.#captions.get(name)?.element.textContent ?? "")) return;
+    this.#captions.get(name)?.element.remove();
+    this.#captions.delete(name);
+    if (!label) return;
+    const caption = this.#layer.appendChild(element("div", "caption", label));
+    this.#captions.set(name, { element: caption, size: new Vector2(caption.offsetWidth, caption.offsetHeight) });
+  }
+
+  setAll(actors: ReadonlyMap<string, Actor>): void {
+    for (const name of new Set([...this.#captions.keys(), ...actors.keys()])) this.set(name, actors.get(name));
+  }
+
+  place(frame: Frame, figures: ReadonlyMap<string, Figure>, view: View): void {
+    const taken: Box2[] = [];
+    for (const [name, { element, size }] of this.#captions) {
+      const [figure, actor] = [figures.get(name), frame.actors.get(name)];
+      const foot = figure && actor && view.project(footOf(figure, actor.placement.position));
+      const box = foot && findRoom(foot, size, view.size, taken);
+      element.style.visibility = box ? "visible" : "hidden";
+      if (!box) continue;
+      taken.push(box);
+      element.style.transform = `translate(${box.min.x.toFixed(1)}px, ${box.min.y.toFixed(1)}px)`;
+    }
+  }
+
+  dispose(): void {
+    this.#layer.replaceChildren();
+  }
+}
