@@ -54,9 +54,12 @@ static bool wrong_kind(const cJSON *json, const char *wanted, sinew_error *err) 
 static bool check_finite(const cJSON *json, sinew_error *err) {
     if (cJSON_IsNumber(json) && !isfinite(json->valuedouble))
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "holds a number that is not finite");
-    for (const cJSON *child = json->child; child; child = child->next) {
-        if (!check_finite(child, err))
-            return false;
+    int index = 0;
+    for (const cJSON *child = json->child; child; child = child->next, index++) {
+        if (check_finite(child, err))
+            continue;
+        return cJSON_IsArray(json) ? sinew_fail_in(err, "item %d", index)
+                                   : sinew_fail_in(err, "parameter \"%s\"", child->string);
     }
     return true;
 }

@@ -8,6 +8,7 @@
 
 SINEW_EMBED(sinew_mannequin_glb, "build/mannequin.glb");
 SINEW_EMBED(sinew_forearm_glb, "build/forearm.glb");
+SINEW_EMBED(sinew_club_glb, "build/club.glb");
 
 static const struct builtin_model {
     const char *name;
@@ -16,6 +17,7 @@ static const struct builtin_model {
 } builtin_models[] = {
     {"mannequin", sinew_mannequin_glb, sinew_mannequin_glb_end},
     {"forearm", sinew_forearm_glb, sinew_forearm_glb_end},
+    {"club", sinew_club_glb, sinew_club_glb_end},
 };
 
 bool sinew_path_is_builtin(const char *path) {

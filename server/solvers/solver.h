@@ -49,7 +49,7 @@ typedef struct sinew_solver_type {
     const sinew_param *params;
     size_t params_size;
     bool applies_weight; /* by itself, so its caller does not */
-    bool reaches; /* it brings the bone of its parameter `target` to that target */
+    bool reaches;        /* it bends the chain from its `root` to bring a bone to its `target` */
 
     /* Checks the parameters against the rig, and fills in what follows from them. The bones and clips that were
      * given are resolved, in lists too. Returns the number of doubles of state, or -1 with `err`. */

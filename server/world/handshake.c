@@ -1,31 +1,40 @@
 #include "server/world/handshake.h"
 
+#include "server/anim/ball.h"
 #include "server/world/solver.h"
 
 enum {
     LONGEST_LOOP = 16
 };
 
+/* Of a limb's length. A limb that is quite straight looks stiff, and its joint snaps. */
+static const double easy_reach = 0.97;
+
 /* A solver that brings a bone to a target. */
 typedef struct pull {
     const sinew_target *target; /* NULL if there is none */
     sinew_anchor tip;
+    int root;
     double weight;
 } pull;
+
+static const sinew_ref *ref_called(const sinew_solver *solver, const char *key) {
+    return (const sinew_ref *)((const char *)solver->params + sinew_params_find(solver->type->params, key)->offset);
+}
 
 /* The last pull that takes `frame` along whole, as it is on that bone or one above it. */
 static pull pull_on(sinew_anchor frame, double time) {
     const sinew_actor *actor = frame.actor;
     for (size_t i = actor && frame.bone >= 0 ? actor->solvers.count : 0; i-- > 0;) {
         const sinew_solver *solver = actor->solvers.items[i];
-        const sinew_param *row = solver->type->reaches ? sinew_params_find(solver->type->params, "target") : NULL;
-        if (!row)
+        if (!solver->type->reaches)
             continue;
-        const sinew_ref *target = (const sinew_ref *)((const char *)solver->params + row->offset);
+        const sinew_ref *target = ref_called(solver, "target");
         int tip = solver->type->target_bone(solver->params, target);
         double weight = sinew_ramp_at(&solver->weight, time);
         if (weight > 0 && (tip == frame.bone || sinew_rig_is_ancestor(actor->pose.rig, tip, frame.bone)))
-            return (pull){solver->targets.items[target->index], {frame.actor, tip}, weight};
+            return (pull){
+                solver->targets.items[target->index], {frame.actor, tip}, ref_called(solver, "root")->index, weight};
     }
     return (pull){0};
 }
@@ -45,25 +54,42 @@ bool sinew_handshake_holds(const sinew_target *target, double time) {
     return close_loop(target, time).target != NULL;
 }
 
-static sinew_placement before_solvers(sinew_room *room, sinew_anchor anchor, double time) {
-    sinew_pose pose = {.rig = anchor.actor->pose.rig, .groups = room->scratch.unsolved};
+/* It lasts until the next one. */
+static sinew_pose pose_before_solvers(sinew_room *room, sinew_actor *actor, double time) {
+    sinew_pose pose = {.rig = actor->pose.rig, .groups = room->scratch.unsolved};
     sinew_pose_reset(&pose);
-    sinew_actor_animate(room, anchor.actor, time, &pose);
-    return sinew_anchor_in_pose(anchor, &pose);
+    sinew_actor_animate(room, actor, time, &pose);
+    return pose;
 }
 
-bool sinew_handshake_step(sinew_room *room, sinew_target *target, double time) {
-    pull own = close_loop(target, time);
-    if (!own.target)
-        return false;
-    pull other = pull_on(target->frame, time);
-    /* What the other leaves of the way. A target on its own bone has no other. */
-    double share = other.target == target ? 1 : 1 - other.weight / 2;
-    sinew_placement tip = before_solvers(room, own.tip, time);
-    sinew_placement frame = before_solvers(room, target->frame, time);
+/* One hand's part in a loop. */
+typedef struct approach {
+    sinew_goal goal;
+    sinew_ball reach; /* with `goal` as its origin */
+} approach;
 
-    sinew_goal *goal = &target->goal;
-    *goal = target->place;
+static sinew_ball reach_of(pull own, const sinew_pose *pose) {
+    sinew_placement joint = sinew_anchor_in_pose(own.tip, pose);
+    double length = 0;
+    for (sinew_anchor above = own.tip; above.bone != own.root;) {
+        above.bone = pose->rig->bones[above.bone].parent;
+        sinew_placement next = sinew_anchor_in_pose(above, pose);
+        length += sinew_distance(joint.position, next.position);
+        joint = next;
+    }
+    return (sinew_ball){{joint.position[0], joint.position[1], joint.position[2]}, easy_reach * length};
+}
+
+/* Takes the tip of `own` a `share` of the way to its target. */
+static approach go_part_way(sinew_room *room, pull own, double share, double time) {
+    const sinew_target *target = own.target;
+    sinew_pose pose = pose_before_solvers(room, target->frame.actor, time);
+    sinew_placement frame = sinew_anchor_in_pose(target->frame, &pose);
+    pose = pose_before_solvers(room, own.tip.actor, time);
+    sinew_placement tip = sinew_anchor_in_pose(own.tip, &pose);
+
+    approach result = {target->place, reach_of(own, &pose)};
+    sinew_goal *goal = &result.goal;
     if (goal->has_rotation) {
         sinew_placement_rotation_out(&frame, goal->rotation, goal->rotation);
         sinew_rotation_blend(tip.rotation, goal->rotation, share, goal->rotation);
@@ -74,7 +100,29 @@ bool sinew_handshake_step(sinew_room *room, sinew_target *target, double time) {
         sinew_placement_rotation_out(&turned, (const double[]){-turn[0], -turn[1], -turn[2], turn[3]}, frame.rotation);
     }
     sinew_placement_point_out(&frame, goal->position, goal->position);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3; i++) {
         goal->position[i] = tip.position[i] + share * (goal->position[i] - tip.position[i]);
+        result.reach.centre[i] -= goal->position[i];
+    }
+    return result;
+}
+
+bool sinew_handshake_step(sinew_room *room, sinew_target *target, double time) {
+    pull own = close_loop(target, time);
+    if (!own.target)
+        return false;
+    /* Each goes what the other leaves of the way. A target on its own bone has no other. */
+    pull other = pull_on(target->frame, time);
+    bool alone = other.target == target;
+    approach ours = go_part_way(room, own, alone ? 1 : 1 - other.weight / 2, time);
+    target->goal = ours.goal;
+    if (alone || pull_on(other.target->frame, time).target != target)
+        return true;
+
+    approach theirs = go_part_way(room, other, 1 - own.weight / 2, time);
+    double shift[3] = {0};
+    sinew_balls_nearest_shared(&ours.reach, &theirs.reach, shift);
+    for (int i = 0; i < 3; i++)
+        target->goal.position[i] += other.weight * shift[i];
     return true;
 }

@@ -97,7 +97,8 @@ static bool finish_change(const sinew_stage *stage, cJSON *json) {
     if (!after)
         return before != NULL;
     cJSON_AddItemToObject(json, "after", after);
-    return !before || sinew_json_keep_differences(before, after);
+    /* A target goes back whole, as a tween that the call gave it will go on to move it. */
+    return !before || noted.kind == TARGET || sinew_json_keep_differences(before, after);
 }
 
 cJSON *sinew_undo_finish(const sinew_room *room, sinew_undo_note *note, sinew_rig_use *rig) {
@@ -122,13 +123,13 @@ cJSON *sinew_undo_finish(const sinew_room *room, sinew_undo_note *note, sinew_ri
 /* The record that the thing is to have, or NULL if a client has since removed it, or made another of its name. */
 static cJSON *earlier_record(const sinew_stage *stage, const change *made) {
     cJSON *record = record_of(stage, made->kind, made->name);
-    if (record && made->after) {
+    if (record && made->after && made->kind == ACTOR) {
         sinew_json_revert(record, made->before, made->after);
         return record;
     }
-    cJSON *removed = !record && !made->after ? cJSON_Duplicate(made->before, true) : NULL;
+    bool as_it_was_left = (record != NULL) == (made->after != NULL);
     cJSON_Delete(record);
-    return removed;
+    return as_it_was_left ? cJSON_Duplicate(made->before, true) : NULL;
 }
 
 static void undo_actor(sinew_room *room, const change *made, const sinew_rig_use *rig) {

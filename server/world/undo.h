@@ -1,7 +1,8 @@
 /* Taking back a timed call, while keeping what clients have changed beside it.
  *
- * An undo is JSON, so that it is saved with the room. For each thing that the call changed, it has the parts of that
- * thing's saved record that differ, as they were before and after. No method needs code of its own for this. */
+ * An undo is JSON, so that it is saved with the room. For each thing that the call changed, it has that thing's saved
+ * record, as it was before and after: of an actor, only the parts that differ. No method needs code of its own for
+ * this. */
 #pragma once
 
 #include "server/world/room.h"

@@ -9,6 +9,8 @@ typedef void model_maker(glb *file, const body *shape, mesh *skin);
 static model_maker *find_maker(const char *name) {
     if (strcmp(name, "mannequin") == 0)
         return make_mannequin;
+    if (strcmp(name, "club") == 0)
+        return make_club;
     return strcmp(name, "forearm") == 0 ? make_forearm : NULL;
 }
 
@@ -40,7 +42,7 @@ static bool save(const char *path, const sinew_buffer *bytes) {
 int main(int argc, char **argv) {
     model_maker *make = argc == 3 ? find_maker(argv[1]) : NULL;
     if (!make) {
-        fputs("usage: generate mannequin|forearm FILE.glb\n", stderr);
+        fputs("usage: generate mannequin|forearm|club FILE.glb\n", stderr);
         return 2;
     }
     sinew_buffer bytes = {0};
