@@ -228,11 +228,9 @@ test("the nine aim poses point along their grid, on the same feet, with the hand
   }
 });
 
-test("the validator has nothing to say of the club", async () => {
-  assert.deepEqual((await validator.validateBytes(builtModel("club"))).issues.messages, []);
-});
-
-test("the validator has nothing to say of the forearm either", async () => {
-  const { issues } = await validator.validateBytes(builtModel("forearm"));
-  assert.deepEqual(issues.messages, []);
+test("the validator has nothing to say of the other models either", async () => {
+  for (const name of ["forearm", "club", "face"]) {
+    const { issues } = await validator.validateBytes(builtModel(name));
+    assert.deepEqual(issues.messages, [], name);
+  }
 });

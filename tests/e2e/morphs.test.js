@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { test } from "node:test";
 import { decodeBody } from "./support/frame.js";
 import { assertNear, carry, compose, distance, turn } from "./support/maths.js";
-import { openRoom } from "./support/room.js";
+import { openRoom, Visitor } from "./support/room.js";
 import { CORPUS, needsCorpus, runSinew } from "./support/server.js";
 import { writeTube } from "./support/tube.js";
 
@@ -146,4 +146,22 @@ test("one name moves every mesh of a face, unless a mesh's own is held", needsCo
   await room.step();
   const { morphs } = await room.call("actor.pose", { actor });
   assert.deepEqual([morphs.Angry, morphs.Angry_2, morphs.Angry_3, morphs.Sad_2], [0.75, 0.75, 0.25, 0]);
+});
+
+test("the built-in scene uses every morph of its face, blends two clips evenly, and holds a smile", async (t) => {
+  const { server, client } = await openRoom(t);
+  const room = new Visitor(server, client, "morphs");
+  const weightsOf = async (actor) => (await room.call("actor.pose", { actor })).morphs;
+  await room.call("room.pause");
+  const peaks = {};
+  for (let time = 0; time < 12; time += 0.25) {
+    await room.call("room.seek", { time });
+    const [moods, blended, talk] = await Promise.all(["played", "blended", "held"].map(weightsOf));
+    assertNear([talk.smile], [0.8], 1e-6, `the held smile at ${time} s`);
+    for (const [name, weight] of Object.entries(moods)) {
+      peaks[name] = Math.max(peaks[name] ?? 0, weight);
+      assertNear([blended[name]], [(weight + (name === "smile" ? 0 : talk[name])) / 2], 1e-5, `${name} at ${time} s`);
+    }
+  }
+  assert.equal(Object.values(peaks).filter((peak) => peak > 0.5).length, 8, JSON.stringify(peaks));
 });

@@ -60,7 +60,7 @@ build/scenes.bundle: $(SCENES) server/scenes
 # What these embed is no header, so the compiler does not list it.
 $(OUT)/server/api/pages.o: $(VIEWER_FILES)
 $(OUT)/server/api/builtin_scenes.o: build/scenes.bundle
-BUILTIN_MODELS := build/mannequin.glb build/forearm.glb build/club.glb
+BUILTIN_MODELS := build/mannequin.glb build/forearm.glb build/club.glb build/face.glb
 $(OUT)/server/runtime/rig_load.o: $(BUILTIN_MODELS)
 
 $(OUT)/sinew: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libsinew.a

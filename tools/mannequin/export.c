@@ -74,7 +74,7 @@ static int add_indices(glb *file, const mesh *skin, int material) {
     return glb_add_accessor(file, &indices, (glb_layout){GLB_SHORT, 1, GLB_INDICES});
 }
 
-static void add_material(glb *file, const paint_material *paint) {
+void export_material(glb *file, const paint_material *paint) {
     cJSON *material = glb_append(file->json, "materials");
     cJSON_AddStringToObject(material, "name", paint->name);
     cJSON *surface = cJSON_AddObjectToObject(material, "pbrMetallicRoughness");
@@ -88,7 +88,7 @@ static void add_mesh(glb *file, const model *subject) {
     cJSON *attributes = add_attributes(file, subject->skin);
     cJSON *entry = glb_append(file->json, "meshes");
     for (int material = 0; material < subject->material_count; material++) {
-        add_material(file, &subject->materials[material]);
+        export_material(file, &subject->materials[material]);
         cJSON *primitive = glb_append(entry, "primitives");
         cJSON_AddItemToObject(primitive, "attributes", cJSON_Duplicate(attributes, true));
         cJSON_AddNumberToObject(primitive, "indices", add_indices(file, subject->skin, material));
@@ -157,4 +157,10 @@ void export_rotations(const animation *to, int bone, const frame *keys) {
         last = rotation;
     }
     add_channel(to, bone, "rotation", &rotations, 4);
+}
+
+void export_weights(const animation *to, int node, const float *keys, int morph_count) {
+    sinew_buffer weights = {0};
+    sinew_buffer_add(&weights, keys, (size_t)to->key_count * morph_count * sizeof *keys);
+    add_channel(to, node, "weights", &weights, 1);
 }

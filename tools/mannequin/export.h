@@ -14,6 +14,8 @@ typedef struct model {
     int material_count;
 } model;
 
+void export_material(glb *file, const paint_material *paint);
+
 /* Adds the scene: the bones, and after them one node for the skinned mesh. */
 void export_model(glb *file, const model *subject);
 
@@ -30,3 +32,6 @@ animation export_animation(glb *file, const char *name, int key_count);
 /* `keys` holds the bone's local frame at each key. */
 void export_translations(const animation *to, int bone, const frame *keys);
 void export_rotations(const animation *to, int bone, const frame *keys);
+
+/* `keys` holds the weight of each of the node's morphs at each key. */
+void export_weights(const animation *to, int node, const float *keys, int morph_count);

@@ -6,15 +6,7 @@
 
 typedef void model_maker(glb *file, const body *shape, mesh *skin);
 
-static model_maker *find_maker(const char *name) {
-    if (strcmp(name, "mannequin") == 0)
-        return make_mannequin;
-    if (strcmp(name, "club") == 0)
-        return make_club;
-    return strcmp(name, "forearm") == 0 ? make_forearm : NULL;
-}
-
-static void generate(model_maker *make, sinew_buffer *out) {
+static void make_from_body(model_maker *make, glb *file) {
     skeleton rig;
     skeleton_build(&rig);
     body shape;
@@ -25,10 +17,23 @@ static void generate(model_maker *make, sinew_buffer *out) {
     mesh_remesh(&skin, &shape);
     paint_mesh(&skin, &shape);
 
-    glb file = glb_start();
-    make(&file, &shape, &skin);
-    glb_finish(&file, out);
+    make(file, &shape, &skin);
     mesh_free(&skin);
+}
+
+/* False if there is no such model. */
+static bool make_named(const char *name, glb *file) {
+    if (strcmp(name, "mannequin") == 0)
+        make_from_body(make_mannequin, file);
+    else if (strcmp(name, "forearm") == 0)
+        make_from_body(make_forearm, file);
+    else if (strcmp(name, "club") == 0)
+        make_from_body(make_club, file);
+    else if (strcmp(name, "face") == 0)
+        make_face(file);
+    else
+        return false;
+    return true;
 }
 
 static bool save(const char *path, const sinew_buffer *bytes) {
@@ -40,13 +45,15 @@ static bool save(const char *path, const sinew_buffer *bytes) {
 }
 
 int main(int argc, char **argv) {
-    model_maker *make = argc == 3 ? find_maker(argv[1]) : NULL;
-    if (!make) {
-        fputs("usage: generate mannequin|forearm|club FILE.glb\n", stderr);
+    glb file = glb_start();
+    bool made = argc == 3 && make_named(argv[1], &file);
+    sinew_buffer bytes = {0};
+    glb_finish(&file, &bytes);
+    if (!made) {
+        fputs("usage: generate mannequin|forearm|club|face FILE.glb\n", stderr);
+        sinew_buffer_free(&bytes);
         return 2;
     }
-    sinew_buffer bytes = {0};
-    generate(make, &bytes);
     bool saved = save(argv[2], &bytes);
     if (!saved)
         perror(argv[2]);

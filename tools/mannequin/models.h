@@ -1,4 +1,4 @@
-/* The built-in models. Each is made from the body's shape and its painted skin, which it may change. */
+/* The built-in models. Most are made from the body's shape and its painted skin, which they may change. */
 #pragma once
 
 #include "tools/mannequin/export.h"
@@ -11,3 +11,6 @@ void make_forearm(glb *file, const body *shape, mesh *skin);
 
 /* A prop that fits its hand. */
 void make_club(glb *file, const body *shape, mesh *skin);
+
+/* A cartoon head with morphs, and clips that key them. */
+void make_face(glb *file);

@@ -5,11 +5,11 @@ const FIELD_OF_VIEW_DEGREES = 32;
 /** The share of the picture that a framed subject may fill. The rest is room to move in. */
 const FILL = 0.74;
 
-/** Looks from the front and a little aside: more for a long body such as a fox's, less for something flat. */
+/** Looks from the front and a little aside: more for a long body such as a fox's, less for a row or a plane. */
 function viewpointFor(size: Vector3): Vector3 {
   let turn = 0.45;
   if (size.z > 1.3 * Math.max(size.x, size.y)) turn = 0.95;
-  if (size.x > 1.3 * size.y && size.x > 4 * size.z) turn = 0.2;
+  if (size.x > 1.3 * size.y && size.x > 2.5 * size.z) turn = 0.2;
   return new Vector3().setFromSphericalCoords(1, 1.36, turn);
 }
 
