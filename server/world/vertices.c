@@ -14,14 +14,16 @@ static bool check_rig(const sinew_rig *rig, sinew_error *err) {
     return true;
 }
 
-/* A placed vertex is written as a double, so that a far actor loses nothing. */
+/* Metres from the origin, past which floats are over 0.01 mm apart. A double takes many times as long to write. */
+static const double far_away = 128;
+
 static void write_position(const float model[3], const sinew_placement *placement, sinew_buffer *out) {
     double room[3] = {0};
     if (placement)
         sinew_placement_to_room(placement, model, room);
     for (int axis = 0; axis < 3; axis++) {
         sinew_buffer_add_text(out, axis > 0 ? "," : "[");
-        if (placement && placement->position[axis] != 0)
+        if (placement && fabs(placement->position[axis]) > far_away)
             sinew_json_write_double(out, room[axis]);
         else
             sinew_json_write_float(out, placement ? (float)room[axis] : model[axis]);

@@ -119,7 +119,7 @@ test("a seek back takes back a timed morph.set and a timed change of method", as
 
 test("actor.pose skins as sinew pose does, by the actor's method, and places the vertices in the room", async (t) => {
   const { path, room } = await openTube(t);
-  const placement = { position: [5, -1, 2], rotation: turn([1, 2, 3], 70), scale: 1.5 };
+  const placement = { position: [5, -1e6, 2], rotation: turn([1, 2, 3], 70), scale: 1.5 };
   const toRoom = compose(placement.position, placement.rotation, [1.5, 1.5, 1.5]);
   await room.call("actor.play", { actor, clip: "bent" });
   const samples = [];

@@ -130,6 +130,8 @@ export interface Methods {
 
 export interface Notifications {
   "room.changed": RoomChange;
+  "scene.failed": { room: string; tick: number; message: string };
+  "call.failed": { room: string; tick: number; time: number; method: string; code: number; message: string };
   "stream.layout": Layout;
   "stream.frame": JsonFrameMessage;
   "stream.closed": { stream: number };

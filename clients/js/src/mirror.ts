@@ -10,20 +10,24 @@ function put<T>(things: Map<string, T>, name: string, value: T | null): void {
 /** A room's make-up, kept current. `change` fires after the mirror has taken the change in. */
 export class RoomMirror extends Subscription<{ change: RoomChange }> {
   readonly name: RoomSummary["room"];
-  readonly rate: RoomSummary["rate"];
-  readonly clock: RoomSummary["clock"];
-  #settings: Pick<Room, "description" | "paused" | "loop">;
+  #settings: Pick<Room, "rate" | "clock" | "description" | "paused" | "loop" | "epoch">;
   readonly #actors = new Map<string, Actor>();
   readonly #targets = new Map<string, Target>();
 
   constructor(connection: Connection, room: Room, release: () => void) {
     super(connection, release);
     this.name = room.room;
-    this.rate = room.rate;
-    this.clock = room.clock;
     this.#settings = room;
     this.#fill(room);
     this.untilClosed(connection.on("room.changed", (change) => this.#apply(change)));
+  }
+
+  get rate(): number {
+    return this.#settings.rate;
+  }
+
+  get clock(): Room["clock"] {
+    return this.#settings.clock;
   }
 
   get description(): string | null {
@@ -36,6 +40,11 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
 
   get loop(): number | null {
     return this.#settings.loop;
+  }
+
+  /** Grows when the room is restored or loaded again. */
+  get epoch(): number {
+    return this.#settings.epoch;
   }
 
   get actors(): ReadonlyMap<string, Actor> {

@@ -1,3 +1,4 @@
+import type { Frame } from "sinew-client";
 import { type Box3, Vector3 } from "three";
 import { Cast } from "./cast/cast.ts";
 import { Drags } from "./posing/drags.ts";
@@ -8,6 +9,7 @@ import type { Session } from "./session.ts";
 import type { Stage } from "./stage/stage.ts";
 import { Captions } from "./ui/captions.ts";
 import { byId } from "./ui/dom.ts";
+import { showSceneFaults } from "./ui/faults.ts";
 import { showNotice, showToast } from "./ui/messages.ts";
 import { Panel } from "./ui/panel.ts";
 import { Timeline } from "./ui/timeline.ts";
@@ -29,6 +31,8 @@ export class Visit {
   readonly #highlight = new Highlight(byId("tooltip"));
   /** The cast's revision when the camera last considered it. */
   #framedRevision = 0;
+  /** The room's epoch, likewise. */
+  #framedEpoch = 0;
 
   /** `onChange` must lead to an `update` in the next animation frame. */
   constructor(session: Session, stage: Stage, onChange: () => void) {
@@ -57,6 +61,7 @@ export class Visit {
     this.#timeline = new Timeline(session);
     this.#captions.setAll(room.actors);
 
+    showSceneFaults(session);
     client.on("error", showToast);
     stream.on("frame", onChange);
     room.on("change", ({ kind, name }) => {
@@ -73,7 +78,7 @@ export class Visit {
     const { stream, room } = this.session;
     const frame = stream.latest;
     let changed = frame !== null && this.cast.apply(frame);
-    if (this.#frameNewcomers()) changed = true;
+    if (frame && this.#frameNewcomers(frame)) changed = true;
     if (!this.cast.loading) this.#stage.keepInView(this.cast.bounds());
     this.#drags.flush();
     if (frame) {
@@ -114,12 +119,14 @@ export class Visit {
     this.cast.dispose();
   }
 
-  /** Frames the cast when it has changed, unless the user has chosen a view of their own. */
-  #frameNewcomers(): boolean {
+  /** Lets the stage consider the cast when it has changed. A scene that is loaded again keeps a view that still fits. */
+  #frameNewcomers({ epoch }: Frame): boolean {
     const { cast } = this;
-    if (cast.loading || cast.revision === this.#framedRevision) return false;
+    const newcomers = cast.revision !== this.#framedRevision;
+    if (cast.loading || (!newcomers && epoch === this.#framedEpoch)) return false;
     this.#framedRevision = cast.revision;
-    this.#stage.present(this.subject());
+    this.#framedEpoch = epoch;
+    this.#stage.present(this.subject(), !newcomers);
     return true;
   }
 

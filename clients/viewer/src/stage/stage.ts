@@ -83,11 +83,12 @@ export class Stage {
     this.#onChange();
   }
 
-  /** Frames a new subject, unless the user has chosen a view that suits one of this size. */
-  present(subject: Box3): void {
+  /** Frames a new subject, unless the view suits one of this size and is the user's own or is to be kept. */
+  present(subject: Box3, keepView: boolean): void {
     if (subject.isEmpty()) return;
     const growth = diagonalOf(withSize(subject)) / diagonalOf(this.#framed);
-    if (!this.view.steered || growth > MAX_GROWTH || growth < 1 / MAX_GROWTH) this.frame(subject);
+    const suits = growth <= MAX_GROWTH && growth >= 1 / MAX_GROWTH;
+    if (!suits || !(keepView || this.view.steered)) this.frame(subject);
   }
 
   render(subject: Box3): void {

@@ -28,6 +28,13 @@ export function showNotice(text: string): void {
   setText(notice, text);
 }
 
+/** Shows what is wrong with a file that was saved, until "" says that it is mended. */
+export function showFault(text: string): void {
+  const fault = byId("fault");
+  fault.hidden = text === "";
+  setText(fault, text);
+}
+
 export function showStatus(text: string, online: boolean): void {
   setText(byId("status"), text);
   document.body.classList.toggle("offline", !online);

@@ -36,7 +36,6 @@ export class Timeline {
     const rewind = iconButton("rewind", "Back to the start", () =>
       client.notify("room.seek", { room: room.name, time: 0 }),
     );
-    this.#toggle.hidden = room.clock === "manual";
     this.#slider.onGrab = () => {
       if (room.paused || room.clock === "manual") return;
       this.#pausedToScrub = true;
@@ -54,7 +53,8 @@ export class Timeline {
   }
 
   update(time: number): void {
-    const { paused, loop } = this.#session.room;
+    const { paused, loop, clock } = this.#session.room;
+    this.#toggle.hidden = clock === "manual";
     const [start, end] = spanAround(time, loop);
     this.#slider.show(time, start, end);
     // Padded, or the bar would change its length under the pointer.
