@@ -5,6 +5,7 @@ export * from "./errors.ts";
 export * from "./frame.ts";
 export type * from "./methods.ts";
 export type { RoomMirror } from "./mirror.ts";
+export type * from "./scene.ts";
 export type { ConnectOptions, Socket } from "./socket.ts";
 export type { Stream, StreamOptions } from "./stream.ts";
 export * from "./things.ts";

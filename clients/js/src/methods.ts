@@ -1,8 +1,10 @@
 // Every method with its parameters and result, and every notification. `rpc.discover` gives ranges and defaults.
 
+import type { Scene, TimedCall } from "./scene.ts";
 import type {
   Actor,
   ActorPose,
+  Attachment,
   Clock,
   Format,
   Json,
@@ -23,6 +25,7 @@ import type {
   StreamSummary,
   Target,
   TargetFrame,
+  Tween,
   Vec3,
 } from "./things.ts";
 
@@ -67,12 +70,12 @@ export interface Methods {
   "client.describe"(params: Empty): { client: number };
 
   "rig.load"(params: { rig: string; path: string; units?: number }): Rig;
-  "rig.define"(params: { rig: string; bones: BoneDefinition[] }): Rig;
+  "rig.define"(params: { rig: string; bones: BoneDefinition[]; units?: number }): Rig;
   "rig.list"(params: Empty): { rigs: RigSummary[] };
   "rig.describe"(params: { rig: string }): Rig;
   "rig.remove"(params: { rig: string }): Empty;
 
-  "room.create"(params: { room: string; rate?: number; clock?: Clock }): Empty;
+  "room.create"(params: { room: string; rate?: number; clock?: Clock }): RoomSummary;
   "room.list"(params: Empty): { rooms: RoomSummary[] };
   "room.describe"(params: InRoom): Room;
   "room.remove"(params: { room: string }): Empty;
@@ -82,6 +85,12 @@ export interface Methods {
   "room.pause"(params: InRoom): { tick: number; time: number };
   "room.resume"(params: InRoom): { tick: number; time: number };
   "room.seek"(params: InRoom & { time: number; preroll?: number }): { tick: number; time: number };
+  "room.set"(params: InRoom & { loop?: number | null }): Empty;
+  "room.schedule"(params: InRoom & TimedCall): Empty;
+  "room.scheduled"(params: InRoom): { calls: TimedCall[] };
+  "room.unschedule"(params: InRoom): Empty;
+  "room.load"(params: InRoom & ({ path: string } | { scene: Scene })): Room;
+  "room.export"(params: InRoom): Scene;
   "room.save"(params: InRoom): { state: Json };
   "room.restore"(params: InRoom & { state: Json }): Empty;
   "room.hash"(params: InRoom): { hash: string };
@@ -99,9 +108,11 @@ export interface Methods {
     params: OfActor & Blend & { clip?: NameOrIndex; layer?: number; time?: number; speed?: number; loop?: boolean },
   ): Empty;
   "actor.stop"(params: OfActor & { layer?: number; fade?: number }): Empty;
+  "actor.attach"(params: OfActor & Attachment & { in_place?: boolean }): Empty;
+  "actor.detach"(params: OfActor): Empty;
   "actor.pose"(params: OfActor & { space?: Space; vertices?: boolean }): ActorPose;
 
-  "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat }): Empty;
+  "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat; scale?: Vec3 }): Empty;
   "bone.clear"(params: OfActor & { bone?: NameOrIndex }): Empty;
 
   "morph.set"(params: OfActor & { morphs: Record<string, number> }): Empty;
@@ -115,6 +126,7 @@ export interface Methods {
 
   "target.add"(params: OfTarget & TargetPlace): Target;
   "target.set"(params: OfTarget & TargetPlace): Empty;
+  "target.tween"(params: OfTarget & Tween): Empty;
   "target.list"(params: InRoom): { targets: Target[] };
   "target.describe"(params: OfTarget): Target;
   "target.remove"(params: OfTarget): Empty;

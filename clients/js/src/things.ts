@@ -127,6 +127,7 @@ export interface Actor extends Placement {
   rig_hash: string;
   velocity: Vec3;
   skinning: Skinning;
+  attach: Required<Attachment> | null;
   /** The only client that may change the actor. */
   owner: number | null;
   data: Json;
@@ -142,20 +143,29 @@ export interface Place {
   rotation: Quat | null;
 }
 
-/** What a target is attached to. */
+/** What a target or a prop is attached to. */
 export interface TargetFrame {
   actor: string;
   /** Without one, the actor's placement. */
   bone?: NameOrIndex | null;
 }
 
+/** Where a prop rides. `position` and `rotation` are relative to `frame`. */
+export interface Attachment {
+  frame: TargetFrame;
+  position?: Vec3;
+  rotation?: Quat;
+}
+
+export type Ease = "linear" | `${`power${1 | 2 | 3 | 4}` | "sine" | "expo"}${"" | ".in" | ".out" | ".inOut"}`;
+
 /** A target's path in its frame: `from`, `to` and `duration`, or `keys`. */
 export interface Tween {
   from?: Vec3;
   to?: Vec3;
   duration?: number;
-  keys?: { time: number; position: Vec3; rotation?: Quat; ease?: string }[];
-  ease?: string;
+  keys?: { time: number; position: Vec3; rotation?: Quat; ease?: Ease }[];
+  ease?: Ease;
   smooth?: boolean;
   start?: number;
   loop?: boolean;
@@ -239,7 +249,7 @@ export interface Layout extends StreamSummary {
 
 export interface FrameHeader {
   stream: number;
-  /** Grows when the room is restored. */
+  /** Grows when the room is restored or loaded. */
   epoch: number;
   tick: number;
   time: number;

@@ -185,3 +185,13 @@ test("the examples run against the built-in scene", async (t) => {
   assert.equal(follow.stdout.match(/ head {2}\S+ 1\.\d+ /g).length, 20);
   assert.equal(wave.stderr, "");
 });
+
+test("the types list the methods that the server has", async (t) => {
+  const server = await serve(t);
+  const client = await connect(server.url);
+  const source = (file) => readFileSync(`${ROOT}/clients/js/src/${file}.ts`, "utf8");
+  const typed = [...source("methods").matchAll(/^ {2}"([\w.]+)"\(/gm)].map((match) => match[1]);
+  const { methods } = await client.call("rpc.discover");
+  assert.deepEqual(typed.sort(), methods.map(({ name }) => name).sort());
+  client.close();
+});
