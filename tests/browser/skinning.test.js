@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { assertNear, distance, turn } from "../e2e/support/maths.js";
+import { assertNear, column, distance, turn } from "../e2e/support/maths.js";
 import { needsCorpus } from "../e2e/support/server.js";
 import { TUBE_POSES, writeTube } from "../e2e/support/tube.js";
 import { character, setUp } from "./support/browser.js";
+import { between } from "./support/viewer-page.js";
 
 const METHODS = ["linear", "rigid", "dual_quaternion"];
 /** For each unit of the distance from the origin. */
@@ -84,6 +85,28 @@ test("each actor of a rig has its own method and weights", async (t) => {
     const { vertices } = await call("actor.pose", { actor, vertices: true });
     assert.ok(worstMiss(drawn.positions, vertices[0].positions) < TOLERANCE, actor);
   }
+});
+
+test("a prop is drawn on its bone in the same picture, and stays where it is let go", async (t) => {
+  const { client, call, draw } = await setUpRoom(t, [writeTube(t)]);
+  await client.call("rig.load", { rig: "figure", path: "builtin:mannequin" });
+  await call("actor.add", { actor: "prop", rig: "tube", scale: 0.2 });
+  await call("actor.add", { actor: "runner", rig: "figure" });
+  await call("actor.play", { actor: "runner", clip: "run" });
+  await call("actor.attach", { actor: "prop", frame: { actor: "runner", bone: "rightHand" } });
+  // Two opposite vertices of the tube's first ring, which lies about its origin.
+  const originOf = ([{ positions }]) => between(positions[0], positions[4]);
+
+  let hand;
+  for (let picture = 0; picture < 3; picture++) {
+    const origin = originOf(await draw("prop"));
+    const { bones } = await call("actor.pose", { actor: "runner" });
+    hand = column(bones.find(({ name }) => name === "rightHand").matrix, 3);
+    assertNear(origin, hand, 1e-4, "the prop");
+  }
+  await call("actor.detach", { actor: "prop" });
+  await call("room.step", { ticks: 10 });
+  assertNear(originOf(await draw("prop")), hand, 1e-4, "the prop that was let go");
 });
 
 test("normals stay square to a surface that is squashed and mirrored, and point out of it", async (t) => {
