@@ -145,7 +145,7 @@ static bool read_outline(const builder *b, sinew_scene_outline *outline) {
 
 bool sinew_scene_read_json(sinew_scene *scene, const sinew_json_file *file, sinew_error *err) {
     builder b = {file, scene, NULL, err};
-    sinew_scene_outline outline;
+    sinew_scene_outline outline = {0};
     if (!read_outline(&b, &outline))
         return false;
     for (const cJSON *rig = first_of(outline.rigs); rig; rig = rig->next) {

@@ -116,7 +116,7 @@ bool sinew_handshake_step(sinew_room *room, sinew_target *target, double time) {
     bool alone = other.target == target;
     approach ours = go_part_way(room, own, alone ? 1 : 1 - other.weight / 2, time);
     target->goal = ours.goal;
-    if (alone || pull_on(other.target->frame, time).target != target)
+    if (alone || !other.target || pull_on(other.target->frame, time).target != target)
         return true;
 
     approach theirs = go_part_way(room, other, 1 - own.weight / 2, time);

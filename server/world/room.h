@@ -43,11 +43,11 @@ struct sinew_room {
     char *name;
     char *description; /* or NULL */
     double rate;       /* ticks a second */
-    bool manual;
     uint64_t tick;
     uint32_t epoch;
-    double advanced; /* seconds that the timeline moved in this step: 1 / rate, or 0 when it pauses or seeks */
+    bool manual;
     bool seeking;    /* steps move no actor and announce no clip */
+    double advanced; /* seconds that the timeline moved in this step: 1 / rate, or 0 when it pauses or seeks */
     sinew_stage stage;
     sinew_scratch scratch;
 
