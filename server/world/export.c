@@ -129,6 +129,33 @@ static cJSON *export_target(const sinew_room *room, const sinew_target *target) 
     return json;
 }
 
+/* In a call that changes something, a null or a default can be the change. So only true defaults are dropped. */
+static void add_in_order(cJSON *object, const sinew_param *table, const cJSON *params, bool keep_defaults) {
+    cJSON *tidy = sinew_params_tidy(table, params);
+    for (const sinew_param *row = table; row->key; row++) {
+        cJSON *value = cJSON_DetachItemFromObjectCaseSensitive(tidy, row->key);
+        if (!value && (keep_defaults || row->presence == SINEW_OPTIONAL))
+            value = cJSON_Duplicate(sinew_json_get(params, row->key), true);
+        if (value)
+            cJSON_AddItemToObject(object, row->key, value);
+    }
+    cJSON_Delete(tidy);
+}
+
+/* The call has just been made, so the solver that it names is there. */
+static cJSON *export_call_params(const sinew_room *copy, const sinew_cue *cue) {
+    const sinew_method *method = &cue->method->spec;
+    cJSON *params = cJSON_CreateObject();
+    add_in_order(params, method->params, cue->params, false);
+    if (method->takes_solver_params) {
+        const sinew_actor *actor = sinew_map_get(&copy->stage.actor_names, sinew_json_get(params, "actor")->valuestring);
+        int index = sinew_solver_index(actor, sinew_json_get(params, "solver")->valuestring);
+        const sinew_solver *solver = actor->solvers.items[index];
+        add_in_order(params, solver->type->params, cue->params, strcmp(method->name, "solver.set") == 0);
+    }
+    return params;
+}
+
 /* Makes the calls, to find those that work. */
 static cJSON *export_calls(sinew_room *copy, rig_list *rigs) {
     cJSON *list = cJSON_CreateArray();
@@ -137,6 +164,7 @@ static cJSON *export_calls(sinew_room *copy, rig_list *rigs) {
         if (!sinew_script_make_next(copy, &left_out))
             continue;
         cJSON *json = sinew_cue_describe(cue);
+        cJSON_ReplaceItemInObjectCaseSensitive(json, "params", export_call_params(copy, cue));
         if (cue->method->find_rigs)
             list_rig(rigs, sinew_json_get(json, "params"), &cue->rig);
         cJSON_AddItemToArray(list, json);

@@ -101,6 +101,11 @@ test("an export has the tables' order and no defaults, however the calls were wr
     actor: "a",
   });
   await room.call("actor.attach", { actor: "z", frame: { bone: 6, actor: "a" }, rotation: [0, 0, 0, 2] });
+  const late = { time: 1e6, method: "solver.set" };
+  await room.call("room.schedule", {
+    ...late,
+    params: { tolerance: null, iterations: 8, fade: 0, solver: "s", actor: "a" },
+  });
   const expected = {
     version: 1,
     rigs: [
@@ -118,6 +123,7 @@ test("an export has the tables' order and no defaults, however the calls were wr
       },
     ],
     targets: [{ target: "t" }],
+    calls: [{ ...late, params: { actor: "a", solver: "s", iterations: 8, tolerance: null } }],
   };
   assert.equal(JSON.stringify(await room.call("room.export")), JSON.stringify(expected));
 });
