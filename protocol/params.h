@@ -18,6 +18,7 @@ typedef enum sinew_type {
     SINEW_CHOICE, /* int: an index into `choices` */
     SINEW_NAME,   /* const char *: not empty, at most SINEW_MAX_NAME bytes */
     SINEW_TEXT,   /* const char * */
+    SINEW_POINT,  /* sinew_point: a number, or an array of one or two */
     SINEW_VEC3,   /* double[3] */
     SINEW_QUAT,   /* double[4], normalised */
     SINEW_BONE,   /* sinew_ref: a name or an index */
@@ -44,6 +45,12 @@ typedef struct sinew_ref {
 static inline bool sinew_ref_given(const sinew_ref *ref) {
     return ref->name || ref->index >= 0;
 }
+
+/* A place on a line or a plane. */
+typedef struct sinew_point {
+    double at[2];
+    int dimensions; /* 0 if it was absent */
+} sinew_point;
 
 typedef struct sinew_param {
     const char *key; /* NULL ends a table */

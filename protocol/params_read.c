@@ -10,6 +10,7 @@ const sinew_param sinew_any_params[] = {{0}};
 /* Room for the field of any row but an object, for when a value is only checked. */
 typedef union any_field {
     double numbers[4];
+    sinew_point point;
     sinew_ref ref;
 } any_field;
 
@@ -90,6 +91,20 @@ static bool read_vector(const sinew_param *row, const cJSON *json, int size, dou
     for (int i = 0; i < size; i++) {
         if (!read_number(row, cJSON_GetArrayItem(json, i), &parts[i], err))
             return sinew_fail_in(err, "%c", "xyzw"[i]);
+    }
+    return true;
+}
+
+static bool read_point(const sinew_param *row, const cJSON *json, sinew_point *point, sinew_error *err) {
+    static const char wanted[] = "a number or [x, y]";
+    *point = (sinew_point){.dimensions = cJSON_IsArray(json) ? cJSON_GetArraySize(json) : 1};
+    if (!cJSON_IsArray(json))
+        return cJSON_IsNumber(json) ? read_number(row, json, point->at, err) : wrong_kind(json, wanted, err);
+    if (point->dimensions < 1 || point->dimensions > 2)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "must be %s, not %d numbers", wanted, point->dimensions);
+    for (int i = 0; i < point->dimensions; i++) {
+        if (!read_number(row, cJSON_GetArrayItem(json, i), &point->at[i], err))
+            return sinew_fail_in(err, "%c", "xy"[i]);
     }
     return true;
 }
@@ -208,6 +223,8 @@ static bool read_value(const sinew_param *row, const cJSON *json, void *field, s
     case SINEW_NAME:
     case SINEW_TEXT:
         return read_text(json, row->type == SINEW_NAME, field, err);
+    case SINEW_POINT:
+        return read_point(row, json, field, err);
     case SINEW_VEC3:
         return read_vector(row, json, 3, field, err);
     case SINEW_QUAT:
@@ -244,6 +261,9 @@ static void store_default(const sinew_param *row, void *field) {
     case SINEW_NAME:
     case SINEW_TEXT:
         *(const char **)field = row->fallback_name;
+        break;
+    case SINEW_POINT:
+        *(sinew_point *)field = (sinew_point){0};
         break;
     case SINEW_VEC3:
         parts[0] = parts[1] = parts[2] = row->fallback;

@@ -28,6 +28,7 @@ static cJSON *array_schema(cJSON *items, double fewest, double most) {
 
 static cJSON *schema_by_type(const sinew_param *row) {
     static const char *const name_or_index[] = {"string", "integer"};
+    static const char *const number_or_array[] = {"number", "array"};
     cJSON *schema = NULL;
     int count = 0;
     switch (row->type) {
@@ -52,6 +53,10 @@ static cJSON *schema_by_type(const sinew_param *row) {
         return schema;
     case SINEW_TEXT:
         return of_type("string");
+    case SINEW_POINT:
+        schema = array_schema(number_schema(row, "number"), 1, 2);
+        cJSON_ReplaceItemInObjectCaseSensitive(schema, "type", cJSON_CreateStringArray(number_or_array, 2));
+        return schema;
     case SINEW_VEC3:
     case SINEW_QUAT:
         count = row->type == SINEW_VEC3 ? 3 : 4;
@@ -79,7 +84,7 @@ cJSON *sinew_param_schema(const sinew_param *row) {
     /* What JSON's own types do not tell a client that builds controls. */
     static const char *const kinds[SINEW_JSON + 1] = {
         [SINEW_VEC3] = "vector", [SINEW_QUAT] = "quaternion", [SINEW_BONE] = "bone",
-        [SINEW_CLIP] = "clip",   [SINEW_TARGET] = "target",
+        [SINEW_CLIP] = "clip",   [SINEW_TARGET] = "target",   [SINEW_POINT] = "point",
     };
     cJSON *schema = schema_by_type(row);
     if (row->doc)

@@ -1,5 +1,11 @@
 #include "protocol/params.h"
 
+static cJSON *write_point(const sinew_point *point) {
+    if (point->dimensions == 2)
+        return cJSON_CreateDoubleArray(point->at, 2);
+    return point->dimensions == 1 ? cJSON_CreateNumber(point->at[0]) : NULL;
+}
+
 static cJSON *write_ref(const sinew_ref *ref) {
     if (ref->name)
         return cJSON_CreateString(ref->name);
@@ -22,6 +28,8 @@ cJSON *sinew_param_write(const sinew_param *row, const void *field) {
     case SINEW_NAME:
     case SINEW_TEXT:
         return *(const char *const *)field ? cJSON_CreateString(*(const char *const *)field) : NULL;
+    case SINEW_POINT:
+        return write_point(field);
     case SINEW_VEC3:
     case SINEW_QUAT:
         return cJSON_CreateDoubleArray(field, row->type == SINEW_VEC3 ? 3 : 4);

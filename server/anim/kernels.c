@@ -3,82 +3,7 @@
 
 #include <stddef.h>
 
-#include "server/anim/simd.h"
-
-/* One path of SIMD_WIDTH bones. Translations and scales leave `w` at zero. Helpers take `rotation` as a constant, so
- * that each is compiled once for three components and once for four. */
-typedef struct parts {
-    wide x, y, z, w;
-} parts;
-
-static const ptrdiff_t next_part = SINEW_LANES;
-
-SIMD_INLINE parts parts_load(const float *from, bool rotation) {
-    return (parts){wide_load(from), wide_load(from + next_part), wide_load(from + 2 * next_part),
-                   rotation ? wide_load(from + 3 * next_part) : (wide){0}};
-}
-
-SIMD_INLINE void parts_store(float *to, parts value, bool rotation) {
-    wide_store(to, value.x);
-    wide_store(to + next_part, value.y);
-    wide_store(to + 2 * next_part, value.z);
-    if (rotation)
-        wide_store(to + 3 * next_part, value.w);
-}
-
-SIMD_INLINE parts parts_add_scaled(parts sum, parts value, float scale) {
-    return (parts){sum.x + value.x * scale, sum.y + value.y * scale, sum.z + value.z * scale, sum.w + value.w * scale};
-}
-
-SIMD_INLINE wide parts_dot(parts a, parts b) {
-    return (a.x * b.x + a.y * b.y) + (a.z * b.z + a.w * b.w);
-}
-
-/* A cubic curve can pass through zero, which then stands for no turn instead of becoming NaN. */
-SIMD_INLINE parts normalise(parts q) {
-    wide scale = 1.0F / (wide)SIMD_SQRT(parts_dot(q, q) + 1e-30F);
-    return (parts){q.x * scale, q.y * scale, q.z * scale, q.w * scale};
-}
-
-/* Slerp is a normalised lerp at a warped fraction: with u = 2t - 1 and the quaternions an angle a apart, the warp is
- * tan(u a / 2) / tan(a / 2). A minimax fit in u and the gap 1 - cos a keeps the turn within 4e-5 rad of exact. The
- * terms in u are worked out once for all bones. */
-typedef struct fraction {
-    float t;
-    float warp[4]; /* by rising power of the gap, from the first */
-} fraction;
-
-SIMD_INLINE fraction fraction_of(float t) {
-    float u = 2 * t - 1;
-    float u2 = u * u;
-    float size = 0.5F * u * (u2 - 1);
-    return (fraction){t,
-                      {size * 0.1647989F, size * (0.0403839F + 0.0459254F * u2),
-                       size * (-0.0023028F + u2 * (-0.0150358F - 0.0060035F * u2)),
-                       size * (0.0118791F + u2 * (0.0202480F + 0.0246838F * u2))}};
-}
-
-SIMD_INLINE parts slerp(parts a, parts b, const fraction *by) {
-    wide cosine = parts_dot(a, b);
-    wide gap = 1.0F - wide_flip(cosine, cosine);
-    wide t = by->t + gap * (by->warp[0] + gap * (by->warp[1] + gap * (by->warp[2] + gap * by->warp[3])));
-    wide of_a = 1.0F - t;
-    wide of_b = wide_flip(t, cosine); /* the short way round */
-    return normalise(
-        (parts){a.x * of_a + b.x * of_b, a.y * of_a + b.y * of_b, a.z * of_a + b.z * of_b, a.w * of_a + b.w * of_b});
-}
-
-SIMD_INLINE parts mix(parts a, parts b, const fraction *by, bool rotation) {
-    if (rotation)
-        return slerp(a, b, by);
-    return parts_add_scaled(a, parts_add_scaled(b, a, -1), by->t);
-}
-
-SIMD_INLINE void mix_into(float *pose, parts value, const fraction *by, bool rotation) {
-    if (by->t < 1)
-        value = mix(parts_load(pose, rotation), value, by, rotation);
-    parts_store(pose, value, rotation);
-}
+#include "server/anim/kernels_blend.h"
 
 /* Where a time falls on a timeline. Most tracks of a clip share theirs, so it is looked up once for a run of them. */
 typedef struct cursor {
@@ -160,9 +85,7 @@ static __attribute__((noinline)) void sample_mixed(const sinew_track *track, int
     parts value = sample_track(track, lane, time, &at, rotation);
     while ((track = track->next)) {
         parts other = sample_track(track, lane, time, &at, rotation);
-        wide_bits mask = *(const wide_bits *)(track->mask + lane);
-        value = (parts){wide_select(mask, other.x, value.x), wide_select(mask, other.y, value.y),
-                        wide_select(mask, other.z, value.z), wide_select(mask, other.w, value.w)};
+        value = parts_select(*(const wide_bits *)(track->mask + lane), other, value);
     }
     mix_into(pose, value, by, rotation);
 }
@@ -180,20 +103,6 @@ static void sample(const sinew_block *blocks, const sinew_track *tracks, int cou
                 mix_into(to, sample_track(&tracks[i], lane, time, &at, true), &by, true);
             else
                 mix_into(to, sample_track(&tracks[i], lane, time, &at, false), &by, false);
-        }
-    }
-}
-
-static void blend(const sinew_block *blocks, int count, const sinew_group *other, float weight, sinew_group *pose) {
-    fraction by = fraction_of(weight);
-    for (int i = 0; i < count; i++) {
-        for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
-            const float *from = (const float *)other + blocks[i].offset + lane;
-            float *to = (float *)pose + blocks[i].offset + lane;
-            if (blocks[i].rotation)
-                mix_into(to, parts_load(from, true), &by, true);
-            else
-                mix_into(to, parts_load(from, false), &by, false);
         }
     }
 }
@@ -252,7 +161,7 @@ static void compose(const sinew_lane *lanes, int first, int end, const sinew_gro
 }
 
 #ifdef SINEW_KERNELS_AVX2
-const sinew_kernels sinew_kernels_avx2 = {SIMD_NAME, sample, blend, compose, multiply};
+const sinew_kernels sinew_kernels_avx2 = {SIMD_NAME, sample, blend, blend_lanes, add, fade, compose, multiply};
 #else
-const sinew_kernels sinew_kernels_baseline = {SIMD_NAME, sample, blend, compose, multiply};
+const sinew_kernels sinew_kernels_baseline = {SIMD_NAME, sample, blend, blend_lanes, add, fade, compose, multiply};
 #endif

@@ -14,6 +14,21 @@ typedef struct sinew_kernels {
     /* Moves the listed blocks of `pose` toward those of `other`, by `weight`. At 1 the pose is not read. */
     void (*blend)(const sinew_block *blocks, int count, const sinew_group *other, float weight, sinew_group *pose);
 
+    /* The same, with each lane's weight also scaled by its own in `lane_weights`. At 0 a lane keeps its bits. */
+    void (*blend_lanes)(const sinew_block *blocks, int count, const sinew_group *other, float weight,
+                        const float *lane_weights, sinew_group *pose);
+
+    /* Adds that weight of the change from `reference` to `other`; `lane_weights` may be NULL. A translation is added, a
+     * scale multiplied, and a rotation turned about the bone's own axes: pose × reference⁻¹ × other. */
+    void (*add)(const sinew_block *blocks, int count, const sinew_group *other, const sinew_group *reference,
+                float weight, const float *lane_weights, sinew_group *pose);
+
+    /* `blend` for a weight that is on its way from 0 to 1, and with no jump where two rotations pass half a circle
+     * apart. The rotations of `guides` are pose⁻¹ × other as it will be at weight 0.5; NULL stands for no turns.
+     * `lead` is below 0 before that moment and above 0 after it, and between -1 and 1 only close to it. */
+    void (*fade)(const sinew_block *blocks, int count, const sinew_group *other, const sinew_group *guides,
+                 float weight, float lead, sinew_group *pose);
+
     /* For the lanes from `first` to before `end`: out[bone] = out[parent] × local, with `root` above the roots. */
     void (*compose)(const sinew_lane *lanes, int first, int end, const sinew_group *pose, const sinew_affine *root,
                     sinew_affine *out);

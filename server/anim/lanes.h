@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum {
@@ -33,6 +34,14 @@ typedef struct sinew_block {
     int32_t offset; /* in floats, from the start of a pose */
     bool rotation;  /* four components, else three */
 } sinew_block;
+
+static inline int sinew_block_group(sinew_block block) {
+    return block.offset / (int)(sizeof(sinew_group) / sizeof(float));
+}
+
+static inline bool sinew_block_is_scale(sinew_block block) {
+    return (size_t)block.offset * sizeof(float) % sizeof(sinew_group) == offsetof(sinew_group, scale);
+}
 
 typedef struct sinew_timeline {
     int count;          /* at least 2 */

@@ -1,48 +1,12 @@
-/* The clips that an actor plays. Everything is a function of the room's time, so nothing drifts. Times are seconds. */
+/* The layers of one actor, and the pose and the travel that they make together. Times are seconds. */
 #pragma once
 
-#include "server/anim/pose.h"
+#include "server/anim/layer.h"
 
 enum {
     SINEW_MAX_LAYERS = 32,
-    SINEW_MAX_PLAYBACKS = 8, /* in one layer, while fades overlap */
+    SINEW_LAYER_SPARES = SINEW_MOTION_SPARES + 2, /* poses of working memory that sinew_layers_play takes */
 };
-
-/* A value that goes in a straight line from `from`, at the time `start`, to `to`, and stays there. */
-typedef struct sinew_ramp {
-    double from;
-    double to;
-    double start;
-    double duration;
-} sinew_ramp;
-
-double sinew_ramp_at(const sinew_ramp *ramp, double time);
-
-/* Heads for `to` from wherever the ramp is at `time`. */
-void sinew_ramp_steer(sinew_ramp *ramp, double time, double to, double duration);
-
-typedef struct sinew_playback {
-    int clip;
-    bool loop;
-    double offset; /* the clip's time when the room's is `start` */
-    double start;
-    double speed;
-    sinew_ramp share; /* against the playbacks before it in the layer */
-} sinew_playback;
-
-/* The clip's time, wrapped or clamped. */
-double sinew_playback_time(const sinew_playback *playback, const sinew_rig *rig, double time);
-
-typedef struct sinew_layer {
-    int index;         /* a higher layer is blended over a lower one */
-    bool stopping;     /* it goes once its weight is 0 */
-    int count;         /* at least 1; the last playback is the current one */
-    sinew_ramp weight; /* against the layers below, or the rest pose */
-    sinew_playback playbacks[SINEW_MAX_PLAYBACKS];
-} sinew_layer;
-
-/* Fades `playback` in, from its `start`, over whatever mix the layer shows. */
-void sinew_layer_push(sinew_layer *layer, sinew_playback playback, double fade);
 
 /* Zeroed, it plays nothing. */
 typedef struct sinew_layers {
@@ -53,11 +17,16 @@ typedef struct sinew_layers {
 /* NULL if there is none. */
 sinew_layer *sinew_layers_find(const sinew_layers *layers, int index);
 
-/* The new layer has no weight, and must be given a playback. */
+/* The new layer must be given a play. */
 sinew_layer *sinew_layers_add(sinew_layers *layers, int index);
-/* Does nothing if there is none. */
-void sinew_layers_remove(sinew_layers *layers, int index);
+
 void sinew_layers_free(sinew_layers *layers);
 
-/* Writes the whole pose for `time`, and forgets what has faded out. `spare` has room for a pose of the same rig. */
-void sinew_layers_play(sinew_layers *layers, double time, sinew_pose *pose, sinew_group *spare);
+/* Writes the whole pose for `time`. `spares` has room for SINEW_LAYER_SPARES poses of the same rig. */
+void sinew_layers_play(const sinew_layers *layers, double time, sinew_pose *pose, sinew_group *spares);
+
+/* Gives the latest play of `layer`, which has just been added, the guides for its fade. */
+void sinew_layers_guide_fade(const sinew_layers *layers, sinew_layer *layer, const sinew_rig *rig);
+
+/* The root motion between two times that have no command between them, blended as the root bone's pose is. */
+sinew_travel sinew_layers_travel(const sinew_layers *layers, double from, double to);

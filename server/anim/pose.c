@@ -41,6 +41,19 @@ void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight) {
     rig->kernels->sample(rig->blocks, rig->clips[clip].tracks, rig->block_count, time, weight, pose->groups);
 }
 
+sinew_transform sinew_clip_sample_bone(const sinew_rig *rig, int clip, int bone, float time) {
+    int lane = rig->bones[bone].lane;
+    sinew_group group = rig->rest[lane / SINEW_LANES];
+    for (int i = 0; i < rig->block_count; i++) {
+        sinew_block block = rig->blocks[i];
+        if (sinew_block_group(block) != lane / SINEW_LANES)
+            continue;
+        block.offset %= (int)(sizeof group / sizeof(float));
+        rig->kernels->sample(&block, &rig->clips[clip].tracks[i], 1, time, 1, &group);
+    }
+    return sinew_lane_get(&group, lane % SINEW_LANES);
+}
+
 void sinew_pose_matrices(const sinew_pose *pose, const sinew_affine *root, sinew_affine *out) {
     const sinew_rig *rig = pose->rig;
     int known = pose->still_moved ? 0 : rig->still_count;

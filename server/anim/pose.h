@@ -22,6 +22,9 @@ void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local);
 /* Moves the pose toward the clip at `time`, by `weight`. A bone that the clip does not key counts as at rest. */
 void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight);
 
+/* One bone's local transform in a clip, with the same bits as in a whole pose. */
+sinew_transform sinew_clip_sample_bone(const sinew_rig *rig, int clip, int bone, float time);
+
 /* Writes root × model for every bone. With a NULL `root` that is model space. */
 void sinew_pose_matrices(const sinew_pose *pose, const sinew_affine *root, sinew_affine *out);
 

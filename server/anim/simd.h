@@ -48,6 +48,14 @@ SIMD_INLINE wide wide_select(wide_bits mask, wide chosen, wide otherwise) {
     return (wide)((mask & (wide_bits)chosen) | (~mask & (wide_bits)otherwise));
 }
 
+SIMD_INLINE wide wide_of(float value) {
+    return (wide){0} + value;
+}
+
+SIMD_INLINE wide wide_min(wide a, wide b) {
+    return wide_select(a < b, a, b);
+}
+
 /* Negates `value` in the lanes where `sign` is negative. */
 SIMD_INLINE wide wide_flip(wide value, wide sign) {
     return (wide)((wide_bits)value ^ ((wide_bits)sign & INT32_MIN));

@@ -118,8 +118,8 @@ SIMD_INLINE triple move_by_motion(quad real, quad dual, triple point) {
     return add_scaled(point, change, 2.0F / quad_dot(real, real));
 }
 
-static void screw(const sinew_shape *shape, const sinew_motion *motions, sinew_points *points) {
-    const ptrdiff_t stride = sizeof(sinew_motion) / sizeof(float);
+static void screw(const sinew_shape *shape, const sinew_dual_quat *motions, sinew_points *points) {
+    const ptrdiff_t stride = sizeof(sinew_dual_quat) / sizeof(float);
     for (int batch = 0; batch < shape->batch_count; batch++) {
         for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
             /* With every turn on the side of the strongest, the sum is at least as long as that one's weight. */

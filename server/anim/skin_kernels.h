@@ -5,10 +5,10 @@
 #include "server/anim/shape.h"
 
 /* A turn and then a shift, as a unit dual quaternion. Each half is x, y, z, w. */
-typedef struct sinew_motion {
+typedef struct sinew_dual_quat {
     float real[4];
     float dual[4];
-} sinew_motion;
+} sinew_dual_quat;
 
 typedef struct sinew_skin_kernels {
     const char *name;
@@ -23,7 +23,7 @@ typedef struct sinew_skin_kernels {
     void (*linear)(const sinew_shape *shape, const sinew_affine *matrices, sinew_points *points);
 
     /* By the normalised, weighted sum of the motions, each taken the short way round from the strongest. */
-    void (*screw)(const sinew_shape *shape, const sinew_motion *motions, sinew_points *points);
+    void (*screw)(const sinew_shape *shape, const sinew_dual_quat *motions, sinew_points *points);
 } sinew_skin_kernels;
 
 extern const sinew_skin_kernels sinew_skin_kernels_baseline;

@@ -14,7 +14,7 @@ static void pose_skin(sinew_skinner *skinner, int index) {
         rig->kernels->multiply(&skinner->models[skin->bones[joint]], &skin->inverse_binds[joint], &matrices[joint]);
     skinner->matrices[index] = matrices;
     if (skinner->method == SINEW_SKINNING_DUAL_QUATERNION) {
-        skinner->motions[index] = sinew_arena_alloc(&skinner->arena, (size_t)skin->bone_count, sizeof(sinew_motion));
+        skinner->motions[index] = sinew_arena_alloc(&skinner->arena, (size_t)skin->bone_count, sizeof(sinew_dual_quat));
         sinew_stretch_split(skin, matrices, skinner->motions[index]);
     }
 }
@@ -24,7 +24,7 @@ void sinew_skinner_init(sinew_skinner *skinner, const sinew_pose *pose, sinew_sk
     *skinner = (sinew_skinner){sinew_skin_kernels_best(), pose, method};
     skinner->models = sinew_arena_alloc(&skinner->arena, (size_t)rig->bone_count, sizeof(sinew_affine));
     skinner->matrices = sinew_arena_alloc(&skinner->arena, (size_t)rig->skin_count, sizeof(sinew_affine *));
-    skinner->motions = sinew_arena_alloc(&skinner->arena, (size_t)rig->skin_count, sizeof(sinew_motion *));
+    skinner->motions = sinew_arena_alloc(&skinner->arena, (size_t)rig->skin_count, sizeof(sinew_dual_quat *));
     sinew_pose_matrices(pose, NULL, skinner->models);
     for (int skin = 0; skin < rig->skin_count; skin++)
         pose_skin(skinner, skin);

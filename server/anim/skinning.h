@@ -18,10 +18,10 @@ typedef struct sinew_skinner {
     const sinew_skin_kernels *kernels;
     const sinew_pose *pose; /* borrowed */
     sinew_skinning method;
-    sinew_affine *models;    /* by bone */
-    sinew_affine **matrices; /* by skin, then joint: the skin matrices, or for dual quaternions their stretches */
-    sinew_motion **motions;  /* likewise, for dual quaternions */
-    sinew_points *points;    /* enough for the largest part */
+    sinew_affine *models;      /* by bone */
+    sinew_affine **matrices;   /* by skin, then joint: the skin matrices, or for dual quaternions their stretches */
+    sinew_dual_quat **motions; /* likewise, for dual quaternions */
+    sinew_points *points;      /* enough for the largest part */
     sinew_arena arena;
 } sinew_skinner;
 

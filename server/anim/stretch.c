@@ -99,7 +99,7 @@ static sinew_affine unturned(const sinew_affine *matrix, mat3 turn) {
     return stretch;
 }
 
-void sinew_stretch_split(const sinew_skin *skin, sinew_affine *matrices, sinew_motion *motions) {
+void sinew_stretch_split(const sinew_skin *skin, sinew_affine *matrices, sinew_dual_quat *motions) {
     for (int i = 0; i < skin->bone_count; i++) {
         int joint = skin->order[i];
         int parent = skin->parents[joint];

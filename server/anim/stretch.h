@@ -7,4 +7,4 @@
 #include "server/anim/skin_kernels.h"
 
 /* Turns `matrices`, the skin matrices of the skin's joints, into their stretches, and fills `motions`. */
-void sinew_stretch_split(const sinew_skin *skin, sinew_affine *matrices, sinew_motion *motions);
+void sinew_stretch_split(const sinew_skin *skin, sinew_affine *matrices, sinew_dual_quat *motions);

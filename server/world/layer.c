@@ -1,62 +1,36 @@
+/* A layer as the parameters of actor.play: where it is now, and where it would have started. */
 #include "server/world/layer.h"
 
-#include <float.h>
+#include "server/world/layer_params.h"
 
-#define ANY_SIZE .min = -FLT_MAX, .max = FLT_MAX
+/* The most that a parameter may be. */
+static const double longest = 1e9;
 
-typedef struct sinew_saved_layer {
-    int layer;
-    bool stopping;
-    sinew_ramp weight;
-    const cJSON *playbacks;
-} sinew_saved_layer;
-
-static const sinew_param record = {.type = SINEW_JSON}; /* checked as it is restored */
-
-#define FIELD(name) SINEW_FIELD(sinew_ramp, name)
-static const sinew_param ramp[] = {
-    {FIELD(from), SINEW_NUMBER, .max = 1},
-    {FIELD(to), SINEW_NUMBER, .max = 1},
-    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
-    {FIELD(duration), SINEW_NUMBER, .max = FLT_MAX},
-    {0},
-};
-#undef FIELD
-
-#define FIELD(name) SINEW_FIELD(sinew_saved_layer, name)
-static const sinew_param sinew_saved_layer_params[] = {
-    {FIELD(layer), SINEW_INT, .max = SINEW_MAX_LAYERS - 1},
-    {FIELD(stopping), SINEW_BOOL},
-    {FIELD(weight), SINEW_OBJECT, .inner = ramp},
-    {FIELD(playbacks), SINEW_LIST, .max = SINEW_MAX_PLAYBACKS, .inner = &record},
-    {0},
-};
-#undef FIELD
-
-#define FIELD(name) SINEW_FIELD(sinew_playback, name)
-static const sinew_param sinew_saved_playback_params[] = {
-    {FIELD(clip), SINEW_INT, .max = SINEW_MAX_CLIPS},
-    {FIELD(loop), SINEW_BOOL},
-    {FIELD(offset), SINEW_NUMBER, ANY_SIZE},
-    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
-    {FIELD(speed), SINEW_NUMBER},
-    {FIELD(share), SINEW_OBJECT, .inner = ramp},
-    {0},
-};
-#undef FIELD
-
-cJSON *sinew_layer_describe(const sinew_actor *actor, const sinew_layer *layer, double time) {
-    if (layer->stopping)
-        return NULL;
-    const sinew_rig *rig = actor->pose.rig;
-    const sinew_playback *current = &layer->playbacks[layer->count - 1];
+static cJSON *write_settings(const sinew_layer *layer, const sinew_motion *motion, const sinew_course *course) {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddNumberToObject(json, "layer", layer->index);
-    cJSON_AddStringToObject(json, "clip", rig->clips[current->clip].name);
-    cJSON_AddNumberToObject(json, "time", sinew_playback_time(current, rig, time));
-    cJSON_AddNumberToObject(json, "speed", current->speed);
-    cJSON_AddBoolToObject(json, "loop", current->loop);
-    cJSON_AddNumberToObject(json, "weight", layer->weight.to);
+    sinew_motion_write(motion, json);
+    if (motion->space)
+        cJSON_AddItemToObject(json, "at", sinew_motion_write_place(motion, course->at[0].to, course->at[1].to));
+    cJSON_AddNumberToObject(json, "speed", course->clock.speed);
+    cJSON_AddBoolToObject(json, "loop", course->clock.loop);
+    cJSON_AddNumberToObject(json, "weight", course->weight.to);
+    return json;
+}
+
+cJSON *sinew_layer_describe(const sinew_actor *actor, const sinew_layer *layer, double time) {
+    (void)actor;
+    sinew_showing current = sinew_layer_current(layer, time);
+    const sinew_motion *motion = current.play->motion;
+    if (!motion)
+        return NULL;
+    cJSON *json = write_settings(layer, motion, current.course);
+    sinew_progress progress = sinew_course_at(current.course, time);
+    if (motion->space)
+        cJSON_AddNumberToObject(json, "phase", sinew_time_in_clip(progress.phase, 1, progress.loop));
+    else
+        progress.time = sinew_time_in_clip(progress.time, sinew_motion_duration(motion, 0), progress.loop);
+    cJSON_AddNumberToObject(json, "time", progress.time);
     return json;
 }
 
@@ -67,60 +41,45 @@ cJSON *sinew_layers_describe(const sinew_actor *actor, double time) {
     return list;
 }
 
-cJSON *sinew_layer_save(const sinew_layer *layer) {
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(sinew_saved_layer_params, &(sinew_saved_layer){layer->index, layer->stopping, layer->weight},
-                       json);
-    cJSON *playbacks = cJSON_AddArrayToObject(json, "playbacks");
-    for (int i = 0; i < layer->count; i++) {
-        cJSON *playback = cJSON_CreateObject();
-        sinew_params_write(sinew_saved_playback_params, &layer->playbacks[i], playback);
-        cJSON_AddItemToArray(playbacks, playback);
-    }
-    return json;
+/* Where a motion must be at time 0 to be at `played` at `time`. */
+static double run_back(double played, double time, double pace, double length, bool loop) {
+    double first = played - time * pace;
+    if (loop && length > 0 && time != 0)
+        return sinew_time_in_clip(first, length, true);
+    return fmin(fmax(first, -longest), longest);
 }
 
-bool sinew_layer_restore(sinew_actor *actor, const cJSON *saved, sinew_error *err) {
-    sinew_saved_layer outline;
-    if (!sinew_params_read(sinew_saved_layer_params, NULL, saved, &outline, err))
-        return false;
-    if (sinew_layers_find(&actor->layers, outline.layer) || !outline.playbacks->child)
-        return sinew_fail(err, SINEW_ERROR_BAD_FILE, "layer %d is repeated, or plays nothing", outline.layer);
-    sinew_layer layer = {.index = outline.layer, .stopping = outline.stopping, .weight = outline.weight};
-    for (const cJSON *item = outline.playbacks->child; item; item = item->next, layer.count++) {
-        sinew_playback *playback = &layer.playbacks[layer.count];
-        if (!sinew_params_read(sinew_saved_playback_params, NULL, item, playback, err) ||
-            !sinew_actor_resolve_clip(actor, &(sinew_ref){.index = playback->clip}, err))
-            return sinew_fail_in(err, "playbacks[%d]", layer.count);
-    }
-    *sinew_layers_add(&actor->layers, layer.index) = layer;
-    return true;
+static void export_clip_start(const sinew_motion *motion, const sinew_clock *clock, cJSON *json) {
+    double duration = sinew_motion_duration(motion, 0);
+    double time = run_back(clock->offset, clock->start, clock->speed, duration, clock->loop);
+    if (time != (clock->speed < 0 ? duration : 0))
+        cJSON_AddNumberToObject(json, "time", time);
+}
+
+static void export_blend_start(const sinew_course *course, cJSON *json) {
+    const sinew_clock *clock = &course->clock;
+    double pace = course->paces[SINEW_PACE_SPANS];
+    double settled = fmax(clock->start, sinew_ramp_end(&course->at[0]));
+    double time = run_back(clock->offset, clock->start, clock->speed, 0, false);
+    double phase = run_back(sinew_course_at(course, settled).phase, settled, clock->speed * pace, 1, clock->loop);
+    if (time != 0)
+        cJSON_AddNumberToObject(json, "time", time);
+    if (phase != (time != 0 ? time * pace : clock->speed < 0))
+        cJSON_AddNumberToObject(json, "phase", phase);
 }
 
 cJSON *sinew_layer_export(const sinew_actor *actor, const sinew_layer *layer) {
-    if (layer->stopping)
-        return NULL;
-    const sinew_playback *latest = &layer->playbacks[layer->count - 1];
-    const sinew_clip *clip = &actor->pose.rig->clips[latest->clip];
-    double time = latest->offset - latest->start * latest->speed;
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "clip", clip->name);
-    if (layer->index != 0)
-        cJSON_AddNumberToObject(json, "layer", layer->index);
-    if (time != (latest->speed < 0 ? clip->duration : 0))
-        cJSON_AddNumberToObject(json, "time", time);
-    if (latest->speed != 1)
-        cJSON_AddNumberToObject(json, "speed", latest->speed);
-    if (!latest->loop)
-        cJSON_AddFalseToObject(json, "loop");
-    if (layer->weight.to != 1)
-        cJSON_AddNumberToObject(json, "weight", layer->weight.to);
-    return json;
-}
-
-void sinew_actor_follow_clips(sinew_room *room, sinew_actor *actor, double time) {
-    /* No clip moves its actor yet. */
-    (void)room;
     (void)actor;
-    (void)time;
+    const sinew_play *play = &layer->plays[layer->play_count - 1];
+    const sinew_course *course = &play->courses[play->course_count - 1];
+    if (!play->motion)
+        return NULL;
+    cJSON *all = write_settings(layer, play->motion, course);
+    if (play->motion->space)
+        export_blend_start(course, all);
+    else
+        export_clip_start(play->motion, &course->clock, all);
+    cJSON *json = sinew_params_tidy(sinew_play_params, all);
+    cJSON_Delete(all);
+    return json;
 }

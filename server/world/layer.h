@@ -16,5 +16,14 @@ bool sinew_layer_restore(sinew_actor *actor, const cJSON *saved, sinew_error *er
  * play does once its fades are over. NULL if the layer is stopped. */
 cJSON *sinew_layer_export(const sinew_actor *actor, const sinew_layer *layer);
 
-/* The part of a step that covers the `room->advanced` seconds up to `time`. Call it before the placement is shown. */
+/* Moves the actor by its root motion, for the step that ends at `time`. Call it before the placement is shown. */
 void sinew_actor_follow_clips(sinew_room *room, sinew_actor *actor, double time);
+
+/* Each tells the watchers what the playhead has passed in the actors' layers. A seek started at the time `from`. */
+void sinew_clips_after_step(sinew_room *room);
+void sinew_clips_after_seek(sinew_room *room, double from);
+
+/* For a step that has passed the timeline's loop, before the playhead returns. The first finishes the round's travel
+ * and notifications. The second, once the timed calls are taken back, keeps what clients played for the next round. */
+void sinew_clips_end_round(sinew_room *room);
+void sinew_clips_carry_over(sinew_room *room);

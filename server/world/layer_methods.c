@@ -1,89 +1,186 @@
 /* Playing and stopping clips. */
-#include "server/world/layer.h"
+#include "server/anim/layer_edit.h"
+#include "server/world/layer_params.h"
 
-typedef struct play_args {
-    const char *actor;
-    sinew_ref clip;
-    int layer;
-    double time;
-    double speed;
-    bool loop;
-    double fade;
-    double weight;
-} play_args;
-
-#define FIELD(name) SINEW_FIELD(play_args, name)
-static const sinew_param play_params[] = {
-    SINEW_ACTOR_ROW(play_args),
-    {FIELD(clip), SINEW_CLIP, SINEW_OPTIONAL, "The clip. Without it, only what is given changes in the layer."},
-    {FIELD(layer), SINEW_INT, SINEW_DEFAULTED, "A higher layer is blended over a lower one.",
-     .max = SINEW_MAX_LAYERS - 1},
-    {FIELD(time), SINEW_NUMBER, SINEW_OPTIONAL,
-     "Where in the clip to start. By default 0, or its end if it plays backwards.", "s"},
-    {FIELD(speed), SINEW_NUMBER, SINEW_DEFAULTED, "0 holds the pose; below 0 plays backwards.", .fallback = 1,
-     .min = -1000, .max = 1000},
-    {FIELD(loop), SINEW_BOOL, SINEW_DEFAULTED, "Otherwise the last pose is held.", .fallback = true},
-    {FIELD(fade), SINEW_NUMBER, SINEW_DEFAULTED, "How long the change of clip and weight takes.", "s", .max = 3600},
-    {FIELD(weight), SINEW_NUMBER, SINEW_DEFAULTED, "Against the layers below, or the rest pose.", .fallback = 1,
-     .max = 1},
-    {0},
-};
-#undef FIELD
-
-static sinew_layer *find_playing(const sinew_actor *actor, int index, sinew_error *err) {
+static sinew_layer *find_playing(const sinew_actor *actor, int index, double now, sinew_error *err) {
     sinew_layer *layer = sinew_layers_find(&actor->layers, index);
-    if (layer && !layer->stopping)
+    if (layer && sinew_layer_current(layer, now).play->motion)
         return layer;
     sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "actor \"%s\" plays no clip on layer %d", actor->name, index);
     return NULL;
 }
 
-static bool adjust_layer(sinew_actor *actor, const sinew_command *command, double now, sinew_error *err) {
-    const play_args *args = command->args;
-    sinew_layer *layer = find_playing(actor, args->layer, err);
-    if (!layer)
-        return false;
-    sinew_playback *current = &layer->playbacks[layer->count - 1];
-    current->offset =
-        sinew_command_has(command, "time") ? args->time : sinew_playback_time(current, actor->pose.rig, now);
-    current->start = now;
-    if (sinew_command_has(command, "speed"))
-        current->speed = args->speed;
-    if (sinew_command_has(command, "loop"))
-        current->loop = args->loop;
-    if (sinew_command_has(command, "weight"))
-        sinew_ramp_steer(&layer->weight, now, args->weight, args->fade);
-    return true;
+/* Nothing may fail between this and close_layer. */
+static sinew_layer *open_layer(sinew_actor *actor, int index, double now) {
+    sinew_layer *layer = sinew_layers_find(&actor->layers, index);
+    if (layer) {
+        sinew_layer_rewind(layer, now);
+        return layer;
+    }
+    layer = sinew_layers_add(&actor->layers, index);
+    sinew_layer_add_stop(layer, 0, 0); /* for the times before */
+    return layer;
 }
 
-static bool start_clip(sinew_actor *actor, const sinew_command *command, double now, sinew_error *err) {
-    play_args *args = command->args;
-    if (!sinew_actor_resolve_clip(actor, &args->clip, err))
-        return false;
-    sinew_playback playback = {args->clip.index, args->loop, args->time, now, args->speed};
-    if (args->speed < 0 && !sinew_command_has(command, "time"))
-        playback.offset = actor->pose.rig->clips[playback.clip].duration;
+static void close_layer(sinew_room *room, const sinew_command *command, sinew_actor *actor, sinew_layer *layer) {
+    /* A seek takes a timed call back, so that needs no history but the tick in which it falls. */
+    if (command->caller == SINEW_SCENE_CALLER)
+        sinew_layer_forget_before(layer, sinew_room_time(room) - 1 / room->rate);
+    sinew_layer_refresh(layer);
+    bool glides = sinew_command_has(command, "at") && !sinew_command_has(command, "blend");
+    sinew_watch_actor(room, actor, glides ? SINEW_MOVED : SINEW_CHANGED);
+}
 
-    sinew_layer *layer = sinew_layers_find(&actor->layers, args->layer);
+static bool has_any(const sinew_command *command, const char *const *keys) {
+    for (; *keys; keys++) {
+        if (sinew_command_has(command, *keys))
+            return true;
+    }
+    return false;
+}
+
+static bool has_style(const sinew_command *command) {
+    for (const sinew_param *row = sinew_style_params(); row->key; row++) {
+        if (sinew_command_has(command, row->key))
+            return true;
+    }
+    return false;
+}
+
+/* A copy of the motion, with whatever of its style the command gives. */
+static sinew_motion *restyle(const sinew_actor *actor, const sinew_motion *motion, const sinew_command *command,
+                             sinew_error *err) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_motion_write(motion, json);
+    for (const sinew_param *row = sinew_style_params(); row->key; row++) {
+        if (!sinew_command_has(command, row->key))
+            continue;
+        cJSON_DeleteItemFromObjectCaseSensitive(json, row->key);
+        cJSON_AddItemToObject(json, row->key, cJSON_Duplicate(sinew_json_get(command->params, row->key), true));
+    }
+    sinew_motion *copy = sinew_motion_read(actor, json, err);
+    cJSON_Delete(json);
+    return copy;
+}
+
+/* Takes NULL too. Frees the motion if the command does not fit it. */
+static sinew_motion *checked(sinew_motion *motion, const sinew_command *command, sinew_error *err) {
+    if (!motion || sinew_play_args_check(command, motion, err))
+        return motion;
+    sinew_motion_free(motion);
+    return NULL;
+}
+
+/* Changes what the command gives of speed, loop, weight and place, from the start of the course's clock. */
+static void steer(sinew_course *course, const sinew_motion *motion, const sinew_command *command, double fade) {
+    const sinew_play_args *args = command->args;
+    bool has_speed = sinew_command_has(command, "speed");
+    bool has_loop = sinew_command_has(command, "loop");
+    if (has_speed || has_loop)
+        sinew_course_set_speed(course, motion, has_speed ? args->speed : course->clock.speed,
+                               has_loop ? args->loop : course->clock.loop);
+    if (sinew_command_has(command, "weight"))
+        sinew_ramp_steer(&course->weight, course->clock.start, args->weight, fade);
+    if (args->at.dimensions > 0)
+        sinew_course_steer(course, motion, args->at.at, fade);
+}
+
+static void jump(sinew_course *course, const sinew_motion *motion, const sinew_command *command) {
+    const sinew_play_args *args = command->args;
+    if (sinew_command_has(command, "time")) {
+        course->clock.offset = args->time;
+        if (motion->space)
+            course->phase = args->time * sinew_motion_pace(motion, sinew_course_at(course, course->clock.start).at);
+    }
+    if (sinew_command_has(command, "phase"))
+        course->phase = args->phase;
+}
+
+static sinew_play *add_play(sinew_actor *actor, sinew_layer *layer, sinew_motion *motion, sinew_course course,
+                            double fade) {
+    sinew_play *added = sinew_layer_add_play(layer, motion, course, fade);
+    sinew_layers_guide_fade(&actor->layers, layer, actor->pose.rig);
+    return added;
+}
+
+static sinew_layer *start_motion(sinew_actor *actor, const sinew_command *command, double now, sinew_error *err) {
+    const sinew_play_args *args = command->args;
+    sinew_motion *motion = checked(sinew_motion_read(actor, command->params, err), command, err);
+    if (!motion)
+        return NULL;
+    sinew_course course = {
+        .clock = {.start = now, .speed = args->speed, .loop = args->loop},
+        .weight = sinew_ramp_level(args->weight),
+        .at = {sinew_ramp_level(args->at.at[0]), sinew_ramp_level(args->at.at[1])},
+    };
+    sinew_course_find_paces(&course, motion);
+    if (args->speed < 0 && motion->space)
+        course.phase = 1;
+    else if (args->speed < 0)
+        course.clock.offset = sinew_motion_duration(motion, 0);
+    jump(&course, motion, command);
+
+    sinew_layer *layer = open_layer(actor, args->layer, now);
+    add_play(actor, layer, motion, course, args->fade);
+    return layer;
+}
+
+/* Steers the latest play, and those of its take that it has not yet covered. */
+static void steer_take(sinew_layer *layer, const sinew_command *command, double now) {
+    const sinew_play_args *args = command->args;
+    if (!has_any(command, (const char *const[]){"speed", "loop", "weight", "at", NULL}))
+        return;
+    uint64_t take = layer->plays[layer->play_count - 1].take;
+    for (int i = layer->play_count - 1; i >= 0 && layer->plays[i].take == take; i--) {
+        sinew_play *each = &layer->plays[i];
+        steer(sinew_play_branch(each, now), each->motion, command, args->fade);
+        if (sinew_play_at(each, now).share >= 1)
+            return;
+    }
+}
+
+/* What cannot change by degrees, a style or a place in the clip, becomes a new play that fades in. */
+static sinew_layer *adjust_layer(sinew_actor *actor, const sinew_command *command, double now, sinew_error *err) {
+    const sinew_play_args *args = command->args;
+    sinew_layer *layer = find_playing(actor, args->layer, now, err);
     if (!layer)
-        layer = sinew_layers_add(&actor->layers, args->layer);
-    /* What does not show has nothing to fade from: the layer's own weight does the fading. */
-    sinew_layer_push(layer, playback, sinew_ramp_at(&layer->weight, now) > 0 ? args->fade : 0);
-    sinew_ramp_steer(&layer->weight, now, args->weight, args->fade);
-    layer->stopping = false;
-    return true;
+        return NULL;
+    const sinew_motion *playing = sinew_layer_current(layer, now).play->motion;
+    bool jumps = has_any(command, (const char *const[]){"time", "phase", NULL});
+    bool anew = jumps || has_style(command);
+    sinew_motion *motion = anew ? checked(restyle(actor, playing, command, err), command, err) : NULL;
+    if (anew ? !motion : !sinew_play_args_check(command, playing, err))
+        return NULL;
+
+    open_layer(actor, args->layer, now);
+    if (!jumps)
+        steer_take(layer, command, now);
+    if (!motion)
+        return layer;
+    sinew_showing current = sinew_layer_current(layer, now);
+    sinew_course course = sinew_course_from(current.course, now);
+    uint64_t take = current.play->take;
+    if (jumps) {
+        steer(&course, motion, command, 0);
+        jump(&course, motion, command);
+    }
+    sinew_play *added = add_play(actor, layer, motion, course, args->fade);
+    if (!jumps)
+        added->take = take;
+    return layer;
 }
 
 static bool play(sinew_room *room, sinew_command *command, sinew_error *err) {
-    const play_args *args = command->args;
+    const sinew_play_args *args = command->args;
     sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
     if (!actor)
         return false;
     double now = sinew_room_time(room);
-    bool new_clip = sinew_ref_given(&args->clip);
-    if (!(new_clip ? start_clip(actor, command, now, err) : adjust_layer(actor, command, now, err)))
+    bool starts = sinew_ref_given(&args->clip) || args->blend;
+    sinew_layer *layer = starts ? start_motion(actor, command, now, err) : adjust_layer(actor, command, now, err);
+    if (!layer)
         return false;
-    sinew_watch_actor(room, actor, SINEW_CHANGED);
+    close_layer(room, command, actor, layer);
     return true;
 }
 
@@ -102,19 +199,20 @@ static const sinew_param stop_params[] = {
 
 static bool stop(sinew_room *room, sinew_command *command, sinew_error *err) {
     const stop_args *args = command->args;
+    double now = sinew_room_time(room);
     sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
-    sinew_layer *layer = actor ? find_playing(actor, args->layer, err) : NULL;
-    if (!layer)
+    if (!actor || !find_playing(actor, args->layer, now, err))
         return false;
-    sinew_ramp_steer(&layer->weight, sinew_room_time(room), 0, args->fade);
-    layer->stopping = true;
-    sinew_watch_actor(room, actor, SINEW_CHANGED);
+    sinew_layer *layer = open_layer(actor, args->layer, now);
+    sinew_layer_add_stop(layer, now, args->fade);
+    sinew_layers_guide_fade(&actor->layers, layer, actor->pose.rig);
+    close_layer(room, command, actor, layer);
     return true;
 }
 
 const sinew_room_method sinew_layer_methods[] = {
-    {{"actor.play", "Plays a clip on a layer, or adjusts the one that is playing.", .role = SINEW_ROLE_PLAY,
-      .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(play)},
+    {{"actor.play", "Plays a clip or a blend space on a layer, or adjusts what is playing.", .role = SINEW_ROLE_PLAY,
+      .effect = SINEW_EFFECT_DURABLE, .params = sinew_play_params, .args_size = sizeof(sinew_play_args)},
      play},
     {{"actor.stop", "Stops a layer.", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(stop)},
      stop},

@@ -5,8 +5,7 @@
 #include <math.h>
 #include <stdint.h>
 
-/* Seconds within which two times are the same. Sums of ticks and times as people write them differ by less. */
-#define SINEW_TIME_SLACK 1e-9
+#include "server/anim/ramp.h"
 
 typedef struct sinew_playhead {
     uint64_t steps;

@@ -6,6 +6,7 @@
 #include "protocol/memory.h"
 #include "server/world/actor.h"
 #include "server/world/describe.h"
+#include "server/world/layer.h"
 #include "server/world/stream.h"
 #include "server/world/target.h"
 #include "server/world/timeline.h"
@@ -61,7 +62,7 @@ void sinew_scratch_reserve(sinew_scratch *scratch, const sinew_rig *rig) {
         return;
     sinew_scratch_free(scratch);
     sinew_editor_reserve(&scratch->editor, lanes);
-    scratch->pose = sinew_alloc_aligned((size_t)rig->group_count, sizeof *scratch->pose);
+    scratch->pose = sinew_alloc_aligned((size_t)rig->group_count * SINEW_LAYER_SPARES, sizeof *scratch->pose);
     scratch->unsolved = sinew_alloc_aligned((size_t)rig->group_count, sizeof *scratch->unsolved);
     scratch->matrices = sinew_alloc_aligned((size_t)lanes, sizeof *scratch->matrices);
 }
@@ -118,6 +119,7 @@ void sinew_room_tick(sinew_room *room, bool frames) {
     room->tick++;
     sinew_timeline_advance(room);
     sinew_room_step(room);
+    sinew_clips_after_step(room);
     if (room->news_due)
         sinew_watch_catch_up(room);
     for (size_t i = 0; frames && i < room->streams.count; i++) {
@@ -130,7 +132,9 @@ void sinew_room_tick(sinew_room *room, bool frames) {
 
 void sinew_room_seek(sinew_room *room, double time, double preroll) {
     room->tick++;
+    double from = sinew_room_time(room);
     sinew_timeline_seek(room, time, preroll);
+    sinew_clips_after_seek(room, from);
     if (room->news_due)
         sinew_watch_catch_up(room);
     for (size_t i = 0; i < room->streams.count; i++)

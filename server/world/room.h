@@ -34,7 +34,7 @@ typedef struct sinew_stage {
 /* Working memory for one actor at a time, enough for the largest rig. */
 typedef struct sinew_scratch {
     sinew_editor editor;
-    sinew_group *pose;
+    sinew_group *pose; /* room for SINEW_LAYER_SPARES poses */
     sinew_group *unsolved;
     sinew_affine *matrices;
 } sinew_scratch;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/world/layer.h"
 #include "server/world/solver.h"
 #include "server/world/target.h"
 
@@ -54,7 +55,9 @@ void sinew_timeline_advance(sinew_room *room) {
 
     double time = sinew_room_time(room);
     if (moves && !room->seeking && stage->loop > 0 && time >= stage->loop - SINEW_TIME_SLACK) {
+        sinew_clips_end_round(room);
         sinew_script_rewind(room, -INFINITY);
+        sinew_clips_carry_over(room);
         for_each_solver(room, forget_late_fade);
         time = fmax(fmod(time + SINEW_TIME_SLACK, stage->loop) - SINEW_TIME_SLACK, 0);
         stage->playhead = sinew_playhead_at(time, room->rate);

@@ -29,6 +29,7 @@ static void announce(sinew_room *room, const char *kind, const char *name, cJSON
 /* Whether to announce a change now. If it must wait, it is noted as due. */
 static bool is_news(sinew_room *room, sinew_news *news, sinew_change change) {
     news->due = false;
+    news->tick = room->tick;
     if (room->watchers.count == 0)
         return false;
     if (change != SINEW_MOVED || room->manual)

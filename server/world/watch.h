@@ -9,6 +9,7 @@ typedef struct sinew_target sinew_target;
 /* Keeps one thing's moves from flooding the watchers. */
 typedef struct sinew_news {
     uint64_t quiet_until; /* a tick */
+    uint64_t tick;        /* of its latest change */
     bool due;
 } sinew_news;
 

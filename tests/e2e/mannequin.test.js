@@ -12,6 +12,7 @@ const { scene, animations } = await new GLTFLoader().parseAsync(bytes.buffer, ""
 const moving = animations.filter(({ duration }) => duration > 0);
 const aims = animations.filter(({ duration }) => duration === 0);
 const [idle, walk, run] = moving;
+const movesRoot = ({ name }) => name.startsWith("root.");
 
 // The primitives share their vertices, so any one of them can skin them all.
 const primitives = scene.getObjectsByProperty("isSkinnedMesh", true);
@@ -54,6 +55,7 @@ function overClip(clip, perFrame, measure) {
     return measure();
   });
   hips.copy(restHips);
+  scene.getObjectByName("root").position.set(0, 0, 0);
   for (const [index, bone] of bones.entries()) bone.quaternion.copy(restRotations[index]);
   scene.updateMatrixWorld(true);
   return results;
@@ -143,7 +145,7 @@ test("the clips are keyed evenly at 30 Hz, and loop with no jump in pose or spee
   assert.deepEqual([idle.name, walk.name, run.name], ["idle", "walk", "run"]);
   for (const clip of moving) {
     const last = frameCount(clip);
-    for (const track of clip.tracks) {
+    for (const track of clip.tracks.filter((each) => !movesRoot(each))) {
       const where = `${clip.name} ${track.name}`;
       assert.deepEqual(track.times, new Float32Array(range(last + 1).map((key) => key / 30)), where);
       const width = track.getValueSize();
@@ -179,8 +181,9 @@ for (const clip of moving) {
 
       // Whatever touches the floor in two frames running must have moved with it.
       const frames = overClip(clip, 1, () => foot.map(skinned));
-      const ground = new Vector3(0, 0, -clip.userData.speed / 30);
-      for (const [frame, points] of frames.entries()) {
+      const travels = clip.tracks.some(movesRoot);
+      const ground = new Vector3(0, 0, travels ? 0 : -clip.userData.speed / 30);
+      for (const [frame, points] of (travels ? frames.slice(0, -1) : frames).entries()) {
         for (const [index, next] of frames[(frame + 1) % frames.length].entries()) {
           if (Math.max(points[index].y, next.y) > 0.001) continue;
           const slip = points[index].clone().add(ground).distanceTo(next);

@@ -1,6 +1,6 @@
 #include "server/runtime/rig_load.h"
 #include "tests/unit/support/check.h"
-#include "tests/unit/support/room.h"
+#include "tests/unit/support/layers.h"
 
 enum {
     IDLE,
@@ -73,7 +73,7 @@ TEST(a_cross_fade_blends_two_running_clips) {
     check_blend(&t, (ingredient[]){{WALK, 0.4, 1}, {RUN, 0.2, 0.5F}, {IDLE, 0.1, 0.2F}}, 3);
     test_step(&t, 24);
     check_blend(&t, &(ingredient){IDLE, 0.5, 1}, 1);
-    assert_int_equal(test_actor(&t, "a")->layers.items[0].count, 1);
+    assert_true(test_actor(&t, "a")->layers.items[0].steady.since <= sinew_room_time(t.room));
     test_room_close(&t);
 }
 
@@ -89,7 +89,7 @@ TEST(layers_blend_upward_by_weight_and_fade_back_to_rest) {
     check_blend(&t, &(ingredient){RUN, 0.2, 0.2F}, 1);
     test_step(&t, 12);
     check_blend(&t, NULL, 0);
-    assert_int_equal(test_actor(&t, "a")->layers.count, 0);
+    assert_null(sinew_json_get(test_call(&t, "actor.describe", "{'actor':'a'}"), "layers")->child);
     test_room_close(&t);
 }
 
@@ -107,19 +107,21 @@ TEST(more_fades_than_a_layer_holds_make_no_jump) {
 }
 
 TEST(a_held_bone_moves_even_a_still_subtree_until_it_is_cleared) {
-    test_room t = open_mannequin();
-    assert_true(test_actor(&t, "a")->pose.rig->still_count > 0);
-    test_call(&t, "actor.play", "{'actor':'a','clip':'walk','speed':0}");
+    test_room t = test_room_open(60);
+    test_add_rover(&t, "a");
+    const sinew_rig *rig = test_actor(&t, "a")->pose.rig;
+    assert_true(rig->bones[sinew_rig_find_bone(rig, "frame")].lane < rig->still_count);
+    test_call(&t, "actor.play", "{'actor':'a','clip':'line','time':0.5,'speed':0}");
     test_step(&t, 1);
-    test_point before = test_position(&t, "a", "head");
-    test_call(&t, "bone.set", "{'actor':'a','bone':'root','translation':[0,0,2]}");
-    test_call(&t, "bone.set", "{'actor':'a','bone':'root','scale':[-1,2,0]}");
+    test_point before = test_position(&t, "a", "arm");
+    test_call(&t, "bone.set", "{'actor':'a','bone':'frame','translation':[0,0,2]}");
+    test_call(&t, "bone.set", "{'actor':'a','bone':'frame','scale':[-0.5,0,1]}"); /* its Z is up */
     test_step(&t, 1);
-    CHECK_NEAR(test_distance(test_position(&t, "a", "head"), (test_point){{-before.at[0], 2 * before.at[1], 2}}), 0,
+    CHECK_NEAR(test_distance(test_position(&t, "a", "arm"), (test_point){{-before.at[0], 2 * before.at[1], 2}}), 0,
                1e-5);
-    test_call(&t, "bone.clear", "{'actor':'a','bone':'root'}");
+    test_call(&t, "bone.clear", "{'actor':'a','bone':'frame'}");
     test_step(&t, 1);
-    CHECK_NEAR(test_distance(test_position(&t, "a", "head"), before), 0, 0);
+    CHECK_NEAR(test_distance(test_position(&t, "a", "arm"), before), 0, 0);
     test_room_close(&t);
 }
 

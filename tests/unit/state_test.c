@@ -14,6 +14,13 @@ static test_room open_busy_room(void) {
     test_call(&t, "actor.play", "{'actor':'a','clip':'run','layer':3,'weight':0.4,'fade':2,'speed':-0.7}");
     test_call(&t, "actor.play", "{'actor':'b','clip':'run','loop':false}");
     test_call(&t, "actor.stop", "{'actor':'b','fade':1}");
+    test_call(&t, "actor.play",
+              "{'actor':'b','layer':1,'root_motion':true,'root':'hips','fade':0.5,'blend':[{'clip':'idle','at':[0,0]},"
+              "{'clip':'walk','at':[1,0]},{'clip':'run','at':[0,1]}]}");
+    test_call(&t, "actor.play", "{'actor':'b','layer':1,'at':[0.3,0.4],'fade':2}");
+    test_call(&t, "actor.play",
+              "{'actor':'b','layer':2,'clip':'run','additive':true,'reference_rest':true,'mask':'spine','feather':2,'"
+              "fade':4}");
     test_call(&t, "bone.set", "{'actor':'b','bone':'head','rotation':[0.1,0.2,0.3,1]}");
     test_call(&t, "solver.add", "{'actor':'a','solver':'tail','type':'spring','root':'tail1','tip':'tail6'}");
     test_call(&t, "solver.add", "{'actor':'a','solver':'bob','type':'spring','root':'head','mode':'translate'}");

@@ -5,15 +5,18 @@
 #include "tools/mannequin/weights.h"
 
 static const clip *const CLIPS[] = {&CLIP_IDLE, &CLIP_WALK, &CLIP_RUN};
+static const clip *const LAYER_CLIPS[] = {&CLIP_WAVE,  &CLIP_LEAN,        &CLIP_CROUCH,
+                                          &CLIP_SNEAK, &CLIP_WALK_CIRCLE, &CLIP_RUN_CIRCLE};
 
-/* Keys every bone but the root, so that any clip wholly replaces another. */
+/* Keys every bone, so that any clip wholly replaces another; but the root only if it travels. */
 static cJSON *add_poses(glb *file, const char *name, const pose *poses, int count) {
     animation added = export_animation(file, name, count);
     frame *keys = sinew_alloc_aligned(count, sizeof *keys);
-    for (int bone = BONE_HIPS; bone < BONE_COUNT; bone++) {
+    bool travels = poses[count - 1].local[BONE_ROOT].origin.z != 0;
+    for (int bone = travels ? BONE_ROOT : BONE_HIPS; bone < BONE_COUNT; bone++) {
         for (int key = 0; key < count; key++)
             keys[key] = poses[key].local[bone];
-        if (bone == BONE_HIPS)
+        if (bone <= BONE_HIPS)
             export_translations(&added, bone, keys);
         export_rotations(&added, bone, keys);
     }
@@ -27,6 +30,8 @@ static void add_clip(glb *file, const skeleton *rig, const clip *motion) {
     for (int key = 0; key < count; key++) {
         poses[key] = pose_at_rest(rig);
         motion->animate(&poses[key], (float)(key % motion->frames) / (float)motion->frames);
+        if (motion->radius > 0)
+            poses[key].local[BONE_ROOT] = frame_on_circle(motion->radius, motion->speed * (float)key / CLIP_RATE);
     }
     cJSON *json = add_poses(file, motion->name, poses, count);
     cJSON_AddNumberToObject(cJSON_AddObjectToObject(json, "extras"), "speed", motion->speed);
@@ -46,4 +51,6 @@ void make_mannequin(glb *file, const body *shape, mesh *skin) {
         pose_aim(&figure, &AIMS[i]);
         add_poses(file, AIMS[i].name, &figure, 1);
     }
+    for (size_t i = 0; i < SINEW_COUNT(LAYER_CLIPS); i++)
+        add_clip(file, rig, LAYER_CLIPS[i]);
 }

@@ -2,9 +2,6 @@
 #include "tools/mannequin/clips.h"
 #include "tools/mannequin/stride.h"
 
-#define RUN_FRAMES 22
-#define RUN_SPEED 3.2f
-
 /* The standing leg is a spring: the hips are lowest over it and highest in flight. */
 static void move_hips(pose *figure, float phase) {
     vec3s offset =

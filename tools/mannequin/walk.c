@@ -2,9 +2,6 @@
 #include "tools/mannequin/clips.h"
 #include "tools/mannequin/stride.h"
 
-#define WALK_FRAMES 32
-#define WALK_SPEED 1.2f
-
 /* The hips vault over the standing leg and sway above it. They turn with the leg that reaches, and the unloaded side
  * drops. */
 static void move_hips(pose *figure, float phase) {

@@ -3,6 +3,7 @@ export type { ConnectionEvents } from "./connection.ts";
 export { Emitter } from "./emitter.ts";
 export * from "./errors.ts";
 export * from "./frame.ts";
+export type * from "./layers.ts";
 export type * from "./methods.ts";
 export type { RoomMirror } from "./mirror.ts";
 export type * from "./scene.ts";

@@ -1,5 +1,6 @@
 // Every method with its parameters and result, and every notification. `rpc.discover` gives ranges and defaults.
 
+import type { ClipEvent, PlayParams } from "./layers.ts";
 import type { Scene, TimedCall } from "./scene.ts";
 import type {
   Actor,
@@ -104,9 +105,7 @@ export interface Methods {
   "actor.set"(
     params: OfActor & Partial<Placement> & { velocity?: Vec3; teleport?: boolean; skinning?: Skinning; data?: Json },
   ): Empty;
-  "actor.play"(
-    params: OfActor & Blend & { clip?: NameOrIndex; layer?: number; time?: number; speed?: number; loop?: boolean },
-  ): Empty;
+  "actor.play"(params: OfActor & PlayParams): Empty;
   "actor.stop"(params: OfActor & { layer?: number; fade?: number }): Empty;
   "actor.attach"(params: OfActor & Attachment & { in_place?: boolean }): Empty;
   "actor.detach"(params: OfActor): Empty;
@@ -144,6 +143,8 @@ export interface Notifications {
   "room.changed": RoomChange;
   "scene.failed": { room: string; tick: number; message: string };
   "call.failed": { room: string; tick: number; time: number; method: string; code: number; message: string };
+  "clip.looped": ClipEvent & { loops: number };
+  "clip.ended": ClipEvent;
   "stream.layout": Layout;
   "stream.frame": JsonFrameMessage;
   "stream.closed": { stream: number };

@@ -1,5 +1,7 @@
 // What the server describes. Units are metres, seconds and radians; a room is right-handed with +Y up.
 
+import type { Layer } from "./layers.ts";
+
 export const DEFAULT_ROOM = "main";
 
 export type Vec3 = [x: number, y: number, z: number];
@@ -53,15 +55,6 @@ export interface Placement {
   position: Vec3;
   rotation: Quat;
   scale: number;
-}
-
-export interface Layer {
-  layer: number;
-  clip: string;
-  time: number;
-  speed: number;
-  loop: boolean;
-  weight: number;
 }
 
 export interface TwoBoneParams {

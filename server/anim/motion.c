@@ -1,0 +1,208 @@
+#include "server/anim/motion.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/anim/clock.h"
+
+/* The first `feather` bones down from `top` take even steps from nothing to all. */
+static float *build_mask(const sinew_rig *rig, int top, int feather) {
+    int *depths = sinew_alloc((size_t)rig->bone_count, sizeof *depths); /* 1 for the top, and 0 outside the mask */
+    depths[top] = 1;
+    for (int bone = top + 1; bone < rig->bone_count; bone++) {
+        int parent = rig->bones[bone].parent;
+        if (parent >= 0 && depths[parent] > 0)
+            depths[bone] = depths[parent] + 1;
+    }
+    int lane_count = rig->group_count * SINEW_LANES;
+    float *weights = sinew_alloc_aligned((size_t)lane_count, sizeof *weights);
+    for (int lane = 0; lane < lane_count; lane++) {
+        if (rig->lane_bones[lane] >= 0)
+            weights[lane] = fminf((float)depths[rig->lane_bones[lane]] / (float)(feather + 1), 1);
+    }
+    free(depths);
+    return weights;
+}
+
+/* The clip whose pose an additive motion is measured from, unless that is the rest pose. */
+static int reference_clip(const sinew_motion *motion) {
+    return sinew_ref_given(&motion->style.reference) ? motion->style.reference.index : motion->clips[0].clip;
+}
+
+static bool track_roots(sinew_motion *motion, sinew_error *err) {
+    const sinew_rig *rig = motion->rig;
+    int bone = sinew_ref_given(&motion->style.root) ? motion->style.root.index : sinew_rig_find_root(rig);
+    if (bone < 0)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "there is no root motion, as no clip of the rig moves a bone");
+    motion->roots = sinew_alloc_aligned((size_t)motion->clip_count + 1, sizeof *motion->roots);
+    for (int i = 0; i <= motion->clip_count; i++) {
+        int clip = i < motion->clip_count ? motion->clips[i].clip : reference_clip(motion);
+        if (!sinew_root_track_init(&motion->roots[i], rig, clip, bone, motion->style.root_turn))
+            return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                              "bone \"%s\" cannot be the root of clip \"%s\", as a bone above it has a scale of 0",
+                              rig->bones[bone].name, rig->clips[clip].name);
+    }
+    return true;
+}
+
+sinew_motion *sinew_motion_new(const sinew_rig *rig, const sinew_motion_clip *clips, const sinew_blend_space *space,
+                               const sinew_motion_style *style, sinew_error *err) {
+    int count = space ? space->count : 1;
+    sinew_motion *motion = sinew_alloc(1, sizeof *motion + (size_t)count * sizeof *clips);
+    motion->rig = rig;
+    motion->style = *style;
+    motion->clip_count = count;
+    memcpy(motion->clips, clips, (size_t)count * sizeof *clips);
+    if (space)
+        motion->space = memcpy(sinew_alloc(1, sizeof *space), space, sizeof *space);
+    if (sinew_ref_given(&style->mask))
+        motion->lane_weights = build_mask(rig, style->mask.index, style->feather);
+    if (!style->root_motion || track_roots(motion, err))
+        return motion;
+    sinew_motion_free(motion);
+    return NULL;
+}
+
+void sinew_motion_free(sinew_motion *motion) {
+    if (!motion)
+        return;
+    free(motion->roots);
+    free(motion->lane_weights);
+    free(motion->space);
+    free(motion);
+}
+
+bool sinew_motion_is_plain(const sinew_motion *motion) {
+    return !motion->space && !motion->lane_weights && !motion->roots && !motion->style.additive;
+}
+
+static void weigh_clips(const sinew_motion *motion, const double at[2], double *weights) {
+    if (motion->space)
+        sinew_blend_space_weigh(motion->space, at, weights);
+    else
+        weights[0] = 1;
+}
+
+double sinew_motion_duration(const sinew_motion *motion, int which) {
+    return motion->rig->clips[motion->clips[which].clip].duration;
+}
+
+double sinew_motion_pace(const sinew_motion *motion, const double at[2]) {
+    double weights[SINEW_MAX_BLEND_POINTS];
+    weigh_clips(motion, at, weights);
+    double cycles = 0;
+    double seconds = 0;
+    for (int i = 0; i < motion->clip_count; i++) {
+        if (!motion->clips[i].in_phase || sinew_motion_duration(motion, i) <= 0)
+            continue;
+        /* The small part keeps the cycle going where none of these clips shows. */
+        double weight = weights[i] > 0 ? weights[i] : 1e-30;
+        cycles += weight;
+        seconds += weight * sinew_motion_duration(motion, i);
+    }
+    return seconds > 0 ? cycles / seconds : 0;
+}
+
+int sinew_motion_leader(const sinew_motion *motion, const double at[2]) {
+    double weights[SINEW_MAX_BLEND_POINTS];
+    weigh_clips(motion, at, weights);
+    int leader = 0;
+    for (int i = 1; i < motion->clip_count; i++) {
+        if (weights[i] > weights[leader])
+            leader = i;
+    }
+    return leader;
+}
+
+sinew_clip_place sinew_motion_place(const sinew_motion *motion, int which, const sinew_progress *progress) {
+    sinew_clip_place place = {motion->clips[which].clip, progress->time, sinew_motion_duration(motion, which),
+                              progress->loop};
+    if (motion->clips[which].in_phase)
+        place.played = progress->phase * place.duration;
+    else if (motion->space)
+        place.loop = true; /* it has no part in the cycle, so the cycle's end is not its own */
+    return place;
+}
+
+double sinew_motion_reach(const sinew_motion *motion, int bone) {
+    return motion->lane_weights ? motion->lane_weights[motion->rig->bones[bone].lane] : 1;
+}
+
+static void sample(const sinew_motion *motion, int clip, float time, float weight, sinew_group *pose) {
+    sinew_pose_sample(&(sinew_pose){.rig = motion->rig, .groups = pose}, clip, time, weight);
+}
+
+static void put_root(const sinew_motion *motion, const sinew_transform *root, sinew_group *pose) {
+    sinew_lane_set(pose, motion->rig->bones[motion->roots[0].bone].lane, root);
+}
+
+/* The clips always go in the same order, so the result is continuous as they come and go. */
+static void sample_clips(const sinew_motion *motion, const sinew_progress *progress, sinew_group *pose) {
+    double weights[SINEW_MAX_BLEND_POINTS];
+    weigh_clips(motion, progress->at, weights);
+    sinew_transform root = SINEW_TRANSFORM_IDENTITY;
+    double total = 0;
+    for (int i = 0; i < motion->clip_count; i++) {
+        if (weights[i] <= 0)
+            continue;
+        total += weights[i];
+        float share = (float)(weights[i] / total);
+        sinew_clip_place place = sinew_motion_place(motion, i, progress);
+        float time = (float)sinew_time_in_clip(place.played, place.duration, place.loop);
+        sample(motion, place.clip, time, share, pose);
+        if (motion->roots) {
+            sinew_transform in_place = sinew_root_track_in_place(&motion->roots[i], time);
+            sinew_transform_blend(share < 1 ? &root : &in_place, &in_place, share, &root);
+        }
+    }
+    if (motion->roots)
+        put_root(motion, &root, pose);
+}
+
+static const sinew_group *find_reference(const sinew_motion *motion, sinew_group *spare) {
+    if (motion->style.reference_rest)
+        return motion->rig->rest;
+    float time = (float)motion->style.reference_time;
+    sample(motion, reference_clip(motion), time, 1, spare);
+    if (motion->roots) {
+        sinew_transform root = sinew_root_track_in_place(&motion->roots[motion->clip_count], time);
+        put_root(motion, &root, spare);
+    }
+    return spare;
+}
+
+void sinew_motion_apply(const sinew_motion *motion, const sinew_progress *progress, float weight, sinew_group *pose,
+                        sinew_group *spares) {
+    const sinew_rig *rig = motion->rig;
+    if (sinew_motion_is_plain(motion)) {
+        float time = (float)sinew_time_in_clip(progress->time, sinew_motion_duration(motion, 0), progress->loop);
+        sample(motion, motion->clips[0].clip, time, weight, pose);
+        return;
+    }
+    sinew_group *own = spares;
+    sample_clips(motion, progress, own);
+    if (motion->style.additive) {
+        const sinew_group *reference = find_reference(motion, spares + rig->group_count);
+        rig->kernels->add(rig->blocks, rig->block_count, own, reference, weight, motion->lane_weights, pose);
+    } else if (motion->lane_weights) {
+        rig->kernels->blend_lanes(rig->blocks, rig->block_count, own, weight, motion->lane_weights, pose);
+    } else {
+        rig->kernels->blend(rig->blocks, rig->block_count, own, weight, pose);
+    }
+}
+
+sinew_travel sinew_motion_travel(const sinew_motion *motion, const sinew_progress *from, const sinew_progress *to) {
+    double weights[SINEW_MAX_BLEND_POINTS];
+    weigh_clips(motion, (const double[]){(from->at[0] + to->at[0]) / 2, (from->at[1] + to->at[1]) / 2}, weights);
+    sinew_travel sum = {0};
+    for (int i = 0; i < motion->clip_count; i++) {
+        if (weights[i] <= 0)
+            continue;
+        sinew_clip_place first = sinew_motion_place(motion, i, from);
+        sinew_clip_place last = sinew_motion_place(motion, i, to);
+        sinew_travel own = sinew_root_track_travel(&motion->roots[i], first.played, last.played, last.loop);
+        sum = sinew_travel_add_scaled(sum, own, weights[i]);
+    }
+    return sum;
+}

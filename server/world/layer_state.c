@@ -1,0 +1,204 @@
+/* A layer in saved state: its plays, exact to the bit. */
+#include <float.h>
+
+#include "protocol/memory.h"
+#include "server/world/layer.h"
+#include "server/world/layer_params.h"
+
+#define ANY_SIZE .min = -FLT_MAX, .max = FLT_MAX
+
+typedef struct saved_layer {
+    int layer;
+    const cJSON *plays;
+} saved_layer;
+
+typedef struct saved_play {
+    double start;
+    double fade;
+    uint64_t take;
+    const cJSON *motion;
+    const cJSON *courses;
+    const cJSON *guides;
+} saved_play;
+
+typedef struct saved_guide {
+    sinew_ref bone;
+    double axis[3]; /* the quaternion's two parts, as SINEW_QUAT would normalise it */
+    double cosine;
+} saved_guide;
+
+#define FIELD(name) SINEW_FIELD(sinew_ramp, name)
+#define RAMP_ROWS(...)                                                                \
+    {FIELD(from), SINEW_NUMBER, __VA_ARGS__}, {FIELD(to), SINEW_NUMBER, __VA_ARGS__}, \
+        {FIELD(start), SINEW_NUMBER, ANY_SIZE}, {                                     \
+        FIELD(duration), SINEW_NUMBER, .max = FLT_MAX                                 \
+    }
+static const sinew_param weight_params[] = {RAMP_ROWS(.max = 1), {0}};
+static const sinew_param place_params[] = {RAMP_ROWS(ANY_SIZE), {0}};
+#undef RAMP_ROWS
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_clock, name)
+static const sinew_param clock_params[] = {
+    {FIELD(offset), SINEW_NUMBER, ANY_SIZE},
+    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
+    {FIELD(speed), SINEW_NUMBER},
+    {FIELD(loop), SINEW_BOOL},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_course, name)
+static const sinew_param course_params[] = {
+    {FIELD(clock), SINEW_OBJECT, .inner = clock_params},
+    {FIELD(weight), SINEW_OBJECT, .inner = weight_params},
+    {FIELD(share), SINEW_OBJECT, .inner = weight_params},
+    {0},
+};
+static const sinew_param blend_course_params[] = {
+    {FIELD(phase), SINEW_NUMBER, .min = -1e100, .max = 1e100},
+    {"x", offsetof(sinew_course, at[0]), SINEW_OBJECT, .inner = place_params},
+    {"y", offsetof(sinew_course, at[1]), SINEW_OBJECT, .inner = place_params},
+    {0},
+};
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(saved_guide, name)
+static const sinew_param guide_params[] = {
+    {FIELD(bone), SINEW_BONE},
+    {FIELD(axis), SINEW_VEC3, .min = -2, .max = 2},
+    {FIELD(cosine), SINEW_NUMBER, .min = -2, .max = 2},
+    {0},
+};
+#undef FIELD
+
+static const sinew_param record = {.type = SINEW_JSON}; /* checked as it is restored */
+
+#define FIELD(name) SINEW_FIELD(saved_play, name)
+static const sinew_param play_params[] = {
+    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
+    {FIELD(fade), SINEW_NUMBER, .max = FLT_MAX},
+    {FIELD(take), SINEW_SERIAL},
+    {FIELD(motion), SINEW_JSON, SINEW_OPTIONAL},
+    {FIELD(courses), SINEW_LIST, .max = SINEW_MAX_COURSES, .inner = &record},
+    {FIELD(guides), SINEW_LIST, SINEW_OPTIONAL, .inner = &record},
+    {0},
+};
+#undef FIELD
+
+static const sinew_param layer_params[] = {
+    {SINEW_FIELD(saved_layer, layer), SINEW_INT, .max = SINEW_MAX_LAYERS - 1},
+    {SINEW_FIELD(saved_layer, plays), SINEW_LIST, .max = SINEW_MAX_PLAYS, .inner = &record},
+    {0},
+};
+
+static cJSON *add_record(cJSON *list, const sinew_param *table, const void *values) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(table, values, json);
+    cJSON_AddItemToArray(list, json);
+    return json;
+}
+
+static bool is_blend(const sinew_play *play) {
+    return play->motion && play->motion->space;
+}
+
+static void save_play(const sinew_play *play, cJSON *list) {
+    cJSON *json = add_record(list, play_params, &(saved_play){play->start, play->fade, play->take});
+    if (play->motion)
+        sinew_motion_write(play->motion, cJSON_AddObjectToObject(json, "motion"));
+    cJSON *courses = cJSON_AddArrayToObject(json, "courses");
+    for (int i = 0; i < play->course_count; i++) {
+        cJSON *course = add_record(courses, course_params, &play->courses[i]);
+        if (is_blend(play))
+            sinew_params_write(blend_course_params, &play->courses[i], course);
+    }
+    cJSON *guides = play->guide_count > 0 ? cJSON_AddArrayToObject(json, "guides") : NULL;
+    for (int i = 0; i < play->guide_count; i++) {
+        const float *turn = play->guides[i].turn;
+        add_record(guides, guide_params,
+                   &(saved_guide){{.index = play->guides[i].bone}, {turn[0], turn[1], turn[2]}, turn[3]});
+    }
+}
+
+cJSON *sinew_layer_save(const sinew_layer *layer) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(layer_params, &(saved_layer){layer->index}, json);
+    cJSON *plays = cJSON_AddArrayToObject(json, "plays");
+    for (int i = 0; i < layer->play_count; i++)
+        save_play(&layer->plays[i], plays);
+    return json;
+}
+
+static bool read_courses(const cJSON *list, sinew_play *play, sinew_error *err) {
+    const sinew_param *more = is_blend(play) ? blend_course_params : NULL;
+    play->courses = sinew_alloc((size_t)cJSON_GetArraySize(list), sizeof *play->courses);
+    for (const cJSON *json = list->child; json; json = json->next, play->course_count++) {
+        sinew_course *course = &play->courses[play->course_count];
+        if (!sinew_params_read(course_params, more, json, course, err) ||
+            !sinew_params_read(more, course_params, json, course, err))
+            return sinew_fail_in(err, "courses[%d]", play->course_count);
+        sinew_course_find_paces(course, play->motion);
+    }
+    return play->course_count > 0 || sinew_fail(err, SINEW_ERROR_BAD_FILE, "has no courses");
+}
+
+static bool read_guides(const sinew_actor *actor, const cJSON *list, sinew_play *play, sinew_error *err) {
+    play->guides = sinew_alloc((size_t)cJSON_GetArraySize(list), sizeof *play->guides);
+    for (const cJSON *json = list->child; json; json = json->next) {
+        saved_guide saved;
+        if (!sinew_params_read(guide_params, NULL, json, &saved, err) ||
+            !sinew_actor_resolve_bone(actor, &saved.bone, err))
+            return sinew_fail_in(err, "guides[%d]", play->guide_count);
+        play->guides[play->guide_count++] = (sinew_guide){
+            saved.bone.index, {(float)saved.axis[0], (float)saved.axis[1], (float)saved.axis[2], (float)saved.cosine}};
+    }
+    return true;
+}
+
+static bool read_play(const sinew_actor *actor, const cJSON *json, sinew_play *play, sinew_error *err) {
+    saved_play saved;
+    if (!sinew_params_read(play_params, NULL, json, &saved, err))
+        return false;
+    play->start = saved.start;
+    play->fade = saved.fade;
+    play->take = saved.take;
+    if (saved.motion) {
+        play->motion = sinew_motion_read(actor, saved.motion, err);
+        if (!play->motion)
+            return false;
+    }
+    return read_courses(saved.courses, play, err) && (!saved.guides || read_guides(actor, saved.guides, play, err));
+}
+
+/* Commands take for granted that the plays of a take can all be steered. */
+static bool follows(const sinew_play *play, const sinew_play *before, sinew_error *err) {
+    bool in_order = play->take > before->take || (play->take == before->take && play->motion && before->motion);
+    return in_order || sinew_fail(err, SINEW_ERROR_BAD_FILE, "its take does not follow that of the play before");
+}
+
+static bool read_plays(const sinew_actor *actor, const cJSON *list, sinew_layer *layer, sinew_error *err) {
+    layer->plays = sinew_alloc((size_t)cJSON_GetArraySize(list), sizeof *layer->plays);
+    for (const cJSON *json = list->child; json; json = json->next) {
+        sinew_play *play = &layer->plays[layer->play_count++];
+        if (!read_play(actor, json, play, err) || (play > layer->plays && !follows(play, play - 1, err)))
+            return sinew_fail_in(err, "plays[%d]", layer->play_count - 1);
+    }
+    return true;
+}
+
+bool sinew_layer_restore(sinew_actor *actor, const cJSON *saved, sinew_error *err) {
+    saved_layer outline;
+    if (!sinew_params_read(layer_params, NULL, saved, &outline, err))
+        return false;
+    if (sinew_layers_find(&actor->layers, outline.layer) || !outline.plays->child)
+        return sinew_fail(err, SINEW_ERROR_BAD_FILE, "layer %d is repeated, or plays nothing", outline.layer);
+    sinew_layer layer = {.index = (int16_t)outline.layer};
+    if (!read_plays(actor, outline.plays, &layer, err)) {
+        sinew_layer_free(&layer);
+        return false;
+    }
+    sinew_layer_refresh(&layer);
+    *sinew_layers_add(&actor->layers, layer.index) = layer;
+    return true;
+}
