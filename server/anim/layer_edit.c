@@ -125,20 +125,47 @@ static void drop_unseen(sinew_layer *layer, double now, double fade) {
     }
 }
 
-sinew_play *sinew_layer_add_play(sinew_layer *layer, sinew_motion *motion, sinew_course course, double fade) {
+static sinew_play *append_play(sinew_layer *layer, sinew_motion *motion, sinew_course course, double fade) {
     double now = course.clock.start;
-    drop_unseen(layer, now, fade);
-    make_room(layer, now);
     uint64_t take = layer->play_count > 0 ? layer->plays[layer->play_count - 1].take + 1 : 0;
     if (layer->play_count == SINEW_MAX_PLAYS)
         forget_one(layer, now);
-
-    course.share = fade > 0 ? (sinew_ramp){0, 1, now, fade} : sinew_ramp_level(1);
     layer->plays = sinew_resize(layer->plays, (size_t)layer->play_count + 1, sizeof *layer->plays);
     sinew_play *play = &layer->plays[layer->play_count++];
     *play = (sinew_play){motion,      sinew_alloc(1, sizeof course), .course_count = 1, .start = now, .fade = fade,
                          .take = take};
     play->courses[0] = course;
+    return play;
+}
+
+sinew_play *sinew_layer_add_play(sinew_layer *layer, sinew_motion *motion, sinew_course course, double fade) {
+    double now = course.clock.start;
+    drop_unseen(layer, now, fade);
+    make_room(layer, now);
+    course.share = fade > 0 ? (sinew_ramp){0, 1, now, fade} : sinew_ramp_level(1);
+    return append_play(layer, motion, course, fade);
+}
+
+sinew_play *sinew_layer_replace_play(sinew_layer *layer, sinew_motion *motion, sinew_course course) {
+    double now = course.clock.start;
+    sinew_showing latest = sinew_layer_current(layer, now);
+    if (latest.share >= 1)
+        return sinew_layer_add_play(layer, motion, course, 0);
+
+    course.share = latest.course->share;
+    double fade = latest.play->fade;
+    size_t guide_count = (size_t)latest.play->guide_count;
+    sinew_guide *guides = sinew_alloc(guide_count, sizeof *guides);
+    for (size_t i = 0; i < guide_count; i++)
+        guides[i] = latest.play->guides[i];
+    if (sinew_is_after(now, latest.play->start))
+        steer_share(latest.play, now, 0, 0);
+    else
+        remove_play(layer, layer->play_count - 1);
+
+    sinew_play *play = append_play(layer, motion, course, fade);
+    play->guides = guides;
+    play->guide_count = (int)guide_count;
     return play;
 }
 

@@ -13,6 +13,9 @@ void sinew_layer_forget_before(sinew_layer *layer, double time);
 sinew_play *sinew_layer_add_play(sinew_layer *layer, sinew_motion *motion, sinew_course course, double fade);
 void sinew_layer_add_stop(sinew_layer *layer, double now, double fade);
 
+/* Puts a play in the place of the latest at once. If that was still fading in, the new one finishes its fade. */
+sinew_play *sinew_layer_replace_play(sinew_layer *layer, sinew_motion *motion, sinew_course course);
+
 /* The play's course from `now` on, to be changed. */
 sinew_course *sinew_play_branch(sinew_play *play, double now);
 

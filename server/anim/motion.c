@@ -89,7 +89,7 @@ double sinew_motion_duration(const sinew_motion *motion, int which) {
 }
 
 double sinew_motion_pace(const sinew_motion *motion, const double at[2]) {
-    double weights[SINEW_MAX_BLEND_POINTS];
+    double weights[SINEW_MAX_BLEND_POINTS] = {0};
     weigh_clips(motion, at, weights);
     double cycles = 0;
     double seconds = 0;
@@ -105,7 +105,7 @@ double sinew_motion_pace(const sinew_motion *motion, const double at[2]) {
 }
 
 int sinew_motion_leader(const sinew_motion *motion, const double at[2]) {
-    double weights[SINEW_MAX_BLEND_POINTS];
+    double weights[SINEW_MAX_BLEND_POINTS] = {0};
     weigh_clips(motion, at, weights);
     int leader = 0;
     for (int i = 1; i < motion->clip_count; i++) {
@@ -139,7 +139,7 @@ static void put_root(const sinew_motion *motion, const sinew_transform *root, si
 
 /* The clips always go in the same order, so the result is continuous as they come and go. */
 static void sample_clips(const sinew_motion *motion, const sinew_progress *progress, sinew_group *pose) {
-    double weights[SINEW_MAX_BLEND_POINTS];
+    double weights[SINEW_MAX_BLEND_POINTS] = {0};
     weigh_clips(motion, progress->at, weights);
     sinew_transform root = SINEW_TRANSFORM_IDENTITY;
     double total = 0;
@@ -193,7 +193,7 @@ void sinew_motion_apply(const sinew_motion *motion, const sinew_progress *progre
 }
 
 sinew_travel sinew_motion_travel(const sinew_motion *motion, const sinew_progress *from, const sinew_progress *to) {
-    double weights[SINEW_MAX_BLEND_POINTS];
+    double weights[SINEW_MAX_BLEND_POINTS] = {0};
     weigh_clips(motion, (const double[]){(from->at[0] + to->at[0]) / 2, (from->at[1] + to->at[1]) / 2}, weights);
     sinew_travel sum = {0};
     for (int i = 0; i < motion->clip_count; i++) {

@@ -61,8 +61,8 @@ static void announce_ends(sinew_room *room, const sinew_actor *actor, const sine
                           double to) {
     sinew_showing current = sinew_layer_current(layer, from);
     const sinew_motion *motion = current.play->motion;
-    double ends = motion && motion->style.notify ? sinew_layer_count_ends(layer, from, to) : 0;
-    if (ends <= 0)
+    double ends = sinew_layer_count_ends(layer, from, to);
+    if (!motion || !motion->style.notify || ends <= 0)
         return;
     sinew_progress progress = sinew_course_at(current.course, to);
     int clip = motion->clips[sinew_motion_leader(motion, progress.at)].clip;

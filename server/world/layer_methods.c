@@ -164,7 +164,8 @@ static sinew_layer *adjust_layer(sinew_actor *actor, const sinew_command *comman
         steer(&course, motion, command, 0);
         jump(&course, motion, command);
     }
-    sinew_play *added = add_play(actor, layer, motion, course, args->fade);
+    sinew_play *added = args->fade > 0 ? add_play(actor, layer, motion, course, args->fade)
+                                       : sinew_layer_replace_play(layer, motion, course);
     if (!jumps)
         added->take = take;
     return layer;

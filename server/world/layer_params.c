@@ -156,18 +156,18 @@ bool sinew_play_args_check(const sinew_command *command, const sinew_motion *mot
     bool from_clip = style->additive && !style->reference_rest;
     const struct {
         const char *key;
-        bool used;
         const char *needs;
+        bool used;
         bool met;
     } rules[] = {
-        {"at", args->at.dimensions > 0, "\"blend\"", motion->space != NULL},
-        {"phase", sinew_command_has(command, "phase"), "\"blend\"", motion->space != NULL},
-        {"feather", given->feather != 0, "\"mask\"", sinew_ref_given(&style->mask)},
-        {"reference_rest", given->reference_rest, "\"additive\"", style->additive},
-        {"reference", sinew_ref_given(&given->reference), "\"additive\", without \"reference_rest\"", from_clip},
-        {"reference_time", given->reference_time != 0, "\"additive\", without \"reference_rest\"", from_clip},
-        {"root", sinew_ref_given(&given->root), "\"root_motion\"", style->root_motion},
-        {"root_turn", !given->root_turn, "\"root_motion\"", style->root_motion},
+        {"at", "\"blend\"", args->at.dimensions > 0, motion->space != NULL},
+        {"phase", "\"blend\"", sinew_command_has(command, "phase"), motion->space != NULL},
+        {"feather", "\"mask\"", given->feather != 0, sinew_ref_given(&style->mask)},
+        {"reference_rest", "\"additive\"", given->reference_rest, style->additive},
+        {"reference", "\"additive\", without \"reference_rest\"", sinew_ref_given(&given->reference), from_clip},
+        {"reference_time", "\"additive\", without \"reference_rest\"", given->reference_time != 0, from_clip},
+        {"root", "\"root_motion\"", sinew_ref_given(&given->root), style->root_motion},
+        {"root_turn", "\"root_motion\"", !given->root_turn, style->root_motion},
     };
     for (size_t i = 0; i < SINEW_COUNT(rules); i++) {
         if (rules[i].used && !rules[i].met)

@@ -77,6 +77,23 @@ TEST(a_cross_fade_blends_two_running_clips) {
     test_room_close(&t);
 }
 
+TEST(a_change_with_no_fade_of_its_own_lets_the_cross_fade_go_on) {
+    test_room t = open_mannequin();
+    test_call(&t, "actor.play", "{'actor':'a','clip':'walk'}");
+    test_call(&t, "actor.play", "{'actor':'a','clip':'run','fade':0.4}");
+    test_call(&t, "actor.play", "{'actor':'a','time':0.2}");
+    test_step(&t, 6);
+    test_call(&t, "actor.play", "{'actor':'a','notify':false}");
+    test_step(&t, 6);
+    check_blend(&t, (ingredient[]){{WALK, 0.2, 1}, {RUN, 0.4, 0.5F}}, 2);
+    test_call(&t, "actor.play", "{'actor':'a','time':0}");
+    test_step(&t, 6);
+    check_blend(&t, (ingredient[]){{WALK, 0.3, 1}, {RUN, 0.1, 0.75F}}, 2);
+    test_call(&t, "room.seek", "{'time':0.05}");
+    check_blend(&t, (ingredient[]){{WALK, 0.05, 1}, {RUN, 0.25, 0.125F}}, 2);
+    test_room_close(&t);
+}
+
 TEST(layers_blend_upward_by_weight_and_fade_back_to_rest) {
     test_room t = open_mannequin();
     test_call(&t, "actor.play", "{'actor':'a','clip':'run','layer':5,'weight':0.6,'fade':0.2}");
@@ -129,6 +146,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clip_shows_from_the_next_tick_and_loops_or_holds),
         cmocka_unit_test(a_cross_fade_blends_two_running_clips),
+        cmocka_unit_test(a_change_with_no_fade_of_its_own_lets_the_cross_fade_go_on),
         cmocka_unit_test(layers_blend_upward_by_weight_and_fade_back_to_rest),
         cmocka_unit_test(more_fades_than_a_layer_holds_make_no_jump),
         cmocka_unit_test(a_held_bone_moves_even_a_still_subtree_until_it_is_cleared),
