@@ -11,7 +11,7 @@ const CROSS_FADE_SECONDS = 0.25;
 /** What layer 0 plays, or null for nothing. */
 function baseClip({ layers }: Actor): string | null {
   const base = layers.find(({ layer }) => layer === 0);
-  return base?.blend ? base.blend.map(({ clip }) => clip).join(" + ") : (base?.clip ?? null);
+  return base?.blend ? `Blend of ${base.blend.length}` : (base?.clip ?? null);
 }
 
 /** An actor in the side panel. It unfolds to the controls that its rig has a use for. */
