@@ -51,6 +51,17 @@ test("layers and fades blend morphs", async (t) => {
   assertNear(await weights(30), [0.4, 0.5, 0], 1e-6, "half way through a fade");
 });
 
+test("a mask counts a morph with the node of its mesh, and an additive layer adds to it", async (t) => {
+  const { room, weights } = await openTube(t);
+  await room.call("actor.play", { actor, clip: "pulse", time: 0.8, speed: 0 });
+  await room.call("actor.play", { actor, clip: "slid", layer: 1, mask: "bone0" });
+  assertNear(await weights(), [0.8, 0, 0], 1e-6, "a mask of the skeleton");
+  await room.call("actor.play", { actor, clip: "slid", layer: 1, mask: "tube" });
+  assertNear(await weights(), [0, 1, 0], 1e-6, "a mask of the mesh");
+  await room.call("actor.play", { actor, clip: "pulse", layer: 2, time: 0.5, speed: 0, additive: true, weight: 0.5 });
+  assertNear(await weights(), [0.25, 1, 0], 1e-6, "half of an additive layer");
+});
+
 test("a bad morph or weight is refused by name, and the others of its call are not set", async (t) => {
   const { room } = await openTube(t);
   const before = await room.hash();

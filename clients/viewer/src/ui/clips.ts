@@ -18,7 +18,7 @@ export class ClipChooser {
     }
     this.#buttons.set(null, element("button", "row", element("span", "name", "Rest pose")));
     for (const { name, duration } of clips) {
-      const length = element("span", "quiet", `${duration.toFixed(1)} s`);
+      const length = element("span", "quiet", duration > 0 ? `${duration.toFixed(1)} s` : "pose");
       this.#buttons.set(name, element("button", "row", nameLabel(name), length));
     }
     for (const [clip, button] of this.#buttons) {
