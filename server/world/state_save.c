@@ -31,13 +31,8 @@ static void save_solver(const sinew_solver *solver, bool with_motion, cJSON *lis
     sinew_saved_solver saved = {solver->name, solver->type->name, solver->weight};
     cJSON *json = new_record(sinew_saved_solver_params, &saved);
     cJSON_AddItemToArray(list, json);
-    /* In the table's order, so that the order in which they were given does not change the hash. */
-    cJSON *settings = cJSON_AddObjectToObject(json, "settings");
-    for (const sinew_param *row = solver->type->params; row->key; row++) {
-        if (sinew_params_has(solver->settings, row->key))
-            cJSON_AddItemToObject(settings, row->key,
-                                  cJSON_Duplicate(sinew_json_get(solver->settings, row->key), true));
-    }
+    /* Tidied, so that how they were written does not change the hash. */
+    cJSON_AddItemToObject(json, "settings", sinew_params_tidy(solver->type->params, solver->settings));
     if (with_motion)
         cJSON_AddItemToObject(json, "state", cJSON_CreateDoubleArray(solver->state, solver->state_size));
 }

@@ -32,6 +32,11 @@ static bool is_news(sinew_room *room, sinew_news *news, sinew_change change) {
     news->tick = room->tick;
     if (room->watchers.count == 0)
         return false;
+    /* A seek takes back and makes again every call so far, and only the outcome is news. */
+    if (room->seeking && change != SINEW_REMOVED) {
+        sinew_watch_after_step(room, news);
+        return false;
+    }
     if (change != SINEW_MOVED || room->manual)
         return true;
     if (room->tick < news->quiet_until) {
@@ -64,7 +69,7 @@ void sinew_watch_room_gone(sinew_room *room) {
 }
 
 void sinew_watch_after_step(sinew_room *room, sinew_news *news) {
-    *news = (sinew_news){.due = true};
+    *news = (sinew_news){.tick = news->tick, .due = true};
     room->news_due = true;
 }
 

@@ -10,7 +10,7 @@ const builtModel = (name) => new Uint8Array(readFileSync(new URL(`../../build/${
 const bytes = builtModel("mannequin");
 const { scene, animations } = await new GLTFLoader().parseAsync(bytes.buffer, "");
 const moving = animations.filter(({ duration }) => duration > 0);
-const aims = animations.filter(({ duration }) => duration === 0);
+const aims = animations.filter(({ name }) => name.startsWith("aim_"));
 const [idle, walk, run] = moving;
 const movesRoot = ({ name }) => name.startsWith("root.");
 

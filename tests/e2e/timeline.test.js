@@ -160,6 +160,23 @@ test("taking a call back keeps what a client has changed beside it", async (t) =
   }
 });
 
+test("a watcher hears once of each thing that a seek changes, and ends up with the room as it is", async (t) => {
+  const room = await openRoom(t);
+  await room.call("room.load", { scene: randomScene(2) });
+  const { actors } = await room.call("room.watch");
+  const mirror = new Map(actors.map((actor) => [actor.actor, actor]));
+  const outline = ({ actor, attach, solvers, layers }) => [actor, attach, solvers, layers.map(({ clip }) => clip)];
+  for (const time of [3.9, 3.8, 0.2, 2.2]) {
+    await room.call("room.seek", { time });
+    const changes = room.client.notifications("room.changed").filter(({ kind }) => kind === "actor");
+    const described = changes.filter(({ value }) => value).map(({ name }) => name);
+    assert.equal(new Set(described).size, described.length, `at ${time}: ${described}`);
+    for (const { name, value } of changes) value ? mirror.set(name, value) : mirror.delete(name);
+    const now = (await room.call("actor.list")).actors;
+    assert.deepEqual([...mirror.values()].map(outline).sort(), now.map(outline).sort(), `at ${time}`);
+  }
+});
+
 test("a timed call that fails is told to the watchers, and the room plays on", async (t) => {
   const room = await withPerformer(t);
   await room.call("room.watch");

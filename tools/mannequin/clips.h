@@ -14,7 +14,7 @@ enum {
 
 typedef struct clip {
     const char *name;
-    int frames;  /* its length; the key after the last frame repeats the first */
+    int frames;  /* its length, or 0 for a still; the key after the last frame repeats the first */
     float speed; /* m/s along +Z at which its feet hold the ground */
     /* Poses a figure that is at rest. `phase` runs from 0 up to 1. */
     void (*animate)(pose *figure, float phase);
@@ -30,6 +30,7 @@ extern const clip CLIP_SNEAK, CLIP_WALK_CIRCLE, CLIP_RUN_CIRCLE;
 extern const clip CLIP_CROUCH;
 /* For layers: one to mask, and one to add, which starts upright. */
 extern const clip CLIP_WAVE, CLIP_LEAN;
+extern const clip CLIP_CARRY, CLIP_OFFER;
 
 /* Where the root is after `distance` metres round a circle to the left. */
 frame frame_on_circle(float radius, float distance);

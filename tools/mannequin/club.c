@@ -17,19 +17,19 @@ static const float BOTTOM = -0.08f;
 static const float TOP = 0.44f;
 
 /* The radius at each height. */
-static const curve PROFILE = {
-    10,
-    {{-0.08f, 0},
-     {-0.075f, 0.016f},
-     {-0.06f, 0.019f},
-     {-0.045f, 0.012f},
-     {0.12f, 0.015f},
-     {0.2f, 0.03f},
-     {0.29f, 0.042f},
-     {0.42f, 0.023f},
-     {0.435f, 0.019f},
-     {0.44f, 0}},
+static const curve_key PROFILE[] = {
+    {-0.08f, 0},     {-0.075f, 0.016f}, {-0.06f, 0.019f}, {-0.045f, 0.012f}, {0.12f, 0.015f},
+    {0.16f, 0.02f},  {0.24f, 0.038f},   {0.27f, 0.042f},  {0.3f, 0.042f},    {0.34f, 0.038f},
+    {0.42f, 0.023f}, {0.435f, 0.019f},  {0.44f, 0},
 };
+
+/* In straight lines, as a spline would overshoot at the knob. */
+static float radius_at(float height) {
+    const curve_key *above = PROFILE + 1;
+    while (above->at < height && above->at < TOP)
+        above++;
+    return glm_lerpc(above[-1].value, above->value, glm_percent(above[-1].at, above->at, height));
+}
 
 static float height_of(int ring) {
     return glm_lerp(BOTTOM, TOP, (float)ring / (RINGS - 1));
@@ -42,12 +42,12 @@ static int colour_at(float height) {
 }
 
 static void add_ring(mesh *made, int ring) {
-    float below = height_of(ring - 1);
-    float above = height_of(ring + 1);
-    float flare = (curve_at(&PROFILE, above) - curve_at(&PROFILE, below)) / (above - below);
+    float below = height_of(ring - 2);
+    float above = height_of(ring + 2);
+    float flare = (radius_at(above) - radius_at(below)) / (above - below);
     for (int i = 0; i < AROUND; i++) {
         vec3s outward = glms_quat_rotatev(rotation_about(AXIS_Y, 360.0f * (float)i / AROUND), AXIS_Z);
-        vec3s position = moved(point(0, height_of(ring), 0), outward, curve_at(&PROFILE, height_of(ring)));
+        vec3s position = moved(point(0, height_of(ring), 0), outward, radius_at(height_of(ring)));
         vec3s normal = glms_vec3_normalize(moved(outward, AXIS_Y, -flare));
         mesh_add_vertex(made, (mesh_vertex){position, normal, {{0}, {1}}});
     }

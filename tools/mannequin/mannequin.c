@@ -5,8 +5,8 @@
 #include "tools/mannequin/weights.h"
 
 static const clip *const CLIPS[] = {&CLIP_IDLE, &CLIP_WALK, &CLIP_RUN};
-static const clip *const LAYER_CLIPS[] = {&CLIP_WAVE,  &CLIP_LEAN,        &CLIP_CROUCH,
-                                          &CLIP_SNEAK, &CLIP_WALK_CIRCLE, &CLIP_RUN_CIRCLE};
+static const clip *const LAYER_CLIPS[] = {&CLIP_WAVE,        &CLIP_LEAN,       &CLIP_CROUCH, &CLIP_SNEAK,
+                                          &CLIP_WALK_CIRCLE, &CLIP_RUN_CIRCLE, &CLIP_CARRY,  &CLIP_OFFER};
 
 /* Keys every bone, so that any clip wholly replaces another; but the root only if it travels. */
 static cJSON *add_poses(glb *file, const char *name, const pose *poses, int count) {
@@ -29,7 +29,7 @@ static void add_clip(glb *file, const skeleton *rig, const clip *motion) {
     pose *poses = sinew_alloc_aligned(count, sizeof *poses);
     for (int key = 0; key < count; key++) {
         poses[key] = pose_at_rest(rig);
-        motion->animate(&poses[key], (float)(key % motion->frames) / (float)motion->frames);
+        motion->animate(&poses[key], key < motion->frames ? (float)key / (float)motion->frames : 0);
         if (motion->radius > 0)
             poses[key].local[BONE_ROOT] = frame_on_circle(motion->radius, motion->speed * (float)key / CLIP_RATE);
     }
