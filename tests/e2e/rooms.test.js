@@ -94,6 +94,7 @@ test("after a stall a live room catches up a little, gives up the rest, and says
   const started = performance.now();
   const room = await openRoom(t, { clock: "live", rate: 100 });
   const { process: child, output } = room.server;
+  await eventually(async () => (await room.call("room.describe")).tick > 0, "the room's clock to start");
   child.kill("SIGSTOP");
   await sleep(1200);
   child.kill("SIGCONT");

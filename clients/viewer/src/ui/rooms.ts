@@ -40,6 +40,10 @@ export class RoomChooser {
   async #list(client: Client): Promise<void> {
     const { rooms } = await client.call("room.list");
     this.#rows.setAll(new Map(rooms.map((summary) => [summary.room, summary])));
-    byId("room-section").hidden = rooms.every(({ room }) => room === this.#current);
+    const section = byId("room-section");
+    const wasHidden = section.hidden;
+    section.hidden = rooms.every(({ room }) => room === this.#current);
+    // In a small window the list scrolls.
+    if (wasHidden) section.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 }
