@@ -6,6 +6,7 @@
 
 #include "server/solvers/chain.h"
 #include "server/solvers/oscillator.h"
+#include "server/solvers/tether.h"
 
 enum {
     ROTATE,
@@ -49,16 +50,11 @@ static const sinew_param spring_params[] = {
 };
 #undef FIELD
 
-typedef struct mass {
-    double position[3];
-    double velocity[3];
-} mass;
-
 typedef struct motion {
     double running;         /* 0 before the first tick */
     sinew_placement origin; /* until then, where the actor was when the spring started */
     double lag;             /* the furthest that a mass is from its goal */
-    mass masses[];
+    sinew_mass masses[];
 } motion;
 
 /* The share of a joint's own swing that its link's goal follows. With none a chain would kink at the root and stay
@@ -111,7 +107,7 @@ static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     }
     params->tick = params->integrator == EULER ? sinew_oscillator_euler(params->stiffness, params->damping, dt)
                                                : sinew_oscillator_exact(params->stiffness, params->damping, dt);
-    return (int)((sizeof(motion) + (size_t)params->mass_count * sizeof(mass)) / sizeof(double));
+    return (int)((sizeof(motion) + (size_t)params->mass_count * sizeof(sinew_mass)) / sizeof(double));
 }
 
 static bool must_restart(const void *before, const void *after) {
@@ -133,9 +129,11 @@ static void carry(const void *values, double *state, const sinew_placement *from
 
     now->origin = *to;
     for (int i = 0; i < params->mass_count && now->running; i++) {
-        mass *moved = &now->masses[i];
+        sinew_mass *moved = &now->masses[i];
         sinew_placement_point_in(from, moved->position, moved->position);
         sinew_placement_point_out(to, moved->position, moved->position);
+        sinew_placement_point_in(from, moved->joint, moved->joint);
+        sinew_placement_point_out(to, moved->joint, moved->joint);
         sinew_placement_point_in(&from_axes, moved->velocity, moved->velocity);
         sinew_placement_point_out(&to_axes, moved->velocity, moved->velocity);
     }
@@ -143,7 +141,7 @@ static void carry(const void *values, double *state, const sinew_placement *from
 
 /* At rest at its goal, as that was before the actor moved: a move just after the spring starts swings it too. */
 static void rest_mass(const spring *params, const motion *now, const sinew_solve *with, const double goal[3],
-                      mass *at) {
+                      sinew_mass *at) {
     /* A translated bone's offset does not turn with the actor. */
     double shift[3] = {0};
     if (params->mode == TRANSLATE)
@@ -156,7 +154,8 @@ static void rest_mass(const spring *params, const motion *now, const sinew_solve
         at->position[i] += shift[i];
 }
 
-static void step_mass(const spring *params, motion *now, const sinew_solve *with, const double goal[3], mass *moving) {
+static void step_mass(const spring *params, motion *now, const sinew_solve *with, const double goal[3],
+                      sinew_mass *moving) {
     if (!now->running)
         rest_mass(params, now, with, goal, moving);
     if (with->dt > 0)
@@ -177,13 +176,6 @@ static void translate(const spring *params, motion *now, const sinew_solve *with
     sinew_transform local = sinew_pose_get(with->editor->pose, bone);
     if (sinew_chain_locate(with, now->masses[0].position, bone, local.translation))
         sinew_editor_write(with->editor, bone, &local);
-}
-
-/* Moves `point` along the line from `joint` until it is `length` away. One on the joint goes to `otherwise`. */
-static void hold_at_length(const double joint[3], double length, const double otherwise[3], double point[3]) {
-    double distance = sinew_distance(joint, point);
-    for (int i = 0; i < 3; i++)
-        point[i] = distance > 1e-9 * length ? joint[i] + (point[i] - joint[i]) * length / distance : otherwise[i];
 }
 
 /* The end of a link, in its bone's own space. */
@@ -210,25 +202,23 @@ static void swing_link(const spring *params, motion *now, const sinew_solve *wit
     for (int i = 0; i < 3; i++)
         model_goal[i] = editor->points[link + 1][i] + (float)follow_through * (model[3][i] - editor->points[link][i]);
 
-    double joint[3];
+    sinew_tether tether;
     double end[3];
-    double goal[3];
-    sinew_placement_to_room(with->placement, model[3], joint);
+    sinew_placement_to_room(with->placement, model[3], tether.joint);
     sinew_placement_to_room(with->placement, model_end, end);
-    sinew_placement_to_room(with->placement, model_goal, goal);
-    double length = sinew_distance(joint, end);
+    sinew_placement_to_room(with->placement, model_goal, tether.goal);
+    tether.length = sinew_distance(tether.joint, end);
     for (int i = 0; i < 3; i++)
-        goal[i] += params->offset[i];
+        tether.goal[i] += params->offset[i];
     /* A goal that the link can reach leaves nothing straining at rest, at any stiffness. */
-    hold_at_length(joint, length, end, goal);
+    sinew_hold_at_length(tether.joint, tether.length, end, tether.goal);
 
-    mass *moving = &now->masses[link];
-    step_mass(params, now, with, goal, moving);
-    mass loose = *moving;
-    hold_at_length(joint, length, goal, moving->position);
-    for (int i = 0; i < 3 && with->dt > 0; i++)
-        moving->velocity[i] += (moving->position[i] - loose.position[i]) / with->dt;
-    now->lag = fmax(now->lag, sinew_distance(moving->position, goal));
+    sinew_mass *moving = &now->masses[link];
+    if (!now->running)
+        memcpy(moving->joint, tether.joint, sizeof tether.joint);
+    step_mass(params, now, with, tether.goal, moving);
+    sinew_tether_hold(&tether, params->stiffness, with->dt, moving);
+    now->lag = fmax(now->lag, sinew_distance(moving->position, tether.goal));
 
     sinew_transform local = sinew_pose_get(editor->pose, bone);
     vec3 from;

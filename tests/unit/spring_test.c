@@ -78,6 +78,25 @@ TEST(exact_settles_at_any_stiffness_and_a_chain_keeps_its_lengths) {
     }
 }
 
+/* Where a tick is near a half or a whole swing, a correction can fall in step with the swing and feed it. */
+TEST(a_chain_comes_to_rest_whatever_share_of_a_swing_a_tick_is) {
+    for (uint64_t round = 1; round <= 150; round++) {
+        uint64_t seed = round;
+        double rate = round % 2 ? 60 : 30;
+        double frequency = rate * test_random(&seed, 0.05, 7);
+        double damping = test_random(&seed, 1, 6);
+        test_room t = open_tail(rate, "'root':'b0','tip':'b4'");
+        test_call(&t, "solver.set", "{'actor':'a','solver':'s','stiffness':%g,'damping':%g}", frequency * frequency,
+                  damping);
+        test_step(&t, 1);
+        test_call(&t, "actor.set", "{'actor':'a','position':[%g,0,0.3]}", test_random(&seed, -0.5, 0.5));
+        test_step(&t, (int)(rate * 150 / damping));
+        CHECK(strcmp(test_solver_status(&t, "a", "s"), "settled") == 0, "stiffness %g, damping %g at %g Hz: %g m off",
+              frequency * frequency, damping, rate, test_solver_error(&t, "a", "s"));
+        test_room_close(&t);
+    }
+}
+
 TEST(a_chain_trails_behind_a_move_and_then_settles) {
     test_room t = open_tail(60, "'root':'b0','tip':'b4'");
     test_call(&t, "actor.set", "{'actor':'a','velocity':[0,0,1]}");
@@ -143,6 +162,7 @@ int main(void) {
         cmocka_unit_test(a_translated_bone_follows_the_known_curves),
         cmocka_unit_test(the_closed_form_agrees_with_tiny_steps_at_any_damping),
         cmocka_unit_test(exact_settles_at_any_stiffness_and_a_chain_keeps_its_lengths),
+        cmocka_unit_test(a_chain_comes_to_rest_whatever_share_of_a_swing_a_tick_is),
         cmocka_unit_test(a_chain_trails_behind_a_move_and_then_settles),
         cmocka_unit_test(a_lone_bone_swings_with_or_without_a_child),
         cmocka_unit_test(a_teleport_adds_no_swing_and_keeps_the_swing_that_there_was),

@@ -1,0 +1,21 @@
+/* A spring's mass at the end of a link that keeps its length. All is in the room's space. */
+#pragma once
+
+typedef struct sinew_mass {
+    double position[3];
+    double velocity[3];
+    double joint[3]; /* where its link started in the last tick */
+} sinew_mass;
+
+typedef struct sinew_tether {
+    double joint[3];
+    double length;
+    double goal[3]; /* `length` from the joint */
+} sinew_tether;
+
+/* Moves `point` along the line from `joint` until it is `length` away. One on the joint goes to `otherwise`. */
+void sinew_hold_at_length(const double joint[3], double length, const double otherwise[3], double point[3]);
+
+/* Brings back a mass that has swung freely for `dt`, which may be 0. Along the link it then moves as the joint does.
+ * Across it, it never gains energy, or a stiff spring could feed on its own corrections. */
+void sinew_tether_hold(const sinew_tether *tether, double stiffness, double dt, sinew_mass *mass);
