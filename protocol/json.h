@@ -19,3 +19,12 @@ cJSON *sinew_json_parse(const char *text, size_t size, sinew_error *err);
 static inline cJSON *sinew_json_get(const cJSON *object, const char *key) {
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }
+
+/* Exact, and with keys in the same order. NULL equals nothing. cJSON_Compare takes time that doubles with depth. */
+bool sinew_json_equal(const cJSON *a, const cJSON *b);
+
+/* Levels of arrays and objects: 0 for a number. */
+int sinew_json_depth(const cJSON *value);
+
+/* About the bytes that it takes as text. Takes NULL. */
+size_t sinew_json_weight(const cJSON *value);

@@ -27,7 +27,7 @@ typedef enum sinew_type {
     SINEW_OBJECT, /* a struct, read by the table `inner` */
     SINEW_LIST,   /* const cJSON *: an array, each item of which has passed the row `inner` */
     SINEW_MAP,    /* const cJSON *: an object with any keys, each value of which has passed the row `inner` */
-    SINEW_JSON,   /* const cJSON *: anything finite */
+    SINEW_JSON,   /* const cJSON *: anything finite, and no deeper than `max` if that is given */
 } sinew_type;
 
 typedef enum sinew_presence {

@@ -243,6 +243,8 @@ static bool read_value(const sinew_param *row, const cJSON *json, void *field, s
         return check_map(row, json, err);
     case SINEW_JSON:
         *(const cJSON **)field = json;
+        if (row->max > 0 && sinew_json_depth(json) > row->max)
+            return sinew_fail(err, SINEW_ERROR_LIMIT, "is nested deeper than %.0f levels", row->max);
         return check_finite(json, err);
     }
     return sinew_fail(err, SINEW_ERROR_INTERNAL, "has no known type");

@@ -2,7 +2,7 @@
 
 static bool is_default(const sinew_param *row, const cJSON *value) {
     cJSON *fallback = sinew_param_default(row);
-    bool same = cJSON_Compare(value, fallback, true);
+    bool same = sinew_json_equal(value, fallback);
     cJSON_Delete(fallback);
     return same;
 }

@@ -11,6 +11,8 @@
 static const size_t most_open_calls = 1024;
 static const size_t most_open_bytes = (size_t)32 << 20;
 
+static const uint64_t longest_turn_ms = 5;
+
 void *sinew_client_opened(void *user, sinew_connection *connection) {
     sinew_server *server = user;
     sinew_client *client = sinew_alloc(1, sizeof *client);
@@ -59,7 +61,7 @@ void sinew_client_advance(sinew_client *client) {
     if (client->advancing)
         return;
     client->advancing = true;
-    while (client->first_waiting && !client->loading) {
+    while (client->first_waiting && !client->waiting) {
         sinew_exchange *next = client->first_waiting->next;
         if (sinew_exchange_start_calls(client->first_waiting))
             client->first_waiting = next;
@@ -71,7 +73,7 @@ void sinew_client_advance(sinew_client *client) {
         sinew_rooms_tell_client_left(client);
 
     bool flooded = client->open_calls > most_open_calls || client->open_bytes > most_open_bytes;
-    bool finished = client->ended && client->open_calls == 0;
+    bool finished = client->ended && client->open_calls == 0 && !client->waiting;
     if (finished && !client->connection) {
         free_client(client);
     } else if (finished) {
@@ -80,6 +82,32 @@ void sinew_client_advance(sinew_client *client) {
         client->paused = flooded;
         sinew_connection_pause(client->connection, flooded);
     }
+}
+
+static void on_next_turn(uv_idle_t *idle) {
+    sinew_clients_resume(idle->data);
+}
+
+void sinew_client_yield_if_late(sinew_client *client) {
+    sinew_server *server = client->server;
+    /* The loop's own time stands still during a turn. */
+    if (client->waiting || !server->runtime || uv_hrtime() / 1000000 < uv_now(server->loop) + longest_turn_ms)
+        return;
+    client->waiting = true;
+    sinew_list_add(&server->yielded, client);
+    uv_idle_start(&server->next_turn, on_next_turn);
+}
+
+void sinew_clients_resume(sinew_server *server) {
+    sinew_list clients = server->yielded;
+    server->yielded = (sinew_list){0};
+    uv_idle_stop(&server->next_turn);
+    for (size_t i = 0; i < clients.count; i++) {
+        sinew_client *client = clients.items[i];
+        client->waiting = false;
+        sinew_client_advance(client);
+    }
+    sinew_list_free(&clients);
 }
 
 bool sinew_client_can_be_told(const sinew_client *client) {

@@ -12,7 +12,7 @@ typedef struct sinew_client {
     bool ended;                   /* no more messages will come */
     bool paused;
     bool advancing; /* sinew_client_advance is on the stack */
-    bool loading;   /* a call is on the pool, and those after it must wait */
+    bool waiting;   /* for a call on the pool, or for its next turn; its later calls must wait too */
 
     sinew_exchange *first_waiting; /* messages with calls that have not been started */
     sinew_exchange *last_waiting;
@@ -31,6 +31,12 @@ void sinew_client_closed(void *peer);
 
 /* Starts what calls can be started, and tidies up after those that have ended. It may free the client. */
 void sinew_client_advance(sinew_client *client);
+
+/* After a call: if this turn of the loop has been long, the client's next calls wait for the next. */
+void sinew_client_yield_if_late(sinew_client *client);
+
+/* Gives those clients their turn. */
+void sinew_clients_resume(sinew_server *server);
 
 /* Whether notifications can reach it. */
 bool sinew_client_can_be_told(const sinew_client *client);

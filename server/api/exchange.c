@@ -91,19 +91,24 @@ static void report_failed_notification(const sinew_call *call, const sinew_error
 void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err) {
     static const cJSON nothing = {.type = cJSON_Object};
     const char *id = call->request->id;
+    /* Calls to several rooms are under way at once, so each room's own limit does not bound their sum. */
+    static const sinew_error dropped = {SINEW_ERROR_LIMIT, "the call was made, but its batch has too much to answer"};
+    if (!err && id && result && call->exchange->answer_bytes > 3 * SINEW_MAX_BATCH_OUTPUT / 2)
+        err = &dropped;
     if (err && id)
         sinew_rpc_write_error(&call->answer, id, err);
     else if (err)
         report_failed_notification(call, err);
     else if (id)
         sinew_rpc_write_result(&call->answer, id, result ? result : &nothing);
+    call->exchange->answer_bytes += call->answer.size;
     call->exchange->finished++;
     end_if_finished(call->exchange);
 }
 
 void sinew_exchange_take_answer(sinew_command *command) {
     sinew_call *call = command->ticket;
-    if (!call && command->error.code != SINEW_OK)
+    if (!call && command->error.code != SINEW_OK && command->method->spec.effect == SINEW_EFFECT_DURABLE)
         sinew_log(SINEW_LOG_ERROR, "room \"%s\": %s", command->room, command->error.message);
     if (!call)
         return;
@@ -175,6 +180,8 @@ static bool start_call(sinew_call *call, sinew_error *err) {
                           request->method);
     if (!check_params_are_named(request, err) || !sinew_server_is_running(call->client->server, err))
         return false;
+    if (call->exchange->answer_bytes > SINEW_MAX_BATCH_OUTPUT)
+        return sinew_fail(err, SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_OUTPUT);
 
     if (here) {
         call->args = sinew_alloc(1, here->spec.args_size);
@@ -192,7 +199,9 @@ bool sinew_exchange_start_calls(sinew_exchange *exchange) {
         sinew_call *call = &exchange->calls[exchange->started++];
         sinew_error err;
         sinew_call_settle(call, start_call(call, &err) ? NULL : &err);
-        if (exchange->client->loading)
+        bool on_pool = exchange->client->waiting;
+        sinew_client_yield_if_late(exchange->client);
+        if (on_pool || (exchange->client->waiting && exchange->started < exchange->message.count))
             return false;
     }
     sinew_exchange_submit(exchange);

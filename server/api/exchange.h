@@ -22,6 +22,7 @@ struct sinew_exchange {
     sinew_call *calls; /* [message.count] */
     size_t started;
     size_t finished;
+    size_t answer_bytes;
     bool dispatched;              /* it has left the queue */
     sinew_command_queue commands; /* collected, so that those for one room reach it together */
 };
@@ -37,7 +38,7 @@ extern const sinew_server_method *const sinew_server_method_tables[];
 
 sinew_exchange *sinew_exchange_new(sinew_client *client, const char *text, size_t size);
 
-/* Starts its calls in order, until one must wait for a load. Returns true once all are started, after which the
+/* Starts its calls in order, until the client must wait. Returns true once all are started, after which the
  * exchange frees itself as soon as they have finished. */
 bool sinew_exchange_start_calls(sinew_exchange *exchange);
 

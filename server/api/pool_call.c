@@ -29,7 +29,7 @@ static void finish(uv_work_t *work, int status) {
     task->steps->free(task->job);
     sinew_call_settle(call, succeeded ? NULL : &task->error);
     free(task);
-    client->loading = false;
+    client->waiting = false;
     sinew_client_advance(client);
 }
 
@@ -38,5 +38,5 @@ void sinew_call_on_pool(sinew_call *call, const sinew_pool_steps *steps, void *j
     *task = (pool_call){{.data = task}, call, steps, job};
     uv_queue_work(call->client->server->loop, &task->work, do_work, finish);
     call->deferred = true;
-    call->client->loading = true;
+    call->client->waiting = true;
 }

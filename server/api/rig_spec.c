@@ -112,17 +112,16 @@ bool sinew_rig_spec_define(const sinew_rig_spec *spec, sinew_rig_use *use, sinew
     return true;
 }
 
-/* NULL to keep the path as it was given. */
-static const char *folder_to_start_from(const char *given, const char *file, const sinew_assets *assets) {
+static const char *folder_to_start_from(const char *file, const sinew_assets *assets) {
     for (size_t i = 0; file && i < assets->folders.count; i++) {
         if (sinew_path_is_under(file, assets->folders.items[i]))
             return assets->folders.items[i];
     }
-    return file && given[0] == '/' && assets->folders.count > 0 ? assets->folders.items[0] : NULL;
+    return file && assets->folders.count > 0 ? assets->folders.items[0] : NULL;
 }
 
 sinew_blob *sinew_rig_origin_of_file(const char *given, const char *file, const sinew_assets *assets) {
-    const char *folder = folder_to_start_from(given, file, assets);
+    const char *folder = folder_to_start_from(file, assets);
     char *relative = folder ? sinew_path_from(folder, file) : NULL;
     sinew_blob *origin = origin_with("path", cJSON_CreateString(relative ? relative : given));
     free(relative);

@@ -27,8 +27,8 @@ void sinew_rooms_close_all(sinew_server *server);
  */
 sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue *commands);
 
-/* Takes a command of the server's own, whose answer is only logged if it is an error. It is dropped if its room is
- * gone. */
+/* Takes a command of the server's own, which no one waits for: a change that fails is logged. It is dropped if its room
+ * is gone. */
 void sinew_rooms_tell(sinew_server *server, sinew_command *command);
 
 /* Tells the rooms that the client has called. Doing it again does nothing. */

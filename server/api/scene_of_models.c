@@ -31,7 +31,7 @@ static const sinew_named_rig *load_model(sinew_scene *scene, const char *path, s
     if (!use.rig)
         return NULL;
     char *file = sinew_path_is_builtin(path) ? NULL : realpath(path, NULL);
-    use.origin = sinew_rig_origin_of_file(file ? file : path, file, &scene->assets);
+    use.origin = sinew_rig_origin_of_file(path, file, &scene->assets);
     free(file);
 
     char *stem = sinew_name_from_path(path);

@@ -21,13 +21,8 @@ static bool blame(const builder *b, const cJSON *place) {
 
 /* Takes `params`, which stand at `place` in the file. */
 static bool call(const builder *b, const char *name, cJSON *params, const cJSON *place) {
-    const sinew_room_method *method = sinew_room_method_find(name);
     sinew_rig_finder finder = sinew_scene_finder(b->scene);
-    sinew_command *command = sinew_command_for_scene(method, params, &finder, b->err);
-    bool made = command && method->apply(b->room, command, b->err);
-    if (command)
-        sinew_command_free(command);
-    return made || blame(b, place);
+    return sinew_command_run_for_scene(b->room, name, params, &finder, b->err) || blame(b, place);
 }
 
 static bool add_thing(const builder *b, const sinew_scene_kind *kind, const cJSON *thing) {
@@ -73,10 +68,13 @@ static bool add_part(const builder *b, const cJSON *thing, const cJSON *name, co
     }
     if (part->shape == SINEW_PART_CALL || !cJSON_IsArray(given))
         return call_on(b, name, part, given);
-    bool added = true;
-    for (const cJSON *item = given->child; item && added; item = item->next)
-        added = call_on(b, name, part, item);
-    return added;
+    for (const cJSON *item = given->child; item; item = item->next) {
+        if (!call_on(b, name, part, item))
+            return false;
+        if (part->check_item && !part->check_item(given, item, b->err))
+            return blame(b, item);
+    }
+    return true;
 }
 
 static const cJSON *first_of(const cJSON *list) {

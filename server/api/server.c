@@ -18,7 +18,8 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_liste
                         const sinew_assets *assets, sinew_error *err) {
     static const sinew_net_handlers handlers = {sinew_client_opened, sinew_client_message, sinew_client_ended,
                                                 sinew_client_closed, sinew_pages_find};
-    *server = (sinew_server){.loop = loop, .assets = assets};
+    *server = (sinew_server){.loop = loop, .assets = assets, .next_turn.data = server};
+    uv_idle_init(loop, &server->next_turn);
     sinew_pages_prepare(server);
     server->listener = sinew_listener_open(loop, listen, &handlers, server, err);
     if (server->listener)
@@ -37,6 +38,8 @@ void sinew_server_stop(sinew_server *server) {
     sinew_rooms_close_all(server);
     if (runtime)
         sinew_runtime_stop(runtime);
+    sinew_clients_resume(server);
+    uv_close((uv_handle_t *)&server->next_turn, NULL);
     if (server->listener)
         sinew_listener_close(server->listener);
     server->listener = NULL;

@@ -3,7 +3,7 @@
 bool sinew_json_keep_differences(cJSON *before, cJSON *after) {
     for (cJSON *member = before->child, *next = NULL; member; member = next) {
         next = member->next;
-        if (cJSON_Compare(member, sinew_json_get(after, member->string), true)) {
+        if (sinew_json_equal(member, sinew_json_get(after, member->string))) {
             cJSON_DeleteItemFromObjectCaseSensitive(after, member->string);
             cJSON_Delete(cJSON_DetachItemViaPointer(before, member));
         }
@@ -21,7 +21,7 @@ static bool is_record_list(const cJSON *json) {
 /* The record of `list` that has the same name as `record`, or NULL. */
 static const cJSON *namesake(const cJSON *list, const cJSON *record) {
     for (const cJSON *item = list->child; item; item = item->next) {
-        if (cJSON_Compare(item->child, record->child, true))
+        if (sinew_json_equal(item->child, record->child))
             return item;
     }
     return NULL;
@@ -30,7 +30,7 @@ static const cJSON *namesake(const cJSON *list, const cJSON *record) {
 static cJSON *revert_records(const cJSON *current, const cJSON *before, const cJSON *after) {
     cJSON *list = cJSON_CreateArray();
     for (const cJSON *item = before->child; item; item = item->next) {
-        bool untouched = cJSON_Compare(item, namesake(after, item), true);
+        bool untouched = sinew_json_equal(item, namesake(after, item));
         const cJSON *kept = untouched ? namesake(current, item) : item;
         if (kept)
             cJSON_AddItemToArray(list, cJSON_Duplicate(kept, true));

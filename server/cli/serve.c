@@ -1,5 +1,6 @@
 #include <signal.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #include "protocol/memory.h"
 #include "server/api/opening.h"
@@ -25,8 +26,18 @@ typedef struct daemon_state {
     int status;
 } daemon_state;
 
+/* No tick is interrupted, and one can be made to take hours. */
+static void give_up_stopping(int number) {
+    static const char message[] = "sinew: error: a tick or a load was still running 10 s after the stop\n";
+    (void)number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(SINEW_EXIT_BAD_INPUT);
+}
+
 static void stop_now(uv_idle_t *stopper) {
     daemon_state *state = stopper->data;
+    signal(SIGALRM, give_up_stopping);
+    alarm(10);
     /* With the handlers gone, a second signal ends the process at once. */
     for (size_t i = 0; i < SINEW_COUNT(stop_signals); i++)
         uv_close((uv_handle_t *)&state->signals[i], NULL);

@@ -12,8 +12,9 @@
 
 /* All in nanoseconds. */
 static const uint64_t never = UINT64_MAX;
-static const uint64_t step_slice = 500000;           /* of a long room.step, before the other rooms get a turn */
-static const uint64_t mailbox_retry = 1000000;       /* while the loop catches up */
+static const uint64_t turn_length = 500000;       /* of commands or a long room.step, before the other rooms get one */
+static const uint64_t closing_grace = 1000000000; /* for a removed room to finish what it was asked before */
+static const uint64_t mailbox_retry = 1000000;    /* while the loop catches up */
 static const uint64_t warning_interval = 5000000000; /* between complaints about one room */
 
 typedef struct hosted_room {
@@ -22,12 +23,13 @@ typedef struct hosted_room {
 
     /* Under the thread's lock. */
     sinew_command_queue inbox;
-    bool close_asked;
+    uint64_t asked_to_close_by;
 
     /* The thread's own. */
     sinew_room *room;
     sinew_command_queue waiting;
-    bool closing;
+    size_t batch_output; /* bytes, of the message that is being applied */
+    uint64_t close_by;
     sinew_pacer pacer; /* it starts anew when its rate is not the room's */
     uint64_t next_warning;
 } hosted_room;
@@ -62,7 +64,7 @@ static void ask_to_close(sinew_room_link *link) {
     hosted_room *hosted = (hosted_room *)link;
     hosted->thread->load--;
     uv_mutex_lock(&hosted->thread->lock);
-    hosted->close_asked = true;
+    hosted->asked_to_close_by = uv_hrtime() + closing_grace;
     poke_and_unlock(hosted->thread);
 }
 
@@ -81,7 +83,7 @@ static bool wait_for_work(sinew_tick_thread *thread, uint64_t wake_at) {
     for (size_t i = 0; thread->poked && i < thread->rooms.count; i++) {
         hosted_room *hosted = thread->rooms.items[i];
         sinew_command_queue_join(&hosted->waiting, &hosted->inbox);
-        hosted->closing = hosted->close_asked;
+        hosted->close_by = hosted->asked_to_close_by;
     }
     thread->poked = false;
     bool running = !thread->stop_asked;
@@ -89,23 +91,43 @@ static bool wait_for_work(sinew_tick_thread *thread, uint64_t wake_at) {
     return running;
 }
 
-static void apply_waiting(hosted_room *hosted) {
-    while (!hosted->room->stepping && hosted->waiting.first)
-        sinew_room_apply(hosted->room, sinew_command_queue_take(&hosted->waiting));
+static bool has_work(const hosted_room *hosted) {
+    return hosted->room->stepping || hosted->waiting.first;
+}
+
+static void apply_next(hosted_room *hosted) {
+    sinew_room *room = hosted->room;
+    sinew_command *command = sinew_command_queue_take(&hosted->waiting);
+    size_t before = room->outbox.bytes;
+    if (!command->follows)
+        hosted->batch_output = 0;
+    if (hosted->batch_output > SINEW_MAX_BATCH_OUTPUT)
+        sinew_room_refuse(room, command, SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_OUTPUT);
+    else
+        sinew_room_apply(room, command);
+    hosted->batch_output += room->outbox.bytes - before;
+}
+
+/* Between two messages it stops at `end`, so that ticks go on through a flood, or while the loop is behind. */
+static void apply_waiting(hosted_room *hosted, sinew_mailbox *mailbox, uint64_t end) {
+    for (bool first = true; !hosted->room->stepping && hosted->waiting.first; first = false) {
+        if (!hosted->waiting.first->follows && (sinew_mailbox_is_full(mailbox) || (!first && uv_hrtime() >= end)))
+            return;
+        apply_next(hosted);
+    }
 }
 
 /* Each of these two gives a room one turn, and returns when it wants the next. */
 
-static uint64_t serve_manual(hosted_room *hosted, sinew_mailbox *mailbox) {
+static uint64_t serve_manual(hosted_room *hosted, sinew_mailbox *mailbox, uint64_t end) {
     sinew_room *room = hosted->room;
-    uint64_t end = uv_hrtime() + step_slice;
     hosted->pacer.rate = 0;
     while (room->stepping) {
         /* Nothing presses a manual room, so it waits for the loop and leaves out no frame. */
         if (sinew_mailbox_is_full(mailbox))
             return end + mailbox_retry;
         sinew_room_tick(room, true);
-        apply_waiting(hosted);
+        apply_waiting(hosted, mailbox, end);
         if (uv_hrtime() >= end)
             return end;
     }
@@ -133,10 +155,19 @@ static uint64_t serve_live(hosted_room *hosted, sinew_mailbox *mailbox) {
 static void retire(hosted_room *hosted, sinew_mailbox *mailbox) {
     sinew_room_close(hosted->room);
     while (hosted->waiting.first)
-        sinew_room_refuse(hosted->room, sinew_command_queue_take(&hosted->waiting), "the server is stopping");
+        sinew_room_refuse(hosted->room, sinew_command_queue_take(&hosted->waiting), SINEW_ERROR_BAD_STATE,
+                          "the room has closed");
     sinew_mailbox_send(mailbox, &hosted->room->outbox);
     sinew_room_free(hosted->room);
     free(hosted);
+}
+
+static uint64_t serve_room(hosted_room *hosted, sinew_mailbox *mailbox) {
+    uint64_t end = uv_hrtime() + turn_length;
+    apply_waiting(hosted, mailbox, end);
+    uint64_t next = hosted->room->manual ? serve_manual(hosted, mailbox, end) : serve_live(hosted, mailbox);
+    uint64_t for_commands = sinew_mailbox_is_full(mailbox) ? end + mailbox_retry : 0;
+    return hosted->waiting.first && for_commands < next ? for_commands : next;
 }
 
 static uint64_t serve_rooms(sinew_tick_thread *thread) {
@@ -144,10 +175,8 @@ static uint64_t serve_rooms(sinew_tick_thread *thread) {
     size_t kept = 0;
     for (size_t i = 0; i < thread->rooms.count; i++) {
         hosted_room *hosted = thread->rooms.items[i];
-        apply_waiting(hosted);
-        uint64_t next =
-            hosted->room->manual ? serve_manual(hosted, thread->mailbox) : serve_live(hosted, thread->mailbox);
-        if (hosted->closing && !hosted->room->stepping) {
+        uint64_t next = serve_room(hosted, thread->mailbox);
+        if (hosted->close_by != never && (!has_work(hosted) || uv_hrtime() >= hosted->close_by)) {
             retire(hosted, thread->mailbox);
             continue;
         }
@@ -197,6 +226,7 @@ sinew_room_link *sinew_tick_thread_open_room(sinew_tick_thread *thread, const ch
     hosted_room *hosted = sinew_alloc(1, sizeof *hosted);
     hosted->link = (sinew_room_link){submit, ask_to_close};
     hosted->thread = thread;
+    hosted->close_by = hosted->asked_to_close_by = never;
     hosted->room = sinew_room_new(name, rate, manual);
     thread->load++;
 

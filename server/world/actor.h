@@ -43,8 +43,9 @@ struct sinew_actor {
     char *rig_name;
     sinew_rig_use source; /* holds its rig */
     sinew_skinning skinning;
-    uint64_t owner; /* the only client that may change it, or 0 */
-    cJSON *data;    /* owned, or NULL */
+    bool placed_by_hand; /* a client placed it last, and no timed call since */
+    uint64_t owner;      /* the only client that may change it, or 0 */
+    cJSON *data;         /* owned, or NULL */
     sinew_news news;
 };
 

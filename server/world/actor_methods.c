@@ -3,6 +3,11 @@
 
 #include "server/world/describe.h"
 
+/* It leaves room for the levels of a saved state or a scene that hold it. */
+enum {
+    DATA_DEPTH = 32
+};
+
 typedef struct add_args {
     const char *actor;
     const char *rig;
@@ -23,7 +28,8 @@ static const sinew_param add_params[] = {
     {FIELD(scale), SINEW_NUMBER, SINEW_OPTIONAL, "By default the rig's `units`.", .min = 1e-6, .max = 1e6},
     {FIELD(skinning), SINEW_CHOICE, SINEW_DEFAULTED, "How its vertices follow its bones.",
      .choices = sinew_skinning_names},
-    {FIELD(data), SINEW_JSON, SINEW_OPTIONAL, "Anything; it is kept and shown to other clients."},
+    {FIELD(data), SINEW_JSON, SINEW_OPTIONAL,
+     "Any JSON, with numbers as doubles. It is kept and shown to other clients.", .max = DATA_DEPTH},
     {FIELD(owned), SINEW_BOOL, SINEW_DEFAULTED, "Only this connection may change the actor, which leaves with it."},
     {0},
 };
@@ -75,7 +81,7 @@ static const sinew_param set_params[] = {
     {FIELD(teleport), SINEW_BOOL, SINEW_DEFAULTED, "Carry springs along, so that this move adds no swing."},
     {FIELD(skinning), SINEW_CHOICE, SINEW_OPTIONAL, "How its vertices follow its bones.",
      .choices = sinew_skinning_names},
-    {FIELD(data), SINEW_JSON, SINEW_OPTIONAL, "Replaces the actor's data; null removes it."},
+    {FIELD(data), SINEW_JSON, SINEW_OPTIONAL, "Replaces the actor's data; null removes it.", .max = DATA_DEPTH},
     {0},
 };
 #undef FIELD
@@ -95,10 +101,15 @@ static bool set_actor(sinew_room *room, sinew_command *command, sinew_error *err
     if (!actor || !check_free_to_move(actor, command, err))
         return false;
     sinew_placement to = actor->placement;
-    if (sinew_command_has(command, "position"))
+    bool spared = room->seeking && actor->placed_by_hand;
+    bool position = !spared && sinew_command_has(command, "position");
+    bool rotation = !spared && sinew_command_has(command, "rotation");
+    if (position)
         memcpy(to.position, args->position, sizeof args->position);
-    if (sinew_command_has(command, "rotation"))
+    if (rotation)
         memcpy(to.rotation, args->rotation, sizeof args->rotation);
+    if (position || rotation)
+        actor->placed_by_hand = command->caller != SINEW_SCENE_CALLER;
     if (sinew_command_has(command, "scale"))
         to.scale = args->scale;
     if (sinew_command_has(command, "velocity"))

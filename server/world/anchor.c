@@ -19,23 +19,23 @@ bool sinew_anchor_resolve(const sinew_stage *stage, sinew_anchor_args args, sine
     return true;
 }
 
-sinew_placement sinew_anchor_in_pose(sinew_anchor anchor, const sinew_pose *pose) {
+sinew_placement sinew_bone_in_room(const sinew_placement *placement, const sinew_pose *pose, int index) {
     mat4 model;
     sinew_transform bone;
-    sinew_pose_bone_model(pose, anchor.bone, model);
+    sinew_pose_bone_model(pose, index, model);
     sinew_transform_from_matrix(model, &bone);
 
     sinew_placement rigid = {.scale = 1};
     for (int i = 0; i < 4; i++)
         rigid.rotation[i] = bone.rotation[i];
-    sinew_placement_rotation_out(&anchor.actor->shown, rigid.rotation, rigid.rotation);
+    sinew_placement_rotation_out(placement, rigid.rotation, rigid.rotation);
     sinew_rotation_normalise(rigid.rotation);
-    sinew_placement_to_room(&anchor.actor->shown, bone.translation, rigid.position);
+    sinew_placement_to_room(placement, bone.translation, rigid.position);
     return rigid;
 }
 
 sinew_placement sinew_anchor_in_room(sinew_anchor anchor) {
-    return sinew_anchor_in_pose(anchor, &anchor.actor->pose);
+    return sinew_bone_in_room(&anchor.actor->shown, &anchor.actor->pose, anchor.bone);
 }
 
 cJSON *sinew_anchor_describe(sinew_anchor anchor) {

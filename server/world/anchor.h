@@ -22,8 +22,8 @@ bool sinew_anchor_resolve(const sinew_stage *stage, sinew_anchor_args args, sine
 /* Its position and rotation as its actor was last posed. Scale is left out, so offsets from it stay in metres. */
 sinew_placement sinew_anchor_in_room(sinew_anchor anchor);
 
-/* The same, for another pose of its actor. */
-sinew_placement sinew_anchor_in_pose(sinew_anchor anchor, const sinew_pose *pose);
+/* The same, for any placement and pose. */
+sinew_placement sinew_bone_in_room(const sinew_placement *placement, const sinew_pose *pose, int index);
 
 /* null for the room. The caller frees it. */
 cJSON *sinew_anchor_describe(sinew_anchor anchor);

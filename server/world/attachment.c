@@ -66,7 +66,10 @@ void sinew_attachment_set(sinew_actor *prop, const sinew_attachment *attachment)
 }
 
 sinew_placement sinew_attachment_place(const sinew_actor *prop) {
-    sinew_placement frame = sinew_anchor_in_room(prop->attachment.frame);
+    return sinew_attachment_place_on(prop, sinew_anchor_in_room(prop->attachment.frame));
+}
+
+sinew_placement sinew_attachment_place_on(const sinew_actor *prop, sinew_placement frame) {
     sinew_placement placement = {.scale = prop->placement.scale};
     sinew_placement_point_out(&frame, prop->attachment.position, placement.position);
     sinew_placement_rotation_out(&frame, prop->attachment.rotation, placement.rotation);

@@ -34,5 +34,8 @@ void sinew_attachment_set(sinew_actor *prop, const sinew_attachment *attachment)
 /* Where its carrier's latest pose puts an attached actor, at its own scale. */
 sinew_placement sinew_attachment_place(const sinew_actor *prop);
 
+/* The same, if its frame were at `frame`. */
+sinew_placement sinew_attachment_place_on(const sinew_actor *prop, sinew_placement frame);
+
 /* null if it has none. The caller frees it. */
 cJSON *sinew_attachment_describe(const sinew_actor *prop);

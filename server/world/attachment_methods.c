@@ -11,6 +11,7 @@ static bool attach(sinew_room *room, sinew_command *command, sinew_error *err) {
     if (!prop || !sinew_attachment_plan(&room->stage, prop, args, &attachment, err))
         return false;
     sinew_attachment_set(prop, &attachment);
+    prop->placed_by_hand = false;
     memset(prop->velocity, 0, sizeof prop->velocity);
     sinew_actor_teleport(prop, sinew_attachment_place(prop));
     sinew_watch_actor(room, prop, SINEW_CHANGED);

@@ -58,6 +58,16 @@ sinew_command *sinew_command_for_scene(const sinew_room_method *method, cJSON *p
     return NULL;
 }
 
+bool sinew_command_run_for_scene(sinew_room *room, const char *name, cJSON *params, const sinew_rig_finder *finder,
+                                 sinew_error *err) {
+    sinew_command *command = sinew_command_for_scene(sinew_room_method_find(name), params, finder, err);
+    if (!command)
+        return false;
+    bool applied = command->method->apply(room, command, err);
+    sinew_command_free(command);
+    return applied;
+}
+
 void sinew_command_free(sinew_command *command) {
     for (size_t i = 0; i < command->rigs.count; i++) {
         sinew_rig_use *use = command->rigs.items[i];

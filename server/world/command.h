@@ -8,6 +8,10 @@
 /* The room that always exists, and that a call goes to unless it names another. */
 #define SINEW_MAIN_ROOM "main"
 
+/* A message's calls are not interrupted, so their answers cannot wait for the client to read. */
+#define SINEW_MAX_BATCH_OUTPUT ((size_t)32 << 20)
+#define SINEW_TOO_MUCH_OUTPUT "the batch has already made 32 MiB of answers; send this call in another"
+
 /* The caller of a scene's commands. No client has this number, so it can take no claimed target and no owned actor. */
 #define SINEW_SCENE_CALLER UINT64_MAX
 
@@ -41,6 +45,7 @@ struct sinew_command {
     uint64_t caller;    /* a client's number; never 0 */
     void *ticket;       /* the sender's own, to know the answer by */
     uint32_t unused_id; /* for a topic that it may open: unique in the server */
+    bool follows;       /* it came in one message with the one before it, and no tick may part them */
     cJSON *params;      /* owned; may be NULL */
     void *args;         /* owned; `params` as the method's struct */
     sinew_list rigs;    /* of sinew_rig_use, each owned and holding its rig */
@@ -72,6 +77,11 @@ sinew_command *sinew_command_new(const sinew_room_method *method, cJSON *params,
 /* The same for a scene or a timed call, which can name no other room and own nothing. */
 sinew_command *sinew_command_for_scene(const sinew_room_method *method, cJSON *params, const sinew_rig_finder *finder,
                                        sinew_error *err);
+
+/* Makes such a command of the method `name`, and applies it at once, unanswered. */
+bool sinew_command_run_for_scene(sinew_room *room, const char *name, cJSON *params, const sinew_rig_finder *finder,
+                                 sinew_error *err);
+
 void sinew_command_free(sinew_command *command);
 
 /* Whether the parameter was given, as something other than null. */

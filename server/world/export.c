@@ -98,7 +98,7 @@ static cJSON *export_actor(const sinew_room *room, const sinew_actor *actor, rig
     }
     cJSON *layers = cJSON_CreateArray();
     for (int i = 0; i < actor->layers.count; i++) {
-        cJSON *play = sinew_layer_export(actor, &actor->layers.items[i]);
+        cJSON *play = sinew_layer_export(&actor->layers.items[i], sinew_room_time(room));
         if (play)
             cJSON_AddItemToArray(layers, as_params("actor.play", play));
     }
@@ -148,12 +148,30 @@ static cJSON *export_call_params(const sinew_room *copy, const sinew_cue *cue) {
     cJSON *params = cJSON_CreateObject();
     add_in_order(params, method->params, cue->params, false);
     if (method->takes_solver_params) {
-        const sinew_actor *actor = sinew_map_get(&copy->stage.actor_names, sinew_json_get(params, "actor")->valuestring);
+        const sinew_actor *actor =
+            sinew_map_get(&copy->stage.actor_names, sinew_json_get(params, "actor")->valuestring);
         int index = sinew_solver_index(actor, sinew_json_get(params, "solver")->valuestring);
         const sinew_solver *solver = actor->solvers.items[index];
         add_in_order(params, solver->type->params, cue->params, strcmp(method->name, "solver.set") == 0);
     }
     return params;
+}
+
+/* Gives the copy the layers that the file will give, which have no history. */
+static void play_as_exported(sinew_room *copy, const cJSON *actors) {
+    copy->stage.playhead = (sinew_playhead){0};
+    const cJSON *json = actors->child;
+    for (size_t i = 0; i < copy->stage.actors.count; i++, json = json->next) {
+        sinew_actor *actor = copy->stage.actors.items[i];
+        sinew_layers_free(&actor->layers);
+        const cJSON *layers = sinew_json_get(json, "layers");
+        for (const cJSON *layer = layers ? layers->child : NULL; layer; layer = layer->next) {
+            cJSON *params = cJSON_Duplicate(layer, true);
+            cJSON_AddStringToObject(params, "actor", actor->name);
+            sinew_error played_before;
+            sinew_command_run_for_scene(copy, "actor.play", params, NULL, &played_before);
+        }
+    }
 }
 
 /* Makes the calls, to find those that work. */
@@ -187,7 +205,7 @@ static cJSON *export_outline(const sinew_room *room) {
 static sinew_room *rewound_copy(const sinew_room *room, sinew_error *err) {
     sinew_room *copy = sinew_state_copy_room(room, err);
     if (copy)
-        sinew_script_rewind(copy, -INFINITY);
+        sinew_script_rewind(copy);
     return copy;
 }
 
@@ -204,6 +222,8 @@ cJSON *sinew_room_export(const sinew_room *room, sinew_error *err) {
     cJSON *targets = cJSON_CreateArray();
     for (size_t i = 0; i < start->stage.targets.count; i++)
         cJSON_AddItemToArray(targets, export_target(start, start->stage.targets.items[i]));
+    if (copy)
+        play_as_exported(copy, actors);
     cJSON *calls = copy ? export_calls(copy, &rigs) : NULL;
 
     cJSON *scene = export_outline(room);

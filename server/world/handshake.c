@@ -22,7 +22,7 @@ static const sinew_ref *ref_called(const sinew_solver *solver, const char *key) 
     return (const sinew_ref *)((const char *)solver->params + sinew_params_find(solver->type->params, key)->offset);
 }
 
-/* The last pull that takes `frame` along whole, as it is on that bone or one above it. */
+/* The last pull that takes `frame` along whole, as it is on that bone, one above it, or one that carries it. */
 static pull pull_on(sinew_anchor frame, double time) {
     const sinew_actor *actor = frame.actor;
     for (size_t i = actor && frame.bone >= 0 ? actor->solvers.count : 0; i-- > 0;) {
@@ -36,7 +36,7 @@ static pull pull_on(sinew_anchor frame, double time) {
             return (pull){
                 solver->targets.items[target->index], {frame.actor, tip}, ref_called(solver, "root")->index, weight};
     }
-    return (pull){0};
+    return actor ? pull_on(actor->attachment.frame, time) : (pull){0};
 }
 
 /* The target's own pull, if following frames and pulls from the target leads back to it. */
@@ -54,12 +54,26 @@ bool sinew_handshake_holds(const sinew_target *target, double time) {
     return close_loop(target, time).target != NULL;
 }
 
-/* It lasts until the next one. */
-static sinew_pose pose_before_solvers(sinew_room *room, sinew_actor *actor, double time) {
-    sinew_pose pose = {.rig = actor->pose.rig, .groups = room->scratch.unsolved};
-    sinew_pose_reset(&pose);
-    sinew_actor_animate(room, actor, time, &pose);
-    return pose;
+/* An actor as it is before any solver, its carriers' too. It lasts until the next one. */
+typedef struct unsolved {
+    sinew_placement placement;
+    sinew_pose pose;
+} unsolved;
+
+static sinew_placement bone_of(const unsolved *actor, int bone) {
+    return sinew_bone_in_room(&actor->placement, &actor->pose, bone);
+}
+
+static unsolved before_solvers(sinew_room *room, sinew_actor *actor, double time) {
+    unsolved result = {actor->shown, {.rig = actor->pose.rig, .groups = room->scratch.unsolved}};
+    sinew_anchor frame = actor->attachment.frame;
+    if (frame.actor) {
+        unsolved carrier = before_solvers(room, frame.actor, time);
+        result.placement = sinew_attachment_place_on(actor, bone_of(&carrier, frame.bone));
+    }
+    sinew_pose_reset(&result.pose);
+    sinew_actor_animate(room, actor, time, &result.pose);
+    return result;
 }
 
 /* One hand's part in a loop. */
@@ -68,12 +82,12 @@ typedef struct approach {
     sinew_ball reach; /* with `goal` as its origin */
 } approach;
 
-static sinew_ball reach_of(pull own, const sinew_pose *pose) {
-    sinew_placement joint = sinew_anchor_in_pose(own.tip, pose);
+static sinew_ball reach_of(pull own, const unsolved *actor) {
+    sinew_placement joint = bone_of(actor, own.tip.bone);
     double length = 0;
-    for (sinew_anchor above = own.tip; above.bone != own.root;) {
-        above.bone = pose->rig->bones[above.bone].parent;
-        sinew_placement next = sinew_anchor_in_pose(above, pose);
+    for (int bone = own.tip.bone; bone != own.root;) {
+        bone = actor->pose.rig->bones[bone].parent;
+        sinew_placement next = bone_of(actor, bone);
         length += sinew_distance(joint.position, next.position);
         joint = next;
     }
@@ -83,12 +97,12 @@ static sinew_ball reach_of(pull own, const sinew_pose *pose) {
 /* Takes the tip of `own` a `share` of the way to its target. */
 static approach go_part_way(sinew_room *room, pull own, double share, double time) {
     const sinew_target *target = own.target;
-    sinew_pose pose = pose_before_solvers(room, target->frame.actor, time);
-    sinew_placement frame = sinew_anchor_in_pose(target->frame, &pose);
-    pose = pose_before_solvers(room, own.tip.actor, time);
-    sinew_placement tip = sinew_anchor_in_pose(own.tip, &pose);
+    unsolved actor = before_solvers(room, target->frame.actor, time);
+    sinew_placement frame = bone_of(&actor, target->frame.bone);
+    actor = before_solvers(room, own.tip.actor, time);
+    sinew_placement tip = bone_of(&actor, own.tip.bone);
 
-    approach result = {target->place, reach_of(own, &pose)};
+    approach result = {target->place, reach_of(own, &actor)};
     sinew_goal *goal = &result.goal;
     if (goal->has_rotation) {
         sinew_placement_rotation_out(&frame, goal->rotation, goal->rotation);

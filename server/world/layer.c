@@ -68,10 +68,10 @@ static void export_blend_start(const sinew_course *course, cJSON *json) {
         cJSON_AddNumberToObject(json, "phase", phase);
 }
 
-cJSON *sinew_layer_export(const sinew_actor *actor, const sinew_layer *layer) {
-    (void)actor;
-    const sinew_play *play = &layer->plays[layer->play_count - 1];
-    const sinew_course *course = &play->courses[play->course_count - 1];
+cJSON *sinew_layer_export(const sinew_layer *layer, double time) {
+    sinew_showing current = sinew_layer_current(layer, time);
+    const sinew_play *play = current.play;
+    const sinew_course *course = current.course;
     if (!play->motion)
         return NULL;
     cJSON *all = write_settings(layer, play->motion, course);

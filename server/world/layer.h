@@ -12,9 +12,9 @@ cJSON *sinew_layer_save(const sinew_layer *layer);
 /* Adds the layer, or fails and changes nothing. */
 bool sinew_layer_restore(sinew_actor *actor, const cJSON *saved, sinew_error *err);
 
-/* The parameters of actor.play, without `actor` or defaults, that when given at time 0 play what the layer's latest
- * play does once its fades are over. NULL if the layer is stopped. */
-cJSON *sinew_layer_export(const sinew_actor *actor, const sinew_layer *layer);
+/* The parameters of actor.play, without `actor` or defaults, that when given at time 0 play what the layer plays at
+ * `time` does once its fades are over. NULL if the layer is stopped then. */
+cJSON *sinew_layer_export(const sinew_layer *layer, double time);
 
 /* Moves the actor by its root motion, for the step that ends at `time`. Call it before the placement is shown. */
 void sinew_actor_follow_clips(sinew_room *room, sinew_actor *actor, double time);

@@ -4,18 +4,24 @@
 
 #include "protocol/memory.h"
 
-void sinew_outbox_add(sinew_outbox *outbox, sinew_post post) {
+static void append(sinew_outbox *outbox, sinew_post post) {
     if (outbox->count == outbox->capacity) {
         outbox->capacity = 2 * outbox->capacity + 16;
         outbox->posts = sinew_resize(outbox->posts, outbox->capacity, sizeof *outbox->posts);
     }
     outbox->posts[outbox->count++] = post;
+}
+
+void sinew_outbox_add(sinew_outbox *outbox, sinew_post post) {
+    append(outbox, post);
     outbox->bytes += post.blob ? post.blob->bytes.size : 0;
+    outbox->bytes += post.command ? sinew_json_weight(post.command->result) : 0;
 }
 
 void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from) {
     for (size_t i = 0; i < from->count; i++)
-        sinew_outbox_add(outbox, from->posts[i]);
+        append(outbox, from->posts[i]);
+    outbox->bytes += from->bytes;
     from->count = 0;
     from->bytes = 0;
 }

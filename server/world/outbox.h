@@ -24,7 +24,7 @@ typedef struct sinew_outbox {
     sinew_post *posts;
     size_t count;
     size_t capacity;
-    size_t bytes; /* in the blobs */
+    size_t bytes; /* in the blobs, and about what the answers will take */
 } sinew_outbox;
 
 void sinew_outbox_add(sinew_outbox *outbox, sinew_post post);

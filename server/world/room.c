@@ -24,7 +24,7 @@ sinew_room *sinew_room_new(const char *name, double rate, bool manual) {
 
 void sinew_room_close(sinew_room *room) {
     if (room->stepping)
-        sinew_room_refuse(room, room->stepping, "the room closed before its last tick");
+        sinew_room_refuse(room, room->stepping, SINEW_ERROR_BAD_STATE, "the room closed before its last tick");
     room->stepping = NULL;
     sinew_watch_room_gone(room);
     sinew_members_close(&room->watchers, &room->outbox);
@@ -82,14 +82,15 @@ static void answer(sinew_room *room, sinew_command *command) {
 void sinew_room_apply(sinew_room *room, sinew_command *command) {
     assert(!room->stepping);
     command->tick = room->tick;
+    sinew_undo_close(room, command);
     if (command->method->apply(room, command, &command->error))
         command->error.code = SINEW_OK;
     if (room->stepping != command)
         answer(room, command);
 }
 
-void sinew_room_refuse(sinew_room *room, sinew_command *command, const char *reason) {
-    sinew_error_set(&command->error, SINEW_ERROR_BAD_STATE, "%s", reason);
+void sinew_room_refuse(sinew_room *room, sinew_command *command, sinew_error_code code, const char *reason) {
+    sinew_error_set(&command->error, code, "%s", reason);
     answer(room, command);
 }
 

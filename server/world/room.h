@@ -75,7 +75,7 @@ void sinew_room_free(sinew_room *room);
 void sinew_room_apply(sinew_room *room, sinew_command *command);
 
 /* Answers a command, which it takes, with an error, without applying it. */
-void sinew_room_refuse(sinew_room *room, sinew_command *command, const char *reason);
+void sinew_room_refuse(sinew_room *room, sinew_command *command, sinew_error_code code, const char *reason);
 
 /* One whole tick: the timeline and its calls, the step, then changes for watchers, a frame for each stream that is due
  * (unless `frames` is false), and the answer to a room.step that it completes. */

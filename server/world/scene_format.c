@@ -1,6 +1,6 @@
 #include "server/world/scene_format.h"
 
-#include "server/world/room.h"
+#include "server/world/target.h"
 
 static const sinew_param record = {.type = SINEW_JSON}; /* checked as it is read */
 
@@ -22,10 +22,35 @@ const sinew_param sinew_scene_params[] = {
 };
 #undef FIELD
 
+static double number_or_zero(const cJSON *object, const char *key) {
+    return sinew_params_has(object, key) ? sinew_json_get(object, key)->valuedouble : 0;
+}
+
+static bool check_layer(const cJSON *list, const cJSON *item, sinew_error *err) {
+    double layer = number_or_zero(item, "layer");
+    for (const cJSON *earlier = list->child; earlier != item; earlier = earlier->next) {
+        if (number_or_zero(earlier, "layer") == layer)
+            return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "layer %g is taken; give this one another \"layer\"", layer);
+    }
+    return true;
+}
+
+static bool check_tween(const cJSON *list, const cJSON *item, sinew_error *err) {
+    if (item == cJSON_GetArrayItem(list, SINEW_MAX_TWEENS))
+        return sinew_fail(err, SINEW_ERROR_LIMIT, "a target takes %d tweens; use \"keys\", or timed calls",
+                          SINEW_MAX_TWEENS);
+    if (item == list->child)
+        return true;
+    double before = number_or_zero(item->prev, "start");
+    return number_or_zero(item, "start") > before + SINEW_TIME_SLACK ||
+           sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                      "parameter \"start\": must be after %g, when the tween before starts", before);
+}
+
 static const sinew_scene_part actor_parts[] = {
     {"attach", "actor.attach", SINEW_PART_CALL, true, "As for actor.attach."},
     {"velocity", "actor.set", SINEW_PART_VALUE, true},
-    {"layers", "actor.play", SINEW_PART_CALLS, false, "Each as for actor.play."},
+    {"layers", "actor.play", SINEW_PART_CALLS, false, "Each as for actor.play, on a layer of its own.", check_layer},
     {"bones", "bone.set", SINEW_PART_CALLS, false, "Each as for bone.set."},
     {"morphs", "morph.set", SINEW_PART_VALUE},
     {"solvers", "solver.add", SINEW_PART_CALLS, true, "Each as for solver.add, in running order."},
@@ -33,7 +58,8 @@ static const sinew_scene_part actor_parts[] = {
 };
 
 static const sinew_scene_part target_parts[] = {
-    {"tween", "target.tween", SINEW_PART_CALL_OR_CALLS, false, "As for target.tween, or several by rising start."},
+    {"tween", "target.tween", SINEW_PART_CALL_OR_CALLS, false, "As for target.tween, or several by rising start.",
+     check_tween},
     {0},
 };
 

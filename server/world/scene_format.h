@@ -39,6 +39,8 @@ typedef struct sinew_scene_part {
     sinew_part_shape shape;
     bool after_posing; /* it looks at where bones are, so it waits until the clips have posed them */
     const char *doc;
+    /* Optional. Refuses an item, which has passed its method, that would undo an earlier one of its list. */
+    bool (*check_item)(const cJSON *list, const cJSON *item, sinew_error *err);
 } sinew_scene_part;
 
 enum {

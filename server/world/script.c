@@ -6,7 +6,6 @@
 #include "protocol/memory.h"
 #include "server/world/actor.h"
 #include "server/world/target.h"
-#include "server/world/undo.h"
 
 #define FIELD(name) SINEW_FIELD(sinew_cue_args, name)
 const sinew_param sinew_cue_params[] = {
@@ -36,16 +35,21 @@ sinew_command *sinew_cue_command(const sinew_cue_args *args, const sinew_rig_fin
     return command;
 }
 
+/* Puts it after all that are no later, but not before `first`. */
+static void insert_by_time(sinew_list *cues, size_t first, sinew_cue *cue) {
+    size_t at = cues->count;
+    while (at > first && ((const sinew_cue *)cues->items[at - 1])->time > cue->time)
+        at--;
+    sinew_list_insert(cues, at, cue);
+}
+
 sinew_cue *sinew_script_add(sinew_script *script, const sinew_cue_args *args, const sinew_rig_use *rig) {
     sinew_cue *cue = sinew_alloc(1, sizeof *cue);
     *cue = (sinew_cue){args->time, sinew_room_method_find(args->method), cJSON_Duplicate(args->params, true),
                        .ordinal = script->cues.count};
     if (rig)
         cue->rig = sinew_rig_use_retain(rig);
-    size_t at = script->cues.count;
-    while (at > 0 && ((const sinew_cue *)script->cues.items[at - 1])->time > cue->time)
-        at--;
-    sinew_list_insert(&script->cues, at, cue);
+    insert_by_time(&script->cues, script->made, cue);
     return cue;
 }
 
@@ -53,11 +57,11 @@ void sinew_script_free(sinew_script *script) {
     for (size_t i = 0; i < script->cues.count; i++) {
         sinew_cue *cue = script->cues.items[i];
         cJSON_Delete(cue->params);
-        cJSON_Delete(cue->undo);
         sinew_rig_use_release(&cue->rig);
         free(cue);
     }
     sinew_list_free(&script->cues);
+    sinew_undo_free(&script->undo);
     script->made = 0;
 }
 
@@ -71,9 +75,7 @@ static bool make(sinew_room *room, sinew_cue *cue, sinew_error *err) {
     sinew_command *command = sinew_command_for_scene(cue->method, cJSON_Duplicate(cue->params, true), &finder, err);
     if (!command)
         return false;
-    sinew_undo_note note = sinew_undo_begin(room, command);
-    bool made = cue->method->apply(room, command, err);
-    cue->undo = sinew_undo_finish(room, &note, &cue->rig);
+    bool made = sinew_undo_apply(room, command, err);
     sinew_command_free(command);
     return made;
 }
@@ -96,16 +98,15 @@ bool sinew_script_make_next(sinew_room *room, sinew_error *err) {
     return made;
 }
 
-void sinew_script_rewind(sinew_room *room, double time) {
+void sinew_script_rewind(sinew_room *room) {
     sinew_script *script = &room->stage.script;
-    for (; script->made > 0; script->made--) {
-        sinew_cue *cue = script->cues.items[script->made - 1];
-        if (cue->time <= time)
-            return;
-        sinew_undo_apply(room, cue->undo, &cue->rig);
-        cJSON_Delete(cue->undo);
-        cue->undo = NULL;
-    }
+    sinew_undo_take_back(room);
+    script->made = 0;
+
+    /* One that was scheduled late was made out of turn. This sorts them in place. */
+    size_t count = script->cues.count;
+    for (script->cues.count = 0; script->cues.count < count;)
+        insert_by_time(&script->cues, 0, script->cues.items[script->cues.count]);
 }
 
 cJSON *sinew_cue_describe(const sinew_cue *cue) {

@@ -1,8 +1,8 @@
-/* A room's timed calls. Each is made when the timeline reaches its time, and remembers how to be taken back, so that a
- * seek or a loop finds the room as the call did. */
+/* A room's timed calls. Each is made when the timeline reaches its time. A seek or a loop takes them all back, so that
+ * each finds the room as it did before. */
 #pragma once
 
-#include "server/world/command.h"
+#include "server/world/undo.h"
 
 enum {
     SINEW_MAX_CUES = 10000
@@ -20,15 +20,15 @@ typedef struct sinew_cue {
     double time;
     const sinew_room_method *method;
     cJSON *params;     /* owned */
-    cJSON *undo;       /* owned; NULL until it has been made, or if it failed */
-    sinew_rig_use rig; /* held: that of the actor that it adds, or has removed; else zeroed */
+    sinew_rig_use rig; /* held: that of the actor that it adds; else zeroed */
     size_t ordinal;    /* how many were scheduled before it */
 } sinew_cue;
 
 /* Zeroed, it is empty. */
 typedef struct sinew_script {
-    sinew_list cues; /* of sinew_cue, owned, by time and then in the order given */
-    size_t made;     /* the cues before this one are behind the playhead */
+    sinew_list cues; /* of sinew_cue, owned: those that were made, and then the rest by time and in the order given */
+    size_t made;
+    sinew_undo undo;
 } sinew_script;
 
 bool sinew_method_can_be_timed(const sinew_room_method *method);
@@ -36,7 +36,7 @@ bool sinew_method_can_be_timed(const sinew_room_method *method);
 /* The command that a timed call would be, which checks all that can be checked without a room. */
 sinew_command *sinew_cue_command(const sinew_cue_args *args, const sinew_rig_finder *finder, sinew_error *err);
 
-/* Adds a call that has passed that, after all whose time is no later. `rig` may be NULL. */
+/* Adds a call that has passed that. One whose time is past is the next to be made. `rig` may be NULL. */
 sinew_cue *sinew_script_add(sinew_script *script, const sinew_cue_args *args, const sinew_rig_use *rig);
 void sinew_script_free(sinew_script *script);
 
@@ -46,8 +46,8 @@ const sinew_cue *sinew_script_due(const sinew_script *script, double time);
 /* Makes the next call as if the room were at exactly its time. */
 bool sinew_script_make_next(sinew_room *room, sinew_error *err);
 
-/* Takes back the calls that were made after `time`, latest first. */
-void sinew_script_rewind(sinew_room *room, double time);
+/* Takes back all that were made. */
+void sinew_script_rewind(sinew_room *room);
 
 /* As room.schedule's parameters, and an array of them. The caller frees each. */
 cJSON *sinew_cue_describe(const sinew_cue *cue);

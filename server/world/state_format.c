@@ -53,6 +53,7 @@ const sinew_param sinew_saved_room_params[] = {
     {FIELD(actors), SINEW_LIST, .max = SINEW_MAX_ACTORS, .inner = &record},
     {FIELD(targets), SINEW_LIST, .max = SINEW_MAX_TARGETS, .inner = &record},
     {FIELD(calls), SINEW_LIST, .max = SINEW_MAX_CUES, .inner = &record},
+    {FIELD(undo), SINEW_LIST, .inner = &record},
     {0},
 };
 #undef FIELD
@@ -66,6 +67,7 @@ const sinew_param sinew_saved_actor_params[] = {
     {FIELD(shown), SINEW_OBJECT, .inner = placement},
     {FIELD(velocity), SINEW_VEC3},
     {FIELD(skinning), SINEW_CHOICE, .choices = sinew_skinning_names},
+    {FIELD(placed_by_hand), SINEW_BOOL},
     {FIELD(owned), SINEW_BOOL},
     {FIELD(data), SINEW_JSON, SINEW_OPTIONAL},
     {FIELD(attach), SINEW_JSON, SINEW_OPTIONAL},
@@ -105,7 +107,24 @@ const sinew_param sinew_saved_target_params[] = {
 const sinew_param sinew_saved_call_params[] = {
     {FIELD(call), SINEW_OBJECT, .inner = sinew_cue_params},
     {FIELD(rig_hash), SINEW_NAME, SINEW_OPTIONAL},
-    {FIELD(undo), SINEW_LIST, SINEW_OPTIONAL, .inner = &record},
+    {0},
+};
+#undef FIELD
+
+static const char *const note_kinds[] = {"actor", "target", NULL};
+
+#define FIELD(name) #name, offsetof(sinew_saved_note, note.name)
+const sinew_param sinew_saved_note_params[] = {
+    {FIELD(kind), SINEW_CHOICE, .choices = note_kinds},
+    {FIELD(name), SINEW_NAME},
+    {FIELD(before), SINEW_MAP, SINEW_OPTIONAL, .inner = &record},
+    {FIELD(after), SINEW_MAP, SINEW_OPTIONAL, .inner = &record},
+    {FIELD(gone), SINEW_BOOL},
+    {FIELD(removed), SINEW_BOOL},
+    {FIELD(index), SINEW_INT, .max = 1e9},
+    {FIELD(moved), SINEW_BOOL},
+    {FIELD(place), SINEW_OBJECT, .inner = placement},
+    {SINEW_FIELD(sinew_saved_note, rig_hash), SINEW_NAME, SINEW_OPTIONAL},
     {0},
 };
 #undef FIELD

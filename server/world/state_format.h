@@ -14,6 +14,7 @@ typedef struct sinew_saved_room {
     const cJSON *actors;
     const cJSON *targets;
     const cJSON *calls;
+    const cJSON *undo;
 } sinew_saved_room;
 
 typedef struct sinew_saved_actor {
@@ -24,6 +25,7 @@ typedef struct sinew_saved_actor {
     sinew_placement shown;
     double velocity[3];
     int skinning;
+    bool placed_by_hand;
     bool owned;
     const cJSON *data;
     const cJSON *attach;
@@ -54,14 +56,19 @@ typedef struct sinew_saved_target {
 typedef struct sinew_saved_call {
     sinew_cue_args call;
     const char *rig_hash;
-    const cJSON *undo;
 } sinew_saved_call;
+
+typedef struct sinew_saved_note {
+    sinew_undo_note note; /* its text and JSON are borrowed */
+    const char *rig_hash;
+} sinew_saved_note;
 
 extern const sinew_param sinew_saved_room_params[];
 extern const sinew_param sinew_saved_actor_params[];
 extern const sinew_param sinew_saved_solver_params[];
 extern const sinew_param sinew_saved_target_params[];
 extern const sinew_param sinew_saved_call_params[];
+extern const sinew_param sinew_saved_note_params[];
 
 typedef bool (*sinew_record_reader)(void *user, const cJSON *record, sinew_error *err);
 

@@ -80,6 +80,7 @@ sinew_actor *sinew_actor_read(const sinew_room *room, sinew_stage *stage, const 
     for (int i = 0; i < 3; i++)
         actor->velocity[i] = saved.velocity[i];
     actor->skinning = (sinew_skinning)saved.skinning;
+    actor->placed_by_hand = saved.placed_by_hand;
     actor->owner = saved.owned ? owner : 0;
     actor->data = cJSON_Duplicate(saved.data, true);
 

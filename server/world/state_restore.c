@@ -68,7 +68,22 @@ static bool read_call(void *user, const cJSON *json, sinew_error *err) {
     if (!checked)
         return false;
     sinew_command_free(checked);
-    sinew_script_add(&r->stage.script, &saved.call, rig.rig ? &rig : NULL)->undo = cJSON_Duplicate(saved.undo, true);
+    sinew_script_add(&r->stage.script, &saved.call, rig.rig ? &rig : NULL);
+    return true;
+}
+
+static bool read_note(void *user, const cJSON *json, sinew_error *err) {
+    restorer *r = user;
+    sinew_saved_note saved = {0};
+    if (!sinew_params_read(sinew_saved_note_params, NULL, json, &saved, err))
+        return false;
+    sinew_undo_note *note = sinew_undo_add(&r->stage.script.undo, saved.note.kind, saved.note.name);
+    saved.note.name = note->name;
+    *note = saved.note;
+    note->before = cJSON_Duplicate(note->before, true);
+    note->after = cJSON_Duplicate(note->after, true);
+    if (saved.rig_hash)
+        note->rig = sinew_rig_use_retain(next_rig(r));
     return true;
 }
 
@@ -116,6 +131,11 @@ bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sin
         if (hash && !find_rig(command, finder, name, hash, err))
             return false;
     }
+    for (const cJSON *note = saved.undo->child; note; note = note->next) {
+        const char *hash = text_of(note, "rig_hash");
+        if (hash && !find_rig(command, finder, text_of(sinew_json_get(note, "before"), "rig"), hash, err))
+            return false;
+    }
     return true;
 }
 
@@ -133,7 +153,7 @@ static bool read_stage(restorer *r, const cJSON *state, sinew_error *err) {
     r->stage.loop = saved.loop;
     r->stage.script.made = (size_t)saved.calls_made;
     return sinew_saved_each(saved.targets, read_target, r, err) && sinew_saved_each(saved.actors, read_actor, r, err) &&
-           sinew_saved_each(saved.calls, read_call, r, err) &&
+           sinew_saved_each(saved.calls, read_call, r, err) && sinew_saved_each(saved.undo, read_note, r, err) &&
            sinew_saved_each(saved.targets, read_target_frame, r, err) &&
            sinew_saved_each(saved.actors, read_attachment, r, err);
 }
@@ -161,6 +181,11 @@ sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err) {
         sinew_cue *cue = room->stage.script.cues.items[i];
         if (cue->rig.rig)
             sinew_list_add(&lender.rigs, &cue->rig);
+    }
+    for (size_t i = 0; i < room->stage.script.undo.notes.count; i++) {
+        sinew_undo_note *note = room->stage.script.undo.notes.items[i];
+        if (note->rig.rig)
+            sinew_list_add(&lender.rigs, &note->rig);
     }
     sinew_room *copy = sinew_room_new(room->name, room->rate, room->manual);
     cJSON *state = sinew_state_save(room);

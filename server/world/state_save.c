@@ -46,6 +46,7 @@ cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
         .shown = actor->shown,
         .velocity = {actor->velocity[0], actor->velocity[1], actor->velocity[2]},
         .skinning = (int)actor->skinning,
+        .placed_by_hand = actor->placed_by_hand,
         .owned = actor->owner != 0,
         .data = actor->data,
     };
@@ -72,10 +73,17 @@ cJSON *sinew_target_save(const sinew_target *target) {
     return json;
 }
 
+static const char *hash_or_null(const sinew_rig_use *use) {
+    return use->rig ? use->rig->hash.text : NULL;
+}
+
 static cJSON *save_call(const sinew_cue *cue) {
-    sinew_saved_call saved = {
-        {cue->time, cue->method->spec.name, cue->params}, cue->rig.rig ? cue->rig.rig->hash.text : NULL, cue->undo};
+    sinew_saved_call saved = {{cue->time, cue->method->spec.name, cue->params}, hash_or_null(&cue->rig)};
     return new_record(sinew_saved_call_params, &saved);
+}
+
+static cJSON *save_note(const sinew_undo_note *note) {
+    return new_record(sinew_saved_note_params, &(sinew_saved_note){*note, hash_or_null(&note->rig)});
 }
 
 cJSON *sinew_state_save(const sinew_room *room) {
@@ -92,6 +100,9 @@ cJSON *sinew_state_save(const sinew_room *room) {
     cJSON *calls = cJSON_AddArrayToObject(state, "calls");
     for (size_t i = 0; i < stage->script.cues.count; i++)
         cJSON_AddItemToArray(calls, save_call(stage->script.cues.items[i]));
+    cJSON *notes = cJSON_AddArrayToObject(state, "undo");
+    for (size_t i = 0; i < stage->script.undo.notes.count; i++)
+        cJSON_AddItemToArray(notes, save_note(stage->script.undo.notes.items[i]));
     return state;
 }
 

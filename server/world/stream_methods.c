@@ -70,7 +70,7 @@ static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_
     cJSON_DeleteItemFromObjectCaseSensitive(request, "window");
     for (size_t i = 0; i < room->streams.count; i++) {
         sinew_stream *stream = room->streams.items[i];
-        if (cJSON_Compare(stream->request, request, true)) {
+        if (sinew_json_equal(stream->request, request)) {
             cJSON_Delete(request);
             return stream;
         }

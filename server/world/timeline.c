@@ -56,7 +56,7 @@ void sinew_timeline_advance(sinew_room *room) {
     double time = sinew_room_time(room);
     if (moves && !room->seeking && stage->loop > 0 && time >= stage->loop - SINEW_TIME_SLACK) {
         sinew_clips_end_round(room);
-        sinew_script_rewind(room, -INFINITY);
+        sinew_script_rewind(room);
         sinew_clips_carry_over(room);
         for_each_solver(room, forget_late_fade);
         time = fmax(fmod(time + SINEW_TIME_SLACK, stage->loop) - SINEW_TIME_SLACK, 0);
@@ -133,7 +133,7 @@ void sinew_timeline_seek(sinew_room *room, double time, double preroll) {
     start.steps -= steps;
 
     room->seeking = true;
-    sinew_script_rewind(room, -INFINITY);
+    sinew_script_rewind(room);
     for_each_solver(room, forget_jump);
     replay_calls(room, sinew_playhead_time(start, room->rate));
     stage->playhead = start;

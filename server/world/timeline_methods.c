@@ -1,4 +1,6 @@
 /* A room's time: stepping, pausing, seeking, looping and timed calls. */
+#include <string.h>
+
 #include "server/world/describe.h"
 #include "server/world/timeline.h"
 
@@ -53,9 +55,16 @@ static const sinew_param seek_params[] = {
     {0},
 };
 
+/* Steps of one actor. A seek is not interrupted, so it holds up the other rooms of its thread. */
+static const double most_preroll_work = 1e6;
+
 static bool seek(sinew_room *room, sinew_command *command, sinew_error *err) {
-    (void)err;
     const seek_args *args = command->args;
+    double steps = fmin(args->preroll, args->time) * room->rate;
+    if (steps * (double)room->stage.actors.count > most_preroll_work)
+        return sinew_fail(err, SINEW_ERROR_LIMIT, "parameter \"preroll\": with %zu actors at %g Hz it may be %.3g s",
+                          room->stage.actors.count, room->rate,
+                          most_preroll_work / (double)room->stage.actors.count / room->rate);
     sinew_room_seek(room, args->time, args->preroll);
     command->result = sinew_room_describe_time(room);
     return true;
@@ -86,17 +95,24 @@ static bool check_call(sinew_command *command, const sinew_rig_finder *finder, s
     return true;
 }
 
+static void hand_over_actor(sinew_room *room, const cJSON *params) {
+    sinew_actor *actor = sinew_map_get(&room->stage.actor_names, sinew_json_get(params, "actor")->valuestring);
+    if (actor && (sinew_params_has(params, "position") || sinew_params_has(params, "rotation")))
+        actor->placed_by_hand = false;
+}
+
+/* What a client set by hand gives way to a call that it schedules later. */
 static bool schedule(sinew_room *room, sinew_command *command, sinew_error *err) {
     const sinew_cue_args *args = command->args;
     sinew_script *script = &room->stage.script;
     if (script->cues.count >= SINEW_MAX_CUES)
         return sinew_fail(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d timed calls", SINEW_MAX_CUES);
-    /* One in the past takes its place among the others, and the next tick makes them all again. */
-    sinew_script_rewind(room, args->time);
     const sinew_cue *cue = sinew_script_add(script, args, command->rigs.count > 0 ? command->rigs.items[0] : NULL);
     sinew_target *target = sinew_target_named_by(&room->stage, cue->method, cue->params);
     if (target)
         target->by_hand = false;
+    if (strcmp(args->method, "actor.set") == 0)
+        hand_over_actor(room, args->params);
     return true;
 }
 
@@ -133,7 +149,7 @@ const sinew_room_method sinew_timeline_methods[] = {
       .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(sinew_cue)},
      schedule,
      check_call},
-    {{"room.scheduled", "Lists the timed calls, by time.", "`{calls}`"}, list_calls},
+    {{"room.scheduled", "Lists the timed calls, in the order in which they are made.", "`{calls}`"}, list_calls},
     {{"room.unschedule", "Drops all timed calls. What they have done stays.", .role = SINEW_ROLE_CONTROL,
       .effect = SINEW_EFFECT_DURABLE},
      unschedule},

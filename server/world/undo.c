@@ -1,175 +1,198 @@
 #include "server/world/undo.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "protocol/memory.h"
 #include "server/base/json_revert.h"
-#include "server/world/put_back.h"
 #include "server/world/state_records.h"
 
-enum {
-    ACTOR,
-    TARGET
-};
-static const char *const kinds[] = {"actor", "target", NULL};
-
-typedef struct change {
-    int kind;
-    const char *name;
-    int index;           /* its place among its kind, for one that is gone */
-    const cJSON *before; /* NULL if the call added it */
-    const cJSON *after;  /* NULL if the call removed it */
-} change;
-
-#define FIELD(name) SINEW_FIELD(change, name)
-static const sinew_param change_params[] = {
-    {FIELD(kind), SINEW_CHOICE, .choices = kinds}, {FIELD(name), SINEW_NAME},
-    {FIELD(index), SINEW_INT, .max = 1e9},         {FIELD(before), SINEW_JSON, SINEW_OPTIONAL},
-    {FIELD(after), SINEW_JSON, SINEW_OPTIONAL},    {0},
-};
-#undef FIELD
-
 static void *find(const sinew_stage *stage, int kind, const char *name) {
-    return sinew_map_get(kind == ACTOR ? &stage->actor_names : &stage->target_names, name);
+    return sinew_map_get(kind == SINEW_NOTE_ACTOR ? &stage->actor_names : &stage->target_names, name);
 }
 
-/* NULL if there is no such thing. */
-static cJSON *record_of(const sinew_stage *stage, int kind, const char *name) {
-    const void *thing = find(stage, kind, name);
-    if (!thing)
-        return NULL;
-    return kind == ACTOR ? sinew_actor_save(thing, false) : sinew_target_save(thing);
+static cJSON *record_of(int kind, const void *thing) {
+    return kind == SINEW_NOTE_ACTOR ? sinew_actor_save(thing, false) : sinew_target_save(thing);
 }
 
-static void add_change(cJSON *changes, const sinew_stage *stage, int kind, const char *name, cJSON *before) {
-    const sinew_list *all = kind == ACTOR ? &stage->actors : &stage->targets;
-    const void *thing = find(stage, kind, name);
-    int index = 0;
-    while (before && all->items[index] != thing)
-        index++;
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(change_params, &(change){kind, name, index}, json);
-    if (before)
-        cJSON_AddItemToObject(json, "before", before);
-    cJSON_AddItemToArray(changes, json);
+static void free_note(sinew_undo_note *note) {
+    cJSON_Delete(note->before);
+    cJSON_Delete(note->after);
+    sinew_rig_use_release(&note->rig);
+    free(note->name);
+    free(note);
 }
 
-static void note_thing(cJSON *changes, const sinew_stage *stage, int kind, const char *name) {
-    add_change(changes, stage, kind, name, record_of(stage, kind, name));
-}
-
-/* An actor that goes lets go of its props and targets. */
-static void note_what_it_carries(cJSON *changes, const sinew_stage *stage, const sinew_actor *actor) {
-    for (size_t i = 0; i < stage->actors.count; i++) {
-        const sinew_actor *prop = stage->actors.items[i];
-        if (prop->attachment.frame.actor == actor)
-            note_thing(changes, stage, ACTOR, prop->name);
+sinew_undo_note *sinew_undo_add(sinew_undo *undo, int kind, const char *name) {
+    sinew_undo_note *note = sinew_alloc(1, sizeof *note);
+    *note = (sinew_undo_note){kind, sinew_copy_text(name), .place = SINEW_PLACEMENT_IDENTITY};
+    sinew_undo_note *old = sinew_map_get(&undo->by_name[kind], name);
+    if (old) {
+        sinew_map_remove(&undo->by_name[kind], name);
+        sinew_list_remove(&undo->notes, old);
+        free_note(old);
     }
-    for (size_t i = 0; i < stage->targets.count; i++) {
-        const sinew_target *target = stage->targets.items[i];
-        if (target->frame.actor == actor)
-            note_thing(changes, stage, TARGET, target->name);
-    }
+    sinew_list_add(&undo->notes, note);
+    sinew_map_put(&undo->by_name[kind], note->name, note);
+    return note;
 }
 
-sinew_undo_note sinew_undo_begin(const sinew_room *room, const sinew_command *command) {
-    const sinew_stage *stage = &room->stage;
-    sinew_undo_note note = {cJSON_CreateArray(), stage->targets.count};
-    int kind = sinew_params_find(command->method->spec.params, "actor") ? ACTOR : TARGET;
-    const char *name = cJSON_GetStringValue(sinew_json_get(command->params, kinds[kind]));
-    if (kind == ACTOR || find(stage, kind, name))
-        note_thing(note.changes, stage, kind, name);
+void sinew_undo_free(sinew_undo *undo) {
+    for (size_t i = 0; i < undo->notes.count; i++)
+        free_note(undo->notes.items[i]);
+    sinew_list_free(&undo->notes);
+    sinew_map_free(&undo->by_name[SINEW_NOTE_ACTOR]);
+    sinew_map_free(&undo->by_name[SINEW_NOTE_TARGET]);
+}
 
-    const sinew_actor *actor = kind == ACTOR ? find(stage, kind, name) : NULL;
-    if (actor && strcmp(command->method->spec.name, "actor.remove") == 0) {
-        note.rig = sinew_rig_use_retain(&actor->source);
-        note_what_it_carries(note.changes, stage, actor);
+bool sinew_undo_is_outdated(const sinew_room *room, const sinew_undo_note *note) {
+    return (find(&room->stage, note->kind, note->name) != NULL) == note->gone;
+}
+
+/* Leaves the record's scale as it is. */
+static void write_place(cJSON *record, const sinew_placement *place) {
+    cJSON *placement = sinew_json_get(record, "placement");
+    if (!sinew_json_get(placement, "position") || !sinew_json_get(placement, "rotation"))
+        return;
+    cJSON_ReplaceItemInObjectCaseSensitive(placement, "position", cJSON_CreateDoubleArray(place->position, 3));
+    cJSON_ReplaceItemInObjectCaseSensitive(placement, "rotation", cJSON_CreateDoubleArray(place->rotation, 4));
+}
+
+/* A target, and an actor that was removed, go back whole. */
+static bool goes_back_in_parts(const sinew_undo_note *note) {
+    return note->kind == SINEW_NOTE_ACTOR && note->before && !note->removed;
+}
+
+static void close_note(sinew_undo_note *note, const sinew_actor *actor) {
+    if (note->after || !goes_back_in_parts(note))
+        return;
+    note->after = sinew_actor_save(actor, false);
+    write_place(note->before, &actor->placement);
+    sinew_json_keep_differences(note->before, note->after);
+}
+
+cJSON *sinew_undo_earlier_record(const sinew_room *room, sinew_undo_note *note) {
+    const sinew_actor *actor = goes_back_in_parts(note) ? find(&room->stage, note->kind, note->name) : NULL;
+    cJSON *record = actor ? sinew_actor_save(actor, false) : cJSON_Duplicate(note->before, true);
+    if (actor) {
+        close_note(note, actor);
+        sinew_json_revert(record, note->before, note->after);
+        write_place(record, &actor->placement);
+        note->moved = note->moved && !actor->placed_by_hand;
+    }
+    if (note->moved)
+        write_place(record, &note->place);
+    return record;
+}
+
+/* The thing's note, with its whole record from before the calls. */
+static sinew_undo_note *open_note(sinew_room *room, int kind, const char *name) {
+    sinew_undo *undo = &room->stage.script.undo;
+    sinew_undo_note *note = sinew_map_get(&undo->by_name[kind], name);
+    if (!note || sinew_undo_is_outdated(room, note)) {
+        const void *thing = find(&room->stage, kind, name);
+        note = sinew_undo_add(undo, kind, name);
+        note->before = thing ? record_of(kind, thing) : NULL;
+        note->gone = !thing;
+    } else if (note->after) {
+        cJSON *record = sinew_undo_earlier_record(room, note);
+        cJSON_Delete(note->before);
+        cJSON_Delete(note->after);
+        note->before = record;
+        note->after = NULL;
     }
     return note;
 }
 
-/* Adds what the thing has become. Returns whether that is anything new. */
-static bool finish_change(const sinew_stage *stage, cJSON *json) {
-    change noted;
-    sinew_error cannot_fail;
-    sinew_params_read(change_params, NULL, json, &noted, &cannot_fail);
-    cJSON *before = sinew_json_get(json, "before");
-    cJSON *after = record_of(stage, noted.kind, noted.name);
-    if (!after)
-        return before != NULL;
-    cJSON_AddItemToObject(json, "after", after);
-    /* A target goes back whole, as a tween that the call gave it will go on to move it. */
-    return !before || noted.kind == TARGET || sinew_json_keep_differences(before, after);
+/* An actor that goes lets go of its props and targets. */
+static void note_what_it_carries(sinew_room *room, const sinew_actor *actor) {
+    for (size_t i = 0; i < actor->props.count; i++)
+        open_note(room, SINEW_NOTE_ACTOR, ((const sinew_actor *)actor->props.items[i])->name);
+    for (size_t i = 0; i < room->stage.targets.count; i++) {
+        const sinew_target *target = room->stage.targets.items[i];
+        if (target->frame.actor == actor)
+            open_note(room, SINEW_NOTE_TARGET, target->name);
+    }
 }
 
-cJSON *sinew_undo_finish(const sinew_room *room, sinew_undo_note *note, sinew_rig_use *rig) {
-    const sinew_stage *stage = &room->stage;
-    for (size_t i = note->target_count; i < stage->targets.count; i++)
-        add_change(note->changes, stage, TARGET, ((const sinew_target *)stage->targets.items[i])->name, NULL);
-    for (cJSON *json = note->changes->child, *next = NULL; json; json = next) {
-        next = json->next;
-        if (!finish_change(stage, json))
-            cJSON_Delete(cJSON_DetachItemViaPointer(note->changes, json));
-    }
-    if (note->rig.rig) {
-        sinew_rig_use_release(rig);
-        *rig = note->rig;
-    }
-    if (note->changes->child)
-        return note->changes;
-    cJSON_Delete(note->changes);
-    return NULL;
+static int index_in(const sinew_list *list, const void *item) {
+    int index = 0;
+    while (list->items[index] != item)
+        index++;
+    return index;
 }
 
-/* The record that the thing is to have, or NULL if a client has since removed it, or made another of its name. */
-static cJSON *earlier_record(const sinew_stage *stage, const change *made) {
-    cJSON *record = record_of(stage, made->kind, made->name);
-    if (record && made->after && made->kind == ACTOR) {
-        sinew_json_revert(record, made->before, made->after);
-        return record;
+static bool apply_removal(sinew_room *room, sinew_command *command, sinew_undo_note *note, sinew_error *err) {
+    sinew_stage *stage = &room->stage;
+    const void *thing = find(stage, note->kind, note->name);
+    const sinew_actor *actor = note->kind == SINEW_NOTE_ACTOR ? thing : NULL;
+    int index = index_in(actor ? &stage->actors : &stage->targets, thing);
+    sinew_rig_use rig = actor ? sinew_rig_use_retain(&actor->source) : (sinew_rig_use){0};
+    if (actor)
+        note_what_it_carries(room, actor);
+    bool applied = command->method->apply(room, command, err);
+    if (!applied || note->removed || !note->before) {
+        sinew_rig_use_release(&rig);
+        return applied;
     }
-    bool as_it_was_left = (record != NULL) == (made->after != NULL);
-    cJSON_Delete(record);
-    return as_it_was_left ? cJSON_Duplicate(made->before, true) : NULL;
+    note->removed = true;
+    note->index = index;
+    note->rig = rig;
+    sinew_list_remove(&stage->script.undo.notes, note);
+    sinew_list_add(&stage->script.undo.notes, note);
+    return true;
 }
 
-static void undo_actor(sinew_room *room, const change *made, const sinew_rig_use *rig) {
-    sinew_actor *actor = find(&room->stage, ACTOR, made->name);
-    if (actor && actor->owner != 0)
+static bool same_place(const sinew_placement *a, const sinew_placement *b) {
+    bool same = sinew_distance(a->position, b->position) == 0;
+    for (int i = 0; i < 4; i++)
+        same = same && a->rotation[i] == b->rotation[i];
+    return same;
+}
+
+static bool apply_change(sinew_room *room, sinew_command *command, sinew_undo_note *note, sinew_error *err) {
+    const sinew_actor *actor = goes_back_in_parts(note) ? find(&room->stage, note->kind, note->name) : NULL;
+    sinew_actor was = actor ? *actor : (sinew_actor){0};
+    bool applied = command->method->apply(room, command, err);
+    bool moved = actor && (!same_place(&was.placement, &actor->placement) ||
+                           was.attachment.frame.actor != actor->attachment.frame.actor);
+    if (moved && !note->moved) {
+        note->moved = true;
+        note->place = was.placement;
+    }
+    return applied;
+}
+
+static void note_new_target(sinew_undo *undo, const sinew_target *target) {
+    sinew_undo_note *note = sinew_map_get(&undo->by_name[SINEW_NOTE_TARGET], target->name);
+    if (note && note->gone)
+        note->gone = false;
+    else
+        sinew_undo_add(undo, SINEW_NOTE_TARGET, target->name);
+}
+
+bool sinew_undo_apply(sinew_room *room, sinew_command *command, sinew_error *err) {
+    sinew_stage *stage = &room->stage;
+    const sinew_method *method = &command->method->spec;
+    int kind = sinew_params_find(method->params, "actor") ? SINEW_NOTE_ACTOR : SINEW_NOTE_TARGET;
+    const char *name = sinew_json_get(command->params, kind == SINEW_NOTE_ACTOR ? "actor" : "target")->valuestring;
+    sinew_undo_note *note = open_note(room, kind, name);
+    size_t target_count = stage->targets.count;
+
+    bool removes = strcmp(method->name, "actor.remove") == 0 || strcmp(method->name, "target.remove") == 0;
+    bool applied = (removes && !note->gone ? apply_removal : apply_change)(room, command, note, err);
+    for (size_t i = target_count; i < stage->targets.count; i++)
+        note_new_target(&stage->script.undo, stage->targets.items[i]);
+    note->gone = !find(stage, kind, name);
+    return applied;
+}
+
+void sinew_undo_close(sinew_room *room, const sinew_command *command) {
+    const char *name = cJSON_GetStringValue(sinew_json_get(command->params, "actor"));
+    if (!name || command->method->spec.effect == SINEW_EFFECT_READ)
         return;
-    if (actor && !made->before) {
-        sinew_actor_remove(room, actor);
-        return;
-    }
-    cJSON *record = actor || rig->rig ? earlier_record(&room->stage, made) : NULL;
-    if (record)
-        sinew_actor_put_back(room, made->name, record, rig, (size_t)made->index);
-    cJSON_Delete(record);
-}
-
-static void undo_target(sinew_room *room, const change *made) {
-    sinew_target *target = find(&room->stage, TARGET, made->name);
-    if (target && (target->holder != 0 || target->by_hand))
-        return;
-    if (target && !made->before) {
-        if (target->users == 0)
-            sinew_target_remove(room, target);
-        return;
-    }
-    cJSON *record = earlier_record(&room->stage, made);
-    if (record)
-        sinew_target_put_back(room, made->name, record, (size_t)made->index);
-    cJSON_Delete(record);
-}
-
-void sinew_undo_apply(sinew_room *room, const cJSON *undo, const sinew_rig_use *rig) {
-    for (const cJSON *json = undo ? undo->child : NULL; json; json = json->next) {
-        change made;
-        sinew_error passed_over;
-        if (!sinew_params_read(change_params, NULL, json, &made, &passed_over))
-            continue;
-        if (made.kind == ACTOR)
-            undo_actor(room, &made, rig);
-        else
-            undo_target(room, &made);
-    }
+    sinew_undo_note *note = sinew_map_get(&room->stage.script.undo.by_name[SINEW_NOTE_ACTOR], name);
+    const sinew_actor *actor = note ? find(&room->stage, SINEW_NOTE_ACTOR, name) : NULL;
+    if (actor)
+        close_note(note, actor);
 }

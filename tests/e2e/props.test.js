@@ -148,6 +148,20 @@ test("they stay together and move smoothly while both actors do, in either order
   }
 });
 
+test("a hand that reaches for what the other hand holds is as steady", async (t) => {
+  const room = await withProps(t, "prop");
+  await shakeHands(room, {});
+  await room.call("actor.attach", { actor: "prop", frame: { actor: "a", bone: "rightHand" } });
+  await room.call("target.set", { target: "b", frame: { actor: "prop", bone: "dot" }, position: [0, 0, 0] });
+  await room.step();
+  const first = await hands(room);
+  assertNear(first[0], first[1], 1e-4, "the hands");
+  for (const ticks of [1, 1, 200]) {
+    await room.step(ticks);
+    assertNear((await hands(room)).flat(), first.flat(), 1e-6, `${ticks} ticks on`);
+  }
+});
+
 test("when the other actor leaves, the target freezes where it was", async (t) => {
   const room = await openRoom(t);
   await shakeHands(room, { clip: true, offset: [0, 0.05, 0] });

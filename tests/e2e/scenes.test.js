@@ -139,6 +139,23 @@ test("a room made by calls loads back with its clips where they were", async (t)
   assert.deepEqual(await shown(copy), await shownAt(room, 57 / 60));
 });
 
+test("an export has the clip that plays now, and only the calls that work with it", async (t) => {
+  const room = await openRoom(t);
+  await addPerformer(room, "a");
+  await room.step(120);
+  await room.call("actor.stop", { actor: "a" });
+  await room.call("room.schedule", { time: 1.5, method: "actor.play", params: { actor: "a", speed: 2 } });
+  for (const [time, layers, calls] of [
+    [1, [{ clip: "walk" }], 1],
+    [3, undefined, undefined],
+  ]) {
+    await room.call("room.seek", { time });
+    const scene = await room.call("room.export");
+    assert.deepEqual([scene.actors[0].layers, scene.calls?.length], [layers, calls]);
+    await room.client.call("room.load", { room: "copy", scene });
+  }
+});
+
 test("an export tells apart rigs that had one name, and leaves out calls that can no longer work", async (t) => {
   const room = await openRoom(t);
   for (const name of ["first", "second"]) {
@@ -165,7 +182,7 @@ test("an export has relative paths, and serves as it did", async (t) => {
     [save(join(cwd, "models"), "s.json", withModel("m.glb")), "models/m.glb", top],
     [save(cwd, "windows.json", withModel("models\\m.glb")), "models/m.glb", cwd],
     [join(elsewhere, "m.glb"), "../elsewhere/m.glb", cwd],
-    [save(elsewhere, "s.json", withModel("m.glb")), "m.glb", elsewhere],
+    [save(elsewhere, "s.json", withModel("m.glb")), "../elsewhere/m.glb", top],
   ]) {
     const server = await serve(t, [operand], { cwd });
     const { stdout } = await runSinew(["call", "room.export", "--pretty", "--server", server.url]);
@@ -246,6 +263,8 @@ const GOOD = `{
   ]
 }`;
 
+const LINE = '{ "to": [1, 1, 1], "duration": 1 }';
+
 // Each has the text to change, what it becomes, and how the error must start after the file's name.
 const FAULTS = [
   ['"version": 1,', '"version": 1', "3:3: bad JSON: "],
@@ -265,6 +284,12 @@ const FAULTS = [
   ['[{ "clip": "walk" }]', '{ "clip": "walk" }', "8:17: actors[1].layers: must be an array"],
   ['{ "clip": "walk" }', '"walk"', "8:18: actors[1].layers[0]: must be an object, with the parameters of actor.play"],
   ['{ "clip": "walk" }', '{ "clip": "walk", "actor": "é" }', '8:45: actors[1].layers[0]: parameter "actor" is not'],
+  ['{ "clip": "walk" }', '{ "clip": "walk" }, { "clip": "run" }', "8:38: actors[1].layers[1]: layer 0 is taken"],
+  [
+    /"tween": \{.*?\] \} \}/s,
+    `"tween": [${LINE}, ${LINE}] }`,
+    '11:78: targets[0].tween[1]: parameter "start": must be after 0',
+  ],
   ['"leftHand"', '"paw"', '9:63: actors[1].solvers[0]: two_bone solver "s": parameter "tip": '],
   ["[1, 1, 1]", "[1, 1e999, 1]", '12:81: parameter "targets": item 0: parameter "tween": parameter "keys": item 1: '],
   ["[1, 1, 1]", '"up"', '12:77: targets[0].tween: parameter "keys": item 1: parameter "position": must be 3 numbers'],

@@ -160,6 +160,73 @@ test("taking a call back keeps what a client has changed beside it", async (t) =
   }
 });
 
+test("a seek replays a timed placement, unless a client has placed the actor since", async (t) => {
+  const room = await withPerformer(t);
+  await schedule(room, 1, "actor.set", { actor: "a", position: [5, 0, 0] });
+  const placeAt = async (time) => {
+    await room.call("room.seek", { time });
+    return (await room.call("actor.describe", { actor: "a" })).position[0];
+  };
+  assert.deepEqual([await placeAt(2), await placeAt(0), await placeAt(2)], [5, 0, 5]);
+  await room.call("actor.set", { actor: "a", position: [9, 0, 0] });
+  assert.deepEqual([await placeAt(2.5), await placeAt(0.5)], [9, 9]);
+  await room.step(60);
+  assert.equal(await placeAt(2), 5);
+});
+
+test("a call that is scheduled late is made at once, takes nothing back, and has its place after a seek", async (t) => {
+  const room = await withPerformer(t);
+  await schedule(room, 1, "actor.play", { actor: "a", clip: "run" });
+  await room.step(120);
+  await room.call("actor.play", { actor: "a", clip: "wave" });
+  await schedule(room, 0.5, "actor.set", { actor: "a", data: "late" });
+  await room.step();
+  const { layers, data } = await room.call("actor.describe", { actor: "a" });
+  assert.deepEqual([layers[0].clip, data], ["wave", "late"]);
+  await room.call("room.seek", { time: 0.75 });
+  assert.deepEqual(
+    (await room.call("room.scheduled")).calls.map(({ time }) => time),
+    [0.5, 1],
+  );
+  assert.equal(await clipOf(room, "a"), "walk");
+});
+
+test("what is kept to take calls back does not grow with their number", async (t) => {
+  const room = await openRoom(t);
+  const sizes = [];
+  for (const count of [10, 300]) {
+    const calls = Array.from({ length: count }, (_, time) => [
+      { time, method: "target.tween", params: { target: "t", to: [time, 0, 0], duration: 1 } },
+      { time, method: "actor.play", params: { actor: "a", clip: time % 2 ? "walk" : "run", fade: 0.3 } },
+    ]).flat();
+    const rigs = [{ rig: "figure", path: "builtin:mannequin" }];
+    const things = { actors: [{ actor: "a", rig: "figure" }], targets: [{ target: "t" }] };
+    await room.call("room.load", { scene: { version: 1, time: count, rigs, ...things, calls } });
+    sizes.push(JSON.stringify((await room.call("room.save")).state.undo).length);
+  }
+  assert.equal(sizes[1], sizes[0]);
+});
+
+test("deep data does not slow a timed call, and deeper data, which could not be restored, is refused", async (t) => {
+  const room = await withPerformer(t);
+  const nested = (depth) => (depth === 0 ? 1 : { a: nested(depth - 1) });
+  await room.call("actor.set", { actor: "a", data: nested(32) });
+  await schedule(room, 0, "actor.set", { actor: "a", position: [1, 0, 0] });
+  await room.step();
+  await room.call("room.restore", await room.call("room.save"));
+  await room.call("room.seek", { time: 0 });
+  assert.match((await room.refusal("actor.set", { actor: "a", data: nested(33) })).message, /deeper than 32/);
+});
+
+test("a preroll that would hold up other rooms for long is refused", async (t) => {
+  const room = await openRoom(t, { rate: 1000 });
+  await room.batch(Array.from({ length: 100 }, (_, index) => ["actor.add", { actor: `a${index}`, rig: "figure" }]));
+  assert.match(
+    (await room.refusal("room.seek", { time: 99, preroll: 60 })).message,
+    /100 actors at 1000 Hz it may be 10 s/,
+  );
+});
+
 test("a watcher hears once of each thing that a seek changes, and ends up with the room as it is", async (t) => {
   const room = await openRoom(t);
   await room.call("room.load", { scene: randomScene(2) });

@@ -123,7 +123,7 @@ static cJSON *export_layers(const test_room *t) {
     const sinew_actor *actor = test_actor(t, "a");
     cJSON *list = cJSON_CreateArray();
     for (int i = 0; i < actor->layers.count; i++)
-        cJSON_AddItemToArray(list, sinew_layer_export(actor, &actor->layers.items[i]));
+        cJSON_AddItemToArray(list, sinew_layer_export(&actor->layers.items[i], sinew_room_time(t->room)));
     return list;
 }
 

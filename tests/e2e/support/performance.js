@@ -15,7 +15,8 @@ function repeatableCalls(random, point) {
     () => ["target.set", { target: "hand", frame: { actor: "b", bone: "head" } }],
     () => ["target.tween", { target: "hand", to: point(), duration: random(), ease: "sine.inOut" }],
     () => ["actor.attach", { actor: "prop", frame: { actor: pick("a", "b"), bone: "leftHand" }, in_place: true }],
-    () => ["actor.detach", { actor: "prop" }],
+    () => ["actor.attach", { actor: "lying", frame: { actor: pick("a", "b"), bone: "head" }, in_place: true }],
+    () => ["actor.detach", { actor: pick("prop", "lying") }],
   ];
 }
 
@@ -23,7 +24,7 @@ export function randomScene(seed) {
   const random = seededRandom(seed * 7919);
   const point = () => [random() - 0.5, 0.8 + random(), random() - 0.5];
   const makers = repeatableCalls(random, point);
-  const calls = Array.from({ length: 14 }, () => {
+  const calls = Array.from({ length: 20 }, () => {
     const [method, params] = makers[Math.floor(random() * makers.length)]();
     return { time: Math.round(random() * LENGTH * 100) / 100, method, params };
   });
@@ -32,6 +33,9 @@ export function randomScene(seed) {
     { time: 1, method: "actor.add", params: { actor: "guest", rig: "figure", position: point() } },
     { time: 1.5, method: "solver.add", params: { ...foot, fade: 0.3 } },
     { time: 2, method: "actor.remove", params: { actor: "early" } },
+    { time: 2.2, method: "actor.add", params: { actor: "early", rig: "stick" } },
+    { time: 2.3, method: "target.remove", params: { target: "spare" } },
+    { time: 2.4, method: "target.add", params: { target: "spare", position: point() } },
     { time: 2.5, method: "solver.remove", params: { actor: "b", solver: "tail" } },
   );
   const tail = { solver: "tail", type: "spring", root: "tail1", tip: "tail6", stiffness: 40 };
@@ -48,6 +52,7 @@ export function randomScene(seed) {
     ],
     actors: [
       { actor: "prop", rig: "stick", attach: { frame: { actor: "a", bone: "rightHand" }, position: point() } },
+      { actor: "lying", rig: "stick", position: point() },
       { actor: "early", rig: "figure", layers: [{ clip: "run" }] },
       {
         actor: "a",
@@ -59,6 +64,7 @@ export function randomScene(seed) {
       { actor: "b", rig: "figure", position: point(), scale: 0.9, layers: [{ clip: "idle" }], solvers: [tail] },
     ],
     targets: [
+      { target: "spare" },
       { target: "hand", tween: { from: point(), to: point(), duration: 1, yoyo: true, loop: true } },
       { target: "hat", frame: { actor: "early", bone: "head" }, position: [0, 0.2, 0] },
     ],
