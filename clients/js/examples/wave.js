@@ -12,8 +12,14 @@ const [{ actor, position }] = (await client.call("actor.list")).actors;
 await client.call("solver.add", { actor, solver: "wave", type: "two_bone", tip, target: "wave", fade: 0.4 });
 await client.call("target.claim", { target: "wave" });
 
+// A solver outlives its client, so Ctrl-C must still reach the clean-up below.
+let interrupted = false;
+process.once("SIGINT", () => {
+  interrupted = true;
+});
+
 const [x, y, z] = position;
-for (let time = 0; time < Number(seconds); time += 1 / 60) {
+for (let time = 0; !interrupted && time < Number(seconds); time += 1 / 60) {
   client.notify("target.set", { target: "wave", position: [x + 0.45 + 0.12 * Math.sin(8 * time), y + 1.7, z + 0.2] });
   await sleep(1000 / 60);
 }

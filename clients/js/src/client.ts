@@ -1,7 +1,7 @@
 import { Connection } from "./connection.ts";
 import { RoomMirror } from "./mirror.ts";
 import { type ConnectOptions, DEFAULT_ADDRESS, openSocket, rootUrl, type Socket } from "./socket.ts";
-import { Stream, type StreamOptions } from "./stream.ts";
+import { type SharedStream, Stream, type StreamOptions } from "./stream.ts";
 import { DEFAULT_ROOM, type Format } from "./things.ts";
 
 /** A connection that also watches rooms and opens streams. */
@@ -9,7 +9,7 @@ export class Client extends Connection {
   readonly root: URL;
   // The server keeps one watch of a room, and one of each stream, however often this client asks for it.
   readonly #mirrors = new Set<RoomMirror>();
-  readonly #streams = new Set<{ id: number }>();
+  readonly #streams = new Map<{ id: number }, SharedStream>();
   // Requests still on their way. Letting go of something behind such a request could undo it.
   readonly #opening = new Set<Promise<unknown>>();
 
@@ -42,16 +42,22 @@ export class Client extends Connection {
     const { manualAck: _, ...params } = options;
     const release = (id: number) =>
       this.#afterOpening(() => {
-        if (![...this.#streams].some((stream) => stream.id === id)) this.notify("stream.close", { stream: id });
+        if (!this.#shared(id)) this.notify("stream.close", { stream: id });
       });
     return this.#track(
       this.request("stream.open", params, ({ stream: id }) => {
-        const stream = new Stream(this, id, options, () => release(id));
-        this.#streams.add(stream);
+        const shared = this.#shared(id) ?? { window: 0, acknowledged: -1 };
+        shared.window = options.window ?? 0;
+        const stream = new Stream(this, id, options, shared, () => release(id));
+        this.#streams.set(stream, shared);
         stream.on("close", () => this.#streams.delete(stream));
         return stream;
       }),
     );
+  }
+
+  #shared(id: number): SharedStream | undefined {
+    return [...this.#streams].find(([stream]) => stream.id === id)?.[1];
   }
 
   #track<T>(opening: Promise<T>): Promise<T> {

@@ -29,16 +29,22 @@ type Settled<Calls extends readonly Call[]> = { [I in keyof Calls]: PromiseSettl
 
 const NORMAL_CLOSURE = 1000;
 
-/** JSON would turn NaN and the infinities into null, which can pass for a value. */
-function refuseNonFinite(key: string, value: unknown): unknown {
+/** U+0000, or half of a surrogate pair. The server cannot read the call that holds one, or even tell which it was. */
+const UNREADABLE = /[\0\p{Surrogate}]/u;
+
+function refuseUnsendable(key: string, value: unknown): unknown {
+  // JSON would turn NaN and the infinities into null, which can pass for a value.
   if (typeof value === "number" && !Number.isFinite(value)) {
     throw new RangeError(`parameter "${key}" is ${value}, and only finite numbers can be sent`);
+  }
+  if (UNREADABLE.test(key) || (typeof value === "string" && UNREADABLE.test(value))) {
+    throw new RangeError(`parameter ${JSON.stringify(key)} holds U+0000 or half of a character, which cannot be sent`);
   }
   return value;
 }
 
 function encode(method: Method, params: unknown, id?: number): string {
-  return JSON.stringify({ jsonrpc: "2.0", id, method, params }, refuseNonFinite);
+  return JSON.stringify({ jsonrpc: "2.0", id, method, params }, refuseUnsendable);
 }
 
 /** JSON-RPC over an open WebSocket. */

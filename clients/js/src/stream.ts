@@ -10,20 +10,33 @@ export interface StreamOptions<F extends Format> extends StreamParams<F> {
   manualAck?: boolean;
 }
 
+/** What all of a client's streams of one id have in common. The server keeps the window that was asked for last. */
+export interface SharedStream {
+  window: number;
+  acknowledged: number;
+}
+
 /** A room's frames, decoded by the layout in force. */
 export class Stream<F extends Format = "matrices"> extends Subscription<{ layout: Layout; frame: Frame<F> }> {
   readonly id: number;
   readonly #connection: Connection;
   readonly #options: StreamOptions<F>;
+  readonly #shared: SharedStream;
   #layout: Layout | null = null;
   #latest: Frame<F> | null = null;
-  #acknowledged = -1;
 
-  constructor(connection: Connection, id: number, options: StreamOptions<F>, release: () => void) {
+  constructor(
+    connection: Connection,
+    id: number,
+    options: StreamOptions<F>,
+    shared: SharedStream,
+    release: () => void,
+  ) {
     super(connection, release);
     this.id = id;
     this.#connection = connection;
     this.#options = options;
+    this.#shared = shared;
     this.untilClosed(
       connection.on("stream.layout", (layout) => {
         if (layout.stream !== id) return;
@@ -53,8 +66,8 @@ export class Stream<F extends Format = "matrices"> extends Subscription<{ layout
 
   /** Says that a frame, and all before it, have been used. */
   ack({ tick }: { tick: number }): void {
-    if (this.closed || !this.#options.window || tick <= this.#acknowledged) return;
-    this.#acknowledged = tick;
+    if (this.closed || !this.#shared.window || tick <= this.#shared.acknowledged) return;
+    this.#shared.acknowledged = tick;
     this.#connection.notify("stream.ack", { stream: this.id, tick });
   }
 

@@ -195,3 +195,22 @@ test("the types list the methods that the server has", async (t) => {
   assert.deepEqual(typed.sort(), methods.map(({ name }) => name).sort());
   client.close();
 });
+
+test("a stream goes on after another of its id, which had a window, is closed", async (t) => {
+  const client = await connect((await serve(t)).url);
+  const plain = await client.openStream();
+  const windowed = await client.openStream({ window: 2 });
+  windowed.close();
+  const { tick } = await next(plain, "frame");
+  await next(plain, "frame", (frame) => frame.tick > tick + 10);
+  client.close();
+});
+
+test("text that the server could not read is refused before it is sent", async (t) => {
+  const client = await connect((await serve(t)).url);
+  for (const data of ["😀".slice(0, 1), "a\0", { "\0": 1 }]) {
+    await assert.rejects(client.call("actor.set", { actor: "mannequin", data }), /U\+0000 or half of a character/);
+  }
+  await client.call("actor.set", { actor: "mannequin", data: "😀" });
+  client.close();
+});
