@@ -4,6 +4,10 @@
 
 #include "server/anim/placement.h"
 
+/* Of a link's length. A smaller swing ends, as each link of a barely damped chain amplifies the one before, and the
+ * last would show the first one's rounding. */
+static const double least_swing = 1e-6;
+
 static double dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
@@ -51,7 +55,11 @@ static void hold_moving(const sinew_tether *tether, double stiffness, double dt,
     direction_to(tether, mass->position, along);
     drop_part_along(along, mass->velocity);
     double held = energy(tether, stiffness, mass);
-    if (held > budget) {
+    double least = least_swing * tether->length;
+    if (held < stiffness * least * least) {
+        memcpy(mass->position, tether->goal, sizeof mass->position);
+        memset(mass->velocity, 0, sizeof mass->velocity);
+    } else if (held > budget) {
         double share = sqrt(budget / held);
         draw_nearer(tether, share, mass->position);
         for (int i = 0; i < 3; i++)

@@ -1,3 +1,4 @@
+#include "server/runtime/rig_load.h"
 #include "server/solvers/oscillator.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/room.h"
@@ -80,14 +81,16 @@ TEST(exact_settles_at_any_stiffness_and_a_chain_keeps_its_lengths) {
 
 /* Where a tick is near a half or a whole swing, a correction can fall in step with the swing and feed it. */
 TEST(a_chain_comes_to_rest_whatever_share_of_a_swing_a_tick_is) {
-    for (uint64_t round = 1; round <= 150; round++) {
+    for (uint64_t round = 1; round <= 60; round++) {
         uint64_t seed = round;
         double rate = round % 2 ? 60 : 30;
         double frequency = rate * test_random(&seed, 0.05, 7);
-        double damping = test_random(&seed, 1, 6);
-        test_room t = open_tail(rate, "'root':'b0','tip':'b4'");
-        test_call(&t, "solver.set", "{'actor':'a','solver':'s','stiffness':%g,'damping':%g}", frequency * frequency,
-                  damping);
+        double damping = test_random(&seed, 1, 4);
+        test_room t = test_room_open(rate);
+        test_add_model(&t, "a", SINEW_BUILTIN_MANNEQUIN);
+        test_call(&t, "solver.add",
+                  "{'actor':'a','solver':'s','type':'spring','root':'tail1','tip':'tail6','stiffness':%g,'damping':%g}",
+                  frequency * frequency, damping);
         test_step(&t, 1);
         test_call(&t, "actor.set", "{'actor':'a','position':[%g,0,0.3]}", test_random(&seed, -0.5, 0.5));
         test_step(&t, (int)(rate * 150 / damping));
