@@ -5,7 +5,7 @@ import { test } from "node:test";
 import Ajv from "ajv";
 import { scratchFolder } from "./support/folder.js";
 import { seededRandom } from "./support/maths.js";
-import { randomScene, shown, shownAt } from "./support/performance.js";
+import { randomScene, shown, shownAt, spoilOneValue } from "./support/performance.js";
 import { addPerformer, openRoom, Visitor } from "./support/room.js";
 import { ROOT, runSinew, serve } from "./support/server.js";
 import { connectTcp } from "./support/tcp.js";
@@ -323,12 +323,6 @@ test("an error gives the file, the place in it and the cause, and changes nothin
   assert.match(stderr, /bad\.json:14:52: calls\[0\]\.params: no actor/);
 });
 
-/** Every place in a JSON value, as its parent and key. */
-function placesIn(value) {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.keys(value).flatMap((key) => [[value, key], ...placesIn(value[key])]);
-}
-
 test("whatever value is put wherever, a scene loads or is refused, and the schema refuses no scene that loads", async (t) => {
   const room = await openRoom(t);
   const response = await fetch(`${room.server.url}/scene.schema.json`);
@@ -338,13 +332,10 @@ test("whatever value is put wherever, a scene loads or is refused, and the schem
     assert.ok(isValid(scene), JSON.stringify(isValid.errors));
 
   const random = seededRandom(5);
-  const values = [0, -1, 1e30, 0.5, "", "a", "figure", true, [], {}, [[]], [{}], { extra: 1 }, undefined];
   const counts = { loaded: 0, caughtByBoth: 0 };
   for (let round = 0; round < 300; round++) {
     const scene = randomScene(1 + (round % 5));
-    const places = placesIn(scene);
-    const [parent, key] = places[Math.floor(random() * places.length)];
-    parent[key] = values[Math.floor(random() * values.length)];
+    spoilOneValue(scene, random);
     const { error } = await room.client.ask("room.load", { room: room.room, scene });
     const valid = isValid(JSON.parse(JSON.stringify(scene)));
     assert.ok(error || valid, `round ${round}: ${JSON.stringify(isValid.errors)}`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertNear, column, distance, seededRandom } from "./support/maths.js";
-import { LENGTH, randomScene, shown, shownAt } from "./support/performance.js";
+import { LENGTH, randomScene, shown, shownAt, spoilOneValue } from "./support/performance.js";
 import { addPerformer, openRoom } from "./support/room.js";
 
 const schedule = (room, time, method, params) => room.call("room.schedule", { time, method, params });
@@ -50,6 +50,29 @@ test("a room that is saved amid its timed calls goes on, and seeks, as one that 
     assert.equal(await copy.hash(), await room.hash(), `seed ${seed}`);
     assert.deepEqual(await shownAt(copy, 0.5), await shownAt(room, 0.5), `seed ${seed}`);
   }
+});
+
+test("a state whose notes on its timed calls are spoilt is refused, or plays and seeks on", async (t) => {
+  const room = await openRoom(t);
+  const random = seededRandom(13);
+  await room.call("room.load", { scene: randomScene(3) });
+  await room.step(135);
+  await room.call("actor.set", { actor: "a", data: "a client's own" });
+  const { state } = await room.call("room.save");
+  let restored = 0;
+  for (let round = 0; round < 120; round++) {
+    const undo = structuredClone(state.undo);
+    for (let count = round % 3; count >= 0; count--) spoilOneValue(undo, random);
+    const { error } = await room.client.ask("room.restore", { room: room.room, state: { ...state, undo } });
+    if (error) {
+      assert.match(error.message, /saved state/);
+      continue;
+    }
+    restored++;
+    await room.step(round % 2 ? 100 : 1);
+    assert.equal((await room.call("room.seek", { time: 3 })).time, 3);
+  }
+  assert.ok(restored > 40 && restored < 120, `${restored} were restored`);
 });
 
 test("a seek shows at once, starts springs at rest, and leaves placements and hand-set targets", async (t) => {

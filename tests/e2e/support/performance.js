@@ -86,3 +86,17 @@ export async function shownAt(room, time, preroll) {
   await room.call("room.seek", { time, preroll });
   return shown(room);
 }
+
+/** Every place in a JSON value, as its parent and key. */
+function placesIn(value) {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.keys(value).flatMap((key) => [[value, key], ...placesIn(value[key])]);
+}
+
+/** Replaces one value, anywhere in `json`, by one of any type, or by nothing. */
+export function spoilOneValue(json, random) {
+  const values = [0, -1, 1e30, 0.5, "", "a", "figure", true, false, [], {}, [[]], [{}], { extra: 1 }, undefined];
+  const places = placesIn(json);
+  const [parent, key] = places[Math.floor(random() * places.length)];
+  parent[key] = values[Math.floor(random() * values.length)];
+}
