@@ -333,7 +333,7 @@ test("whatever value is put wherever, a scene loads or is refused, and the schem
 
   const random = seededRandom(5);
   const counts = { loaded: 0, caughtByBoth: 0 };
-  for (let round = 0; round < 300; round++) {
+  for (let round = 0; round < 450; round++) {
     const scene = randomScene(1 + (round % 5));
     spoilOneValue(scene, random);
     const { error } = await room.client.ask("room.load", { room: room.room, scene });
