@@ -52,7 +52,6 @@ sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue
     while (commands->first) {
         sinew_command *command = sinew_command_queue_take(commands);
         sinew_room_handle *room = sinew_rooms_find(client->server, command->room, &command->error);
-        command->follows = room && room->gathered.first;
         sinew_command_queue_add(room ? &room->gathered : &homeless, command);
         if (room && !sinew_list_has(&client->rooms, room))
             sinew_list_add(&client->rooms, room);

@@ -55,6 +55,8 @@ static void poke_and_unlock(sinew_tick_thread *thread) {
 
 static void submit(sinew_room_link *link, sinew_command_queue *commands) {
     hosted_room *hosted = (hosted_room *)link;
+    for (sinew_command *command = commands->first; command; command = command->next)
+        command->follows = command != commands->first;
     uv_mutex_lock(&hosted->thread->lock);
     sinew_command_queue_join(&hosted->inbox, commands);
     poke_and_unlock(hosted->thread);

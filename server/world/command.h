@@ -45,7 +45,7 @@ struct sinew_command {
     uint64_t caller;    /* a client's number; never 0 */
     void *ticket;       /* the sender's own, to know the answer by */
     uint32_t unused_id; /* for a topic that it may open: unique in the server */
-    bool follows;       /* it came in one message with the one before it, and no tick may part them */
+    bool follows;       /* it was submitted with the one before it, and no tick may part them */
     cJSON *params;      /* owned; may be NULL */
     void *args;         /* owned; `params` as the method's struct */
     sinew_list rigs;    /* of sinew_rig_use, each owned and holding its rig */

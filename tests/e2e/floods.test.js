@@ -25,7 +25,7 @@ test("a batch stops making calls once it has too much to answer, in a room or ou
 test("another client is answered in the middle of a long batch", async (t) => {
   const room = await openRoom(t);
   const other = await room.another();
-  const long = Array.from({ length: 200 }, () => request("rpc.discover"));
+  const long = Array.from({ length: 5000 }, () => request("rpc.discover"));
   const mark = (name) => request("room.create", { room: name, clock: "manual" });
   room.client.send(`[${[mark("begun"), ...long, mark("ended")]}]`);
   let names = [];
