@@ -79,6 +79,9 @@ bool sinew_params_read(const sinew_param *table, const sinew_param *others, cons
 /* As `others`: lets every other key pass, for a later reader to check. */
 extern const sinew_param sinew_any_params[];
 
+/* As `inner`: lets any item pass, likewise. */
+extern const sinew_param sinew_any_item;
+
 /* Reads an item of a list that has already passed `row`. */
 void sinew_param_read_item(const sinew_param *row, const cJSON *item, void *value);
 

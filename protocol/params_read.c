@@ -6,6 +6,7 @@
 #include "protocol/params.h"
 
 const sinew_param sinew_any_params[] = {{0}};
+const sinew_param sinew_any_item = {.type = SINEW_JSON};
 
 /* Room for the field of any row but an object, for when a value is only checked. */
 typedef union any_field {

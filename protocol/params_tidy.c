@@ -31,16 +31,12 @@ cJSON *sinew_params_tidy(const sinew_param *table, const cJSON *json) {
 /* It is found by reading nothing and writing the result, so that it is the one that the reader gives. */
 cJSON *sinew_param_default(const sinew_param *row) {
     sinew_param alone[2] = {*row};
-    alone[0].key = "default";
+    alone[0].key = "default"; /* an item's row has none */
     alone[0].offset = 0;
     double field[4];
     sinew_error unused;
     if (row->presence != SINEW_DEFAULTED || row->type == SINEW_OBJECT ||
         !sinew_params_read(alone, NULL, NULL, field, &unused))
         return NULL;
-    cJSON *object = cJSON_CreateObject();
-    sinew_params_write(alone, field, object);
-    cJSON *value = cJSON_DetachItemViaPointer(object, object->child);
-    cJSON_Delete(object);
-    return value;
+    return sinew_param_write(row, field);
 }

@@ -63,8 +63,7 @@ static bool load(sinew_scene *scene, const sinew_rig_spec *spec, sinew_rig_use *
 
 static bool load_with_either_separator(sinew_scene *scene, sinew_rig_spec spec, sinew_rig_use *use, sinew_error *err) {
     char *path = sinew_copy_text(spec.path);
-    for (char *at = path; (at = strchr(at, '\\'));)
-        *at = '/';
+    sinew_path_use_slashes(path);
     spec.path = path;
     bool loaded = load(scene, &spec, use, err);
     free(path);

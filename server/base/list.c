@@ -24,7 +24,7 @@ void sinew_list_remove_at(sinew_list *list, size_t index) {
     memmove(list->items + index, list->items + index + 1, (list->count - index) * sizeof *list->items);
 }
 
-static size_t index_of(const sinew_list *list, const void *item) {
+size_t sinew_list_index(const sinew_list *list, const void *item) {
     size_t index = 0;
     while (index < list->count && list->items[index] != item)
         index++;
@@ -32,7 +32,7 @@ static size_t index_of(const sinew_list *list, const void *item) {
 }
 
 bool sinew_list_remove(sinew_list *list, const void *item) {
-    size_t index = index_of(list, item);
+    size_t index = sinew_list_index(list, item);
     if (index == list->count)
         return false;
     sinew_list_remove_at(list, index);
@@ -40,7 +40,7 @@ bool sinew_list_remove(sinew_list *list, const void *item) {
 }
 
 bool sinew_list_has(const sinew_list *list, const void *item) {
-    return index_of(list, item) < list->count;
+    return sinew_list_index(list, item) < list->count;
 }
 
 void sinew_list_free(sinew_list *list) {

@@ -14,6 +14,9 @@ void sinew_list_add(sinew_list *list, void *item);
 void sinew_list_insert(sinew_list *list, size_t index, void *item);
 void sinew_list_remove_at(sinew_list *list, size_t index);
 
+/* `count` if it is not there. */
+size_t sinew_list_index(const sinew_list *list, const void *item);
+
 /* Returns whether `item` was there. */
 bool sinew_list_remove(sinew_list *list, const void *item);
 bool sinew_list_has(const sinew_list *list, const void *item);

@@ -95,3 +95,8 @@ char *sinew_path_folder(const char *path) {
     free(copy);
     return folder;
 }
+
+void sinew_path_use_slashes(char *path) {
+    for (char *at = path; (at = strchr(at, '\\'));)
+        *at = '/';
+}

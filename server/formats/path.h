@@ -16,3 +16,6 @@ char *sinew_path_from(const char *folder, const char *path);
 
 /* The real path of the folder that holds `path`, for the caller to free; or NULL. */
 char *sinew_path_folder(const char *path);
+
+/* Turns each `\`, as Windows writes them, into `/`. */
+void sinew_path_use_slashes(char *path);

@@ -75,9 +75,7 @@ static char *locate(const sinew_origin *origin, const char *uri, sinew_error *er
     }
     sinew_buffer path = {0};
     decode_percents(uri, &path);
-    /* Exporters on Windows write their own separator. */
-    for (char *at = path.data; (at = strchr(at, '\\'));)
-        *at = '/';
+    sinew_path_use_slashes(path.data);
     char *real = strlen(path.data) == path.size ? sinew_path_resolve(origin->folder, path.data) : NULL;
     sinew_buffer_free(&path);
     if (!real) {

@@ -1,11 +1,9 @@
 /* A layer in saved state: its plays, exact to the bit. */
-#include <float.h>
 
 #include "protocol/memory.h"
 #include "server/world/layer.h"
 #include "server/world/layer_params.h"
-
-#define ANY_SIZE .min = -FLT_MAX, .max = FLT_MAX
+#include "server/world/state_format.h"
 
 typedef struct saved_layer {
     int layer;
@@ -27,21 +25,10 @@ typedef struct saved_guide {
     double cosine;
 } saved_guide;
 
-#define FIELD(name) SINEW_FIELD(sinew_ramp, name)
-#define RAMP_ROWS(...)                                                                \
-    {FIELD(from), SINEW_NUMBER, __VA_ARGS__}, {FIELD(to), SINEW_NUMBER, __VA_ARGS__}, \
-        {FIELD(start), SINEW_NUMBER, ANY_SIZE}, {                                     \
-        FIELD(duration), SINEW_NUMBER, .max = FLT_MAX                                 \
-    }
-static const sinew_param weight_params[] = {RAMP_ROWS(.max = 1), {0}};
-static const sinew_param place_params[] = {RAMP_ROWS(ANY_SIZE), {0}};
-#undef RAMP_ROWS
-#undef FIELD
-
 #define FIELD(name) SINEW_FIELD(sinew_clock, name)
 static const sinew_param clock_params[] = {
-    {FIELD(offset), SINEW_NUMBER, ANY_SIZE},
-    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
+    {FIELD(offset), SINEW_NUMBER, SINEW_ANY_SIZE},
+    {FIELD(start), SINEW_NUMBER, SINEW_ANY_SIZE},
     {FIELD(speed), SINEW_NUMBER},
     {FIELD(loop), SINEW_BOOL},
     {0},
@@ -51,14 +38,14 @@ static const sinew_param clock_params[] = {
 #define FIELD(name) SINEW_FIELD(sinew_course, name)
 static const sinew_param course_params[] = {
     {FIELD(clock), SINEW_OBJECT, .inner = clock_params},
-    {FIELD(weight), SINEW_OBJECT, .inner = weight_params},
-    {FIELD(share), SINEW_OBJECT, .inner = weight_params},
+    {FIELD(weight), SINEW_OBJECT, .inner = sinew_saved_weight_params},
+    {FIELD(share), SINEW_OBJECT, .inner = sinew_saved_weight_params},
     {0},
 };
 static const sinew_param blend_course_params[] = {
     {FIELD(phase), SINEW_NUMBER, .min = -1e100, .max = 1e100},
-    {"x", offsetof(sinew_course, at[0]), SINEW_OBJECT, .inner = place_params},
-    {"y", offsetof(sinew_course, at[1]), SINEW_OBJECT, .inner = place_params},
+    {"x", offsetof(sinew_course, at[0]), SINEW_OBJECT, .inner = sinew_saved_place_params},
+    {"y", offsetof(sinew_course, at[1]), SINEW_OBJECT, .inner = sinew_saved_place_params},
     {0},
 };
 #undef FIELD
@@ -72,29 +59,26 @@ static const sinew_param guide_params[] = {
 };
 #undef FIELD
 
-static const sinew_param record = {.type = SINEW_JSON}; /* checked as it is restored */
-
 #define FIELD(name) SINEW_FIELD(saved_play, name)
 static const sinew_param play_params[] = {
-    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
+    {FIELD(start), SINEW_NUMBER, SINEW_ANY_SIZE},
     {FIELD(fade), SINEW_NUMBER, .max = FLT_MAX},
     {FIELD(take), SINEW_SERIAL},
     {FIELD(motion), SINEW_JSON, SINEW_OPTIONAL},
-    {FIELD(courses), SINEW_LIST, .max = SINEW_MAX_COURSES, .inner = &record},
-    {FIELD(guides), SINEW_LIST, SINEW_OPTIONAL, .inner = &record},
+    {FIELD(courses), SINEW_LIST, .max = SINEW_MAX_COURSES, .inner = &sinew_any_item},
+    {FIELD(guides), SINEW_LIST, SINEW_OPTIONAL, .inner = &sinew_any_item},
     {0},
 };
 #undef FIELD
 
 static const sinew_param layer_params[] = {
     {SINEW_FIELD(saved_layer, layer), SINEW_INT, .max = SINEW_MAX_LAYERS - 1},
-    {SINEW_FIELD(saved_layer, plays), SINEW_LIST, .max = SINEW_MAX_PLAYS, .inner = &record},
+    {SINEW_FIELD(saved_layer, plays), SINEW_LIST, .max = SINEW_MAX_PLAYS, .inner = &sinew_any_item},
     {0},
 };
 
 static cJSON *add_record(cJSON *list, const sinew_param *table, const void *values) {
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(table, values, json);
+    cJSON *json = sinew_saved_record(table, values);
     cJSON_AddItemToArray(list, json);
     return json;
 }
@@ -122,8 +106,7 @@ static void save_play(const sinew_play *play, cJSON *list) {
 }
 
 cJSON *sinew_layer_save(const sinew_layer *layer) {
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(layer_params, &(saved_layer){layer->index}, json);
+    cJSON *json = sinew_saved_record(layer_params, &(saved_layer){layer->index});
     cJSON *plays = cJSON_AddArrayToObject(json, "plays");
     for (int i = 0; i < layer->play_count; i++)
         save_play(&layer->plays[i], plays);

@@ -2,8 +2,6 @@
 
 #include "server/world/target.h"
 
-static const sinew_param record = {.type = SINEW_JSON}; /* checked as it is read */
-
 #define FIELD(name) SINEW_FIELD(sinew_scene_outline, name)
 const sinew_param sinew_scene_params[] = {
     {"$schema", offsetof(sinew_scene_outline, schema), SINEW_TEXT, SINEW_OPTIONAL, "For editors. It is not read."},
@@ -14,10 +12,14 @@ const sinew_param sinew_scene_params[] = {
     SINEW_LOOP_ROW(sinew_scene_outline),
     {FIELD(paused), SINEW_BOOL, SINEW_DEFAULTED, "Start with the timeline stopped."},
     {FIELD(time), SINEW_NUMBER, SINEW_DEFAULTED, "Where on the timeline it starts.", "s", .max = 1e9},
-    {FIELD(rigs), SINEW_LIST, SINEW_OPTIONAL, "Each as for rig.load or rig.define.", .max = 1024, .inner = &record},
-    {FIELD(actors), SINEW_LIST, SINEW_OPTIONAL, "Each as for actor.add.", .max = SINEW_MAX_ACTORS, .inner = &record},
-    {FIELD(targets), SINEW_LIST, SINEW_OPTIONAL, "Each as for target.add.", .max = SINEW_MAX_TARGETS, .inner = &record},
-    {FIELD(calls), SINEW_LIST, SINEW_OPTIONAL, "Each as for room.schedule.", .max = SINEW_MAX_CUES, .inner = &record},
+    {FIELD(rigs), SINEW_LIST, SINEW_OPTIONAL, "Each as for rig.load or rig.define.", .max = 1024,
+     .inner = &sinew_any_item},
+    {FIELD(actors), SINEW_LIST, SINEW_OPTIONAL, "Each as for actor.add.", .max = SINEW_MAX_ACTORS,
+     .inner = &sinew_any_item},
+    {FIELD(targets), SINEW_LIST, SINEW_OPTIONAL, "Each as for target.add.", .max = SINEW_MAX_TARGETS,
+     .inner = &sinew_any_item},
+    {FIELD(calls), SINEW_LIST, SINEW_OPTIONAL, "Each as for room.schedule.", .max = SINEW_MAX_CUES,
+     .inner = &sinew_any_item},
     {0},
 };
 #undef FIELD

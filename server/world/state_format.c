@@ -1,16 +1,10 @@
 #include "server/world/state_format.h"
 
-#include <float.h>
-
-/* Time and travel add up, so they can pass the range that a call may give. */
-#define ANY_SIZE .min = -FLT_MAX, .max = FLT_MAX
-
-static const sinew_param number = {.type = SINEW_NUMBER, ANY_SIZE};
-static const sinew_param record = {.type = SINEW_JSON}; /* checked as it is restored */
+static const sinew_param number = {.type = SINEW_NUMBER, SINEW_ANY_SIZE};
 
 #define FIELD(name) SINEW_FIELD(sinew_placement, name)
 static const sinew_param placement[] = {
-    {FIELD(position), SINEW_VEC3, ANY_SIZE},
+    {FIELD(position), SINEW_VEC3, SINEW_ANY_SIZE},
     {FIELD(rotation), SINEW_QUAT},
     {FIELD(scale), SINEW_NUMBER, .min = 1e-6, .max = 1e6},
     {0},
@@ -19,7 +13,7 @@ static const sinew_param placement[] = {
 
 #define FIELD(name) SINEW_FIELD(sinew_goal, name)
 static const sinew_param goal[] = {
-    {FIELD(position), SINEW_VEC3, ANY_SIZE},
+    {FIELD(position), SINEW_VEC3, SINEW_ANY_SIZE},
     {FIELD(rotation), SINEW_QUAT},
     {FIELD(has_rotation), SINEW_BOOL},
     {0},
@@ -27,13 +21,14 @@ static const sinew_param goal[] = {
 #undef FIELD
 
 #define FIELD(name) SINEW_FIELD(sinew_ramp, name)
-static const sinew_param ramp[] = {
-    {FIELD(from), SINEW_NUMBER, .max = 1},
-    {FIELD(to), SINEW_NUMBER, .max = 1},
-    {FIELD(start), SINEW_NUMBER, ANY_SIZE},
-    {FIELD(duration), SINEW_NUMBER, .max = FLT_MAX},
-    {0},
-};
+#define RAMP_ROWS(...)                                                                \
+    {FIELD(from), SINEW_NUMBER, __VA_ARGS__}, {FIELD(to), SINEW_NUMBER, __VA_ARGS__}, \
+        {FIELD(start), SINEW_NUMBER, SINEW_ANY_SIZE}, {                               \
+        FIELD(duration), SINEW_NUMBER, .max = FLT_MAX                                 \
+    }
+const sinew_param sinew_saved_weight_params[] = {RAMP_ROWS(.max = 1), {0}};
+const sinew_param sinew_saved_place_params[] = {RAMP_ROWS(SINEW_ANY_SIZE), {0}};
+#undef RAMP_ROWS
 #undef FIELD
 
 static const sinew_param playhead[] = {
@@ -50,10 +45,10 @@ const sinew_param sinew_saved_room_params[] = {
     {FIELD(paused), SINEW_BOOL},
     {FIELD(loop), SINEW_NUMBER, .max = 1e9},
     {FIELD(calls_made), SINEW_INT, .max = SINEW_MAX_CUES},
-    {FIELD(actors), SINEW_LIST, .max = SINEW_MAX_ACTORS, .inner = &record},
-    {FIELD(targets), SINEW_LIST, .max = SINEW_MAX_TARGETS, .inner = &record},
-    {FIELD(calls), SINEW_LIST, .max = SINEW_MAX_CUES, .inner = &record},
-    {FIELD(undo), SINEW_LIST, .inner = &record},
+    {FIELD(actors), SINEW_LIST, .max = SINEW_MAX_ACTORS, .inner = &sinew_any_item},
+    {FIELD(targets), SINEW_LIST, .max = SINEW_MAX_TARGETS, .inner = &sinew_any_item},
+    {FIELD(calls), SINEW_LIST, .max = SINEW_MAX_CUES, .inner = &sinew_any_item},
+    {FIELD(undo), SINEW_LIST, .inner = &sinew_any_item},
     {0},
 };
 #undef FIELD
@@ -72,10 +67,10 @@ const sinew_param sinew_saved_actor_params[] = {
     {FIELD(data), SINEW_JSON, SINEW_OPTIONAL},
     {FIELD(attach), SINEW_JSON, SINEW_OPTIONAL},
     {FIELD(pose), SINEW_LIST, SINEW_OPTIONAL, .inner = &number},
-    {FIELD(layers), SINEW_LIST, .max = SINEW_MAX_LAYERS, .inner = &record},
-    {FIELD(held_bones), SINEW_LIST, .max = SINEW_MAX_BONES, .inner = &record},
+    {FIELD(layers), SINEW_LIST, .max = SINEW_MAX_LAYERS, .inner = &sinew_any_item},
+    {FIELD(held_bones), SINEW_LIST, .max = SINEW_MAX_BONES, .inner = &sinew_any_item},
     {FIELD(morphs), SINEW_MAP, .inner = &sinew_morph_weight_param},
-    {FIELD(solvers), SINEW_LIST, .max = SINEW_MAX_SOLVERS, .inner = &record},
+    {FIELD(solvers), SINEW_LIST, .max = SINEW_MAX_SOLVERS, .inner = &sinew_any_item},
     {0},
 };
 #undef FIELD
@@ -84,7 +79,7 @@ const sinew_param sinew_saved_actor_params[] = {
 const sinew_param sinew_saved_solver_params[] = {
     {FIELD(solver), SINEW_NAME},
     {FIELD(type), SINEW_NAME},
-    {FIELD(weight), SINEW_OBJECT, .inner = ramp},
+    {FIELD(weight), SINEW_OBJECT, .inner = sinew_saved_weight_params},
     {FIELD(settings), SINEW_JSON},
     {FIELD(state), SINEW_LIST, SINEW_OPTIONAL, .inner = &number},
     {0},
@@ -98,7 +93,7 @@ const sinew_param sinew_saved_target_params[] = {
     {FIELD(goal), SINEW_OBJECT, .inner = goal},
     {FIELD(by_hand), SINEW_BOOL},
     {FIELD(frame), SINEW_JSON, SINEW_OPTIONAL},
-    {FIELD(tweens), SINEW_LIST, .max = SINEW_MAX_TWEENS, .inner = &record},
+    {FIELD(tweens), SINEW_LIST, .max = SINEW_MAX_TWEENS, .inner = &sinew_any_item},
     {0},
 };
 #undef FIELD
@@ -117,8 +112,8 @@ static const char *const note_kinds[] = {"actor", "target", NULL};
 const sinew_param sinew_saved_note_params[] = {
     {FIELD(kind), SINEW_CHOICE, .choices = note_kinds},
     {FIELD(name), SINEW_NAME},
-    {FIELD(before), SINEW_MAP, SINEW_OPTIONAL, .inner = &record},
-    {FIELD(after), SINEW_MAP, SINEW_OPTIONAL, .inner = &record},
+    {FIELD(before), SINEW_MAP, SINEW_OPTIONAL, .inner = &sinew_any_item},
+    {FIELD(after), SINEW_MAP, SINEW_OPTIONAL, .inner = &sinew_any_item},
     {FIELD(gone), SINEW_BOOL},
     {FIELD(removed), SINEW_BOOL},
     {FIELD(index), SINEW_INT, .max = 1e9},
@@ -128,6 +123,12 @@ const sinew_param sinew_saved_note_params[] = {
     {0},
 };
 #undef FIELD
+
+cJSON *sinew_saved_record(const sinew_param *table, const void *values) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(table, values, json);
+    return json;
+}
 
 bool sinew_saved_each(const cJSON *list, sinew_record_reader read, void *user, sinew_error *err) {
     int index = 0;

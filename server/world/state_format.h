@@ -1,8 +1,13 @@
 /* The records of saved state. Saving and restoring walk the same tables. */
 #pragma once
 
+#include <float.h>
+
 #include "server/world/actor.h"
 #include "server/world/target.h"
+
+/* Time and travel add up, so they can pass the range that a call may give. */
+#define SINEW_ANY_SIZE .min = -FLT_MAX, .max = FLT_MAX
 
 typedef struct sinew_saved_room {
     int version;
@@ -69,6 +74,13 @@ extern const sinew_param sinew_saved_solver_params[];
 extern const sinew_param sinew_saved_target_params[];
 extern const sinew_param sinew_saved_call_params[];
 extern const sinew_param sinew_saved_note_params[];
+
+/* Of a sinew_ramp between weights, and of one between places in a blend space. */
+extern const sinew_param sinew_saved_weight_params[];
+extern const sinew_param sinew_saved_place_params[];
+
+/* Writes a record's plain fields. Its lists are left NULL, and added to the result, to save copying them. */
+cJSON *sinew_saved_record(const sinew_param *table, const void *values);
 
 typedef bool (*sinew_record_reader)(void *user, const cJSON *record, sinew_error *err);
 

@@ -4,13 +4,6 @@
 #include "server/world/state_format.h"
 #include "server/world/state_records.h"
 
-/* Writes a record's plain fields. Its lists are left NULL, and added to the result, to save copying them. */
-static cJSON *new_record(const sinew_param *table, const void *record) {
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(table, record, json);
-    return json;
-}
-
 static void add_floats(cJSON *list, const float *values, int count) {
     for (int i = 0; i < count; i++)
         cJSON_AddItemToArray(list, cJSON_CreateNumber(values[i]));
@@ -29,7 +22,7 @@ static void save_pose(const sinew_pose *pose, cJSON *numbers) {
 
 static void save_solver(const sinew_solver *solver, bool with_motion, cJSON *list) {
     sinew_saved_solver saved = {solver->name, solver->type->name, solver->weight};
-    cJSON *json = new_record(sinew_saved_solver_params, &saved);
+    cJSON *json = sinew_saved_record(sinew_saved_solver_params, &saved);
     cJSON_AddItemToArray(list, json);
     /* Tidied, so that how they were written does not change the hash. */
     cJSON_AddItemToObject(json, "settings", sinew_params_tidy(solver->type->params, solver->settings));
@@ -50,7 +43,7 @@ cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
         .owned = actor->owner != 0,
         .data = actor->data,
     };
-    cJSON *json = new_record(sinew_saved_actor_params, &saved);
+    cJSON *json = sinew_saved_record(sinew_saved_actor_params, &saved);
     cJSON_AddItemToObject(json, "attach", sinew_attachment_describe(actor));
     if (with_motion)
         save_pose(&actor->pose, cJSON_AddArrayToObject(json, "pose"));
@@ -67,7 +60,7 @@ cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
 
 cJSON *sinew_target_save(const sinew_target *target) {
     sinew_saved_target saved = {target->name, target->place, target->goal, target->by_hand};
-    cJSON *json = new_record(sinew_saved_target_params, &saved);
+    cJSON *json = sinew_saved_record(sinew_saved_target_params, &saved);
     cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(target->frame));
     cJSON_AddItemToObject(json, "tweens", sinew_tweens_describe(&target->tweens));
     return json;
@@ -79,18 +72,18 @@ static const char *hash_or_null(const sinew_rig_use *use) {
 
 static cJSON *save_call(const sinew_cue *cue) {
     sinew_saved_call saved = {{cue->time, cue->method->spec.name, cue->params}, hash_or_null(&cue->rig)};
-    return new_record(sinew_saved_call_params, &saved);
+    return sinew_saved_record(sinew_saved_call_params, &saved);
 }
 
 static cJSON *save_note(const sinew_undo_note *note) {
-    return new_record(sinew_saved_note_params, &(sinew_saved_note){*note, hash_or_null(&note->rig)});
+    return sinew_saved_record(sinew_saved_note_params, &(sinew_saved_note){*note, hash_or_null(&note->rig)});
 }
 
 cJSON *sinew_state_save(const sinew_room *room) {
     const sinew_stage *stage = &room->stage;
     sinew_saved_room saved = {SINEW_STATE_VERSION, room->rate,  stage->playhead,
                               stage->paused,       stage->loop, (int)stage->script.made};
-    cJSON *state = new_record(sinew_saved_room_params, &saved);
+    cJSON *state = sinew_saved_record(sinew_saved_room_params, &saved);
     cJSON *actors = cJSON_AddArrayToObject(state, "actors");
     for (size_t i = 0; i < stage->actors.count; i++)
         cJSON_AddItemToArray(actors, sinew_actor_save(stage->actors.items[i], true));

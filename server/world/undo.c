@@ -115,18 +115,11 @@ static void note_what_it_carries(sinew_room *room, const sinew_actor *actor) {
     }
 }
 
-static int index_in(const sinew_list *list, const void *item) {
-    int index = 0;
-    while (list->items[index] != item)
-        index++;
-    return index;
-}
-
 static bool apply_removal(sinew_room *room, sinew_command *command, sinew_undo_note *note, sinew_error *err) {
     sinew_stage *stage = &room->stage;
     const void *thing = find(stage, note->kind, note->name);
     const sinew_actor *actor = note->kind == SINEW_NOTE_ACTOR ? thing : NULL;
-    int index = index_in(actor ? &stage->actors : &stage->targets, thing);
+    int index = (int)sinew_list_index(actor ? &stage->actors : &stage->targets, thing);
     sinew_rig_use rig = actor ? sinew_rig_use_retain(&actor->source) : (sinew_rig_use){0};
     if (actor)
         note_what_it_carries(room, actor);
