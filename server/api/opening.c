@@ -40,10 +40,14 @@ static bool sort_into_rooms(sinew_server *server, const sinew_list *paths, sinew
     sinew_scene_source *models = NULL;
     for (size_t i = 0; i < paths->count; i++) {
         bool is_scene = sinew_path_is_scene(paths->items[i]);
-        if ((is_scene || !models) && !add_source(server, sources, paths->items[i], is_scene, err))
-            return false;
-        sinew_scene_source *source = is_scene || !models ? sources->items[sources->count - 1] : models;
-        models = is_scene ? models : source;
+        sinew_scene_source *source = is_scene ? NULL : models;
+        if (!source) {
+            if (!add_source(server, sources, paths->items[i], is_scene, err))
+                return false;
+            source = sources->items[sources->count - 1];
+        }
+        if (!is_scene)
+            models = source;
         sinew_list_add(&source->paths, paths->items[i]);
     }
     return true;

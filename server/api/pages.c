@@ -25,9 +25,16 @@ void sinew_pages_prepare(sinew_server *server) {
     for (size_t i = 0; i < SINEW_COUNT(pages); i++)
         sinew_list_add(&server->pages,
                        sinew_blob_copy(pages[i].start, (uintptr_t)pages[i].end - (uintptr_t)pages[i].start));
-    sinew_blob *schema = sinew_blob_new();
-    sinew_scene_schema_write(&schema->bytes);
-    sinew_list_add(&server->pages, schema);
+}
+
+/* It is made when it is first asked for, and kept after the viewer's files. */
+static sinew_blob *scene_schema(sinew_server *server) {
+    if (server->pages.count == SINEW_COUNT(pages)) {
+        sinew_blob *schema = sinew_blob_new();
+        sinew_scene_schema_write(&schema->bytes);
+        sinew_list_add(&server->pages, schema);
+    }
+    return server->pages.items[SINEW_COUNT(pages)];
 }
 
 bool sinew_pages_find(void *user, const char *path, sinew_resource *resource) {
@@ -39,7 +46,7 @@ bool sinew_pages_find(void *user, const char *path, sinew_resource *resource) {
         }
     }
     if (strcmp(path, "/scene.schema.json") == 0) {
-        *resource = (sinew_resource){server->pages.items[SINEW_COUNT(pages)], "application/schema+json"};
+        *resource = (sinew_resource){scene_schema(server), "application/schema+json"};
         return true;
     }
     const sinew_rig *rig = sinew_rigs_find_by_url(&server->rigs, path);

@@ -100,7 +100,7 @@ static cJSON *export_actor(const sinew_room *room, const sinew_actor *actor, rig
     for (int i = 0; i < actor->layers.count; i++) {
         cJSON *play = sinew_layer_export(&actor->layers.items[i], sinew_room_time(room));
         if (play)
-            cJSON_AddItemToArray(layers, as_params("actor.play", play));
+            cJSON_AddItemToArray(layers, play);
     }
     cJSON *solvers = cJSON_CreateArray();
     for (size_t i = 0; i < actor->solvers.count; i++)

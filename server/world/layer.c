@@ -18,8 +18,8 @@ static cJSON *write_settings(const sinew_layer *layer, const sinew_motion *motio
     return json;
 }
 
-cJSON *sinew_layer_describe(const sinew_actor *actor, const sinew_layer *layer, double time) {
-    (void)actor;
+/* NULL if it is stopped. */
+static cJSON *describe_layer(const sinew_layer *layer, double time) {
     sinew_showing current = sinew_layer_current(layer, time);
     const sinew_motion *motion = current.play->motion;
     if (!motion)
@@ -37,7 +37,7 @@ cJSON *sinew_layer_describe(const sinew_actor *actor, const sinew_layer *layer, 
 cJSON *sinew_layers_describe(const sinew_actor *actor, double time) {
     cJSON *list = cJSON_CreateArray();
     for (int i = 0; i < actor->layers.count; i++)
-        cJSON_AddItemToArray(list, sinew_layer_describe(actor, &actor->layers.items[i], time));
+        cJSON_AddItemToArray(list, describe_layer(&actor->layers.items[i], time));
     return list;
 }
 

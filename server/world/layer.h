@@ -3,8 +3,7 @@
 
 #include "server/world/actor.h"
 
-/* What the layer plays at `time`, or NULL if it is stopped; and an array of all that are not. */
-cJSON *sinew_layer_describe(const sinew_actor *actor, const sinew_layer *layer, double time);
+/* An array of what each layer plays at `time`, without those that are stopped. */
 cJSON *sinew_layers_describe(const sinew_actor *actor, double time);
 
 cJSON *sinew_layer_save(const sinew_layer *layer);
