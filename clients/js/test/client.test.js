@@ -172,6 +172,8 @@ test("closing one of two equal subscriptions leaves the other, even if that is s
   await Promise.all([next(mirror, "change"), client.call("target.add", { room, target: "goal" })]);
   assert.ok((await step(client, stream)).targets.has("goal"));
   stream.close();
+  // The close goes by way of the room, which stream.list does not wait for.
+  await client.call("room.describe", { room });
   assert.deepEqual(await client.call("stream.list"), { streams: [] });
 });
 
