@@ -28,12 +28,20 @@ typedef struct sinew_binding {
     sinew_arena *arena; /* lasts as long as the solver */
 } sinew_binding;
 
+/* What stands in the room besides its actors, in the room's space. */
+typedef struct sinew_surroundings {
+    const struct sinew_ground *ground; /* or NULL */
+    const struct sinew_collider *colliders;
+    int collider_count;
+} sinew_surroundings;
+
 typedef struct sinew_solve {
     sinew_editor *editor;             /* open on the actor's pose */
     const sinew_placement *placement; /* the actor's */
     const sinew_goal *const *goals;   /* by the `index` of the solver's SINEW_TARGET parameters */
     double dt;                        /* seconds; 0 while the timeline stands still */
     double weight;                    /* for a type that `applies_weight` */
+    sinew_surroundings surroundings;
 } sinew_solve;
 
 typedef struct sinew_solver_report {
