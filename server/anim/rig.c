@@ -82,7 +82,20 @@ static bool resolve(const sinew_rig *rig, const catalogue *all, sinew_ref *ref, 
     return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no %s is called \"%s\"", all->kind, ref->name);
 }
 
+int sinew_rig_role_of(const sinew_rig *rig, int bone) {
+    for (int part = 0; part < SINEW_BODY_PART_COUNT; part++) {
+        if (rig->roles[part] == bone)
+            return part;
+    }
+    return -1;
+}
+
 bool sinew_rig_resolve_bone(const sinew_rig *rig, sinew_ref *bone, sinew_error *err) {
+    int part = bone->name && sinew_rig_find_bone(rig, bone->name) < 0 ? sinew_body_part_find(bone->name) : -1;
+    if (part >= 0 && rig->roles[part] < 0)
+        return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no bone is called \"%s\" or has that role", bone->name);
+    if (part >= 0)
+        *bone = (sinew_ref){NULL, rig->roles[part]};
     return resolve(rig, &(catalogue){"bone", rig->bone_count, sinew_rig_find_bone, bone_name}, bone, err);
 }
 

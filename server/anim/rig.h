@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/params.h"
+#include "server/anim/humanoid.h"
 #include "server/anim/kernels.h"
 #include "server/anim/shape.h"
 #include "server/base/digest.h"
@@ -78,6 +79,11 @@ typedef struct sinew_rig {
     sinew_map bone_names; /* to sinew_bone */
     sinew_map clip_names; /* to sinew_clip */
 
+    /* The bone of each body part, or -1. No bone has two, and each is below the bones of the parts that it hangs from,
+     * though other bones may lie between. */
+    int roles[SINEW_BODY_PART_COUNT];
+    bool humanoid; /* it has every part that is required */
+
     int morph_count;
     int part_count;
     const sinew_morph *morphs;
@@ -107,7 +113,11 @@ int sinew_rig_find_bone(const sinew_rig *rig, const char *name);
 int sinew_rig_find_clip(const sinew_rig *rig, const char *name);
 int sinew_rig_find_morph(const sinew_rig *rig, const char *name);
 
-/* Fills in whichever of name and index is missing, or says what the rig has instead. */
+/* The body part that a bone is, or -1. */
+int sinew_rig_role_of(const sinew_rig *rig, int bone);
+
+/* Fills in whichever of name and index is missing, or says what the rig has instead. A name that no bone has may be a
+ * role's. */
 bool sinew_rig_resolve_bone(const sinew_rig *rig, sinew_ref *bone, sinew_error *err);
 bool sinew_rig_resolve_clip(const sinew_rig *rig, sinew_ref *clip, sinew_error *err);
 bool sinew_rig_resolve_morph(const sinew_rig *rig, sinew_ref *morph, sinew_error *err);

@@ -6,6 +6,7 @@
 #include "server/anim/clip_bake.h"
 #include "server/anim/mesh_bake.h"
 #include "server/anim/rig.h"
+#include "server/anim/rig_roles.h"
 
 /* What is worked out about one of the source's bones. */
 typedef struct draft {
@@ -232,7 +233,7 @@ static void assign_lanes(builder *b) {
 }
 
 /* A model holds all that its rig was made from. A rig without one has only bones. */
-static sinew_digest hash_source(const sinew_rig_source *source) {
+static sinew_digest hash_content(const sinew_rig_source *source) {
     if (source->model)
         return sinew_digest_of(source->model->bytes.data, source->model->bytes.size);
     sinew_buffer bytes = {0};
@@ -247,6 +248,14 @@ static sinew_digest hash_source(const sinew_rig_source *source) {
     sinew_digest hash = sinew_digest_of(bytes.data, bytes.size);
     sinew_buffer_free(&bytes);
     return hash;
+}
+
+static sinew_digest hash_source(const sinew_rig_source *source) {
+    sinew_digest content = hash_content(source);
+    if (!source->overrides)
+        return content;
+    sinew_digest both[] = {content, sinew_digest_of_json(source->overrides)};
+    return sinew_digest_of(both, sizeof both);
 }
 
 static bool build(builder *b, sinew_error *err) {
@@ -270,7 +279,7 @@ static bool build(builder *b, sinew_error *err) {
     rig->model = source->model ? sinew_blob_retain(source->model) : NULL;
     for (size_t i = 0; i < source->warnings.count; i++)
         sinew_list_add(&rig->warnings, sinew_arena_printf(&rig->arena, "%s", (const char *)source->warnings.items[i]));
-    return true;
+    return sinew_roles_assign(source, b->index_of, rig, err);
 }
 
 const sinew_rig *sinew_rig_build(const sinew_rig_source *source, sinew_error *err) {

@@ -1,6 +1,9 @@
 /* A rig as a file gives it: plain arrays, before bones are ordered and clips are baked. Every reader fills one. */
 #pragma once
 
+#include <cjson/cJSON.h>
+
+#include "server/anim/humanoid.h"
 #include "server/anim/lanes.h"
 #include "server/anim/transform.h"
 #include "server/base/arena.h"
@@ -102,6 +105,12 @@ typedef struct sinew_part {
     int primitive;
 } sinew_part;
 
+/* A role that the file itself states. */
+typedef struct sinew_role_source {
+    sinew_body_part part;
+    int bone; /* index into the source's bones */
+} sinew_role_source;
+
 typedef struct sinew_rig_source {
     int bone_count;
     sinew_bone_source *bones;
@@ -115,6 +124,10 @@ typedef struct sinew_rig_source {
     sinew_shape_source *shapes;
     int part_count;
     sinew_part *parts;
+    int role_count; /* if a file states any roles, no others are looked for */
+    sinew_role_source *roles;
+    const cJSON *overrides; /* what the user says over the file, as an object with keys such as `roles`; or NULL. It is
+                               borrowed, and part of the rig's hash. */
     const char *mesh_fault; /* why the vertices could not be read, or NULL */
     sinew_list warnings;    /* of text in the arena: what was odd but could be read */
     sinew_blob *model;      /* a self-contained GLB for viewers, with the file's own node indices; or NULL */

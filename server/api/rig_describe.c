@@ -11,12 +11,15 @@ cJSON *sinew_rig_summarise(const char *name, const sinew_rig_use *use) {
     return json;
 }
 
-static cJSON *describe_bone(const sinew_bone *bone) {
+static cJSON *describe_bone(const sinew_rig *rig, int index) {
+    const sinew_bone *bone = &rig->bones[index];
+    int role = sinew_rig_role_of(rig, index);
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "name", bone->name);
     cJSON_AddItemToObject(json, "parent", sinew_index_or_null(bone->parent));
     cJSON_AddItemToObject(json, "node", sinew_index_or_null(bone->node));
-    cJSON_AddNullToObject(json, "role");
+    cJSON_AddItemToObject(json, "role",
+                          role < 0 ? cJSON_CreateNull() : cJSON_CreateString(sinew_body_part_names[role]));
     return json;
 }
 
@@ -40,9 +43,10 @@ static cJSON *describe_skin(const sinew_skin *skin) {
 cJSON *sinew_rig_describe(const char *name, const sinew_rig_use *use) {
     const sinew_rig *rig = use->rig;
     cJSON *json = sinew_rig_summarise(name, use);
+    cJSON_AddBoolToObject(json, "humanoid", rig->humanoid);
     cJSON *bones = cJSON_AddArrayToObject(json, "bones");
     for (int i = 0; i < rig->bone_count; i++)
-        cJSON_AddItemToArray(bones, describe_bone(&rig->bones[i]));
+        cJSON_AddItemToArray(bones, describe_bone(rig, i));
     cJSON *clips = cJSON_AddArrayToObject(json, "clips");
     for (int i = 0; i < rig->clip_count; i++)
         cJSON_AddItemToArray(clips, describe_clip(&rig->clips[i]));

@@ -34,18 +34,27 @@ static const sinew_param bone_item = {.type = SINEW_OBJECT, .inner = bone_params
         FIELD(units), SINEW_NUMBER, SINEW_DEFAULTED, "Metres per unit of the rig: its actors' default scale.", "m", 1, \
             .min = 1e-6, .max = 1e6                                                                                    \
     }
+/* What a user may say over a model. Each goes to the rig's builder under its key, and into the hash and the origin. */
+#define OVERRIDE_ROWS                                                                             \
+    {                                                                                             \
+        FIELD(roles), SINEW_MAP, SINEW_OPTIONAL,                                                  \
+            "For a humanoid role, its bone, or false for none. The other roles are still found.", \
+            .inner = &sinew_any_item                                                              \
+    }
+static const sinew_param override_params[] = {OVERRIDE_ROWS, {0}};
 const sinew_param sinew_rig_load_params[] = {
     NEW_NAME_ROW,
     {FIELD(path), SINEW_TEXT, SINEW_REQUIRED, "Relative to the first asset folder that has it, or `builtin:NAME`."},
     UNITS_ROW,
+    OVERRIDE_ROWS,
     {0},
 };
 const sinew_param sinew_rig_define_params[] = {
-    NEW_NAME_ROW,
-    {FIELD(bones), SINEW_LIST, SINEW_REQUIRED, "The bones.", .max = SINEW_MAX_BONES, .inner = &bone_item},
-    UNITS_ROW,
+    NEW_NAME_ROW, {FIELD(bones), SINEW_LIST, SINEW_REQUIRED, "The bones.", .max = SINEW_MAX_BONES, .inner = &bone_item},
+    UNITS_ROW,    OVERRIDE_ROWS,
     {0},
 };
+#undef OVERRIDE_ROWS
 #undef UNITS_ROW
 #undef NEW_NAME_ROW
 #undef FIELD
@@ -79,8 +88,29 @@ static bool link_parents(const cJSON *list, sinew_rig_source *source, const sine
     return true;
 }
 
-static const sinew_rig *build_defined(const cJSON *list, sinew_error *err) {
-    sinew_rig_source source = {0};
+/* Adds those that are given and not empty, which must be lists or maps. */
+static void add_overrides(const sinew_rig_spec *spec, cJSON *object) {
+    for (const sinew_param *row = override_params; row->key; row++) {
+        const cJSON *given = *(const cJSON *const *)((const char *)spec + row->offset);
+        if (given && given->child)
+            cJSON_AddItemToObject(object, row->key, cJSON_Duplicate(given, true));
+    }
+}
+
+/* NULL if there are none. */
+static cJSON *overrides_of(const sinew_rig_spec *spec) {
+    cJSON *overrides = cJSON_CreateObject();
+    add_overrides(spec, overrides);
+    if (overrides->child)
+        return overrides;
+    cJSON_Delete(overrides);
+    return NULL;
+}
+
+static const sinew_rig *build_defined(const sinew_rig_spec *spec, sinew_error *err) {
+    const cJSON *list = spec->bones;
+    cJSON *overrides = overrides_of(spec);
+    sinew_rig_source source = {.overrides = overrides};
     sinew_map names = {0};
     bool read = read_bones(list, &source, &names, err) && link_parents(list, &source, &names, err);
     const sinew_rig *rig = read ? sinew_rig_build(&source, err) : NULL;
@@ -88,13 +118,15 @@ static const sinew_rig *build_defined(const cJSON *list, sinew_error *err) {
         err->code = SINEW_ERROR_BAD_PARAMS;
     sinew_map_free(&names);
     sinew_rig_source_free(&source);
+    cJSON_Delete(overrides);
     return rig;
 }
 
 /* Takes `value`. */
-static sinew_blob *origin_with(const char *key, cJSON *value) {
+static sinew_blob *origin_with(const sinew_rig_spec *spec, const char *key, cJSON *value) {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, key, value);
+    add_overrides(spec, json);
     sinew_blob *origin = sinew_blob_new();
     sinew_json_write(&origin->bytes, json);
     cJSON_Delete(json);
@@ -102,13 +134,13 @@ static sinew_blob *origin_with(const char *key, cJSON *value) {
 }
 
 bool sinew_rig_spec_define(const sinew_rig_spec *spec, sinew_rig_use *use, sinew_error *err) {
-    const sinew_rig *rig = build_defined(spec->bones, err);
+    const sinew_rig *rig = build_defined(spec, err);
     if (!rig)
         return false;
     cJSON *bones = cJSON_CreateArray();
     for (const cJSON *bone = spec->bones->child; bone; bone = bone->next)
         cJSON_AddItemToArray(bones, sinew_params_tidy(bone_params, bone));
-    *use = (sinew_rig_use){rig, spec->units, origin_with("bones", bones)};
+    *use = (sinew_rig_use){rig, spec->units, origin_with(spec, "bones", bones)};
     return true;
 }
 
@@ -120,18 +152,24 @@ static const char *folder_to_start_from(const char *file, const sinew_assets *as
     return file && assets->folders.count > 0 ? assets->folders.items[0] : NULL;
 }
 
-sinew_blob *sinew_rig_origin_of_file(const char *given, const char *file, const sinew_assets *assets) {
+sinew_blob *sinew_rig_spec_origin(const sinew_rig_spec *spec, const char *file, const sinew_assets *assets) {
     const char *folder = folder_to_start_from(file, assets);
     char *relative = folder ? sinew_path_from(folder, file) : NULL;
-    sinew_blob *origin = origin_with("path", cJSON_CreateString(relative ? relative : given));
+    sinew_blob *origin = origin_with(spec, "path", cJSON_CreateString(relative ? relative : spec->path));
     free(relative);
     return origin;
 }
 
+sinew_blob *sinew_rig_origin_of_file(const char *given, const char *file, const sinew_assets *assets) {
+    return sinew_rig_spec_origin(&(sinew_rig_spec){.path = given}, file, assets);
+}
+
 bool sinew_rig_spec_load(const sinew_rig_spec *spec, const char *file, const sinew_assets *assets, sinew_rig_use *use,
                          sinew_error *err) {
-    const sinew_rig *rig = sinew_rig_load_as(file ? file : spec->path, spec->path, assets, err);
+    cJSON *overrides = overrides_of(spec);
+    const sinew_rig *rig = sinew_rig_load_as(file ? file : spec->path, spec->path, assets, overrides, err);
+    cJSON_Delete(overrides);
     if (rig)
-        *use = (sinew_rig_use){rig, spec->units, sinew_rig_origin_of_file(spec->path, file, assets)};
+        *use = (sinew_rig_use){rig, spec->units, sinew_rig_spec_origin(spec, file, assets)};
     return rig != NULL;
 }

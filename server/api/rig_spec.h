@@ -9,6 +9,7 @@ typedef struct sinew_rig_spec {
     const char *path; /* or NULL, with `bones` */
     const cJSON *bones;
     double units;
+    const cJSON *roles;
 } sinew_rig_spec;
 
 /* The parameters of rig.load and of rig.define. */
@@ -23,6 +24,9 @@ bool sinew_rig_spec_define(const sinew_rig_spec *spec, sinew_rig_use *use, sinew
 bool sinew_rig_spec_load(const sinew_rig_spec *spec, const char *file, const sinew_assets *assets, sinew_rig_use *use,
                          sinew_error *err);
 
-/* The origin of such a rig: the way to `file` from an asset folder that holds it, or else from the first. With no
- * file it is the path as it was given. */
+/* The origin of such a rig: its overrides, and the way to `file` from an asset folder that holds it, or else from the
+ * first. With no file it is the path as it was given. */
+sinew_blob *sinew_rig_spec_origin(const sinew_rig_spec *spec, const char *file, const sinew_assets *assets);
+
+/* The same for a path alone. */
 sinew_blob *sinew_rig_origin_of_file(const char *given, const char *file, const sinew_assets *assets);

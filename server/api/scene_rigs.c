@@ -39,7 +39,7 @@ static char *find_file(sinew_scene *scene, const char *path, sinew_error *err) {
 }
 
 static bool reuse_known(const sinew_scene *scene, const sinew_rig_spec *spec, sinew_rig_use *use) {
-    sinew_blob *origin = sinew_rig_origin_of_file(spec->path, NULL, &scene->assets);
+    sinew_blob *origin = sinew_rig_spec_origin(spec, NULL, &scene->assets);
     for (size_t i = 0; i < scene->known.count && !use->rig; i++) {
         const sinew_rig_use *known = &((const sinew_named_rig *)scene->known.items[i])->use;
         if (known->origin && strcmp(known->origin->bytes.data, origin->bytes.data) == 0)

@@ -40,10 +40,12 @@ static bool read_builtin(const char *name, sinew_rig_source *source, sinew_error
     return false;
 }
 
-const sinew_rig *sinew_rig_load_as(const char *path, const char *shown, const sinew_assets *assets, sinew_error *err) {
+const sinew_rig *sinew_rig_load_as(const char *path, const char *shown, const sinew_assets *assets,
+                                   const cJSON *overrides, sinew_error *err) {
     sinew_rig_source source = {0};
     bool read = sinew_path_is_builtin(path) ? read_builtin(path + strlen(SINEW_BUILTIN), &source, err)
                                             : sinew_model_read_file(path, assets, &source, err);
+    source.overrides = overrides;
     const sinew_rig *rig = read ? sinew_rig_build(&source, err) : NULL;
     sinew_rig_source_free(&source);
     if (!rig)
@@ -52,5 +54,5 @@ const sinew_rig *sinew_rig_load_as(const char *path, const char *shown, const si
 }
 
 const sinew_rig *sinew_rig_load_file(const char *path, const sinew_assets *assets, sinew_error *err) {
-    return sinew_rig_load_as(path, path, assets, err);
+    return sinew_rig_load_as(path, path, assets, NULL, err);
 }

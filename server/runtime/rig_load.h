@@ -13,5 +13,7 @@ bool sinew_path_is_builtin(const char *path);
 /* Loads a file that the operator named, wherever it is. The error starts with `path`. */
 const sinew_rig *sinew_rig_load_file(const char *path, const sinew_assets *assets, sinew_error *err);
 
-/* The same for one that was found at `path`. The error starts with `shown`, the path as it was given. */
-const sinew_rig *sinew_rig_load_as(const char *path, const char *shown, const sinew_assets *assets, sinew_error *err);
+/* The same for one that was found at `path`. The error starts with `shown`, the path as it was given. `overrides` is as
+ * in a rig source. */
+const sinew_rig *sinew_rig_load_as(const char *path, const char *shown, const sinew_assets *assets,
+                                   const cJSON *overrides, sinew_error *err);
