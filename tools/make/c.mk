@@ -35,6 +35,9 @@ ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
 LIBRARY_OBJECTS += $(patsubst %.c,$(OUT)/%.avx2.o,$(wildcard server/anim/*kernels.c))
 endif
 
+# Meshes are watertight, and clients get the same hills, only if each product is rounded by itself.
+$(OUT)/server/geometry/%.o: LANGUAGE += -ffp-contract=off
+
 $(OUT)/%.o: %.c tools/make/c.mk
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@

@@ -1,0 +1,234 @@
+/* A model's triangles under a tree of bounds. They are floats, so they are kept relative to the shape's position. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/anim/placement.h"
+#include "server/formats/triangles.h"
+#include "server/geometry/bounds_tree.h"
+#include "server/geometry/ground_shape.h"
+
+#define FARTHEST_CORNER 1e9 /* metres */
+
+typedef struct mesh_params {
+    sinew_ground_model model;
+    sinew_placement placement;
+} mesh_params;
+
+typedef struct mesh {
+    double position[3];
+    sinew_triangle *triangles;
+    sinew_bounds_tree tree;
+} mesh;
+
+#define FIELD(part, name) #name, offsetof(mesh_params, part.name)
+static const sinew_param params[] = {
+    {FIELD(model, rig), SINEW_NAME, SINEW_OPTIONAL, "A loaded rig, whose model gives the triangles."},
+    {FIELD(model, path), SINEW_TEXT, SINEW_OPTIONAL, "Or a glTF file."},
+    {FIELD(placement, position), SINEW_VEC3, SINEW_DEFAULTED, "Of the model's origin.", "m"},
+    {FIELD(placement, rotation), SINEW_QUAT, SINEW_DEFAULTED, "About the model's origin."},
+    {FIELD(placement, scale), SINEW_NUMBER, SINEW_DEFAULTED, "Metres per unit of the file.", NULL, 1, .min = 1e-6,
+     .max = 1e6},
+    {0},
+};
+#undef FIELD
+
+static bool check(const void *given, const cJSON *json, sinew_ground_model *model, sinew_error *err) {
+    (void)json;
+    *model = ((const mesh_params *)given)->model;
+    return !model->rig != !model->path || sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "give either \"rig\" or \"path\"");
+}
+
+static bool place(const sinew_triangle *triangle, const sinew_placement *turn, sinew_triangle *placed) {
+    for (int corner = 0; corner < 3; corner++) {
+        double point[3];
+        sinew_placement_to_room(turn, triangle->corners[corner], point);
+        for (int i = 0; i < 3; i++) {
+            if (!(fabs(point[i]) <= FARTHEST_CORNER))
+                return false;
+            placed->corners[corner][i] = (float)point[i];
+        }
+    }
+    return true;
+}
+
+static sinew_bounds measure(const void *item) {
+    const sinew_triangle *triangle = item;
+    sinew_bounds bounds;
+    for (int i = 0; i < 3; i++) {
+        bounds.low[i] = glm_min(glm_min(triangle->corners[0][i], triangle->corners[1][i]), triangle->corners[2][i]);
+        bounds.high[i] = glm_max(glm_max(triangle->corners[0][i], triangle->corners[1][i]), triangle->corners[2][i]);
+    }
+    return bounds;
+}
+
+static const mesh *make_mesh(const sinew_triangles *read, sinew_placement turn, sinew_arena *arena, sinew_error *err) {
+    mesh *built = sinew_arena_alloc(arena, 1, sizeof *built);
+    memcpy(built->position, turn.position, sizeof turn.position);
+    memset(turn.position, 0, sizeof turn.position);
+    built->triangles = sinew_arena_alloc(arena, read->count, sizeof *built->triangles);
+    for (int i = 0; i < read->count; i++) {
+        if (!place(&read->items[i], &turn, &built->triangles[i])) {
+            sinew_error_set(err, SINEW_ERROR_LIMIT, "it reaches further than %g m from its position", FARTHEST_CORNER);
+            return NULL;
+        }
+    }
+    built->tree = sinew_bounds_tree_build(built->triangles, read->count, sizeof(sinew_triangle), measure, arena);
+    return built;
+}
+
+static const void *build(const void *given, sinew_ground_site *site, sinew_error *err) {
+    const mesh_params *p = given;
+    sinew_triangles read = {0};
+    const mesh *built = NULL;
+    if (!site->rig)
+        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "it is not loaded");
+    else if (sinew_triangles_read(site->rig, SINEW_MAX_GROUND_TRIANGLES, &read, err) &&
+             sinew_ground_spend(site, read.count, err))
+        built = make_mesh(&read, p->placement, site->arena, err);
+    free(read.items);
+    if (!built)
+        sinew_error_prefix(err, "\"%s\"", p->model.rig ? p->model.rig : p->model.path);
+    return built;
+}
+
+typedef struct query {
+    const mesh *mesh;
+    double from[3];  /* relative to the mesh's position */
+    double along[3]; /* for a crossing */
+    sinew_descent *descent;
+    int winding; /* faces above that look up, less those that look down */
+} query;
+
+static query query_from(const mesh *m, const double point[3]) {
+    return (query){m, {point[0] - m->position[0], point[1] - m->position[1], point[2] - m->position[2]}};
+}
+
+static void cross(const double a[3], const double b[3], double out[3]) {
+    for (int i = 0; i < 3; i++)
+        out[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+}
+
+static double dot(const double a[3], const double b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* A triangle as a line sees it. */
+typedef struct sighting {
+    double corners[3][3]; /* from the line's start */
+    double weights[3];    /* of the corners, where the line meets the triangle's plane */
+    double total;         /* of the weights; above 0 if the line comes from behind the triangle */
+} sighting;
+
+/* Whether the endless line along `along` passes through a triangle or its rim. Two triangles work out a shared edge's
+ * weight from the same products, so theirs are exactly opposite and no line slips between them. */
+static bool sight(const query *q, int item, const double along[3], sighting *seen) {
+    for (int corner = 0; corner < 3; corner++) {
+        for (int i = 0; i < 3; i++)
+            seen->corners[corner][i] = q->mesh->triangles[item].corners[corner][i] - q->from[i];
+    }
+    double *w = seen->weights;
+    for (int corner = 0; corner < 3; corner++) {
+        double side[3];
+        cross(seen->corners[(corner + 1) % 3], seen->corners[(corner + 2) % 3], side);
+        w[corner] = dot(side, along);
+    }
+    seen->total = w[0] + w[1] + w[2];
+    return seen->total != 0 && ((w[0] >= 0 && w[1] >= 0 && w[2] >= 0) || (w[0] <= 0 && w[1] <= 0 && w[2] <= 0));
+}
+
+static const double upward[3] = {0, 1, 0};
+
+/* Relative to the mesh's position, and exact for a level triangle. */
+static double height_of(const sinew_triangle *triangle, const sighting *seen) {
+    double first = triangle->corners[0][1];
+    double rise =
+        seen->weights[1] * (triangle->corners[1][1] - first) + seen->weights[2] * (triangle->corners[2][1] - first);
+    return first + rise / seen->total;
+}
+
+static bool descend(void *context, int item, sinew_region *region) {
+    const query *q = context;
+    sighting seen;
+    if (!sight(q, item, upward, &seen))
+        return false;
+    const sinew_triangle *triangle = &q->mesh->triangles[item];
+    double edges[2][3];
+    for (int i = 0; i < 3; i++) {
+        edges[0][i] = (double)triangle->corners[1][i] - triangle->corners[0][i];
+        edges[1][i] = (double)triangle->corners[2][i] - triangle->corners[0][i];
+    }
+    double normal[3];
+    cross(edges[seen.total < 0], edges[seen.total > 0], normal);
+    if (normal[1] > 0)
+        sinew_descent_offer(q->descent, q->mesh->position[1] + height_of(triangle, &seen), normal);
+    region->low[1] = q->descent->lowest - q->mesh->position[1] - SINEW_GROUND_SLACK;
+    return false;
+}
+
+static void trace(const void *shape, sinew_descent *descent) {
+    query q = query_from(shape, descent->from);
+    q.descent = descent;
+    sinew_region region = sinew_region_between(q.from, q.from);
+    region.low[1] = descent->lowest - q.mesh->position[1];
+    sinew_bounds_tree_search(&q.mesh->tree, region, descend, &q);
+}
+
+/* A line through an edge or a corner must count once, so it is taken to pass a hair to one side. */
+static bool owns_line(const sighting *seen) {
+    for (int corner = 0; corner < 3; corner++) {
+        const double *a = seen->corners[(corner + 1) % 3];
+        const double *b = seen->corners[(corner + 2) % 3];
+        bool forward = a[2] != b[2] ? a[2] < b[2] : a[0] < b[0];
+        if (seen->weights[corner] == 0 && forward != (seen->total > 0))
+            return false;
+    }
+    return true;
+}
+
+static bool wind(void *context, int item, sinew_region *region) {
+    (void)region;
+    query *q = context;
+    sighting seen;
+    if (sight(q, item, upward, &seen) && owns_line(&seen) && height_of(&q->mesh->triangles[item], &seen) > q->from[1])
+        q->winding += seen.total > 0 ? 1 : -1;
+    return false;
+}
+
+static bool contains(const void *shape, const double point[3]) {
+    query q = query_from(shape, point);
+    sinew_region region = sinew_region_between(q.from, q.from);
+    region.high[1] = INFINITY;
+    sinew_bounds_tree_search(&q.mesh->tree, region, wind, &q);
+    return q.winding > 0;
+}
+
+static bool meets(void *context, int item, sinew_region *region) {
+    (void)region;
+    const query *q = context;
+    sighting seen;
+    if (!sight(q, item, q->along, &seen))
+        return false;
+    double reach = 0;
+    for (int corner = 0; corner < 3; corner++)
+        reach += dot(seen.corners[corner], q->along) * seen.weights[corner] / seen.total;
+    return reach >= 0 && reach <= dot(q->along, q->along);
+}
+
+static bool crosses(const void *shape, const double from[3], const double to[3]) {
+    query q = query_from(shape, from);
+    query end = query_from(shape, to);
+    for (int i = 0; i < 3; i++)
+        q.along[i] = to[i] - from[i];
+    return sinew_bounds_tree_search(&q.mesh->tree, sinew_region_between(q.from, end.from), meets, &q);
+}
+
+const sinew_ground_type sinew_ground_mesh = {
+    .summary = "The triangles of a glTF model, at rest.",
+    .params = params,
+    .params_size = sizeof(mesh_params),
+    .check = check,
+    .build = build,
+    .trace = trace,
+    .contains = contains,
+    .crosses = crosses,
+};
