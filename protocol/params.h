@@ -64,7 +64,8 @@ typedef struct sinew_param {
     double min, max;            /* of a number, each part of a vector, or a list's length; both 0 means ±1e9 */
     const char *const *choices; /* ends in NULL */
     const struct sinew_param *inner;
-    size_t size; /* of the field, in the row of a list's items if they are unpacked into an array */
+    size_t size;            /* of the field, in the row of a list's items if they are unpacked into an array */
+    cJSON *(*schema)(void); /* optional, for JSON that a later reader checks: makes its JSON Schema */
 } sinew_param;
 
 /* The first two members of a row. */

@@ -86,7 +86,7 @@ cJSON *sinew_param_schema(const sinew_param *row) {
         [SINEW_VEC3] = "vector", [SINEW_QUAT] = "quaternion", [SINEW_BONE] = "bone",
         [SINEW_CLIP] = "clip",   [SINEW_TARGET] = "target",   [SINEW_POINT] = "point",
     };
-    cJSON *schema = schema_by_type(row);
+    cJSON *schema = row->schema ? row->schema() : schema_by_type(row);
     if (row->doc)
         cJSON_AddStringToObject(schema, "description", row->doc);
     cJSON *fallback = sinew_param_default(row);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/api/ground_load.h"
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
 #include "server/base/log.h"
@@ -128,7 +129,10 @@ bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON
         sinew_command_free(command);
         return false;
     }
-    sinew_call_send(call, command);
+    if (sinew_command_needs_terrain(command))
+        sinew_call_send_with_ground(call, command);
+    else
+        sinew_call_send(call, command);
     return true;
 }
 

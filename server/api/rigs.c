@@ -73,10 +73,14 @@ const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const 
     return named;
 }
 
-void sinew_rigs_offer(sinew_rigs *rigs, const char *name, sinew_rig_use *use) {
+void sinew_rigs_share(sinew_rigs *rigs, sinew_rig_use *use) {
     const sinew_rig *shared = sinew_rig_retain(share_content(rigs, use));
     sinew_rig_release(use->rig);
     use->rig = shared;
+}
+
+void sinew_rigs_offer(sinew_rigs *rigs, const char *name, sinew_rig_use *use) {
+    sinew_rigs_share(rigs, use);
     sinew_error known_by_hash_alone;
     give_name(rigs, name, use, &known_by_hash_alone);
 }

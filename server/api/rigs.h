@@ -22,8 +22,10 @@ typedef struct sinew_rigs {
 /* Giving a name the same content again is no error, and nor is taking one that a scene gave. */
 const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const sinew_rig_use *use, sinew_error *err);
 
-/* For a scene's rig: makes it known by its hash, and by `name` unless a client has taken that. If the server has the
- * same content already, `use` is made to hold that. */
+/* Makes a rig known by its hash. If the server has the same content already, `use` is made to hold that. */
+void sinew_rigs_share(sinew_rigs *rigs, sinew_rig_use *use);
+
+/* The same for a scene's rig, which also gets `name` unless a client has taken that. */
 void sinew_rigs_offer(sinew_rigs *rigs, const char *name, sinew_rig_use *use);
 
 /* Frees the name. The content stays known by its hash for as long as an actor uses it. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/api/ground_load.h"
 #include "server/api/rooms.h"
 
 sinew_scene *sinew_scene_new(const sinew_server *server, bool trusted) {
@@ -19,6 +20,7 @@ void sinew_scene_free(sinew_scene *scene) {
     sinew_named_rigs_free(&scene->known);
     sinew_named_rigs_free(&scene->rigs);
     sinew_stamps_free(&scene->stamps);
+    sinew_terrain_release(scene->terrain);
     cJSON_Delete(scene->state);
     free(scene->description);
     free(scene->folder);
@@ -41,6 +43,7 @@ sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, con
         sinew_named_rig *named = scene->rigs.items[i];
         sinew_rigs_offer(&server->rigs, named->name, &named->use);
     }
+    sinew_ground_offer_models(server, scene->terrain);
 
     cJSON *params = cJSON_CreateObject();
     cJSON_AddStringToObject(params, "room", room);
@@ -53,5 +56,9 @@ sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, con
     cJSON_AddNumberToObject(params, "time", scene->time);
     cJSON_AddBoolToObject(params, "keep_time", keep_time);
     sinew_rig_finder finder = sinew_scene_finder(scene);
-    return sinew_command_new(sinew_room_method_find("room.replace"), params, SINEW_SCENE_CALLER, &finder, err);
+    sinew_command *command =
+        sinew_command_new(sinew_room_method_find("room.replace"), params, SINEW_SCENE_CALLER, &finder, err);
+    if (command)
+        command->terrain = sinew_terrain_retain(scene->terrain);
+    return command;
 }

@@ -17,8 +17,9 @@ typedef struct sinew_scene {
     char *description;
     double time;
     bool paused;
-    sinew_list rigs; /* of sinew_named_rig */
-    cJSON *state;
+    sinew_list rigs;        /* of sinew_named_rig */
+    sinew_terrain *terrain; /* held, or NULL */
+    cJSON *state;           /* brief */
 } sinew_scene;
 
 /* These two are for the loop. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
-#include "server/api/scene.h"
+#include "server/api/ground_load.h"
 #include "server/world/scene_format.h"
 #include "server/world/state.h"
 #include "server/world/timeline.h"
@@ -98,6 +98,14 @@ static bool add_parts(const builder *b, const sinew_scene_kind *kind, const cJSO
     return true;
 }
 
+static bool add_scenery(const builder *b, const sinew_scene_outline *outline) {
+    sinew_scenery *scenery = &b->room->stage.scenery;
+    if (outline->ground && !sinew_scene_build_ground(b->scene, outline->ground, b->err))
+        return blame(b, b->file->root);
+    sinew_scenery_set_terrain(scenery, b->scene->terrain);
+    return sinew_scenery_set_colliders(scenery, outline->colliders, b->err) || blame(b, b->file->root);
+}
+
 /* Each thing comes before any part, so that the order in the file does not matter. */
 static bool fill_room(const builder *b, const sinew_scene_outline *outline) {
     if (!add_things(b, &sinew_scene_actor, outline->actors) || !add_things(b, &sinew_scene_target, outline->targets) ||
@@ -153,8 +161,8 @@ bool sinew_scene_read_json(sinew_scene *scene, const sinew_json_file *file, sine
     b.room = sinew_room_new(SINEW_MAIN_ROOM, scene->rate, true);
     b.room->stage.loop = outline.loop;
     b.room->stage.paused = outline.paused;
-    if (fill_room(&b, &outline))
-        scene->state = sinew_state_save(b.room);
+    if (add_scenery(&b, &outline) && fill_room(&b, &outline))
+        scene->state = sinew_state_save_brief(b.room);
     bool read = scene->state && rehearse(&b, outline.calls);
     sinew_room_free(b.room);
     return read;

@@ -75,6 +75,7 @@ void sinew_command_free(sinew_command *command) {
         free(use);
     }
     sinew_list_free(&command->rigs);
+    sinew_terrain_release(command->terrain);
     sinew_blob_release(command->membership.greeting);
     cJSON_Delete(command->membership.stream);
     cJSON_Delete(command->result);
@@ -95,6 +96,17 @@ bool sinew_command_add_rig(sinew_command *command, const sinew_rig_finder *finde
     *use = sinew_rig_use_retain(found);
     sinew_list_add(&command->rigs, use);
     return true;
+}
+
+bool sinew_command_needs_terrain(const sinew_command *command) {
+    return !command->terrain && command->method->terrain_order && command->method->terrain_order(command).ground;
+}
+
+bool sinew_command_build_terrain(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err) {
+    if (!sinew_command_needs_terrain(command))
+        return true;
+    command->terrain = sinew_terrain_build(command->method->terrain_order(command), finder, err);
+    return command->terrain != NULL;
 }
 
 void sinew_command_answer_with(sinew_command *command, const char *key, cJSON *value) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "protocol/method.h"
-#include "server/world/rig_use.h"
+#include "server/world/terrain.h"
 
 /* The room that always exists, and that a call goes to unless it names another. */
 #define SINEW_MAIN_ROOM "main"
@@ -24,8 +24,16 @@ typedef struct sinew_room_method {
     bool (*apply)(sinew_room *room, sinew_command *command, sinew_error *err);
     /* Optional. Runs before the command is queued, as a room cannot look rigs up. */
     bool (*find_rigs)(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err);
+    /* Optional. The ground that must be built before the command is queued, as a room has no time for that. */
+    sinew_terrain_order (*terrain_order)(const sinew_command *command);
     bool internal;       /* the server sends it; no client can */
     bool for_connection; /* it means nothing without a client, so no scene can hold it */
+
+    /* What the timeline must know of a method that can be timed. */
+    bool ignores_poses; /* it never looks at where a bone is, so a seek need not pose the room for it */
+    bool removes;       /* the actor or target that it names */
+    bool places;        /* its actor, if it is given a `position` or a `rotation` */
+    bool amends;        /* a solver parameter that it leaves out stays, so one at its default still means something */
 } sinew_room_method;
 
 /* How a command changed what its caller is sent. A topic is a stream, or the changes of a room. */
@@ -42,13 +50,14 @@ struct sinew_command {
     sinew_command *next;
     const sinew_room_method *method;
     const char *room;
-    uint64_t caller;    /* a client's number; never 0 */
-    void *ticket;       /* the sender's own, to know the answer by */
-    uint32_t unused_id; /* for a topic that it may open: unique in the server */
-    bool follows;       /* it was submitted with the one before it, and no tick may part them */
-    cJSON *params;      /* owned; may be NULL */
-    void *args;         /* owned; `params` as the method's struct */
-    sinew_list rigs;    /* of sinew_rig_use, each owned and holding its rig */
+    uint64_t caller;        /* a client's number; never 0 */
+    void *ticket;           /* the sender's own, to know the answer by */
+    uint32_t unused_id;     /* for a topic that it may open: unique in the server */
+    bool follows;           /* it was submitted with the one before it, and no tick may part them */
+    cJSON *params;          /* owned; may be NULL */
+    void *args;             /* owned; `params` as the method's struct */
+    sinew_list rigs;        /* of sinew_rig_use, each owned and holding its rig */
+    sinew_terrain *terrain; /* held; the ground that it brings, or NULL */
 
     uint64_t tick;     /* the last one that had run when it was applied */
     cJSON *result;     /* owned; NULL stands for {} */
@@ -89,6 +98,10 @@ bool sinew_command_has(const sinew_command *command, const char *key);
 
 /* For `find_rigs`: adds a rig to the command's `rigs`. */
 bool sinew_command_add_rig(sinew_command *command, const sinew_rig_finder *finder, const char *name, sinew_error *err);
+
+/* Whether it has a ground yet to be built. The second builds it if so, which blocks. */
+bool sinew_command_needs_terrain(const sinew_command *command);
+bool sinew_command_build_terrain(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err);
 
 /* Makes the result {key: value}. */
 void sinew_command_answer_with(sinew_command *command, const char *key, cJSON *value);

@@ -136,13 +136,22 @@ cJSON *sinew_room_describe_settings(const sinew_room *room) {
     return json;
 }
 
-cJSON *sinew_room_describe(const sinew_room *room) {
+cJSON *sinew_room_describe_without_ground(const sinew_room *room) {
+    const cJSON *colliders = room->stage.scenery.colliders_given;
     cJSON *json = sinew_room_describe_settings(room);
     cJSON_AddNumberToObject(json, "epoch", room->epoch);
     cJSON_AddNumberToObject(json, "lost_time", room->lost_time);
     cJSON_AddNumberToObject(json, "resets", (double)room->resets);
     cJSON_AddItemToObject(json, "actors", sinew_actors_describe(room));
     cJSON_AddItemToObject(json, "targets", sinew_targets_describe(room));
+    cJSON_AddItemToObject(json, "colliders", colliders ? cJSON_Duplicate(colliders, true) : cJSON_CreateArray());
+    return json;
+}
+
+cJSON *sinew_room_describe(const sinew_room *room) {
+    const sinew_terrain *terrain = room->stage.scenery.terrain;
+    cJSON *json = sinew_room_describe_without_ground(room);
+    cJSON_AddItemToObject(json, "ground", terrain ? cJSON_CreateRaw(terrain->description.data) : cJSON_CreateNull());
     return json;
 }
 

@@ -5,6 +5,7 @@
 #include "server/world/target.h"
 
 cJSON *sinew_room_describe(const sinew_room *room);
+cJSON *sinew_room_describe_without_ground(const sinew_room *room);
 cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor);
 cJSON *sinew_solver_describe(const sinew_solver *solver);
 cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target);

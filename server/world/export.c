@@ -152,7 +152,7 @@ static cJSON *export_call_params(const sinew_room *copy, const sinew_cue *cue) {
             sinew_map_get(&copy->stage.actor_names, sinew_json_get(params, "actor")->valuestring);
         int index = sinew_solver_index(actor, sinew_json_get(params, "solver")->valuestring);
         const sinew_solver *solver = actor->solvers.items[index];
-        add_in_order(params, solver->type->params, cue->params, strcmp(method->name, "solver.set") == 0);
+        add_in_order(params, solver->type->params, cue->params, cue->method->amends);
     }
     return params;
 }
@@ -188,6 +188,20 @@ static cJSON *export_calls(sinew_room *copy, rig_list *rigs) {
         cJSON_AddItemToArray(list, json);
     }
     return list;
+}
+
+/* The ground can name rigs too. */
+static void export_rigs_and_scenery(const sinew_scenery *scenery, rig_list *rigs, cJSON *scene) {
+    const sinew_terrain *terrain = scenery->terrain;
+    cJSON *ground = terrain ? cJSON_Duplicate(terrain->json, true) : NULL;
+    for (int i = 0; terrain && i < terrain->shape_count; i++) {
+        cJSON *shape = sinew_terrain_shape(ground, i);
+        if (sinew_params_has(shape, "rig"))
+            list_rig(rigs, shape, &terrain->models[i]);
+    }
+    add_unless_empty(scene, "rigs", rigs->json);
+    add_unless_empty(scene, "ground", ground);
+    add_unless_empty(scene, "colliders", cJSON_Duplicate(scenery->colliders_given, true));
 }
 
 /* A playing room's time would make every export differ. */
@@ -227,7 +241,7 @@ cJSON *sinew_room_export(const sinew_room *room, sinew_error *err) {
     cJSON *calls = copy ? export_calls(copy, &rigs) : NULL;
 
     cJSON *scene = export_outline(room);
-    add_unless_empty(scene, "rigs", rigs.json);
+    export_rigs_and_scenery(&room->stage.scenery, &rigs, scene);
     add_unless_empty(scene, "actors", actors);
     add_unless_empty(scene, "targets", targets);
     add_unless_empty(scene, "calls", calls);

@@ -214,8 +214,10 @@ static bool stop(sinew_room *room, sinew_command *command, sinew_error *err) {
 const sinew_room_method sinew_layer_methods[] = {
     {{"actor.play", "Plays a clip or a blend space on a layer, or adjusts what is playing.", .role = SINEW_ROLE_PLAY,
       .effect = SINEW_EFFECT_DURABLE, .params = sinew_play_params, .args_size = sizeof(sinew_play_args)},
-     play},
+     play,
+     .ignores_poses = true},
     {{"actor.stop", "Stops a layer.", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(stop)},
-     stop},
+     stop,
+     .ignores_poses = true},
     {{0}},
 };

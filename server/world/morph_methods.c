@@ -54,7 +54,8 @@ static bool clear_morphs(sinew_room *room, sinew_command *command, sinew_error *
 const sinew_room_method sinew_morph_methods[] = {
     {{"morph.set", "Holds the weights of morphs, over the clips.", .role = SINEW_ROLE_PLAY,
       .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(set)},
-     set_morphs},
+     set_morphs,
+     .ignores_poses = true},
     {{"morph.clear", "Lets go of what morph.set holds.", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_TRANSIENT,
       SINEW_TAKES(clear)},
      clear_morphs},

@@ -17,6 +17,8 @@ void sinew_rig_use_release(sinew_rig_use *use);
 typedef struct sinew_rig_finder {
     const sinew_rig_use *(*find)(void *user, const char *name, sinew_error *err);
     void *user;
+    /* Optional. Reads a model file, which blocks. `use` then holds its rig. */
+    bool (*load)(void *user, const char *path, sinew_rig_use *use, sinew_error *err);
 } sinew_rig_finder;
 
 /* Finds `use` by any name, or nothing if that is zeroed. It borrows `use`. */

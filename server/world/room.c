@@ -36,6 +36,7 @@ void sinew_room_free(sinew_room *room) {
     sinew_room_close(room);
     sinew_list_free(&room->streams);
     sinew_stage_free(&room->stage);
+    sinew_terrain_release(room->told_terrain);
     sinew_scratch_free(&room->scratch);
     sinew_outbox_free(&room->outbox);
     free(room->description);
@@ -49,6 +50,7 @@ void sinew_stage_free(sinew_stage *stage) {
     for (size_t i = 0; i < stage->targets.count; i++)
         sinew_target_free(stage->targets.items[i]);
     sinew_script_free(&stage->script);
+    sinew_scenery_free(&stage->scenery);
     sinew_list_free(&stage->actors);
     sinew_list_free(&stage->targets);
     sinew_map_free(&stage->actor_names);

@@ -8,6 +8,7 @@
 #include "server/world/outbox.h"
 #include "server/world/playhead.h"
 #include "server/world/room_settings.h"
+#include "server/world/scenery.h"
 #include "server/world/script.h"
 
 enum {
@@ -24,6 +25,7 @@ typedef struct sinew_stage {
     bool paused;
     double loop; /* the time at which the timeline returns to 0, or 0 for never */
     sinew_script script;
+    sinew_scenery scenery;
     sinew_list actors;  /* of sinew_actor, owned, oldest first */
     sinew_list targets; /* of sinew_target, likewise */
     sinew_map actor_names;
@@ -57,7 +59,8 @@ struct sinew_room {
     uint32_t revision;  /* grows when actors or targets come or go */
     sinew_list streams; /* of sinew_stream, owned */
     sinew_topic_members watchers;
-    bool news_due; /* some actor or target has a change that is yet to be announced */
+    sinew_terrain *told_terrain; /* held; the one that watchers know, or NULL */
+    bool news_due;               /* some actor or target has a change that is yet to be announced */
     sinew_outbox outbox;
 
     /* A room.step under way. No other command may be applied until it has been answered. */

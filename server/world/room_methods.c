@@ -20,6 +20,36 @@ static bool unwatch(sinew_room *room, sinew_command *command, sinew_error *err) 
     return true;
 }
 
+typedef struct set_args {
+    double loop;
+    const cJSON *ground;
+    const cJSON *colliders;
+} set_args;
+
+static const sinew_param set_params[] = {
+    SINEW_LOOP_ROW(set_args),
+    SINEW_GROUND_ROW(set_args),
+    SINEW_COLLIDERS_ROW(set_args),
+    {0},
+};
+
+static sinew_terrain_order given_ground(const sinew_command *command) {
+    return (sinew_terrain_order){((const set_args *)command->args)->ground};
+}
+
+static bool set_room(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const set_args *args = command->args;
+    sinew_scenery *scenery = &room->stage.scenery;
+    if (sinew_json_get(command->params, "colliders") && !sinew_scenery_set_colliders(scenery, args->colliders, err))
+        return false;
+    if (sinew_json_get(command->params, "ground"))
+        sinew_scenery_set_terrain(scenery, command->terrain);
+    if (sinew_json_get(command->params, "loop"))
+        room->stage.loop = args->loop;
+    sinew_watch_room(room);
+    return true;
+}
+
 static bool save(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
     sinew_command_answer_with(command, "state", sinew_state_save(room));
@@ -43,6 +73,10 @@ static const sinew_param restore_params[] = {
 
 static bool find_saved_rigs(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err) {
     return sinew_state_find_rigs(((const restore_args *)command->args)->state, command, finder, err);
+}
+
+static sinew_terrain_order saved_ground(const sinew_command *command) {
+    return sinew_state_terrain_order(((const restore_args *)command->args)->state);
 }
 
 static bool restore(sinew_room *room, sinew_command *command, sinew_error *err) {
@@ -77,11 +111,16 @@ const sinew_room_method sinew_room_methods[] = {
     {{"room.watch", "Describes a room, and then sends each change as `room.changed`.", "The room", .subscribes = true},
      watch},
     {{"room.unwatch", "Stops the changes."}, unwatch},
+    {{"room.set", "Changes what is given of a room's settings. null removes one.", .role = SINEW_ROLE_CONTROL,
+      .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(set)},
+     set_room,
+     .terrain_order = given_ground},
     {{"room.save", "Gives a room's whole state.", "`{state}`"}, save},
     {{"room.restore", "Replaces all that is in a room by a saved state, whose rigs must be loaded.",
       .role = SINEW_ROLE_ADMIN, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(restore)},
      restore,
-     find_saved_rigs},
+     find_saved_rigs,
+     saved_ground},
     {{"room.hash", "Hashes what room.save would give.", "`{hash}`"}, hash},
     {{"client.leave", .effect = SINEW_EFFECT_TRANSIENT}, client_left, .internal = true},
     {{0}},

@@ -14,6 +14,8 @@ const sinew_param sinew_scene_params[] = {
     {FIELD(time), SINEW_NUMBER, SINEW_DEFAULTED, "Where on the timeline it starts.", "s", .max = 1e9},
     {FIELD(rigs), SINEW_LIST, SINEW_OPTIONAL, "Each as for rig.load or rig.define.", .max = 1024,
      .inner = &sinew_any_item},
+    SINEW_GROUND_ROW(sinew_scene_outline),
+    SINEW_COLLIDERS_ROW(sinew_scene_outline),
     {FIELD(actors), SINEW_LIST, SINEW_OPTIONAL, "Each as for actor.add.", .max = SINEW_MAX_ACTORS,
      .inner = &sinew_any_item},
     {FIELD(targets), SINEW_LIST, SINEW_OPTIONAL, "Each as for target.add.", .max = SINEW_MAX_TARGETS,

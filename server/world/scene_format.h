@@ -20,6 +20,8 @@ typedef struct sinew_scene_outline {
     bool paused;
     double time;
     const cJSON *rigs;
+    const cJSON *ground;
+    const cJSON *colliders;
     const cJSON *actors;
     const cJSON *targets;
     const cJSON *calls;

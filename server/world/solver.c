@@ -128,7 +128,8 @@ bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *
 }
 
 static sinew_solve context_of(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver) {
-    return (sinew_solve){&room->scratch.editor, &actor->shown, solver->goals, room->advanced};
+    return (sinew_solve){&room->scratch.editor, &actor->shown, solver->goals, room->advanced,
+                         .surroundings = sinew_scenery_surroundings(&room->stage.scenery)};
 }
 
 static bool state_is_finite(const sinew_solver *solver) {

@@ -13,13 +13,19 @@ enum {
 /* The caller frees it with cJSON_Delete. */
 cJSON *sinew_state_save(const sinew_room *room);
 
+/* The same with the ground's digest in place of the ground, for one who has the terrain at hand. */
+cJSON *sinew_state_save_brief(const sinew_room *room);
+
 sinew_digest sinew_state_hash(const sinew_room *room);
 
 /* Gives the command the rig of each saved actor, and then of each call and note that has one. */
 bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sinew_rig_finder *finder,
                            sinew_error *err);
 
-/* All or nothing. Actors that were owned become the caller's. */
+/* The ground that a saved state needs to have built. */
+sinew_terrain_order sinew_state_terrain_order(const cJSON *state);
+
+/* All or nothing. The ground is the command's `terrain`. Actors that were owned become the caller's. */
 bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, sinew_error *err);
 
 /* Another room in the same state, in which nothing is owned. */

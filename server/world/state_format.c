@@ -49,6 +49,9 @@ const sinew_param sinew_saved_room_params[] = {
     {FIELD(targets), SINEW_LIST, .max = SINEW_MAX_TARGETS, .inner = &sinew_any_item},
     {FIELD(calls), SINEW_LIST, .max = SINEW_MAX_CUES, .inner = &sinew_any_item},
     {FIELD(undo), SINEW_LIST, .inner = &sinew_any_item},
+    SINEW_COLLIDERS_ROW(sinew_saved_room),
+    SINEW_GROUND_ROW(sinew_saved_room),
+    {FIELD(ground_models), SINEW_LIST, SINEW_OPTIONAL, .inner = &sinew_any_item},
     {0},
 };
 #undef FIELD

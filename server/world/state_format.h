@@ -20,6 +20,9 @@ typedef struct sinew_saved_room {
     const cJSON *targets;
     const cJSON *calls;
     const cJSON *undo;
+    const cJSON *colliders;
+    const cJSON *ground;
+    const cJSON *ground_models;
 } sinew_saved_room;
 
 typedef struct sinew_saved_actor {

@@ -139,6 +139,12 @@ bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sin
     return true;
 }
 
+sinew_terrain_order sinew_state_terrain_order(const cJSON *state) {
+    if (!sinew_params_has(state, "ground"))
+        return (sinew_terrain_order){0};
+    return (sinew_terrain_order){sinew_json_get(state, "ground"), sinew_json_get(state, "ground_models")};
+}
+
 static bool read_stage(restorer *r, const cJSON *state, sinew_error *err) {
     sinew_saved_room saved;
     if (!read_outline(state, &saved, err))
@@ -152,7 +158,9 @@ static bool read_stage(restorer *r, const cJSON *state, sinew_error *err) {
     r->stage.paused = saved.paused;
     r->stage.loop = saved.loop;
     r->stage.script.made = (size_t)saved.calls_made;
-    return sinew_saved_each(saved.targets, read_target, r, err) && sinew_saved_each(saved.actors, read_actor, r, err) &&
+    sinew_scenery_set_terrain(&r->stage.scenery, r->command->terrain);
+    return sinew_scenery_set_colliders(&r->stage.scenery, saved.colliders, err) &&
+           sinew_saved_each(saved.targets, read_target, r, err) && sinew_saved_each(saved.actors, read_actor, r, err) &&
            sinew_saved_each(saved.calls, read_call, r, err) && sinew_saved_each(saved.undo, read_note, r, err) &&
            sinew_saved_each(saved.targets, read_target_frame, r, err) &&
            sinew_saved_each(saved.actors, read_attachment, r, err);
@@ -174,7 +182,7 @@ bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_comma
 }
 
 sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err) {
-    sinew_command lender = {0};
+    sinew_command lender = {.terrain = room->stage.scenery.terrain};
     for (size_t i = 0; i < room->stage.actors.count; i++)
         sinew_list_add(&lender.rigs, &((sinew_actor *)room->stage.actors.items[i])->source);
     for (size_t i = 0; i < room->stage.script.cues.count; i++) {
@@ -188,7 +196,7 @@ sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err) {
             sinew_list_add(&lender.rigs, &note->rig);
     }
     sinew_room *copy = sinew_room_new(room->name, room->rate, room->manual);
-    cJSON *state = sinew_state_save(room);
+    cJSON *state = sinew_state_save_brief(room);
     bool copied = sinew_state_restore(copy, state, &lender, err);
     cJSON_Delete(state);
     sinew_list_free(&lender.rigs);

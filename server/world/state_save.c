@@ -79,10 +79,11 @@ static cJSON *save_note(const sinew_undo_note *note) {
     return sinew_saved_record(sinew_saved_note_params, &(sinew_saved_note){*note, hash_or_null(&note->rig)});
 }
 
-cJSON *sinew_state_save(const sinew_room *room) {
+cJSON *sinew_state_save_brief(const sinew_room *room) {
     const sinew_stage *stage = &room->stage;
     sinew_saved_room saved = {SINEW_STATE_VERSION, room->rate,  stage->playhead,
                               stage->paused,       stage->loop, (int)stage->script.made};
+    saved.colliders = stage->scenery.colliders_given;
     cJSON *state = sinew_saved_record(sinew_saved_room_params, &saved);
     cJSON *actors = cJSON_AddArrayToObject(state, "actors");
     for (size_t i = 0; i < stage->actors.count; i++)
@@ -96,11 +97,23 @@ cJSON *sinew_state_save(const sinew_room *room) {
     cJSON *notes = cJSON_AddArrayToObject(state, "undo");
     for (size_t i = 0; i < stage->script.undo.notes.count; i++)
         cJSON_AddItemToArray(notes, save_note(stage->script.undo.notes.items[i]));
+    if (stage->scenery.terrain) {
+        cJSON_AddItemToObject(state, "ground_models", sinew_terrain_hashes(stage->scenery.terrain));
+        cJSON_AddStringToObject(state, "ground", stage->scenery.terrain->digest.text);
+    }
+    return state;
+}
+
+cJSON *sinew_state_save(const sinew_room *room) {
+    const sinew_terrain *terrain = room->stage.scenery.terrain;
+    cJSON *state = sinew_state_save_brief(room);
+    if (terrain)
+        cJSON_ReplaceItemInObjectCaseSensitive(state, "ground", cJSON_Duplicate(terrain->json, true));
     return state;
 }
 
 sinew_digest sinew_state_hash(const sinew_room *room) {
-    cJSON *state = sinew_state_save(room);
+    cJSON *state = sinew_state_save_brief(room);
     sinew_digest hash = sinew_digest_of_json(state);
     cJSON_Delete(state);
     return hash;

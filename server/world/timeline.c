@@ -1,8 +1,5 @@
 #include "server/world/timeline.h"
 
-#include <string.h>
-
-#include "protocol/memory.h"
 #include "server/world/layer.h"
 #include "server/world/solver.h"
 #include "server/world/target.h"
@@ -90,16 +87,6 @@ static void settle(sinew_room *room) {
     }
 }
 
-/* Most calls may look at where a bone is, as a prop does when it is let go. The commonest never do. */
-static bool may_read_poses(const sinew_cue *cue) {
-    static const char *const blind[] = {"actor.play", "actor.stop", "bone.set", "morph.set", "target.tween"};
-    for (size_t i = 0; i < SINEW_COUNT(blind); i++) {
-        if (strcmp(cue->method->spec.name, blind[i]) == 0)
-            return false;
-    }
-    return true;
-}
-
 /* In play, the calls of one tick all see the poses of the tick before. */
 static void replay_calls(sinew_room *room, double until) {
     sinew_script *script = &room->stage.script;
@@ -111,7 +98,7 @@ static void replay_calls(sinew_room *room, double until) {
             const sinew_cue *cue = script->cues.items[i];
             if (cue->time > end + SINEW_TIME_SLACK)
                 break;
-            needs_poses = may_read_poses(cue);
+            needs_poses = !cue->method->ignores_poses;
         }
         if (needs_poses) {
             room->stage.playhead = (sinew_playhead){(uint64_t)fmax(steps - 1, 0)};

@@ -1,6 +1,4 @@
-/* A room's time: stepping, pausing, seeking, looping and timed calls. */
-#include <string.h>
-
+/* A room's time: stepping, pausing, seeking and timed calls. */
 #include "server/world/describe.h"
 #include "server/world/timeline.h"
 
@@ -70,20 +68,6 @@ static bool seek(sinew_room *room, sinew_command *command, sinew_error *err) {
     return true;
 }
 
-typedef struct set_args {
-    double loop;
-} set_args;
-
-static const sinew_param set_params[] = {SINEW_LOOP_ROW(set_args), {0}};
-
-static bool set_room(sinew_room *room, sinew_command *command, sinew_error *err) {
-    (void)err;
-    if (sinew_json_get(command->params, "loop"))
-        room->stage.loop = ((const set_args *)command->args)->loop;
-    sinew_watch_room(room);
-    return true;
-}
-
 /* Takes over the rig that the call names, as a room cannot look one up when the time comes. */
 static bool check_call(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err) {
     sinew_command *call = sinew_cue_command(command->args, finder, err);
@@ -111,7 +95,7 @@ static bool schedule(sinew_room *room, sinew_command *command, sinew_error *err)
     sinew_target *target = sinew_target_named_by(&room->stage, cue->method, cue->params);
     if (target)
         target->by_hand = false;
-    if (strcmp(args->method, "actor.set") == 0)
+    if (cue->method->places)
         hand_over_actor(room, args->params);
     return true;
 }
@@ -142,9 +126,6 @@ const sinew_room_method sinew_timeline_methods[] = {
     {{"room.seek", "Poses the room at another time, at once. Placements and targets that were set by hand stay.",
       "`{tick, time}`", .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(seek)},
      seek},
-    {{"room.set", "Changes what is given of a room's settings. null removes one.", .role = SINEW_ROLE_CONTROL,
-      .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(set)},
-     set_room},
     {{"room.schedule", "Has a call made whenever the timeline reaches a time.", .role = SINEW_ROLE_CONTROL,
       .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(sinew_cue)},
      schedule,

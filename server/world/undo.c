@@ -1,7 +1,6 @@
 #include "server/world/undo.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "protocol/memory.h"
 #include "server/base/json_revert.h"
@@ -172,8 +171,8 @@ bool sinew_undo_apply(sinew_room *room, sinew_command *command, sinew_error *err
     sinew_undo_note *note = open_note(room, kind, name);
     size_t target_count = stage->targets.count;
 
-    bool removes = strcmp(method->name, "actor.remove") == 0 || strcmp(method->name, "target.remove") == 0;
-    bool applied = (removes && !note->gone ? apply_removal : apply_change)(room, command, note, err);
+    bool removes = command->method->removes && !note->gone;
+    bool applied = (removes ? apply_removal : apply_change)(room, command, note, err);
     for (size_t i = target_count; i < stage->targets.count; i++)
         note_new_target(&stage->script.undo, stage->targets.items[i]);
     note->gone = !find(stage, kind, name);

@@ -5,6 +5,9 @@
 
 static const double quiet_seconds = 0.1;
 
+/* Bytes. A ground that takes more is not sent again with each pause. */
+static const size_t small_ground = (size_t)64 << 10;
+
 void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params) {
     if (room->watchers.count > 0) {
         cJSON_AddStringToObject(params, "room", room->name);
@@ -59,8 +62,13 @@ void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change cha
 }
 
 void sinew_watch_room(sinew_room *room) {
+    const sinew_terrain *terrain = room->stage.scenery.terrain;
+    bool known = terrain && terrain == room->told_terrain && terrain->description.size > small_ground;
+    sinew_terrain_release(room->told_terrain);
+    room->told_terrain = sinew_terrain_retain(room->stage.scenery.terrain);
     if (room->watchers.count > 0)
-        announce(room, "room", room->name, sinew_room_describe(room));
+        announce(room, "room", room->name,
+                 known ? sinew_room_describe_without_ground(room) : sinew_room_describe(room));
 }
 
 void sinew_watch_room_gone(sinew_room *room) {

@@ -7,6 +7,7 @@ export type * from "./layers.ts";
 export type * from "./methods.ts";
 export type { RoomMirror } from "./mirror.ts";
 export type * from "./scene.ts";
+export type * from "./scenery.ts";
 export type { ConnectOptions, Socket } from "./socket.ts";
 export type { Stream, StreamOptions } from "./stream.ts";
 export * from "./things.ts";

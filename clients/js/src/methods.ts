@@ -2,6 +2,7 @@
 
 import type { ClipEvent, PlayParams } from "./layers.ts";
 import type { Scene, TimedCall } from "./scene.ts";
+import type { Collider, Ground } from "./scenery.ts";
 import type {
   Actor,
   ActorPose,
@@ -86,7 +87,7 @@ export interface Methods {
   "room.pause"(params: InRoom): { tick: number; time: number };
   "room.resume"(params: InRoom): { tick: number; time: number };
   "room.seek"(params: InRoom & { time: number; preroll?: number }): { tick: number; time: number };
-  "room.set"(params: InRoom & { loop?: number | null }): Empty;
+  "room.set"(params: InRoom & { loop?: number | null; ground?: Ground | null; colliders?: Collider[] | null }): Empty;
   "room.schedule"(params: InRoom & TimedCall): Empty;
   "room.scheduled"(params: InRoom): { calls: TimedCall[] };
   "room.unschedule"(params: InRoom): Empty;

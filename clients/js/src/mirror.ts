@@ -1,6 +1,6 @@
 import type { Connection } from "./connection.ts";
 import { Subscription } from "./subscription.ts";
-import type { Actor, Room, RoomChange, RoomSummary, Target } from "./things.ts";
+import type { Actor, ChangedRoom, Room, RoomChange, RoomSummary, Target } from "./things.ts";
 
 function put<T>(things: Map<string, T>, name: string, value: T | null): void {
   if (value) things.set(name, value);
@@ -10,7 +10,8 @@ function put<T>(things: Map<string, T>, name: string, value: T | null): void {
 /** A room's make-up, kept current. `change` fires after the mirror has taken the change in. */
 export class RoomMirror extends Subscription<{ change: RoomChange }> {
   readonly name: RoomSummary["room"];
-  #settings: Pick<Room, "rate" | "clock" | "description" | "paused" | "loop" | "epoch">;
+  #settings: Pick<Room, "rate" | "clock" | "description" | "paused" | "loop" | "epoch" | "colliders">;
+  #ground: Room["ground"] = null;
   readonly #actors = new Map<string, Actor>();
   readonly #targets = new Map<string, Target>();
 
@@ -47,6 +48,14 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
     return this.#settings.epoch;
   }
 
+  get ground(): Room["ground"] {
+    return this.#ground;
+  }
+
+  get colliders(): Room["colliders"] {
+    return this.#settings.colliders;
+  }
+
   get actors(): ReadonlyMap<string, Actor> {
     return this.#actors;
   }
@@ -55,7 +64,8 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
     return this.#targets;
   }
 
-  #fill(room: Room | null): void {
+  #fill(room: ChangedRoom | null): void {
+    if (room?.ground !== undefined) this.#ground = room.ground;
     this.#settings = room ?? this.#settings;
     this.#actors.clear();
     this.#targets.clear();

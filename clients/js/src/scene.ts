@@ -1,6 +1,7 @@
 // A scene file, which is made of the methods' own parameters.
 
 import type { Params } from "./methods.ts";
+import type { Collider, Ground } from "./scenery.ts";
 import type { Clock, Tween, Vec3 } from "./things.ts";
 
 /** Keeps the members of a union apart, which `Omit` does not. */
@@ -38,6 +39,8 @@ export interface Scene {
   paused?: boolean;
   time?: number;
   rigs?: (Params<"rig.load"> | Params<"rig.define">)[];
+  ground?: Ground;
+  colliders?: Collider[];
   actors?: SceneActor[];
   targets?: SceneTarget[];
   calls?: TimedCall[];

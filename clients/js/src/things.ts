@@ -1,6 +1,7 @@
 // What the server describes. Units are metres, seconds and radians; a room is right-handed with +Y up.
 
 import type { Layer } from "./layers.ts";
+import type { Collider, Ground } from "./scenery.ts";
 
 export const DEFAULT_ROOM = "main";
 
@@ -193,13 +194,18 @@ export interface Room extends RoomSummary {
   resets: number;
   actors: Actor[];
   targets: Target[];
+  colliders: Collider[];
+  ground: Ground | null;
 }
+
+/** A large ground is left out if it has not changed. */
+export type ChangedRoom = Omit<Room, "ground"> & Partial<Pick<Room, "ground">>;
 
 /** `value` is the thing's whole new description, or null when it is gone. */
 export type RoomChange = { room: string; tick: number; name: string } & (
   | { kind: "actor"; value: Actor | null }
   | { kind: "target"; value: Target | null }
-  | { kind: "room"; value: Room | null }
+  | { kind: "room"; value: ChangedRoom | null }
 );
 
 export interface Pose {

@@ -76,6 +76,10 @@ static sinew_error run(test_room *t, const char *method, cJSON *params) {
     sinew_command *command = sinew_command_new(row, params, t->caller, &finder, &err);
     if (!command)
         return err;
+    if (!sinew_command_build_terrain(command, &finder, &err)) {
+        sinew_command_free(command);
+        return err;
+    }
     command->unused_id = (uint32_t)t->room->streams.count + 1;
     sinew_room_apply(t->room, command);
 
