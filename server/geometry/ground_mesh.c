@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/anim/doubles.h"
 #include "server/anim/placement.h"
 #include "server/formats/triangles.h"
 #include "server/geometry/bounds_tree.h"
@@ -94,7 +95,7 @@ static const void *build(const void *given, sinew_ground_site *site, sinew_error
 typedef struct query {
     const mesh *mesh;
     double from[3];  /* relative to the mesh's position */
-    double along[3]; /* for a crossing */
+    sinew_vec along; /* for a crossing */
     sinew_descent *descent;
     int winding; /* faces above that look up, less those that look down */
 } query;
@@ -103,64 +104,53 @@ static query query_from(const mesh *m, const double point[3]) {
     return (query){m, {point[0] - m->position[0], point[1] - m->position[1], point[2] - m->position[2]}};
 }
 
-static void cross(const double a[3], const double b[3], double out[3]) {
-    for (int i = 0; i < 3; i++)
-        out[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
-
-static double dot(const double a[3], const double b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+static sinew_vec corner_of(const query *q, int item, int corner) {
+    return sinew_vec_of_floats(q->mesh->triangles[item].corners[corner]);
 }
 
 /* A triangle as a line sees it. */
 typedef struct sighting {
-    double corners[3][3]; /* from the line's start */
+    sinew_vec corners[3]; /* from the line's start */
     double weights[3];    /* of the corners, where the line meets the triangle's plane */
     double total;         /* of the weights; above 0 if the line comes from behind the triangle */
 } sighting;
 
 /* Whether the endless line along `along` passes through a triangle or its rim. Two triangles work out a shared edge's
  * weight from the same products, so theirs are exactly opposite and no line slips between them. */
-static bool sight(const query *q, int item, const double along[3], sighting *seen) {
-    for (int corner = 0; corner < 3; corner++) {
-        for (int i = 0; i < 3; i++)
-            seen->corners[corner][i] = q->mesh->triangles[item].corners[corner][i] - q->from[i];
-    }
+static inline bool sight(const query *q, int item, sinew_vec along, sighting *seen) {
+    sinew_vec *c = seen->corners;
+    for (int corner = 0; corner < 3; corner++)
+        c[corner] = sinew_vec_sub(corner_of(q, item, corner), sinew_vec_of(q->from));
     double *w = seen->weights;
-    for (int corner = 0; corner < 3; corner++) {
-        double side[3];
-        cross(seen->corners[(corner + 1) % 3], seen->corners[(corner + 2) % 3], side);
-        w[corner] = dot(side, along);
-    }
+    w[0] = sinew_vec_dot(sinew_vec_cross(c[1], c[2]), along);
+    w[1] = sinew_vec_dot(sinew_vec_cross(c[2], c[0]), along);
+    w[2] = sinew_vec_dot(sinew_vec_cross(c[0], c[1]), along);
     seen->total = w[0] + w[1] + w[2];
-    return seen->total != 0 && ((w[0] >= 0 && w[1] >= 0 && w[2] >= 0) || (w[0] <= 0 && w[1] <= 0 && w[2] <= 0));
+    int ahead = (w[0] > 0) + (w[1] > 0) + (w[2] > 0);
+    int behind = (w[0] < 0) + (w[1] < 0) + (w[2] < 0);
+    return (ahead > 0) != (behind > 0);
 }
 
-static const double upward[3] = {0, 1, 0};
+static sinew_vec edge_of(const query *q, int item, int corner) {
+    return sinew_vec_sub(corner_of(q, item, corner), corner_of(q, item, 0));
+}
 
 /* Relative to the mesh's position, and exact for a level triangle. */
-static double height_of(const sinew_triangle *triangle, const sighting *seen) {
-    double first = triangle->corners[0][1];
-    double rise =
-        seen->weights[1] * (triangle->corners[1][1] - first) + seen->weights[2] * (triangle->corners[2][1] - first);
-    return first + rise / seen->total;
+static double height_of(const query *q, int item, const sighting *seen) {
+    double rise = seen->weights[1] * edge_of(q, item, 1).y + seen->weights[2] * edge_of(q, item, 2).y;
+    return corner_of(q, item, 0).y + rise / seen->total;
 }
 
 static bool descend(void *context, int item, sinew_region *region) {
     const query *q = context;
     sighting seen;
-    if (!sight(q, item, upward, &seen))
+    if (!sight(q, item, SINEW_Y, &seen))
         return false;
-    const sinew_triangle *triangle = &q->mesh->triangles[item];
-    double edges[2][3];
-    for (int i = 0; i < 3; i++) {
-        edges[0][i] = (double)triangle->corners[1][i] - triangle->corners[0][i];
-        edges[1][i] = (double)triangle->corners[2][i] - triangle->corners[0][i];
-    }
+    sinew_vec front = sinew_vec_cross(edge_of(q, item, 1), edge_of(q, item, 2));
     double normal[3];
-    cross(edges[seen.total < 0], edges[seen.total > 0], normal);
+    sinew_vec_store(sinew_vec_scale(front, copysign(1, front.y)), normal);
     if (normal[1] > 0)
-        sinew_descent_offer(q->descent, q->mesh->position[1] + height_of(triangle, &seen), normal);
+        sinew_descent_offer(q->descent, q->mesh->position[1] + height_of(q, item, &seen), normal);
     region->low[1] = q->descent->lowest - q->mesh->position[1] - SINEW_GROUND_SLACK;
     return false;
 }
@@ -176,9 +166,9 @@ static void trace(const void *shape, sinew_descent *descent) {
 /* A line through an edge or a corner must count once, so it is taken to pass a hair to one side. */
 static bool owns_line(const sighting *seen) {
     for (int corner = 0; corner < 3; corner++) {
-        const double *a = seen->corners[(corner + 1) % 3];
-        const double *b = seen->corners[(corner + 2) % 3];
-        bool forward = a[2] != b[2] ? a[2] < b[2] : a[0] < b[0];
+        sinew_vec a = seen->corners[(corner + 1) % 3];
+        sinew_vec b = seen->corners[(corner + 2) % 3];
+        bool forward = a.z != b.z ? a.z < b.z : a.x < b.x;
         if (seen->weights[corner] == 0 && forward != (seen->total > 0))
             return false;
     }
@@ -189,7 +179,7 @@ static bool wind(void *context, int item, sinew_region *region) {
     (void)region;
     query *q = context;
     sighting seen;
-    if (sight(q, item, upward, &seen) && owns_line(&seen) && height_of(&q->mesh->triangles[item], &seen) > q->from[1])
+    if (sight(q, item, SINEW_Y, &seen) && owns_line(&seen) && height_of(q, item, &seen) > q->from[1])
         q->winding += seen.total > 0 ? 1 : -1;
     return false;
 }
@@ -210,15 +200,14 @@ static bool meets(void *context, int item, sinew_region *region) {
         return false;
     double reach = 0;
     for (int corner = 0; corner < 3; corner++)
-        reach += dot(seen.corners[corner], q->along) * seen.weights[corner] / seen.total;
-    return reach >= 0 && reach <= dot(q->along, q->along);
+        reach += sinew_vec_dot(seen.corners[corner], q->along) * seen.weights[corner] / seen.total;
+    return reach >= 0 && reach <= sinew_vec_dot(q->along, q->along);
 }
 
 static bool crosses(const void *shape, const double from[3], const double to[3]) {
     query q = query_from(shape, from);
     query end = query_from(shape, to);
-    for (int i = 0; i < 3; i++)
-        q.along[i] = to[i] - from[i];
+    q.along = sinew_vec_sub(sinew_vec_of(to), sinew_vec_of(from));
     return sinew_bounds_tree_search(&q.mesh->tree, sinew_region_between(q.from, end.from), meets, &q);
 }
 
