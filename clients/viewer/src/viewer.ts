@@ -64,7 +64,7 @@ export class Viewer {
       const changed = this.visit?.update();
       if (changed || this.#stale) this.stage.render(this.visit?.cast.bounds() ?? new Box3());
       this.#stale = false;
-      setText(byId("scale"), `Grid ${lengthInWords(this.stage.ground.cell)}`);
+      setText(byId("scale"), `Grid ${lengthInWords(this.stage.floor.cell)}`);
     });
   }
 }

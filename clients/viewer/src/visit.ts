@@ -33,6 +33,7 @@ export class Visit {
   #framedRevision = 0;
   /** The room's epoch, likewise. */
   #framedEpoch = 0;
+  #sceneryChanged = false;
 
   /** `onChange` must lead to an `update` in the next animation frame. */
   constructor(session: Session, stage: Stage, onChange: () => void) {
@@ -61,12 +62,21 @@ export class Visit {
     this.#timeline = new Timeline(session);
     this.#captions.setAll(room.actors);
 
+    const redraw = () => {
+      this.#sceneryChanged = true;
+      onChange();
+    };
+    const host = { resolve: (url: string) => client.resolve(url), onLoad: redraw, onError: showToast };
+    const showScenery = () => stage.scenery.show(room.ground, room.colliders, host) && redraw();
+    showScenery();
+
     showSceneFaults(session);
     client.on("error", showToast);
     stream.on("frame", onChange);
     room.on("change", ({ kind, name }) => {
       if (kind === "actor") this.#captions.set(name, room.actors.get(name));
       if (kind === "room") this.#captions.setAll(room.actors);
+      if (kind === "room") showScenery();
       onChange();
     });
     room.on("close", () => this.#gestures.dispose());
@@ -77,7 +87,8 @@ export class Visit {
     const { view } = this.#stage;
     const { stream, room } = this.session;
     const frame = stream.latest;
-    let changed = frame !== null && this.cast.apply(frame);
+    let changed = (frame !== null && this.cast.apply(frame)) || this.#sceneryChanged;
+    this.#sceneryChanged = false;
     if (frame && this.#frameNewcomers(frame)) changed = true;
     if (!this.cast.loading) this.#stage.keepInView(this.cast.bounds());
     this.#drags.flush();

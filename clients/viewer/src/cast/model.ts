@@ -28,10 +28,14 @@ function drawablesOf(object: Object3D, nodes: Set<Object3D>): Drawable[] {
   return isDrawable(object) ? [object, ...below] : below;
 }
 
-export async function loadModel(url: URL): Promise<Model> {
+export async function fetchModel(url: URL): Promise<ArrayBuffer> {
   const response = await fetch(url);
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
-  const nodes = await readGltf(await response.arrayBuffer());
+  return response.arrayBuffer();
+}
+
+export async function loadModel(url: URL): Promise<Model> {
+  const nodes = await readGltf(await fetchModel(url));
 
   // three.js rewrites names, so only the node's index ties an object to a bone.
   const objects = new Set(nodes.map(({ object }) => object));
@@ -45,7 +49,7 @@ export async function loadModel(url: URL): Promise<Model> {
   return parts.map((part) => ({ ...part, patches: splitIntoPatches(part.template, part.skin?.inverseBinds ?? null) }));
 }
 
-function disposeMaterial(material: Material): void {
+export function disposeMaterial(material: Material): void {
   for (const value of Object.values(material)) {
     if (value instanceof Texture) value.dispose();
   }

@@ -7,6 +7,8 @@ import {
   HemisphereLight,
   LinearFilter,
   MathUtils,
+  Matrix4,
+  Quaternion,
   Sphere,
   SRGBColorSpace,
   type Texture,
@@ -14,8 +16,13 @@ import {
 } from "three";
 
 export const TO_KEY_LIGHT = new Vector3(-0.26, 0.8, 0.58).normalize();
+const KEY_LIGHT_AXES = new Quaternion().setFromRotationMatrix(
+  new Matrix4().lookAt(TO_KEY_LIGHT, new Vector3(), new Vector3(0, 1, 0)),
+);
 
-/** The width of a shadow's soft edge, as a share of the shadow map. */
+/** How much of the ground is shadowed, in radii of the subject. */
+const SURROUNDINGS = 4;
+/** The width of a shadow's soft edge, as a share of the subject. */
 const SHADOW_SOFTNESS = 0.0045;
 const SHADOW_MARGIN = 1.25;
 const FLOOR_COLOR = 0x5c5860;
@@ -49,29 +56,44 @@ export class Lights extends Group {
   /** What the shadow map covers. */
   readonly shadowed = new Sphere();
   readonly #key = new DirectionalLight(0xfff1e0, 2.3);
+  readonly #shadowMapSize: number;
+  #subjectRadius = 0;
 
   constructor(shadowMapSize: number) {
     super();
+    this.#shadowMapSize = shadowMapSize;
     const rim = new DirectionalLight(0xb4ccff, 1.9);
     rim.position.set(0.75, 0.4, -0.7);
     this.#key.castShadow = true;
-    this.#key.shadow.mapSize.setScalar(shadowMapSize);
-    this.#key.shadow.radius = SHADOW_SOFTNESS * shadowMapSize;
-    this.#key.shadow.bias = -0.002;
     this.add(this.#key, this.#key.target, rim);
   }
 
-  /** Keeps the subject within the shadow map, which moves seldom, as each move makes the shadows' edges crawl. */
-  follow(subject: Sphere): void {
-    const inside = subject.center.distanceTo(this.shadowed.center) + subject.radius <= this.shadowed.radius;
-    if (inside && subject.radius > this.shadowed.radius / 2) return;
-    const { center, radius } = this.shadowed.set(subject.center, SHADOW_MARGIN * subject.radius);
+  /** Keeps the subject within the shadow map, and with `surroundings` the ground about it, on a finer map. */
+  follow(subject: Sphere, surroundings: boolean): void {
+    // Its size changes seldom, and it moves by whole texels, as anything else makes the shadows' edges crawl.
+    if (subject.radius > this.#subjectRadius || subject.radius < this.#subjectRadius / 2) {
+      this.#subjectRadius = SHADOW_MARGIN * subject.radius;
+    }
+    const radius = this.#subjectRadius * (surroundings ? SURROUNDINGS : 1);
+    const size = this.#shadowMapSize * (surroundings ? 2 : 1);
+    const texel = (2 * radius) / size;
+    const { center } = this.shadowed.set(subject.center, radius);
+    center.applyQuaternion(KEY_LIGHT_AXES.clone().invert()).divideScalar(texel).round();
+    center.multiplyScalar(texel).applyQuaternion(KEY_LIGHT_AXES);
     this.#key.target.position.copy(center);
     this.#key.position.copy(center).addScaledVector(TO_KEY_LIGHT, radius);
+
     const { shadow } = this.#key;
+    if (shadow.mapSize.x !== size) {
+      shadow.mapSize.setScalar(size);
+      shadow.dispose();
+      shadow.map = null;
+    }
     Object.assign(shadow.camera, { left: -radius, right: radius, bottom: -radius, top: radius });
     Object.assign(shadow.camera, { near: 0, far: 6 * radius });
     shadow.camera.updateProjectionMatrix();
-    shadow.normalBias = 2 * SHADOW_SOFTNESS * radius;
+    shadow.normalBias = Math.max(2 * SHADOW_SOFTNESS * this.#subjectRadius, 1.5 * texel);
+    shadow.radius = shadow.normalBias / texel;
+    shadow.bias = (-0.002 * this.#subjectRadius) / radius;
   }
 }

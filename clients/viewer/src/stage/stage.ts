@@ -1,5 +1,6 @@
 import { Box3, NeutralToneMapping, Scene, Sphere, Vector3, WebGLRenderer } from "three";
-import { Ground } from "./ground.ts";
+import { Scenery } from "../scenery/scenery.ts";
+import { Floor } from "./floor.ts";
 import { createPlainSky, createSky, Lights, TO_KEY_LIGHT } from "./lights.ts";
 import { Pursuit } from "./pursuit.ts";
 import { chooseQuality, type Quality } from "./quality.ts";
@@ -7,6 +8,9 @@ import { View } from "./view.ts";
 
 /** By what factor the subject's size may change before a view that the user chose is given up. */
 const MAX_GROWTH = 5;
+/** How far the ground shows: in distances of the camera, and at least in radii of the subject. */
+const GROUND_DISTANCES = 2.2;
+const GROUND_RADII = 6;
 const HUMAN_BOUNDS = new Box3(new Vector3(-0.5, 0, -0.3), new Vector3(0.5, 1.8, 0.3));
 
 function diagonalOf(bounds: Box3): number {
@@ -20,10 +24,11 @@ function withSize(bounds: Box3): Box3 {
   return diagonal > 0 ? bounds : bounds.clone().expandByScalar(0.5);
 }
 
-/** The renderer, with the lights, ground and camera round whatever is added to `scene`. */
+/** The renderer, with the lights, scenery and camera round whatever is added to `scene`. */
 export class Stage {
   readonly scene = new Scene();
-  readonly ground = new Ground();
+  readonly floor = new Floor();
+  readonly scenery = new Scenery();
   readonly view: View;
   readonly renderer: WebGLRenderer;
   readonly #lights: Lights;
@@ -44,7 +49,7 @@ export class Stage {
     this.#lights = new Lights(this.#quality.shadowMapSize);
     if (this.#quality.reflections) this.scene.environment = createSky();
     else this.scene.add(createPlainSky());
-    this.scene.add(this.#lights, this.ground);
+    this.scene.add(this.#lights, this.floor, this.scenery);
     this.view = new View(viewport, onChange);
 
     const resize = () => {
@@ -64,12 +69,19 @@ export class Stage {
     this.frame(HUMAN_BOUNDS);
   }
 
-  /** Points the camera at the subject, and scales the ground to it. */
+  /** Points the camera at the subject, and scales the floor to it. */
   frame(subject: Box3): void {
     this.#framed = withSize(subject).clone();
     this.#pursuit = null;
-    this.#fitGround();
-    this.view.frame(this.#framed);
+    this.#fitFloor();
+    this.view.frame(this.#framed, this.scenery.hasGround);
+  }
+
+  /** Moves the camera along with a subject, whatever view the user has chosen. */
+  travel(offset: Vector3): void {
+    this.#framed.translate(offset);
+    this.#pursuit = null;
+    this.view.travel(offset);
   }
 
   /** Glides after a subject that leaves the picture, unless the user has chosen a view or is dragging. */
@@ -78,7 +90,7 @@ export class Stage {
     if (!this.#pursuit && this.view.shows(subject)) return;
     this.#pursuit ??= new Pursuit(this.#framed);
     if (!this.#pursuit.step(this.#framed, subject, performance.now() / 1000)) return;
-    this.#fitGround();
+    this.#fitFloor();
     this.view.fit(this.#framed);
     this.#onChange();
   }
@@ -92,18 +104,25 @@ export class Stage {
   }
 
   render(subject: Box3): void {
-    this.#lights.follow(withSize(subject).getBoundingSphere(new Sphere()));
-    this.ground.catchShadowOf(this.#lights.shadowed, TO_KEY_LIGHT);
-    this.ground.centreOn(this.view.controls.target);
+    const { floor, scenery } = this;
+    const { controls } = this.view;
+    const sphere = withSize(subject).getBoundingSphere(new Sphere());
+    this.#lights.follow(sphere, scenery.hasGround);
+    floor.visible = !scenery.hasGround;
+    floor.catchShadowOf(this.#lights.shadowed, TO_KEY_LIGHT);
+    floor.centreOn(controls.target);
+    const radius = diagonalOf(this.#framed) / 2;
+    const range = Math.max(GROUND_DISTANCES * controls.getDistance(), GROUND_RADII * radius);
+    scenery.centreOn(controls.target, radius, range, floor.cell);
     this.#fitCanvas();
     this.renderer.render(this.scene, this.view.camera);
   }
 
-  #fitGround(): void {
+  #fitFloor(): void {
     const sphere = this.#framed.getBoundingSphere(new Sphere());
     // The floor is the room's own, unless the subject reaches well below it.
     const lowest = this.#framed.min.y;
-    this.ground.fit(sphere, lowest < -0.15 * sphere.radius || -lowest > sphere.center.y ? lowest : 0);
+    this.floor.fit(sphere, lowest < -0.15 * sphere.radius || -lowest > sphere.center.y ? lowest : 0);
   }
 
   /** Resizing clears the canvas, so it waits until there is something to draw. */

@@ -6,11 +6,11 @@ const FIELD_OF_VIEW_DEGREES = 32;
 const FILL = 0.74;
 
 /** Looks from the front and a little aside: more for a long body such as a fox's, less for a row or a plane. */
-function viewpointFor(size: Vector3): Vector3 {
+function viewpointFor(size: Vector3, overGround: boolean): Vector3 {
   let turn = 0.45;
   if (size.z > 1.3 * Math.max(size.x, size.y)) turn = 0.95;
   if (size.x > 1.3 * size.y && size.x > 2.5 * size.z) turn = 0.2;
-  return new Vector3().setFromSphericalCoords(1, 1.36, turn);
+  return new Vector3().setFromSphericalCoords(1, overGround ? 1.24 : 1.36, turn);
 }
 
 function cornersOf({ min, max }: Box3): Vector3[] {
@@ -45,9 +45,9 @@ export class View {
     this.#updateCamera();
   }
 
-  /** Turns to the side from which the bounds are best seen, and fits them. */
-  frame(bounds: Box3): void {
-    this.#direction = viewpointFor(bounds.getSize(new Vector3()));
+  /** Turns to the side from which the bounds are best seen, and fits them. Ground is seen from higher up. */
+  frame(bounds: Box3, overGround: boolean): void {
+    this.#direction = viewpointFor(bounds.getSize(new Vector3()), overGround);
     this.fit(bounds);
   }
 
@@ -73,6 +73,13 @@ export class View {
     controls.update();
     this.#updateCamera();
     this.steered = false;
+  }
+
+  /** Carries the camera along, with whatever turn and distance it has. */
+  travel(offset: Vector3): void {
+    this.camera.position.add(offset);
+    this.controls.target.add(offset);
+    this.#updateCamera();
   }
 
   shows(bounds: Box3): boolean {
