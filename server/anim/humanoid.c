@@ -47,6 +47,13 @@ int sinew_body_part_parent(int part) {
     }
 }
 
+bool sinew_body_part_is_above(int upper, int lower) {
+    int above = sinew_body_part_parent(lower);
+    while (above > upper)
+        above = sinew_body_part_parent(above);
+    return above == upper;
+}
+
 bool sinew_body_part_is_required(int part) {
     int left = on_the_left(part);
     return left == SINEW_HIPS || left == SINEW_SPINE || left == SINEW_HEAD ||

@@ -65,6 +65,7 @@ typedef enum sinew_body_part {
 
     SINEW_BODY_PART_COUNT,
     SINEW_SIDE_STEP = SINEW_RIGHT_EYE - SINEW_LEFT_EYE,
+    SINEW_FINGER_PARTS = 3,
 } sinew_body_part;
 
 /* Ends in NULL. */
@@ -75,6 +76,9 @@ int sinew_body_part_find(const char *name);
 
 /* The part that it hangs from in a body that has them all. -1 for the hips. */
 int sinew_body_part_parent(int part);
+
+/* Whether `lower` hangs from `upper`, by any number of steps. */
+bool sinew_body_part_is_above(int upper, int lower);
 
 /* Whether a body needs it to count as a humanoid. */
 bool sinew_body_part_is_required(int part);

@@ -36,15 +36,34 @@ static void print_bone_tree(const sinew_rig *rig) {
         int bone = by_visit[visit];
         printf("%5d  %*s", bone, 2 * depths[bone], "");
         sinew_print_plain(stdout, rig->bones[bone].name);
+        int role = sinew_rig_role_of(rig, bone);
+        if (role >= 0)
+            printf("  (%s)", sinew_body_part_names[role]);
         putchar('\n');
     }
     free(depths);
     free(by_visit);
 }
 
+static void print_roles(const sinew_rig *rig) {
+    int count = 0;
+    for (int part = 0; part < SINEW_BODY_PART_COUNT; part++)
+        count += rig->roles[part] >= 0;
+    printf("Roles: %d, %s", count, rig->humanoid ? "a humanoid" : "no humanoid");
+    const char *lead = "; it lacks ";
+    for (int part = 0; part < SINEW_BODY_PART_COUNT && count > 0; part++) {
+        if (rig->roles[part] < 0 && sinew_body_part_is_required(part)) {
+            printf("%s%s", lead, sinew_body_part_names[part]);
+            lead = ", ";
+        }
+    }
+    putchar('\n');
+}
+
 static void print_text(const sinew_rig *rig) {
     printf("Bones: %d\n", rig->bone_count);
     print_bone_tree(rig);
+    print_roles(rig);
     printf("Clips: %d\n", rig->clip_count);
     for (int i = 0; i < rig->clip_count; i++) {
         printf("%5d  %8.3f s  ", i, rig->clips[i].duration);
@@ -84,5 +103,5 @@ static int run(const sinew_arguments *arguments) {
 }
 
 const sinew_cli_command sinew_inspect_command = {
-    "inspect", "FILE", "Lists a model's bones, clips, skins, morphs and warnings.", 1, 1, options, run,
+    "inspect", "FILE", "Lists a model's bones, roles, clips, skins, morphs and warnings.", 1, 1, options, run,
 };
