@@ -48,13 +48,16 @@ static int find_hips(const sinew_rig *rig, const body *b) {
     return -1;
 }
 
-/* Against hair, wings and capes: arms have hands, a usual length, and their place on the trunk. */
+/* Against hair, wings and capes: arms have hands, a usual length, and start at the height of their upper joints. */
 static float cost_of_arms(const sinew_casting *casting, const body *b, float trunk) {
     const limbs *arms = &b->arms;
-    int fingers = casting->bones[arms->pair->bones[arms->joints.end][0]].branch_count;
-    return arms->joints.cost + 20 * arms->pair->skew +
-           8 * fabsf(logf(arms->joints.length / b->legs.joints.length / 0.65F)) + 8 * fabsf(logf(trunk / 0.65F)) -
-           2 * fminf((float)fingers, 4);
+    float leg = b->legs.joints.length;
+    vec3 start;
+    sinew_limb_pair_middle(casting, arms->pair, 0, start);
+    float drop = fmaxf(along(arms->upper, start, b->up), 0) / leg;
+    float fingers = fminf((float)casting->bones[arms->pair->bones[arms->joints.end][0]].branch_count, 4);
+    float misfit = fabsf(logf(arms->joints.length / leg / 0.65F)) + fabsf(logf(trunk / 0.65F));
+    return arms->joints.cost + 20 * (arms->pair->skew + drop) + 8 * misfit - (fingers > 1 ? 2 * fingers : 0);
 }
 
 /* Against skirts and coats: legs go furthest down. */
@@ -105,7 +108,7 @@ static int find_head(const sinew_casting *casting, body *b) {
     float leg = b->legs.joints.length;
     vec3 usual;
     glm_vec3_copy(b->arms.upper, usual);
-    glm_vec3_muladds(b->up, 0.22F * leg, usual);
+    glm_vec3_muladds(b->up, 0.2F * leg, usual);
     int head = -1;
     float least = INFINITY;
     for (int bone = 0; bone < rig->bone_count; bone++) {
@@ -123,7 +126,8 @@ static int find_head(const sinew_casting *casting, body *b) {
     return head;
 }
 
-/* Which of the legs' two chains is the left. Toes and knees point forward and elbows back; failing all, +Z does. */
+/* Which of the legs' two chains is the left. Toes, knees and collarbones are in front and elbows behind; failing all,
+ * +Z is in front. */
 static int left_leg_of(const sinew_casting *casting, body *b) {
     limbs *legs = &b->legs;
     vec3 across = {legs->pair->across[0], legs->pair->across[1], legs->pair->across[2]};
@@ -137,6 +141,11 @@ static int left_leg_of(const sinew_casting *casting, body *b) {
     glm_vec3_center(b->arms.upper, b->arms.end, straight_elbow);
     float signs = along(legs->end, toes, forward) + along(straight_knee, legs->lower, forward) +
                   0.5F * along(b->arms.lower, straight_elbow, forward);
+    if (b->arms.joints.upper > 0) {
+        vec3 collar;
+        sinew_limb_pair_middle(casting, b->arms.pair, 0, collar);
+        signs += 0.25F * along(casting->bones[b->arms.pair->fork].position, collar, forward);
+    }
     return signs / legs->joints.length + 0.01F * forward[2] >= 0 ? 0 : 1;
 }
 
