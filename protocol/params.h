@@ -65,6 +65,7 @@ typedef struct sinew_param {
     const char *const *choices; /* ends in NULL */
     const struct sinew_param *inner;
     size_t size;            /* of the field, in the row of a list's items if they are unpacked into an array */
+    bool shorthand;         /* of an object: the value of its first row may stand alone for it */
     cJSON *(*schema)(void); /* optional, for JSON that a later reader checks: makes its JSON Schema */
 } sinew_param;
 

@@ -202,6 +202,16 @@ static void store_number(sinew_type type, double number, void *field) {
         *(int *)field = (int)number;
 }
 
+static void store_default(const sinew_param *row, void *field);
+
+static bool read_object(const sinew_param *row, const cJSON *json, void *field, sinew_error *err) {
+    if (!row->shorthand || cJSON_IsObject(json))
+        return sinew_params_read(row->inner, NULL, json, field, err);
+    if (field)
+        store_default(row, field);
+    return read_value(row->inner, json, field ? (char *)field + row->inner->offset : NULL, err);
+}
+
 static bool read_value(const sinew_param *row, const cJSON *json, void *field, sinew_error *err) {
     any_field unused;
     double number = 0;
@@ -235,7 +245,7 @@ static bool read_value(const sinew_param *row, const cJSON *json, void *field, s
     case SINEW_TARGET:
         return read_ref(row, json, field, err);
     case SINEW_OBJECT:
-        return sinew_params_read(row->inner, NULL, json, field, err);
+        return read_object(row, json, field, err);
     case SINEW_LIST:
         *(const cJSON **)field = json;
         return check_list(row, json, err);

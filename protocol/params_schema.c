@@ -26,6 +26,18 @@ static cJSON *array_schema(cJSON *items, double fewest, double most) {
     return schema;
 }
 
+static cJSON *object_schema(const sinew_param *row) {
+    cJSON *schema = sinew_params_schema(row->inner);
+    if (!row->shorthand)
+        return schema;
+    cJSON *choices = cJSON_CreateArray();
+    cJSON_AddItemToArray(choices, schema);
+    cJSON_AddItemToArray(choices, sinew_param_schema(row->inner));
+    cJSON *either = cJSON_CreateObject();
+    cJSON_AddItemToObject(either, "anyOf", choices);
+    return either;
+}
+
 static cJSON *schema_by_type(const sinew_param *row) {
     static const char *const name_or_index[] = {"string", "integer"};
     static const char *const number_or_array[] = {"number", "array"};
@@ -67,7 +79,7 @@ static cJSON *schema_by_type(const sinew_param *row) {
         cJSON_AddItemToObject(schema, "type", cJSON_CreateStringArray(name_or_index, 2));
         return schema;
     case SINEW_OBJECT:
-        return sinew_params_schema(row->inner);
+        return object_schema(row);
     case SINEW_LIST:
         return array_schema(sinew_param_schema(row->inner), row->min, row->max);
     case SINEW_MAP:

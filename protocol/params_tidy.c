@@ -8,7 +8,7 @@ static bool is_default(const sinew_param *row, const cJSON *value) {
 }
 
 static cJSON *tidy_value(const sinew_param *row, const cJSON *value) {
-    if (row->type == SINEW_OBJECT)
+    if (row->type == SINEW_OBJECT && cJSON_IsObject(value))
         return sinew_params_tidy(row->inner, value);
     if (row->type != SINEW_LIST)
         return cJSON_Duplicate(value, true);

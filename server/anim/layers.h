@@ -25,6 +25,9 @@ void sinew_layers_free(sinew_layers *layers);
 /* Writes the whole pose for `time`. `spares` has room for SINEW_LAYER_SPARES poses of the same rig. */
 void sinew_layers_play(const sinew_layers *layers, double time, sinew_pose *pose, sinew_group *spares);
 
+/* The same for the layers from `items[first]` on, over what `pose` has. */
+void sinew_layers_play_over(const sinew_layers *layers, int first, double time, sinew_pose *pose, sinew_group *spares);
+
 /* Gives the latest play of `layer`, which has just been added, the guides for its fade. */
 void sinew_layers_guide_fade(const sinew_layers *layers, sinew_layer *layer, const sinew_rig *rig);
 

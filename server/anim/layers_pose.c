@@ -69,16 +69,9 @@ static __attribute__((noinline)) void play_layer(const sinew_layer *layer, doubl
     }
 }
 
-void sinew_layers_play(const sinew_layers *layers, double time, sinew_pose *pose, sinew_group *spares) {
+void sinew_layers_play_over(const sinew_layers *layers, int first, double time, sinew_pose *pose, sinew_group *spares) {
     const sinew_rig *rig = pose->rig;
-    /* The usual first layer overwrites every block that clips move, so last tick's values need no clearing. */
-    bool covered = layers->count > 0 && time >= layers->items[0].steady.since && layers->items[0].steady.weight >= 1;
-    if (pose->edited)
-        sinew_pose_reset(pose);
-    else if (!covered)
-        copy_blocks(rig, rig->rest, pose->groups);
-
-    for (int i = 0; i < layers->count; i++) {
+    for (int i = first; i < layers->count; i++) {
         const sinew_steady *steady = &layers->items[i].steady;
         if (time < steady->since) {
             play_layer(&layers->items[i], time, pose, spares);
@@ -88,6 +81,17 @@ void sinew_layers_play(const sinew_layers *layers, double time, sinew_pose *pose
             sinew_pose_sample(pose, steady->clip, (float)in_clip, steady->weight);
         }
     }
+}
+
+void sinew_layers_play(const sinew_layers *layers, double time, sinew_pose *pose, sinew_group *spares) {
+    const sinew_rig *rig = pose->rig;
+    /* The usual first layer overwrites every block that clips move, so last tick's values need no clearing. */
+    bool covered = layers->count > 0 && time >= layers->items[0].steady.since && layers->items[0].steady.weight >= 1;
+    if (pose->edited)
+        sinew_pose_reset(pose);
+    else if (!covered)
+        copy_blocks(rig, rig->rest, pose->groups);
+    sinew_layers_play_over(layers, 0, time, pose, spares);
 }
 
 static void note_guides(sinew_play *play, const sinew_pose *from, const sinew_pose *to) {

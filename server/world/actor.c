@@ -5,6 +5,7 @@
 
 #include "protocol/memory.h"
 #include "server/world/solver.h"
+#include "server/world/steering.h"
 #include "server/world/target.h"
 
 #define FIELD(name) SINEW_FIELD(sinew_hold_args, name)
@@ -62,6 +63,7 @@ void sinew_actor_free(sinew_actor *actor) {
     sinew_list_free(&actor->solvers);
     sinew_list_free(&actor->holds);
     sinew_morphs_free(&actor->morphs);
+    sinew_steering_free(actor->steering);
     sinew_layers_free(&actor->layers);
     sinew_list_free(&actor->props);
     sinew_pose_free(&actor->pose);

@@ -25,12 +25,15 @@ typedef struct sinew_hold {
     sinew_hold_args values; /* only its numbers are kept */
 } sinew_hold;
 
+typedef struct sinew_steering sinew_steering;
+
 /* What a step reads comes first, to share cache lines. */
 struct sinew_actor {
     sinew_pose pose; /* the last tick's */
     sinew_layers layers;
-    sinew_list holds;   /* of sinew_hold, owned */
-    sinew_list solvers; /* of sinew_solver, owned, in running order */
+    sinew_steering *steering; /* owned, or NULL */
+    sinew_list holds;         /* of sinew_hold, owned */
+    sinew_list solvers;       /* of sinew_solver, owned, in running order */
     sinew_held_morphs morphs;
     bool at_rest;     /* `pose` is the rest pose, so with nothing to play there is nothing to do */
     sinew_list props; /* of the actors that are attached to it */

@@ -89,10 +89,7 @@ static const sinew_param set_params[] = {
 static bool check_free_to_move(const sinew_actor *actor, const sinew_command *command, sinew_error *err) {
     bool moves = sinew_command_has(command, "position") || sinew_command_has(command, "rotation") ||
                  sinew_command_has(command, "velocity");
-    if (!moves || !actor->attachment.frame.actor)
-        return true;
-    return sinew_fail(err, SINEW_ERROR_BAD_STATE, "actor \"%s\" is attached to \"%s\": detach it, or attach it anew",
-                      actor->name, actor->attachment.frame.actor->name);
+    return !moves || sinew_attachment_check_free(actor, err);
 }
 
 static bool set_actor(sinew_room *room, sinew_command *command, sinew_error *err) {

@@ -1,6 +1,7 @@
 /* What an actor does in a step. Nothing here allocates. */
 #include "server/world/layer.h"
 #include "server/world/solver.h"
+#include "server/world/steering.h"
 
 void sinew_actor_teleport(sinew_actor *actor, sinew_placement to) {
     sinew_placement from = actor->placement;
@@ -39,7 +40,10 @@ static void apply_holds(const sinew_actor *actor, sinew_pose *pose) {
 }
 
 void sinew_actor_animate(sinew_room *room, sinew_actor *actor, double time, sinew_pose *pose) {
-    sinew_layers_play(&actor->layers, time, pose, room->scratch.pose);
+    if (actor->steering)
+        sinew_steering_play(actor, time, pose, room->scratch.pose);
+    else
+        sinew_layers_play(&actor->layers, time, pose, room->scratch.pose);
     apply_holds(actor, pose);
     if (actor->morphs.weights)
         sinew_morphs_apply(&actor->morphs, pose);
@@ -51,6 +55,8 @@ static void travel(sinew_room *room, sinew_actor *actor, double time) {
             actor->placement.position[i] += actor->velocity[i] / room->rate;
     }
     sinew_actor_follow_clips(room, actor, time);
+    if (actor->steering)
+        sinew_steering_step(room, actor, time);
 }
 
 static void show_placement(sinew_actor *actor) {
@@ -60,8 +66,8 @@ static void show_placement(sinew_actor *actor) {
 }
 
 static void pose_and_solve(sinew_room *room, sinew_actor *actor, double time) {
-    bool idle =
-        actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0 && !actor->morphs.weights;
+    bool idle = actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0 &&
+                !actor->morphs.weights && !actor->steering;
     if (idle && actor->at_rest)
         return;
     actor->at_rest = idle;
@@ -76,6 +82,8 @@ static void pose_and_solve(sinew_room *room, sinew_actor *actor, double time) {
 void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
     if (room->advanced > 0 && !room->seeking)
         travel(room, actor, time);
+    else if (room->seeking && actor->steering)
+        sinew_steering_halt(actor, time);
     show_placement(actor);
     pose_and_solve(room, actor, time);
     for (size_t i = 0; i < actor->props.count; i++)
@@ -83,6 +91,8 @@ void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
 }
 
 void sinew_actor_start_over(sinew_room *room, sinew_actor *actor, double time) {
+    if (actor->steering)
+        sinew_steering_halt(actor, time);
     show_placement(actor);
     actor->at_rest = false;
     sinew_actor_animate(room, actor, time, &actor->pose);

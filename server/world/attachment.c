@@ -86,3 +86,10 @@ cJSON *sinew_attachment_describe(const sinew_actor *prop) {
     cJSON_AddItemToObject(json, "rotation", cJSON_CreateDoubleArray(prop->attachment.rotation, 4));
     return json;
 }
+
+bool sinew_attachment_check_free(const sinew_actor *actor, sinew_error *err) {
+    if (!actor->attachment.frame.actor)
+        return true;
+    return sinew_fail(err, SINEW_ERROR_BAD_STATE, "actor \"%s\" is attached to \"%s\": detach it, or attach it anew",
+                      actor->name, actor->attachment.frame.actor->name);
+}

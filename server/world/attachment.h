@@ -39,3 +39,6 @@ sinew_placement sinew_attachment_place_on(const sinew_actor *prop, sinew_placeme
 
 /* null if it has none. The caller frees it. */
 cJSON *sinew_attachment_describe(const sinew_actor *prop);
+
+/* Fails if the actor is attached, and so cannot be moved by itself. */
+bool sinew_attachment_check_free(const sinew_actor *actor, sinew_error *err);

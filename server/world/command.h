@@ -33,7 +33,7 @@ typedef struct sinew_room_method {
     bool ignores_poses; /* it never looks at where a bone is, so a seek need not pose the room for it */
     bool removes;       /* the actor or target that it names */
     bool places;        /* its actor, if it is given a `position` or a `rotation` */
-    bool amends;        /* a solver parameter that it leaves out stays, so one at its default still means something */
+    bool amends;        /* a setting that it leaves out stays, so one at its default still means something */
 } sinew_room_method;
 
 /* How a command changed what its caller is sent. A topic is a stream, or the changes of a room. */

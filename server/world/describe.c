@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "server/world/layer.h"
+#include "server/world/steering.h"
 
 cJSON *sinew_index_or_null(int index) {
     return index >= 0 ? cJSON_CreateNumber(index) : cJSON_CreateNull();
@@ -109,6 +110,7 @@ cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor) {
     cJSON_AddItemToObject(json, "data", actor->data ? cJSON_Duplicate(actor->data, true) : cJSON_CreateNull());
 
     cJSON_AddItemToObject(json, "layers", sinew_layers_describe(actor, sinew_room_time(room)));
+    cJSON_AddItemToObject(json, "steer", sinew_steering_describe(actor, sinew_room_time(room)));
     cJSON_AddItemToObject(json, "held_bones", sinew_holds_describe(actor));
     cJSON_AddItemToObject(json, "morphs", sinew_morphs_describe(&actor->morphs, actor->pose.rig));
     cJSON_AddItemToObject(json, "solvers", sinew_solvers_describe(actor));

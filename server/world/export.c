@@ -7,6 +7,7 @@
 #include "server/world/layer.h"
 #include "server/world/scene_format.h"
 #include "server/world/state.h"
+#include "server/world/steering.h"
 
 /* Takes `json`, and gives it as the method's parameters, tidied. */
 static cJSON *as_params(const char *method, cJSON *json) {
@@ -96,6 +97,8 @@ static cJSON *export_actor(const sinew_room *room, const sinew_actor *actor, rig
     } else if (!is_zero(actor->velocity)) {
         cJSON_AddItemToObject(json, "velocity", cJSON_CreateDoubleArray(actor->velocity, 3));
     }
+    if (actor->steering)
+        cJSON_AddItemToObject(json, "steer", sinew_steering_export(actor));
     cJSON *layers = cJSON_CreateArray();
     for (int i = 0; i < actor->layers.count; i++) {
         cJSON *play = sinew_layer_export(&actor->layers.items[i], sinew_room_time(room));
@@ -146,7 +149,7 @@ static void add_in_order(cJSON *object, const sinew_param *table, const cJSON *p
 static cJSON *export_call_params(const sinew_room *copy, const sinew_cue *cue) {
     const sinew_method *method = &cue->method->spec;
     cJSON *params = cJSON_CreateObject();
-    add_in_order(params, method->params, cue->params, false);
+    add_in_order(params, method->params, cue->params, cue->method->amends && !method->takes_solver_params);
     if (method->takes_solver_params) {
         const sinew_actor *actor =
             sinew_map_get(&copy->stage.actor_names, sinew_json_get(params, "actor")->valuestring);

@@ -15,6 +15,9 @@ bool sinew_layer_restore(sinew_actor *actor, const cJSON *saved, sinew_error *er
  * `time` does once its fades are over. NULL if the layer is stopped then. */
 cJSON *sinew_layer_export(const sinew_layer *layer, double time);
 
+/* Stops a layer that is playing, on behalf of `command`, and tells the watchers. */
+void sinew_actor_stop_layer(sinew_room *room, const sinew_command *command, sinew_actor *actor, int index, double fade);
+
 /* Moves the actor by its root motion, for the step that ends at `time`. Call it before the placement is shown. */
 void sinew_actor_follow_clips(sinew_room *room, sinew_actor *actor, double time);
 

@@ -1,5 +1,6 @@
 /* Playing and stopping clips. */
 #include "server/anim/layer_edit.h"
+#include "server/world/layer.h"
 #include "server/world/layer_params.h"
 
 static sinew_layer *find_playing(const sinew_actor *actor, int index, double now, sinew_error *err) {
@@ -198,16 +199,22 @@ static const sinew_param stop_params[] = {
     {0},
 };
 
+void sinew_actor_stop_layer(sinew_room *room, const sinew_command *command, sinew_actor *actor, int index,
+                            double fade) {
+    double now = sinew_room_time(room);
+    sinew_layer *layer = open_layer(actor, index, now);
+    sinew_layer_add_stop(layer, now, fade);
+    sinew_layers_guide_fade(&actor->layers, layer, actor->pose.rig);
+    close_layer(room, command, actor, layer);
+}
+
 static bool stop(sinew_room *room, sinew_command *command, sinew_error *err) {
     const stop_args *args = command->args;
     double now = sinew_room_time(room);
     sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
     if (!actor || !find_playing(actor, args->layer, now, err))
         return false;
-    sinew_layer *layer = open_layer(actor, args->layer, now);
-    sinew_layer_add_stop(layer, now, args->fade);
-    sinew_layers_guide_fade(&actor->layers, layer, actor->pose.rig);
-    close_layer(room, command, actor, layer);
+    sinew_actor_stop_layer(room, command, actor, args->layer, args->fade);
     return true;
 }
 

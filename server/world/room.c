@@ -7,6 +7,7 @@
 #include "server/world/actor.h"
 #include "server/world/describe.h"
 #include "server/world/layer.h"
+#include "server/world/steering.h"
 #include "server/world/stream.h"
 #include "server/world/target.h"
 #include "server/world/timeline.h"
@@ -19,6 +20,7 @@ sinew_room *sinew_room_new(const char *name, double rate, bool manual) {
     room->name = sinew_copy_text(name);
     room->rate = rate;
     room->manual = manual;
+    room->gaits = sinew_alloc(1, sizeof *room->gaits);
     return room;
 }
 
@@ -39,6 +41,7 @@ void sinew_room_free(sinew_room *room) {
     sinew_terrain_release(room->told_terrain);
     sinew_scratch_free(&room->scratch);
     sinew_outbox_free(&room->outbox);
+    free(room->gaits);
     free(room->description);
     free(room->name);
     free(room);
@@ -123,6 +126,8 @@ void sinew_room_tick(sinew_room *room, bool frames) {
     sinew_timeline_advance(room);
     sinew_room_step(room);
     sinew_clips_after_step(room);
+    if (room->steering_news)
+        sinew_steering_after_step(room);
     if (room->news_due)
         sinew_watch_catch_up(room);
     for (size_t i = 0; frames && i < room->streams.count; i++) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "server/anim/editor.h"
+#include "server/anim/gaits.h"
 #include "server/world/outbox.h"
 #include "server/world/playhead.h"
 #include "server/world/room_settings.h"
@@ -52,6 +53,7 @@ struct sinew_room {
     double advanced; /* seconds that the timeline moved in this step: 1 / rate, or 0 when it pauses or seeks */
     sinew_stage stage;
     sinew_scratch scratch;
+    sinew_gait_memo *gaits; /* owned */
 
     uint64_t resets;  /* of solvers whose result was not finite */
     double lost_time; /* seconds behind the wall clock; kept by whoever runs the room */
@@ -61,6 +63,7 @@ struct sinew_room {
     sinew_topic_members watchers;
     sinew_terrain *told_terrain; /* held; the one that watchers know, or NULL */
     bool news_due;               /* some actor or target has a change that is yet to be announced */
+    bool steering_news;          /* some actor has arrived, or is blocked */
     sinew_outbox outbox;
 
     /* A room.step under way. No other command may be applied until it has been answered. */

@@ -54,6 +54,7 @@ static bool check_tween(const cJSON *list, const cJSON *item, sinew_error *err) 
 static const sinew_scene_part actor_parts[] = {
     {"attach", "actor.attach", SINEW_PART_CALL, true, "As for actor.attach."},
     {"velocity", "actor.set", SINEW_PART_VALUE, true},
+    {"steer", "actor.steer", SINEW_PART_CALL, false, "As for actor.steer."},
     {"layers", "actor.play", SINEW_PART_CALLS, false, "Each as for actor.play, on a layer of its own.", check_layer},
     {"bones", "bone.set", SINEW_PART_CALLS, false, "Each as for bone.set."},
     {"morphs", "morph.set", SINEW_PART_VALUE},

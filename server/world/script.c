@@ -5,6 +5,7 @@
 
 #include "protocol/memory.h"
 #include "server/world/actor.h"
+#include "server/world/steering.h"
 #include "server/world/target.h"
 
 #define FIELD(name) SINEW_FIELD(sinew_cue_args, name)
@@ -101,6 +102,7 @@ bool sinew_script_make_next(sinew_room *room, sinew_error *err) {
 void sinew_script_rewind(sinew_room *room) {
     sinew_script *script = &room->stage.script;
     sinew_undo_take_back(room);
+    sinew_steering_rewind(room);
     script->made = 0;
 
     /* One that was scheduled late was made out of turn. This sorts them in place. */

@@ -71,6 +71,8 @@ const sinew_param sinew_saved_actor_params[] = {
     {FIELD(attach), SINEW_JSON, SINEW_OPTIONAL},
     {FIELD(pose), SINEW_LIST, SINEW_OPTIONAL, .inner = &number},
     {FIELD(layers), SINEW_LIST, .max = SINEW_MAX_LAYERS, .inner = &sinew_any_item},
+    {FIELD(steer), SINEW_JSON, SINEW_OPTIONAL},
+    {FIELD(steer_state), SINEW_JSON, SINEW_OPTIONAL},
     {FIELD(held_bones), SINEW_LIST, .max = SINEW_MAX_BONES, .inner = &sinew_any_item},
     {FIELD(morphs), SINEW_MAP, .inner = &sinew_morph_weight_param},
     {FIELD(solvers), SINEW_LIST, .max = SINEW_MAX_SOLVERS, .inner = &sinew_any_item},

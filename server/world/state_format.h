@@ -39,6 +39,8 @@ typedef struct sinew_saved_actor {
     const cJSON *attach;
     const cJSON *pose; /* the last tick's: translation, rotation and scale of each bone, then each morph's weight */
     const cJSON *layers;
+    const cJSON *steer;
+    const cJSON *steer_state;
     const cJSON *held_bones;
     const cJSON *morphs;
     const cJSON *solvers;

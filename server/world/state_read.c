@@ -2,6 +2,7 @@
 #include "server/world/solver.h"
 #include "server/world/state_format.h"
 #include "server/world/state_records.h"
+#include "server/world/steering.h"
 
 typedef struct actor_reader {
     const sinew_room *room;
@@ -69,6 +70,15 @@ static bool read_solver(void *user, const cJSON *json, sinew_error *err) {
            (!saved.state || read_solver_state(solver, saved.state, err));
 }
 
+static bool read_steering(const actor_reader *r, const sinew_saved_actor *saved, sinew_error *err) {
+    if (!saved->steer)
+        return true;
+    sinew_steering *steering = sinew_steering_new(r->room, r->actor, saved->steer, err);
+    r->actor->steering = steering;
+    return steering && (!saved->steer_state ||
+                        sinew_params_read(sinew_steer_state_params, NULL, saved->steer_state, &steering->state, err));
+}
+
 sinew_actor *sinew_actor_read(const sinew_room *room, sinew_stage *stage, const cJSON *record, const sinew_rig_use *use,
                               uint64_t owner, sinew_error *err) {
     sinew_saved_actor saved;
@@ -87,7 +97,7 @@ sinew_actor *sinew_actor_read(const sinew_room *room, sinew_stage *stage, const 
     actor_reader r = {room, stage, actor};
     if ((!saved.pose || read_pose(&actor->pose, saved.pose, err)) &&
         sinew_saved_each(saved.layers, read_layer, &r, err) && sinew_saved_each(saved.held_bones, read_hold, &r, err) &&
-        sinew_morphs_hold(&actor->morphs, use->rig, saved.morphs, err) &&
+        read_steering(&r, &saved, err) && sinew_morphs_hold(&actor->morphs, use->rig, saved.morphs, err) &&
         sinew_saved_each(saved.solvers, read_solver, &r, err))
         return actor;
     sinew_actor_free(actor);

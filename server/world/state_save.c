@@ -3,6 +3,7 @@
 #include "server/world/state.h"
 #include "server/world/state_format.h"
 #include "server/world/state_records.h"
+#include "server/world/steering.h"
 
 static void add_floats(cJSON *list, const float *values, int count) {
     for (int i = 0; i < count; i++)
@@ -42,11 +43,15 @@ cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
         .placed_by_hand = actor->placed_by_hand,
         .owned = actor->owner != 0,
         .data = actor->data,
+        .steer = actor->steering ? actor->steering->given : NULL,
     };
     cJSON *json = sinew_saved_record(sinew_saved_actor_params, &saved);
     cJSON_AddItemToObject(json, "attach", sinew_attachment_describe(actor));
     if (with_motion)
         save_pose(&actor->pose, cJSON_AddArrayToObject(json, "pose"));
+    if (with_motion && actor->steering)
+        cJSON_AddItemToObject(json, "steer_state",
+                              sinew_saved_record(sinew_steer_state_params, &actor->steering->state));
     cJSON *layers = cJSON_AddArrayToObject(json, "layers");
     for (int i = 0; i < actor->layers.count; i++)
         cJSON_AddItemToArray(layers, sinew_layer_save(&actor->layers.items[i]));

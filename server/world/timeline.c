@@ -2,6 +2,7 @@
 
 #include "server/world/layer.h"
 #include "server/world/solver.h"
+#include "server/world/steering.h"
 #include "server/world/target.h"
 
 /* An attached target sees the pose of the pass before, so each pass settles one more link of such a chain. */
@@ -56,7 +57,9 @@ void sinew_timeline_advance(sinew_room *room) {
         sinew_script_rewind(room);
         sinew_clips_carry_over(room);
         for_each_solver(room, forget_late_fade);
-        time = fmax(fmod(time + SINEW_TIME_SLACK, stage->loop) - SINEW_TIME_SLACK, 0);
+        double wrapped = fmax(fmod(time + SINEW_TIME_SLACK, stage->loop) - SINEW_TIME_SLACK, 0);
+        sinew_steering_carry_over(room, time - wrapped);
+        time = wrapped;
         stage->playhead = sinew_playhead_at(time, room->rate);
     }
     for (const sinew_cue *cue = NULL; (cue = sinew_script_due(&stage->script, time));)

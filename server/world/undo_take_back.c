@@ -5,6 +5,7 @@
 #include "protocol/memory.h"
 #include "server/world/solver.h"
 #include "server/world/state_records.h"
+#include "server/world/steering.h"
 
 static void move_to(sinew_list *list, void *item, size_t index) {
     sinew_list_remove(list, item);
@@ -12,6 +13,8 @@ static void move_to(sinew_list *list, void *item, size_t index) {
 }
 
 static void keep_motion(sinew_actor *draft, const sinew_actor *actor) {
+    if (draft->steering && actor->steering)
+        sinew_steering_inherit(draft->steering, actor->steering);
     for (size_t i = 0; i < draft->solvers.count; i++) {
         sinew_solver *solver = draft->solvers.items[i];
         int index = sinew_solver_index(actor, solver->name);

@@ -7,6 +7,7 @@ export interface Schema {
   enum?: string[];
   minimum?: number;
   maximum?: number;
+  anyOf?: Schema[];
   items?: Schema;
   minItems?: number;
   maxItems?: number;

@@ -14,6 +14,7 @@ const valuesOf = ({ additionalProperties }: Schema) =>
   typeof additionalProperties === "object" ? additionalProperties : undefined;
 
 function typeOf(schema: Schema): string {
+  if (schema.anyOf) return [...new Set(schema.anyOf.map(typeOf))].join(" or ");
   const items = itemsOf(schema);
   if (items) return `list of ${typeOf(items)}`;
   const values = valuesOf(schema);
@@ -51,7 +52,9 @@ function rowsOf(parameter: Parameter, prefix: string): string[][] {
   const { name, schema } = parameter;
   const path = prefix + name;
   const items = itemsOf(schema);
-  const inner = parametersOf(items ?? schema).flatMap((member) => rowsOf(member, items ? `${path}[].` : `${path}.`));
+  const inner = parametersOf(items?.anyOf?.[0] ?? items ?? schema).flatMap((member) =>
+    rowsOf(member, items ? `${path}[].` : `${path}.`),
+  );
   const unit = schema["x-unit"] ?? "";
   return [
     [`\`${path}\``, typeOf(schema), defaultOf(parameter), rangeOf(schema), unit, schema.description ?? ""],

@@ -3,6 +3,7 @@
 import type { ClipEvent, PlayParams } from "./layers.ts";
 import type { Scene, TimedCall } from "./scene.ts";
 import type { Collider, Ground } from "./scenery.ts";
+import type { SteerEvent, SteerParams } from "./steering.ts";
 import type {
   Actor,
   ActorPose,
@@ -108,6 +109,7 @@ export interface Methods {
   ): Empty;
   "actor.play"(params: OfActor & PlayParams): Empty;
   "actor.stop"(params: OfActor & { layer?: number; fade?: number }): Empty;
+  "actor.steer"(params: OfActor & SteerParams): Empty;
   "actor.attach"(params: OfActor & Attachment & { in_place?: boolean }): Empty;
   "actor.detach"(params: OfActor): Empty;
   "actor.pose"(params: OfActor & { space?: Space; vertices?: boolean }): ActorPose;
@@ -146,6 +148,8 @@ export interface Notifications {
   "call.failed": { room: string; tick: number; time: number; method: string; code: number; message: string };
   "clip.looped": ClipEvent & { loops: number };
   "clip.ended": ClipEvent;
+  "actor.arrived": SteerEvent;
+  "actor.blocked": SteerEvent;
   "stream.layout": Layout;
   "stream.frame": JsonFrameMessage;
   "stream.closed": { stream: number };

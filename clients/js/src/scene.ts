@@ -9,7 +9,7 @@ type Without<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : ne
 type Part<T> = Without<T, "room" | "actor">;
 
 type TimedMethod =
-  | `actor.${"add" | "set" | "remove" | "play" | "stop" | "attach" | "detach"}`
+  | `actor.${"add" | "set" | "remove" | "play" | "stop" | "steer" | "attach" | "detach"}`
   | `${"bone" | "morph"}.${"set" | "clear"}`
   | `solver.${"add" | "set" | "remove"}`
   | `target.${"add" | "set" | "tween" | "remove"}`;
@@ -21,6 +21,7 @@ export type TimedCall = {
 export type SceneActor = Without<Params<"actor.add">, "room" | "owned"> & {
   attach?: Part<Params<"actor.attach">>;
   velocity?: Vec3;
+  steer?: Part<Params<"actor.steer">>;
   layers?: Part<Params<"actor.play">>[];
   bones?: Part<Params<"bone.set">>[];
   morphs?: Record<string, number>;

@@ -2,6 +2,7 @@
 
 import type { Layer } from "./layers.ts";
 import type { Collider, Ground } from "./scenery.ts";
+import type { Steering } from "./steering.ts";
 
 export const DEFAULT_ROOM = "main";
 
@@ -126,6 +127,7 @@ export interface Actor extends Placement {
   owner: number | null;
   data: Json;
   layers: Layer[];
+  steer: Steering | null;
   held_bones: { bone: string; translation?: Vec3; rotation?: Quat }[];
   /** The weights that `morph.set` holds. */
   morphs: Record<string, number>;

@@ -1,0 +1,48 @@
+/* Where a walking body can go on a ground, and how high it rides. In the room's space, in metres and seconds. The
+ * body is an upright cylinder. Where there is no ground at all, it goes freely and keeps its height. Nothing allocates.
+ */
+#pragma once
+
+#include "server/anim/doubles.h"
+#include "server/geometry/ground.h"
+
+enum {
+    SINEW_WALL_PROBES = 8
+};
+
+typedef struct sinew_walker {
+    const sinew_ground *ground;
+    double radius;
+    double height;
+    double step_height;
+    double max_slope; /* radians */
+    double gravity;
+} sinew_walker;
+
+typedef struct sinew_foothold {
+    sinew_vec at;    /* under the body's middle: on the floor, or at the body's own height if that is higher */
+    sinew_vec slope; /* level; uphill, by the rise in a metre */
+    double floor;
+    bool found; /* else `floor` is the body's own height */
+} sinew_foothold;
+
+/* What the body touches and cannot pass. */
+typedef struct sinew_walls {
+    int count;
+    sinew_vec toward[SINEW_WALL_PROBES / 2]; /* level, and unit length */
+} sinew_walls;
+
+/* For a body that is buried, it is on top of what buries it. */
+sinew_foothold sinew_foothold_find(const sinew_walker *walker, sinew_vec position);
+
+/* Whether a short level move is open to the body's middle. */
+bool sinew_foothold_can_move(const sinew_walker *walker, const sinew_foothold *from, sinew_vec move);
+
+sinew_walls sinew_walls_feel(const sinew_walker *walker, const sinew_foothold *from);
+
+/* What is left of a level move along the walls. */
+sinew_vec sinew_walls_slide(const sinew_walls *walls, sinew_vec move);
+
+/* Brings the body's height, and the speed at which it rises, on by `dt` toward the floor. `velocity` is level. */
+void sinew_foothold_ride(const sinew_walker *walker, const sinew_foothold *hold, sinew_vec velocity, double dt,
+                         double *height, double *rise);
