@@ -1,4 +1,4 @@
-/* The shape of a root-mid-tip limb, for two_bone. Other bones may lie between the three.
+/* The shape of a root-mid-tip limb. Other bones may lie between the three.
  *
  * Outer space is that of the root's parent, where the root turns. Inner space is that of the mid's parent, where the
  * mid turns. Working in each bone's own space keeps the answer exact under mirrored and non-uniform scale. */

@@ -73,6 +73,9 @@ test("a solver that is given no more than it requires has the defaults that are 
     aim_offset: { poses: [3, 4, 5, 6, 7, 8, 9, 10, 11], root: "spine" },
     spring: { root: "tail1" },
     twist: { source: "leftHand", bones: [{ bone: "leftLowerArmTwist" }] },
+    lean: {},
+    look_at: { target: "t" },
+    foot_placement: {},
   };
   assert.deepEqual(Object.keys(least), Object.keys(types));
   for (const [type, params] of Object.entries(least)) {

@@ -1,0 +1,52 @@
+/* What lean, look_at and foot_placement share. All is in model space, where +Y is up and the floor is at 0. */
+#pragma once
+
+#include "server/anim/doubles.h"
+#include "server/solvers/solver.h"
+
+sinew_vec sinew_body_position(sinew_editor *editor, int bone);
+sinew_quat sinew_body_rotation(sinew_editor *editor, int bone);
+sinew_vec sinew_body_rest_position(const sinew_rig *rig, int bone);
+sinew_quat sinew_body_rest_rotation(const sinew_rig *rig, int bone);
+
+/* A point of `bone`'s own space. */
+sinew_vec sinew_body_point(sinew_editor *editor, int bone, sinew_vec own);
+
+/* The point of `bone`'s own space that is at `model` in the rest pose. The origin if that space is flat. */
+sinew_vec sinew_body_pin(const sinew_rig *rig, int bone, sinew_vec model);
+
+void sinew_body_orient(sinew_editor *editor, int bone, sinew_quat rotation);
+
+/* Turns a bone about its own origin. */
+void sinew_body_turn(sinew_editor *editor, int bone, sinew_quat turn);
+
+void sinew_body_shift(sinew_editor *editor, int bone, sinew_vec by);
+
+/* The way that the rest pose faces: +Z, unless a humanoid's hips say that it is another horizontal axis. */
+sinew_vec sinew_body_facing(const sinew_rig *rig);
+
+/* Gives the parameter `key` the bone of a role, unless it was given. Fails if the rig has no such role. */
+bool sinew_body_default(const sinew_rig *rig, const char *key, sinew_body_part part, sinew_ref *bone, sinew_error *err);
+
+/* The share of a gap that is gone after `dt`, if it closes as 1 - exp(-speed t). */
+static inline double sinew_closing(double speed, double dt) {
+    return -expm1(-speed * dt);
+}
+
+/* Rises smoothly from 0 to 1 as `value` goes from `low` to `high`. */
+static inline double sinew_smoothstep(double low, double high, double value) {
+    if (value >= high)
+        return 1;
+    double share = value > low ? (value - low) / (high - low) : 0;
+    return share * share * (3 - 2 * share);
+}
+
+/* `a`, shortened to `most` if it is longer. */
+static inline sinew_vec sinew_vec_at_most(sinew_vec a, double most) {
+    double length = sinew_vec_length(a);
+    return length > most ? sinew_vec_scale(a, most / length) : a;
+}
+
+static inline sinew_vec sinew_vec_level(sinew_vec a) {
+    return (sinew_vec){a.x, 0, a.z};
+}

@@ -1,0 +1,126 @@
+#include "server/solvers/foothold.h"
+
+static const double steepest = 1.5; /* rise over run */
+
+/* As shares of the sole's length. */
+static const double lowest_riser = 0.15;
+static const double margin = 0.08;
+static const double half_width = 0.18;
+static const double sample_spacing = 0.2;
+
+enum {
+    MOST_SAMPLES = 40
+};
+
+bool sinew_foothold_under(const sinew_footprint *print, sinew_vec spot, sinew_foothold *hold) {
+    sinew_ground_hit hit;
+    if (!sinew_ground_trace(print->ground, (const double[]){spot.x, print->top, spot.z}, print->depth, &hit))
+        return false;
+    sinew_vec slope = sinew_vec_scale(sinew_vec_level(sinew_vec_of(hit.normal)), -1 / fmax(hit.normal[1], 1e-6));
+    *hold = (sinew_foothold){sinew_vec_of(hit.point), sinew_vec_at_most(slope, steepest)};
+    return true;
+}
+
+/* How far the ground at `distance` along `way` is above the plane of `hold`. 0 where there is none. */
+static double rise_at(const sinew_footprint *print, const sinew_foothold *hold, sinew_vec way, double distance) {
+    sinew_foothold there;
+    if (!sinew_foothold_under(print, sinew_vec_step(hold->spot, way, distance), &there))
+        return 0;
+    return there.spot.y - hold->spot.y - distance * sinew_vec_dot(hold->slope, way);
+}
+
+/* The distance along `way` to a step up, or with a `sense` of -1 to a step down. -1 if there is none within `reach`. */
+static double find_edge(const sinew_footprint *print, const sinew_foothold *hold, sinew_vec way, double reach,
+                        double sense) {
+    double least = lowest_riser * (print->front + print->back);
+    double near = 0;
+    double far = reach;
+    double near_rise = 0;
+    double far_rise = sense * rise_at(print, hold, way, far);
+    for (int pass = 0; pass < 10 && far_rise - near_rise > least; pass++) {
+        double middle = (near + far) / 2;
+        double rise = sense * rise_at(print, hold, way, middle);
+        if (rise - near_rise > far_rise - rise) {
+            far = middle;
+            far_rise = rise;
+        } else {
+            near = middle;
+            near_rise = rise;
+        }
+    }
+    return far_rise - near_rise > least ? near : -1;
+}
+
+/* How far along `way` the foot must go, which is back, to have `room` before any riser. */
+static double back_off(const sinew_footprint *print, const sinew_foothold *hold, sinew_vec way, double room) {
+    double edge = find_edge(print, hold, way, room, 1);
+    return edge < 0 ? 0 : edge - room;
+}
+
+static double nearer(double a, double b) {
+    return fabs(a) < fabs(b) ? a : b;
+}
+
+static double move_lengthwise(const sinew_footprint *print, const sinew_foothold *hold, sinew_footing footing) {
+    double gap = margin * (print->front + print->back);
+    double for_toes = back_off(print, hold, print->heading, print->front + gap);
+    if (for_toes < 0)
+        return footing != SINEW_STANDING ? nearer(for_toes, for_toes + print->front + gap + print->back) : for_toes;
+    bool striding = footing == SINEW_STRIDING;
+    double ball = 0.7 * print->front;
+    double drop = striding ? find_edge(print, hold, print->heading, ball, -1) : -1;
+    double heel = print->back + (striding ? 3.5 * gap : gap);
+    if (drop >= 0)
+        return nearer(drop - ball, drop + heel);
+    return -back_off(print, hold, sinew_vec_scale(print->heading, -1), heel);
+}
+
+/* In a hollow the sole goes from heel to toes, and not along the ground under the ankle. */
+static void bridge(const sinew_footprint *print, sinew_foothold *hold) {
+    double toes = fmax(rise_at(print, hold, print->heading, print->front), 0);
+    double heel = fmax(rise_at(print, hold, print->heading, -print->back), 0);
+    double more = (toes - heel) / (print->front + print->back);
+    if (fabs(more) < 0.45)
+        hold->slope = sinew_vec_step(hold->slope, print->heading, more);
+}
+
+bool sinew_foothold_near(const sinew_footprint *print, sinew_vec spot, sinew_footing footing, sinew_foothold *hold) {
+    if (!sinew_foothold_under(print, spot, hold))
+        return false;
+    sinew_vec left = sinew_vec_cross(SINEW_Y, print->heading);
+    double room = half_width * (print->front + print->back);
+    double aside = back_off(print, hold, left, room) - back_off(print, hold, sinew_vec_scale(left, -1), room);
+    double along = move_lengthwise(print, hold, footing);
+    if (along != 0 || aside != 0)
+        sinew_foothold_under(print, sinew_vec_step(sinew_vec_step(spot, print->heading, along), left, aside), hold);
+    bridge(print, hold);
+    return true;
+}
+
+/* The samples are counted back from the goal, so that they stay where they are while the foot moves. */
+double sinew_foothold_approach(const sinew_footprint *print, const sinew_foothold *from, const sinew_foothold *to,
+                               double step) {
+    sinew_vec way = sinew_vec_level(sinew_vec_sub(to->spot, from->spot));
+    double distance = fmax(sinew_vec_length(way), step);
+    way = sinew_vec_unit_or(way, print->heading);
+    double length = print->front + print->back;
+    double facing = sinew_vec_dot(way, print->heading);
+    double ahead = fmax(fmax(facing * print->front, -facing * print->back), half_width * length);
+    double behind = fmax(fmax(facing * print->back, -facing * print->front), half_width * length);
+    double spacing = fmax(sample_spacing * length, (distance + length) / MOST_SAMPLES);
+    double tilt = sinew_vec_dot(from->slope, way);
+
+    double least = (to->spot.y - from->spot.y) / distance;
+    for (int i = 0; i <= MOST_SAMPLES && i * spacing < distance + ahead + behind; i++) {
+        double at = distance + ahead - i * spacing;
+        sinew_foothold there;
+        if (!sinew_foothold_under(print, sinew_vec_step(to->spot, way, at - distance), &there))
+            continue;
+        /* The sole is over this point from when its front comes to it until its back has left. */
+        double reached = sinew_clamp(at - ahead - spacing, step, distance);
+        double left = sinew_clamp(at + behind, step, distance);
+        least = fmax(least, (there.spot.y - tilt * (at - reached) - from->spot.y) / reached);
+        least = fmax(least, (there.spot.y - tilt * (at - left) - from->spot.y) / left);
+    }
+    return least;
+}

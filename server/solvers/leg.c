@@ -1,0 +1,95 @@
+#include "server/solvers/leg.h"
+
+static const double straightest = 0.99; /* as a share of the full reach */
+
+/* The share of a change in the leg's span that the part below the knee makes too. */
+static const double hock_share = 0.6;
+
+static sinew_vec rest_span(const sinew_rig *rig, int from, int to) {
+    return sinew_vec_sub(sinew_body_rest_position(rig, to), sinew_body_rest_position(rig, from));
+}
+
+/* These two fill `joints` from the foot up, and return their number. */
+static int joints_by_role(const sinew_rig *rig, int foot, int joints[4]) {
+    for (int side = 0; side < 2 && rig->humanoid; side++) {
+        if (foot != rig->roles[sinew_body_part_on(SINEW_LEFT_FOOT, side)])
+            continue;
+        joints[1] = rig->roles[sinew_body_part_on(SINEW_LEFT_LOWER_LEG, side)];
+        joints[2] = rig->roles[sinew_body_part_on(SINEW_LEFT_UPPER_LEG, side)];
+        return 3;
+    }
+    return 0;
+}
+
+static int joints_by_shape(const sinew_rig *rig, int body, int foot, int joints[4]) {
+    double whole = sinew_vec_length(rest_span(rig, body, foot));
+    int count = 1;
+    for (int bone = rig->bones[foot].parent; bone != body && count < 4; bone = rig->bones[bone].parent) {
+        sinew_vec segment = rest_span(rig, bone, joints[count - 1]);
+        double length = sinew_vec_length(segment);
+        /* A third segment that does not go down is a collar bone, or a part of the pelvis. */
+        if (count == 3 && -segment.y < fmax(0.5 * length, 0.1 * whole))
+            break;
+        if (length > 1e-3 * whole)
+            joints[count++] = bone;
+    }
+    return count;
+}
+
+bool sinew_leg_find(const sinew_rig *rig, int body, int foot, sinew_leg *leg) {
+    int joints[4] = {foot};
+    if (!sinew_rig_is_ancestor(rig, body, foot))
+        return false;
+    int count = joints_by_role(rig, foot, joints);
+    if (count == 0)
+        count = joints_by_shape(rig, body, foot, joints);
+    if (count < 3 || !sinew_rig_is_ancestor(rig, body, joints[count - 1]))
+        return false;
+
+    *leg = (sinew_leg){.hip = joints[count - 1], .foot = foot, .has_hock = count == 4};
+    sinew_limb_learn(rig, leg->hip, joints[count - 2], foot, &leg->knee);
+    if (leg->has_hock)
+        sinew_limb_learn(rig, joints[2], joints[1], foot, &leg->hock);
+    for (int i = 1; i < count; i++)
+        leg->length += sinew_vec_length(rest_span(rig, joints[i], joints[i - 1]));
+    return leg->length > 0;
+}
+
+static double span(sinew_editor *editor, int from, int to) {
+    return sinew_vec_distance(sinew_body_position(editor, from), sinew_body_position(editor, to));
+}
+
+double sinew_leg_reach(const sinew_leg *leg, sinew_editor *editor) {
+    double full = span(editor, leg->hip, leg->knee.mid) + span(editor, leg->knee.mid, leg->foot);
+    return fmax(straightest * full, span(editor, leg->hip, leg->foot));
+}
+
+static void bend(const sinew_limb_shape *shape, sinew_editor *editor, sinew_vec position) {
+    vec3 model;
+    vec3 target;
+    sinew_limb_aim aim;
+    sinew_vec_store_floats(position, model);
+    if (sinew_editor_to_parent(editor, shape->root, model, target) &&
+        sinew_limb_aim_at(shape, editor->pose, target, NULL, &aim))
+        sinew_limb_pose(shape, editor, &aim, aim.distance);
+}
+
+/* The hock folds as the leg shortens. It leaves lengthening to the knee, so it never goes straight. */
+static void fold_hock(const sinew_leg *leg, sinew_editor *editor, sinew_vec position) {
+    double wanted = sinew_vec_distance(sinew_body_position(editor, leg->hip), position);
+    double now = span(editor, leg->hip, leg->foot);
+    if (wanted >= now)
+        return;
+    sinew_vec knee = sinew_body_position(editor, leg->hock.root);
+    sinew_vec foot = sinew_body_position(editor, leg->foot);
+    bend(&leg->hock, editor, sinew_vec_lerp(foot, knee, hock_share * (1 - wanted / now)));
+}
+
+void sinew_leg_place(const sinew_leg *leg, sinew_editor *editor, sinew_vec position, sinew_quat rotation) {
+    if (sinew_vec_distance(sinew_body_position(editor, leg->foot), position) > 1e-5 * leg->length) {
+        if (leg->has_hock)
+            fold_hock(leg, editor, position);
+        bend(&leg->knee, editor, position);
+    }
+    sinew_body_orient(editor, leg->foot, rotation);
+}
