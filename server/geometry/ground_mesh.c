@@ -21,17 +21,18 @@ typedef struct mesh {
     sinew_bounds_tree tree;
 } mesh;
 
-#define FIELD(part, name) #name, offsetof(mesh_params, part.name)
+#define MODEL(name) #name, offsetof(mesh_params, model.name)
+#define PLACE(name) #name, offsetof(mesh_params, placement.name)
 static const sinew_param params[] = {
-    {FIELD(model, rig), SINEW_NAME, SINEW_OPTIONAL, "A loaded rig, whose model gives the triangles."},
-    {FIELD(model, path), SINEW_TEXT, SINEW_OPTIONAL, "Or a glTF file."},
-    {FIELD(placement, position), SINEW_VEC3, SINEW_DEFAULTED, "Of the model's origin.", "m"},
-    {FIELD(placement, rotation), SINEW_QUAT, SINEW_DEFAULTED, "About the model's origin."},
-    {FIELD(placement, scale), SINEW_NUMBER, SINEW_DEFAULTED, "Metres per unit of the file.", NULL, 1, .min = 1e-6,
-     .max = 1e6},
+    {MODEL(rig), SINEW_NAME, SINEW_OPTIONAL, "A loaded rig, whose model gives the triangles."},
+    {MODEL(path), SINEW_TEXT, SINEW_OPTIONAL, "Or a glTF file."},
+    {PLACE(position), SINEW_VEC3, SINEW_DEFAULTED, "Of the model's origin.", "m"},
+    {PLACE(rotation), SINEW_QUAT, SINEW_DEFAULTED, "About the model's origin."},
+    {PLACE(scale), SINEW_NUMBER, SINEW_DEFAULTED, "Metres per unit of the file.", NULL, 1, .min = 1e-6, .max = 1e6},
     {0},
 };
-#undef FIELD
+#undef PLACE
+#undef MODEL
 
 static bool check(const void *given, const cJSON *json, sinew_ground_model *model, sinew_error *err) {
     (void)json;

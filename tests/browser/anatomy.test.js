@@ -1,26 +1,18 @@
 // Which chain the viewer chooses for a bone. This needs no browser: the two modules are bundled and run here.
 
 import assert from "node:assert/strict";
-import { createRequire } from "node:module";
 import { test } from "node:test";
 import { Vector3 } from "three";
-import { needsCorpus, ROOT, runSinew } from "../e2e/support/server.js";
+import { needsCorpus, runSinew } from "../e2e/support/server.js";
 import { character } from "./support/browser.js";
+import { importViewer } from "./support/modules.js";
 
-const { outputFiles } = createRequire(`${ROOT}/clients/`)("esbuild").buildSync({
-  stdin: {
-    contents: 'export * from "./posing/anatomy.ts"; export * from "./cast/joints.ts";',
-    resolveDir: `${ROOT}/clients/viewer/src`,
-  },
-  bundle: true,
-  format: "esm",
-  write: false,
-});
-const { chooseChain, linkJoints } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+const { chooseChain, linkJoints } = await importViewer("posing/anatomy.ts", "cast/joints.ts");
 
 /** Gives a function from a bone's name to its chain in words. */
-function chooser(bones, positions, isJoint = () => true) {
+function chooser(bones, positions, isJoint = () => true, roles = {}) {
   const { joints } = linkJoints(bones, positions, isJoint);
+  for (const joint of joints) joint.role = roles[joint.name] ?? null;
   return (name, wholeHand = true) => {
     const chain = chooseChain(
       joints.find((joint) => joint.name === name),
@@ -55,6 +47,17 @@ test("a limb passes over twist bones, however they are named", () => {
     "two_bone: arm forearm LHand",
   );
   assert.equal(chooserForLine("a.L", "a.L.001", "b.L", "b.L.001", "hand.L")("hand.L"), "two_bone: a.L b.L hand.L");
+});
+
+test("roles name a limb whatever its bones are called", () => {
+  const roles = { a: "leftShoulder", b: "leftUpperArm", d: "leftLowerArm", roll: "leftHand", f: "leftThumbProximal" };
+  const names = ["a", "b", "wrist", "d", "roll", "f"];
+  const bones = names.map((name, index) => ({ name, parent: index === 0 ? null : index - 1 }));
+  const positions = names.map((_, index) => new Vector3(index, 0, 0));
+  const choose = chooser(bones, positions, undefined, roles);
+  assert.equal(choose("roll"), "two_bone: b d roll");
+  assert.equal(choose("f"), "two_bone: b d roll");
+  assert.equal(choose("d"), "ccd: a b wrist d");
 });
 
 test("a plain chain bends three links at most, and a handle is no hand", () => {

@@ -75,7 +75,7 @@ test("a mirrored and sheared mesh shows its front, where its matrix puts it", as
 });
 
 test("a rig with no model is drawn as a skeleton, framed, and its tip can be pulled", async (t) => {
-  const { client, open } = await setUp(t);
+  const { client, open } = await setUp(t, ["builtin:pose"]);
   const link = (name, parent) => ({ name, parent, translation: [240, 0, 0], rotation: [0, 0, 0.2, 0.98] });
   await client.call("rig.define", {
     rig: "chain",

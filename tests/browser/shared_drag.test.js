@@ -58,7 +58,7 @@ test("a hand of Mannequin.glb dragged in one page moves in the other", needsCorp
 });
 
 test("a hand of the built-in mannequin dragged in one page moves in the other", async (t) => {
-  await dragHandInOnePageAndWatchAnother(await setUp(t), {
+  await dragHandInOnePageAndWatchAnother(await setUp(t, ["builtin:pose"]), {
     shoulder: "rightUpperArm",
     elbow: "rightLowerArm",
     hand: "rightHand",

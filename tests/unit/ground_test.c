@@ -1,6 +1,7 @@
 /* Planes, heightfields, boxes and stairs, against sums that share no code with them. */
 #include "protocol/memory.h"
 #include "server/anim/placement.h"
+#include "server/formats/file.h"
 #include "server/geometry/noise.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/ground.h"
@@ -82,6 +83,26 @@ TEST(noise_keeps_within_its_amplitude_and_fields_of_one_noise_join_up) {
     }
     sinew_ground_release(sides[0]);
     sinew_ground_release(sides[1]);
+}
+
+/* The viewer is held to the same file. */
+TEST(noise_gives_the_heights_that_clients_work_out_to_the_bit) {
+    sinew_error err;
+    sinew_buffer text = {0};
+    CHECK(sinew_file_read("tests/unit/ground_noise.json", 1 << 20, &text, &err), "%s", err.message);
+    cJSON *samples = sinew_json_parse(text.data, text.size, &err);
+    CHECK(samples && samples->child, "there are no samples");
+    for (const cJSON *sample = samples->child; sample; sample = sample->next) {
+        const sinew_ground *ground = test_ground(cJSON_Duplicate(sinew_json_get(sample, "shape"), true), NULL);
+        for (const cJSON *point = sinew_json_get(sample, "points")->child; point; point = point->next) {
+            const cJSON *x = point->child;
+            CHECK_NEAR(test_ground_height(ground, x->valuedouble, 99, x->next->next->valuedouble), x->next->valuedouble,
+                       0);
+        }
+        sinew_ground_release(ground);
+    }
+    cJSON_Delete(samples);
+    sinew_buffer_free(&text);
 }
 
 typedef struct test_box {
@@ -222,6 +243,7 @@ int main(void) {
         cmocka_unit_test(a_trace_meets_a_plane_only_within_its_length),
         cmocka_unit_test(a_heightfield_is_two_flat_triangles_to_a_cell_and_ends_at_its_rim),
         cmocka_unit_test(noise_keeps_within_its_amplitude_and_fields_of_one_noise_join_up),
+        cmocka_unit_test(noise_gives_the_heights_that_clients_work_out_to_the_bit),
         cmocka_unit_test(turned_boxes_give_what_trying_each_gives_also_far_from_the_origin),
         cmocka_unit_test(stairs_go_up_and_down_with_no_gap_between_their_steps),
         cmocka_unit_test(a_wall_is_told_from_a_floor_and_from_no_ground),

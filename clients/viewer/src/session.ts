@@ -58,6 +58,12 @@ export async function stayInRoom(name: string, { onConnect, onJoin, onLoss }: Se
   }
 }
 
+/** Whether the actor moves about the room by itself. */
+export function roams({ room }: Session, actor: string): boolean {
+  const described = room.actors.get(actor);
+  return Boolean(described?.steer || described?.velocity.some((part) => part !== 0));
+}
+
 export type Holder = "nobody" | "me" | "other";
 
 export function holderOf({ id, room }: Session, target: string): Holder {

@@ -62,7 +62,7 @@ export class Viewer {
     requestAnimationFrame(() => {
       this.#scheduled = false;
       const changed = this.visit?.update();
-      if (changed || this.#stale) this.stage.render(this.visit?.cast.bounds() ?? new Box3());
+      if (changed || this.#stale) this.stage.render(this.visit?.shadowCasters() ?? new Box3());
       this.#stale = false;
       setText(byId("scale"), `Grid ${lengthInWords(this.stage.floor.cell)}`);
     });

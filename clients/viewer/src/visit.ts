@@ -1,21 +1,27 @@
 import type { Frame } from "sinew-client";
-import { type Box3, Vector3 } from "three";
+import { type Box3, type Ray, Vector3 } from "three";
 import { Cast } from "./cast/cast.ts";
 import { Drags } from "./posing/drags.ts";
 import { Gestures } from "./posing/gestures.ts";
 import { Handles } from "./posing/handles.ts";
 import { Highlight } from "./posing/highlight.ts";
 import type { Session } from "./session.ts";
+import { Escort, longestSide, withElbowRoom } from "./stage/escort.ts";
 import type { Stage } from "./stage/stage.ts";
+import { Driver } from "./steering/driver.ts";
+import { Marker } from "./steering/marker.ts";
 import { Captions } from "./ui/captions.ts";
 import { byId } from "./ui/dom.ts";
 import { showSceneFaults } from "./ui/faults.ts";
+import { showHint } from "./ui/hint.ts";
 import { showNotice, showToast } from "./ui/messages.ts";
 import { Panel } from "./ui/panel.ts";
 import { Timeline } from "./ui/timeline.ts";
 
 /** How far from the actors a target may be and still be framed with them, in diagonals of their bounds. */
 const TARGET_RANGE = 2;
+/** How far from an actor that the camera stays with others still have shadows, in its longest sides. */
+const SHADOW_RANGE = 4;
 
 /** Everything on the stage that belongs to one session. */
 export class Visit {
@@ -25,6 +31,8 @@ export class Visit {
   readonly #drags: Drags;
   readonly #handles: Handles;
   readonly #gestures: Gestures;
+  readonly #driver: Driver;
+  readonly #marker = new Marker();
   readonly #panel: Panel;
   readonly #timeline: Timeline;
   readonly #captions = new Captions(byId("captions"));
@@ -34,6 +42,7 @@ export class Visit {
   /** The room's epoch, likewise. */
   #framedEpoch = 0;
   #sceneryChanged = false;
+  #escort: Escort | null = null;
 
   /** `onChange` must lead to an `update` in the next animation frame. */
   constructor(session: Session, stage: Stage, onChange: () => void) {
@@ -43,22 +52,26 @@ export class Visit {
     this.cast = new Cast({
       resolve: (url) => client.resolve(url),
       skinningOf: (actor) => room.actors.get(actor)?.skinning ?? "linear",
+      describe: (rig) => client.call("rig.describe", { rig }),
       onLoad: onChange,
       onError: showToast,
     });
     this.#drags = new Drags(session, this.cast, onChange, showToast);
     this.#handles = new Handles(byId("handles"), session, this.#drags);
+    this.#driver = new Driver(session, stage.view, onChange);
     this.#gestures = new Gestures(byId("viewport"), {
       session,
       view: stage.view,
       cast: this.cast,
       handles: this.#handles,
       drags: this.#drags,
+      onClickActor: (actor) => this.#driver.choose(actor),
+      onClickStage: (ray, time) => this.#sendActor(ray, time),
       onChange,
       onError: showToast,
     });
-    stage.scene.add(this.cast, this.#highlight);
-    this.#panel = new Panel(session);
+    stage.scene.add(this.cast, this.#highlight, this.#marker);
+    this.#panel = new Panel(session, this.#driver);
     this.#timeline = new Timeline(session);
     this.#captions.setAll(room.actors);
 
@@ -79,7 +92,10 @@ export class Visit {
       if (kind === "room") showScenery();
       onChange();
     });
-    room.on("close", () => this.#gestures.dispose());
+    room.on("close", () => {
+      this.#gestures.dispose();
+      this.#driver.dispose();
+    });
   }
 
   /** Brings the scene up to the newest frame, and says whether it needs drawing. */
@@ -89,8 +105,11 @@ export class Visit {
     const frame = stream.latest;
     let changed = (frame !== null && this.cast.apply(frame)) || this.#sceneryChanged;
     this.#sceneryChanged = false;
+    if (frame && this.#followStar(frame)) changed = true;
     if (frame && this.#frameNewcomers(frame)) changed = true;
-    if (!this.cast.loading) this.#stage.keepInView(this.cast.bounds());
+    if (!this.cast.loading && !this.#escort) this.#stage.keepInView(this.cast.bounds());
+    if (this.#showSteering()) changed = true;
+    this.#gestures.keepHold();
     this.#drags.flush();
     if (frame) {
       this.#handles.update(frame.targets, view);
@@ -110,6 +129,8 @@ export class Visit {
 
   /** What the camera should frame: the actors, with the targets near them and the paths that those are to take. */
   subject(): Box3 {
+    const star = this.#starBounds();
+    if (star) return withElbowRoom(star);
     const actors = this.cast.bounds();
     const subject = actors.clone();
     const range = TARGET_RANGE * actors.getSize(new Vector3()).length();
@@ -123,11 +144,59 @@ export class Visit {
     return subject;
   }
 
+  /** The actors that need shadows. */
+  shadowCasters(): Box3 {
+    const star = this.#starBounds();
+    if (!star) return this.cast.bounds();
+    const range = star.clone().expandByScalar(SHADOW_RANGE * longestSide(star));
+    const near = star.clone();
+    for (const { bounds } of this.cast.figures.values()) if (range.containsBox(bounds)) near.union(bounds);
+    return near;
+  }
+
   dispose(): void {
+    this.#marker.removeFromParent();
     this.#captions.dispose();
     this.#highlight.dispose();
     this.#handles.dispose();
     this.cast.dispose();
+  }
+
+  #starBounds(): Box3 | undefined {
+    return this.#escort ? this.cast.figures.get(this.#escort.actor)?.bounds : undefined;
+  }
+
+  /** Says whether the camera has moved. */
+  #followStar({ actors, tick }: Frame): boolean {
+    const star = this.#driver.star;
+    const figure = star && this.cast.figures.get(star);
+    const place = star && actors.get(star)?.placement.position;
+    if (!figure || !place) {
+      this.#escort = null;
+      return false;
+    }
+    if (this.#escort?.actor !== star) this.#escort = new Escort(star, figure.bounds, this.#stage);
+    return this.#escort.step(new Vector3(...place), tick / this.session.room.rate);
+  }
+
+  /** The height at which an actor stands now; its description does not keep up. */
+  #levelOf(actor: string): number {
+    return this.session.stream.latest?.actors.get(actor)?.placement.position[1] ?? 0;
+  }
+
+  #sendActor(ray: Ray, time: number): void {
+    const { actor } = this.#driver;
+    const point = actor && this.#stage.groundOn(ray, this.#levelOf(actor.actor));
+    if (point) this.#driver.sendTo(point, time);
+  }
+
+  /** Says whether the picture has changed. */
+  #showSteering(): boolean {
+    const { actor } = this.#driver;
+    const figure = actor && this.cast.figures.get(actor.actor);
+    showHint(actor !== null);
+    if (!figure) return this.#marker.show(undefined, 0, 0, this.#stage);
+    return this.#marker.show(actor.steer?.to, this.#levelOf(actor.actor), longestSide(figure.bounds), this.#stage);
   }
 
   /** Lets the stage consider the cast when it has changed. A scene that is loaded again keeps a view that still fits. */

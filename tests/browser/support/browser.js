@@ -62,12 +62,20 @@ export async function setUp(t, serveArgs = [], { recording = false } = {}) {
 }
 
 /** The built-in mannequin alone and at rest in the room "still", so that its pages draw only what a test changes. */
-export async function setUpStill(t) {
-  const { server, client, open } = await setUp(t);
+export async function setUpStill(t, settings = {}) {
+  const { server, client, open } = await setUp(t, ["builtin:pose"]);
   const [{ rig }] = (await client.call("actor.list")).actors;
   const room = "still";
-  await client.call("room.create", { room });
+  await client.call("room.create", { room, ...settings });
   await client.call("actor.add", { room, actor: "figure", rig });
   const call = (method, params) => client.call(method, { room, ...params });
-  return { server, client, rig, call, open: async (device) => (await open(`?room=${room}`, device)).showing("figure") };
+  async function openStill(device) {
+    const viewer = await open(`?room=${room}`, device);
+    if (settings.clock === "manual") {
+      await viewer.says("Waiting for this room to be stepped");
+      await call("room.step");
+    }
+    return viewer.showing("figure");
+  }
+  return { server, client, rig, call, open: openStill };
 }

@@ -78,6 +78,33 @@ export class ViewerPage {
     return this.page.evaluate(() => viewer.stage.view.camera.position.toArray());
   }
 
+  /** From the camera to the point that it looks at. */
+  gaze() {
+    return this.page.evaluate(() => {
+      const { controls, camera } = viewer.stage.view;
+      return controls.target.clone().sub(camera.position).toArray();
+    });
+  }
+
+  /** The height of the ground that is drawn, or null. */
+  groundAt(x, z) {
+    return this.page.evaluate(
+      ([x, z]) => {
+        const { view, scenery } = viewer.stage;
+        const ray = view.rayThrough(view.size);
+        ray.origin.set(x, 100, z);
+        ray.direction.set(0, -1, 0);
+        return scenery.intersect(ray)?.point.y ?? null;
+      },
+      [x, z],
+    );
+  }
+
+  /** Waits until the page has drawn what it has. */
+  async settled() {
+    for (let turn = 0; turn < 2; turn++) await this.page.evaluate(() => new Promise(requestAnimationFrame));
+  }
+
   /** How many pictures the page has drawn. */
   pictures() {
     return this.page.evaluate(() => viewer.stage.renderer.info.render.frame);

@@ -1,4 +1,4 @@
-import type { Frame, Layout, Skeleton, Skinning } from "sinew-client";
+import type { Frame, Layout, Rig, Skeleton, Skinning } from "sinew-client";
 import { Box3, Group } from "three";
 import { Figure } from "./figure.ts";
 import { disposeModel, loadModel, type Model } from "./model.ts";
@@ -7,6 +7,7 @@ export interface CastHost {
   /** Where to fetch a rig's `url`. */
   resolve(url: string): URL;
   skinningOf(actor: string): Skinning;
+  describe(rigHash: string): Promise<Rig>;
   /** A model has arrived, so the last frame is worth applying again. */
   onLoad(): void;
   onError(message: string): void;
@@ -19,6 +20,8 @@ export class Cast extends Group {
   readonly #rigOfFigure = new WeakMap<Figure, string>();
   /** By rig hash; null while loading. */
   readonly #models = new Map<string, Model | null>();
+  /** By rig hash, then by the bone's name. */
+  readonly #roles = new Map<string, Promise<Map<string, string | null>>>();
   /** The layout that `figures` matches, or null if it must be matched again. */
   #layout: Layout | null = null;
   #skeletonsShown = false;
@@ -76,6 +79,7 @@ export class Cast extends Group {
       if (!model || this.figures.has(name)) continue;
       const figure = new Figure(name, skeleton, model);
       figure.showSkeleton(this.#skeletonsShown);
+      void this.#rolesOf(skeleton.rig_hash).then((roles) => figure.setRoles(roles));
       this.#rigOfFigure.set(figure, skeleton.rig_hash);
       this.figures.set(name, figure);
       this.add(figure);
@@ -96,6 +100,19 @@ export class Cast extends Group {
       if (model) disposeModel(model);
       this.#models.delete(hash);
     }
+    for (const hash of this.#roles.keys()) if (!used.has(hash)) this.#roles.delete(hash);
+  }
+
+  /** A rig that cannot be described has none, and is posed by its bones' names and shape. */
+  #rolesOf(hash: string): Promise<Map<string, string | null>> {
+    const roles =
+      this.#roles.get(hash) ??
+      this.#host.describe(hash).then(
+        ({ bones }) => new Map(bones.map(({ name, role }) => [name, role])),
+        () => new Map(),
+      );
+    this.#roles.set(hash, roles);
+    return roles;
   }
 
   #modelOf({ rig_hash: hash, url }: Skeleton, actor: string): Model | null {

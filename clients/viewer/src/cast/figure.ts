@@ -85,6 +85,11 @@ export class Figure extends Group {
     return this.bones.find(({ name }, index) => name === nameOrIndex || index === nameOrIndex);
   }
 
+  /** `roles` is by the bone's name. */
+  setRoles(roles: ReadonlyMap<string, string | null>): void {
+    for (const joint of this.joints) joint.role = roles.get(joint.name) ?? null;
+  }
+
   showSkeleton(shown: boolean): void {
     this.#skeleton.visible = shown || this.bare;
     if (this.#skeleton.visible) this.#skeleton.draw(this.joints, this.#jointRadius);

@@ -4,6 +4,8 @@ import type { Vector3 } from "three";
 /** A bone that moves the body, as opposed to the file's scene nodes, meshes and markers. */
 export interface Joint {
   name: string;
+  /** Its humanoid role, once the rig is described. */
+  role: string | null;
   /** In the room, as last drawn. */
   position: Vector3;
   parent: Joint | null;
@@ -22,7 +24,7 @@ export function linkJoints(bones: Bone[], positions: Vector3[], isJoint: (bone: 
   for (const [index, bone] of bones.entries()) {
     const parent = bone.parent === null ? null : (tree.ofBone[bone.parent] ?? null);
     const position = positions[index];
-    const joint = position && isJoint(index) ? { name: bone.name, position, parent, children: [] } : null;
+    const joint = position && isJoint(index) ? { name: bone.name, role: null, position, parent, children: [] } : null;
     tree.ofBone.push(joint ?? parent);
     if (!joint) continue;
     tree.joints.push(joint);

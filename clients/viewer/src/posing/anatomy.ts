@@ -1,4 +1,4 @@
-// Guesses which bones should bend when one is pulled, from names where they help and from the skeleton's shape.
+// Chooses which bones bend when one is pulled: by humanoid roles, or else by names and the skeleton's shape.
 
 import { type Joint, lengthOf } from "../cast/joints.ts";
 
@@ -19,6 +19,14 @@ const LIMB_ENDS = ["hand", "wrist", "foot", "ankle", "paw", "hoof"];
 const HEADS = ["head", "neck"];
 const TWISTS = ["twist", "roll"];
 
+/** The roles of a limb's root and mid, by that of its tip. */
+const LIMB_ROLES = new Map<string | null, string[]>(
+  ["left", "right"].flatMap((side) => [
+    [`${side}Hand`, [`${side}UpperArm`, `${side}LowerArm`]],
+    [`${side}Foot`, [`${side}UpperLeg`, `${side}LowerLeg`]],
+  ]),
+);
+
 /** Whether one of the words is in the name, as "hand" is in "DEF-hand.L" and "LeftHand", but not in "handle". */
 function isCalled({ name }: Joint, words: string[]): boolean {
   const parts = name
@@ -28,8 +36,19 @@ function isCalled({ name }: Joint, words: string[]): boolean {
   return parts.some((part) => words.includes(part) || (/^[lr]/.test(part) && words.includes(part.slice(1))));
 }
 
+function isHead(joint: Joint): boolean {
+  return HEADS.includes(joint.role ?? "") || isCalled(joint, HEADS);
+}
+
+/** Whether it is what one reaches for on a body: a hand, a foot or the head. */
+export function isExtremity(joint: Joint): boolean {
+  if (joint.role) return LIMB_ROLES.has(joint.role) || joint.role === "head";
+  return isCalled(joint, LIMB_ENDS) && !isTwist(joint) && !(joint.parent && isCalled(joint.parent, LIMB_ENDS));
+}
+
 /** Rigify splits a limb's bone by adding "DEF-forearm.L.001" under "DEF-forearm.L". */
 function isTwist(joint: Joint): boolean {
+  if (joint.role) return false;
   return (
     isCalled(joint, TWISTS) ||
     (/[._][LR]$/.test(joint.parent?.name ?? "") && joint.name === `${joint.parent?.name}.001`)
@@ -98,15 +117,27 @@ function isShapedAsLimb(limb: Limb, all: readonly Joint[]): boolean {
   });
 }
 
+type Links = Pick<Limb, "root" | "mid" | "tip">;
+
+function limbByRoles(line: Joint[]): Links | null {
+  const tip = line.find(({ role }) => LIMB_ROLES.has(role));
+  const roles = LIMB_ROLES.get(tip?.role ?? null) ?? [];
+  const [root, mid] = roles.map((wanted) => line.find(({ role }) => role === wanted));
+  return root && mid && tip ? { root, mid, tip } : null;
+}
+
 /** The limb whose hand or foot is the joint, or carries it. */
-function limbCarrying(joint: Joint, all: readonly Joint[]): Limb | null {
+function limbCarrying(joint: Joint, all: readonly Joint[]): Links | null {
   const line = lineTo(joint);
+  const known = limbByRoles(line);
+  // A bone with another role is no hand or foot, whatever it is called.
+  if (known || (joint.role && !line.some(({ role }) => LIMB_ROLES.has(role)))) return known;
   const named = line.find((other) => isCalled(other, LIMB_ENDS));
   if (named) return limbEndingIn(named);
   // A named hand further down is the real end, and what hangs from a head in pairs is hair or ears.
   const endsLower = (other: Joint): boolean =>
     below(other).some((next) => isCalled(next, LIMB_ENDS) || endsLower(next));
-  if (endsLower(joint) || line.some((other) => isCalled(other, HEADS))) return null;
+  if (endsLower(joint) || line.some(isHead)) return null;
   return line.map(limbEndingIn).find((limb) => limb && isShapedAsLimb(limb, all)) ?? null;
 }
 
@@ -116,7 +147,7 @@ function shortChain(tip: Joint, stop: Joint | undefined): Chain | null {
   const hips = line.find(isFork);
   if (tip === hips && below(tip).length > 2) return null;
   // A head takes the chest with it, as a neck alone bends too sharply.
-  const mayTurn = (joint: Joint) => joint !== stop && (!isFork(joint) || (isCalled(tip, HEADS) && joint !== hips));
+  const mayTurn = (joint: Joint) => joint !== stop && (!isFork(joint) || (isHead(tip) && joint !== hips));
 
   const joints = [tip];
   let links = 0;

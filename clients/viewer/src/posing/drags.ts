@@ -15,6 +15,15 @@ interface Drag {
   unsent: boolean;
   dropped: boolean;
   renewal?: number;
+  made?: NewTarget | undefined;
+}
+
+/** A target that is made for the drag. */
+export interface NewTarget {
+  created: Promise<void>;
+  /** What it rides on, which the room's mirror may not know yet. */
+  frame?: TargetFrame;
+  onRelease?(): void;
 }
 
 /** The targets that this page holds. A move is kept until `flush`, so a fast mouse sends no more than a slow one. */
@@ -44,18 +53,18 @@ export class Drags {
     return this.#drags.get(target)?.position;
   }
 
-  /** Claims the target once `created` says that it exists. Moves made until then are not lost. */
-  async grab(target: string, position: Vector3, created?: Promise<void>): Promise<void> {
+  /** Claims the target, once it exists if it is being `made`. Moves made until then are not lost. */
+  async grab(target: string, position: Vector3, made?: NewTarget): Promise<void> {
     const unfinished = this.#drags.get(target);
     if (unfinished && unfinished.phase !== "releasing") {
       unfinished.dropped = false;
       return;
     }
-    const drag: Drag = { position: position.clone(), phase: "claiming", unsent: false, dropped: false };
+    const drag: Drag = { position: position.clone(), phase: "claiming", unsent: false, dropped: false, made };
     try {
       if (holderOf(this.#session, target) === "other") throw refusal(target);
       this.#drags.set(target, drag);
-      await created;
+      await made?.created;
     } catch (error) {
       this.#fail(target, error);
       return;
@@ -74,7 +83,7 @@ export class Drags {
   flush(): void {
     for (const [target, drag] of this.#drags) {
       if (drag.phase !== "held") continue;
-      if (drag.unsent) this.#send(target, drag.position);
+      if (drag.unsent) this.#send(target, drag);
       drag.unsent = false;
       if (drag.dropped) void this.#release(target, drag);
     }
@@ -88,6 +97,7 @@ export class Drags {
     // A release fails only if the claim is gone already.
     await client.call("target.release", { room: room.name, target }).catch(() => {});
     if (this.#drags.get(target) === drag) this.#forget(target);
+    drag.made?.onRelease?.();
   }
 
   async #claim(target: string, drag: Drag): Promise<void> {
@@ -104,9 +114,9 @@ export class Drags {
   }
 
   /** An attached target stays attached. */
-  #send(target: string, world: Vector3): void {
+  #send(target: string, { position: world, made }: Drag): void {
     const { client, room } = this.#session;
-    const frame = room.targets.get(target)?.frame;
+    const frame = made?.frame ?? room.targets.get(target)?.frame;
     const position = frame ? this.#relativeTo(frame, world) : world;
     if (position) client.notify("target.set", { room: room.name, target, position: position.toArray(), frame });
   }

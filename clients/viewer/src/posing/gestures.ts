@@ -1,12 +1,11 @@
-import { Vector2, type Vector3 } from "three";
+import { type Ray, Vector2, type Vector3 } from "three";
 import type { Cast } from "../cast/cast.ts";
-import type { Session } from "../session.ts";
+import { roams, type Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
-import type { Chain } from "./anatomy.ts";
-import type { Drags } from "./drags.ts";
+import type { Drags, NewTarget } from "./drags.ts";
 import type { Handles } from "./handles.ts";
 import { type Pick, pick } from "./pick.ts";
-import { addTarget, existingTarget, freeName, removeTarget } from "./targets.ts";
+import { addTarget, existingTarget, freeName, letGo, removeTarget } from "./targets.ts";
 
 export interface GestureHost {
   session: Session;
@@ -14,6 +13,10 @@ export interface GestureHost {
   cast: Cast;
   handles: Handles;
   drags: Drags;
+  /** A click on an actor that has steering. */
+  onClickActor(actor: string): void;
+  /** A click on nothing that can be posed. `time` is in milliseconds. */
+  onClickStage(ray: Ray, time: number): void;
   onChange(): void;
   onError(error: unknown): void;
 }
@@ -22,10 +25,12 @@ export interface GestureHost {
 interface Press {
   pointer: number;
   start: Vector2;
+  /** From the start. */
+  offset: Vector2;
   moved: boolean;
   /** The bone pressed, until it is pulled. */
   bone: Pick | null;
-  /** The target being dragged, and where it was at the start. */
+  /** The target being dragged, and where it was at the start, from the point that the camera looks at. */
   held: { target: string; origin: Vector3 } | null;
 }
 
@@ -42,7 +47,7 @@ const NUDGES = new Map([
   ["ArrowDown", new Vector2(0, NUDGE_PIXELS)],
 ]);
 
-/** Turns the pointer and keys into posing. A press on a handle or a movable bone pulls it; any other orbits. */
+/** Turns the pointer and keys into posing. A press on a handle or a movable bone pulls it; any other orbits, or is a click. */
 export class Gestures {
   readonly #host: GestureHost;
   readonly #viewport: HTMLElement;
@@ -68,11 +73,17 @@ export class Gestures {
     const hover = this.#hover;
     const bone = hover && !hover.target ? this.#pick(hover.pixel, hover.slack) : null;
     const refused = hover?.target && this.#host.handles.holderOf(hover.target) === "other";
-    let cursor = hover?.target || bone?.chain ? "grab" : "";
+    let cursor = hover?.target || (bone && this.#canPull(bone)) ? "grab" : "";
     if (refused) cursor = "refused";
     if (this.#press?.held) cursor = "grabbing";
     if (this.#viewport.dataset.cursor !== cursor) this.#viewport.dataset.cursor = cursor;
     return hover && bone && { ...bone, pixel: hover.pixel };
+  }
+
+  /** Keeps a held target under a resting pointer while actors and camera travel. Call for each picture. */
+  keepHold(): void {
+    const { session } = this.#host;
+    if (this.#press?.held && [...session.room.actors.keys()].some((actor) => roams(session, actor))) this.#drag();
   }
 
   dispose(): void {
@@ -92,36 +103,47 @@ export class Gestures {
     const start = this.#pixelOf(event);
     const target = handles.targetOf(event);
     const bone = target ? null : this.#pick(start, slackOf(event));
-    this.#press = { pointer: event.pointerId, start, moved: false, bone, held: null };
+    this.#press = { pointer: event.pointerId, start, offset: new Vector2(), moved: false, bone, held: null };
     this.#viewport.setPointerCapture(event.pointerId);
-    view.controls.enableRotate = !bone?.chain;
+    view.controls.enableRotate = !(bone && this.#canPull(bone));
     if (target) this.#hold(this.#press, target, handles.positionOf(target));
     this.#hoverAt(null);
   }
 
   #move(event: PointerEvent): void {
-    const { view, drags } = this.#host;
     const press = this.#press;
     if (press?.pointer !== event.pointerId) {
       this.#hoverAt(event.buttons === 0 ? event : null);
       return;
     }
-    const offset = this.#pixelOf(event).sub(press.start);
-    if (!press.held && offset.length() < slackOf(event)) return;
+    press.offset = this.#pixelOf(event).sub(press.start);
+    if (!press.held && press.offset.length() < slackOf(event)) return;
     press.moved = true;
-    if (press.bone?.chain) this.#pull(press, press.bone.figure.name, press.bone.chain);
-    if (press.held) drags.move(press.held.target, view.shift(press.held.origin, offset));
+    if (press.bone) this.#pull(press, press.bone);
+    this.#drag();
+  }
+
+  #drag(): void {
+    const { view, drags } = this.#host;
+    if (!this.#press?.held) return;
+    const { held, offset } = this.#press;
+    drags.move(held.target, view.shift(held.origin.clone().add(view.controls.target), offset));
   }
 
   #up(event: PointerEvent): void {
     const press = this.#press;
     if (press?.pointer !== event.pointerId) return;
-    if (press.bone && !press.moved && event.type === "pointerup") {
-      const { figure, joint, chain } = press.bone;
-      if (chain) this.#pull(press, figure.name, chain);
-      else this.#host.onError(`"${joint.name}" cannot have a target, as no bone above it can bend on its own.`);
-    }
+    if (!press.held && !press.moved && event.type === "pointerup") this.#click(press, event.timeStamp);
     this.#endPress();
+  }
+
+  #click(press: Press, time: number): void {
+    const { session, view, onClickActor, onClickStage, onError } = this.#host;
+    const { bone } = press;
+    if (!bone) onClickStage(view.rayThrough(press.start), time);
+    else if (session.room.actors.get(bone.figure.name)?.steer) onClickActor(bone.figure.name);
+    else if (this.#canPull(bone)) this.#pull(press, bone);
+    else onError(`"${bone.joint.name}" cannot have a target, as no bone above it can bend on its own.`);
   }
 
   #key(event: KeyboardEvent): void {
@@ -140,22 +162,39 @@ export class Gestures {
     }
   }
 
-  /** Takes hold of the chain's target, making one if it has none. */
-  #pull(press: Press, actor: string, chain: Chain): void {
-    const { session } = this.#host;
-    press.bone = null;
-    const existing = existingTarget(session, actor, chain);
-    const target = existing ?? freeName(session, actor, chain.tip.name);
-    // The drag starts from the bone, even if its target lies far out of reach.
-    this.#hold(press, target, chain.tip.position, existing ? undefined : addTarget(session, actor, chain, target));
+  #canPull({ figure, joint, chain }: Pick): boolean {
+    return chain !== null || existingTarget(this.#host.session, figure.name, joint, null) !== null;
   }
 
-  #hold(press: Press, target: string, origin: Vector3 | undefined, created?: Promise<void>): void {
+  /** Takes hold of the bone's target, making one if it has none. */
+  #pull(press: Press, { figure: { name: actor }, joint, chain }: Pick): void {
+    const { session, onError } = this.#host;
+    press.bone = null;
+    // The drag starts from the bone, even if its target lies far out of reach.
+    for (const tip of [chain?.tip ?? joint, joint]) {
+      const existing = existingTarget(session, actor, tip, chain);
+      if (!existing) continue;
+      this.#hold(press, existing, tip.position);
+      return;
+    }
+    if (!chain) return;
+
+    const target = freeName(session, actor, chain.tip.name);
+    // An actor that walks off would be left reaching back, so its target goes along, and lasts only while it is held.
+    const passing = roams(session, actor) && {
+      frame: { actor },
+      onRelease: () => letGo(session, actor, target).catch(onError),
+    };
+    const created = addTarget(session, actor, chain, target, passing ? passing.frame : undefined);
+    this.#hold(press, target, chain.tip.position, { created, ...passing });
+  }
+
+  #hold(press: Press, target: string, origin: Vector3 | undefined, made?: NewTarget): void {
     if (!origin) return;
     const { view, drags } = this.#host;
     view.controls.enabled = false;
-    press.held = { target, origin: origin.clone() };
-    void drags.grab(target, origin, created);
+    press.held = { target, origin: origin.clone().sub(view.controls.target) };
+    void drags.grab(target, origin, made);
   }
 
   #endPress(): void {
@@ -174,8 +213,10 @@ export class Gestures {
   }
 
   #pick(pixel: Vector2, slack: number): Pick | null {
-    const { cast, view } = this.#host;
-    return pick([...cast.figures.values()], view, pixel, slack);
+    const { session, cast, view } = this.#host;
+    const figures = [...cast.figures.values()];
+    const moving = figures.filter(({ name }) => roams(session, name));
+    return pick(figures, moving, view, pixel, slack);
   }
 
   #pixelOf({ clientX, clientY }: PointerEvent): Vector2 {

@@ -2,7 +2,10 @@ import { Vector2, Vector3 } from "three";
 import type { Figure } from "../cast/figure.ts";
 import type { Joint } from "../cast/joints.ts";
 import type { View } from "../stage/view.ts";
-import { below, type Chain, chooseChain, withoutTwist } from "./anatomy.ts";
+import { below, type Chain, chooseChain, isExtremity, withoutTwist } from "./anatomy.ts";
+
+/** How many pixels further the pointer may miss a hand, a foot or the head of a figure that walks about. */
+const MOVING_REACH = 20;
 
 /** The bone under the pointer, and what pulling there would bend. */
 export interface Pick {
@@ -60,10 +63,27 @@ function pickBody(figures: Figure[], view: View, pixel: Vector2): Pick | null {
   return hit && pickAlong(hit.figure, hit.joint, hit.point, true);
 }
 
-/** `reach` is by how many pixels the pointer may miss: more for a finger than for a mouse. */
-export function pick(figures: Figure[], view: View, pixel: Vector2, reach: number): Pick | null {
+function pickExtremity(figures: Figure[], view: View, pixel: Vector2, reach: number): Pick | null {
+  const ends = figures.flatMap((figure) =>
+    figure.joints.filter(isExtremity).map((joint) => {
+      // The joint is at the wrist, and the eye goes for the middle of the hand.
+      const middle = joint.position.clone();
+      for (const child of joint.children) middle.add(child.position);
+      const shown = view.project(middle.divideScalar(1 + joint.children.length));
+      return shown && { figure, joint, distance: shown.distanceTo(pixel) };
+    }),
+  );
+  const end = nearest(ends, reach + MOVING_REACH);
+  return end && { ...end, chain: chooseChain(end.joint, end.figure.joints, true) };
+}
+
+/** `reach` is by how many pixels the pointer may miss: more for a finger than for a mouse. `moving` are some of `figures`. */
+export function pick(figures: Figure[], moving: Figure[], view: View, pixel: Vector2, reach: number): Pick | null {
   const skeletons = figures.filter((figure) => figure.skeletonShown);
-  let found = pickSkeleton(skeletons, view, pixel, reach) ?? pickBody(figures, view, pixel);
+  let found =
+    pickExtremity(moving, view, pixel, reach) ??
+    pickSkeleton(skeletons, view, pixel, reach) ??
+    pickBody(figures, view, pixel);
   for (let turn = 0; !found && turn < 6; turn++) {
     const aside = new Vector2(pixel.x + reach, pixel.y).rotateAround(pixel, (turn * Math.PI) / 3);
     found = pickBody(figures, view, aside);

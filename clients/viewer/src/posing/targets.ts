@@ -1,27 +1,48 @@
 // The calls that give a chain a target, and take it away again.
 
-import type { Call, Solver } from "sinew-client";
+import type { Call, NameOrIndex, Solver, TargetFrame } from "sinew-client";
+import type { Joint } from "../cast/joints.ts";
 import { holderOf, type Session } from "../session.ts";
 import type { Chain } from "./anatomy.ts";
 
 /** Leaves room for a number within the server's limit on names, even at four bytes a character. */
 const NAME_CHARACTERS = 60;
+const LET_GO_SECONDS = 0.4;
+/** These bring their tip to their target. Others, such as `look_at`, only point at it. */
+const REACHING = ["two_bone", "ccd", "fabrik"];
+
+interface Effector {
+  bone: NameOrIndex;
+  target: string;
+  weight?: number;
+}
 
 export function refusal(target: string): Error {
   return new Error(`Someone else is holding "${target}". Try again when they let go.`);
 }
 
-function uses(solver: Solver, target: string): boolean {
-  return ("target" in solver && solver.target === target) || ("pole" in solver && solver.pole === target);
+function effectorsOf(solver: Solver): Effector[] {
+  return "effectors" in solver ? (solver.effectors as Effector[]) : [];
 }
 
-/** The target that already pulls this chain. Two on one limb would only fight. */
-export function existingTarget({ room }: Session, actor: string, chain: Chain): string | null {
-  for (const solver of room.actors.get(actor)?.solvers ?? []) {
-    const sameLimb = solver.type === "two_bone" && chain.type === "two_bone" && solver.root === chain.root.name;
-    if ("target" in solver && "tip" in solver && (sameLimb || solver.tip === chain.tip.name)) return solver.target;
+function names(bone: NameOrIndex | null, joint: Joint): boolean {
+  return bone !== null && (bone === joint.name || bone === joint.role);
+}
+
+function targetFor(solver: Solver, tip: Joint, chain: Chain | null): string | undefined {
+  if (solver.weight === 0) return undefined;
+  if (REACHING.includes(solver.type) && "target" in solver && "tip" in solver) {
+    const sameLimb = solver.type === "two_bone" && chain?.type === "two_bone" && names(solver.root, chain.root);
+    if (sameLimb || names(solver.tip, tip)) return solver.target ?? undefined;
   }
-  return null;
+  return effectorsOf(solver).find(({ bone, weight }) => weight !== 0 && names(bone, tip))?.target;
+}
+
+/** The target that a solver already brings `tip`, or its `chain`, to. Two on one limb would only fight. */
+export function existingTarget({ room }: Session, actor: string, tip: Joint, chain: Chain | null): string | null {
+  const targets = room.actors.get(actor)?.solvers.map((solver) => targetFor(solver, tip, chain));
+  // The last solver has the last word.
+  return targets?.filter((target) => target !== undefined).pop() ?? null;
 }
 
 /** A name for both a new solver and its target: the bone's, with a number if that is taken. */
@@ -34,23 +55,63 @@ export function freeName({ room }: Session, actor: string, bone: string): string
   }
 }
 
-/** The server makes the target where the tip is now. */
-export async function addTarget({ client, room }: Session, actor: string, chain: Chain, name: string): Promise<void> {
-  const shared = { room: room.name, actor, solver: name, target: name, root: chain.root.name, tip: chain.tip.name };
-  const shape = chain.type === "two_bone" ? { type: chain.type, mid: chain.joints[1]?.name } : { type: chain.type };
-  await client.call("solver.add", { ...shared, ...shape });
+/** Makes the calls within one tick. */
+async function callAll({ client }: Session, calls: Call[]): Promise<void> {
+  for (const outcome of await client.batch(calls)) {
+    if (outcome.status === "rejected") throw outcome.reason;
+  }
 }
 
-/** Removes the solvers that use the target, then the target. */
+/** A new solver runs last, so a twist that reads the chain must be added again behind it. */
+function twistsToRenew({ room }: Session, actor: string, chain: Chain): Call[] {
+  const where = { room: room.name, actor };
+  return (room.actors.get(actor)?.solvers ?? []).flatMap((solver): Call[] => {
+    if (solver.type !== "twist" || !chain.joints.some((joint) => names(solver.source, joint))) return [];
+    return [
+      ["solver.remove", { ...where, solver: solver.solver }],
+      ["solver.add", { ...where, ...solver }],
+    ];
+  });
+}
+
+/** The server makes the target where the tip is now. With a `frame` it then rides along on that. */
+export function addTarget(session: Session, actor: string, chain: Chain, name: string, frame?: TargetFrame) {
+  const room = session.room.name;
+  const shared = { room, actor, solver: name, target: name, root: chain.root.name, tip: chain.tip.name };
+  const shape = chain.type === "two_bone" ? { type: chain.type, mid: chain.joints[1]?.name } : { type: chain.type };
+  const calls: Call[] = [["solver.add", { ...shared, ...shape }], ...twistsToRenew(session, actor, chain)];
+  if (frame) calls.push(["target.set", { room, target: name, frame }]);
+  return callAll(session, calls);
+}
+
+/** A solver goes with its target, unless that is only one of its effectors. */
+function callsToFree(room: string, actor: string, solver: Solver, target: string): Call[] {
+  const named = { room, actor, solver: solver.solver };
+  const effectors = effectorsOf(solver).filter((effector) => effector.target !== target);
+  const amongEffectors = effectors.length < effectorsOf(solver).length;
+  const withTheRest = { ...named, effectors };
+  if (amongEffectors && effectors.length > 0) return [["solver.set", withTheRest]];
+  const follows = ("target" in solver && solver.target === target) || ("pole" in solver && solver.pole === target);
+  return amongEffectors || follows ? [["solver.remove", named]] : [];
+}
+
+/** Frees the target of the solvers that use it, and removes it. */
 export async function removeTarget(session: Session, target: string): Promise<void> {
   if (holderOf(session, target) === "other") throw refusal(target);
   const room = session.room.name;
   const calls = [...session.room.actors.values()].flatMap(({ actor, solvers }) =>
-    solvers
-      .filter((solver) => uses(solver, target))
-      .map(({ solver }): Call => ["solver.remove", { room, actor, solver }]),
+    solvers.flatMap((solver) => callsToFree(room, actor, solver, target)),
   );
-  for (const outcome of await session.client.batch([...calls, ["target.remove", { room, target }]])) {
-    if (outcome.status === "rejected") throw outcome.reason;
-  }
+  await callAll(session, [...calls, ["target.remove", { room, target }]]);
+}
+
+/** Eases a limb back into its clip, and removes the solver and target that `addTarget` made. */
+export async function letGo(session: Session, actor: string, name: string): Promise<void> {
+  const solver = { room: session.room.name, actor, solver: name };
+  await session.client.call("solver.set", { ...solver, weight: 0, fade: LET_GO_SECONDS });
+  await new Promise((resolve) => setTimeout(resolve, 1000 * LET_GO_SECONDS));
+  await callAll(session, [
+    ["solver.remove", solver],
+    ["target.remove", { room: solver.room, target: name }],
+  ]);
 }

@@ -31,9 +31,9 @@ const MARKINGS = `
   vec3 facing = (vec4(normal, 0.0) * viewMatrix).xyz;
   #ifdef BOXES
     // Steps that are seen from above differ by their edges alone.
-    vec3 inset = halfBox - abs(inBox);
+    vec3 inset = max(0.9999 * halfBox - abs(inBox), 0.0) / max(fwidth(inBox), 1e-9);
     float toEdge = max(min(inset.x, inset.y), min(max(inset.x, inset.y), inset.z));
-    float mark = 0.7 * (1.0 - smoothstep(0.5, 1.5, toEdge / max(fwidth(toEdge), 1e-9)));
+    float mark = 0.7 * (1.0 - smoothstep(0.5, 2.0, toEdge));
     diffuseColor.rgb *= mix(0.5, 1.0, abs(facing.y));
   #else
     float mark = 0.4 * lines(place.xz / cell) * smoothstep(0.1, 0.4, abs(facing.y));

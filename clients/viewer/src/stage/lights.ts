@@ -20,8 +20,6 @@ const KEY_LIGHT_AXES = new Quaternion().setFromRotationMatrix(
   new Matrix4().lookAt(TO_KEY_LIGHT, new Vector3(), new Vector3(0, 1, 0)),
 );
 
-/** How much of the ground is shadowed, in radii of the subject. */
-const SURROUNDINGS = 4;
 /** The width of a shadow's soft edge, as a share of the subject. */
 const SHADOW_SOFTNESS = 0.0045;
 const SHADOW_MARGIN = 1.25;
@@ -51,6 +49,11 @@ export function createPlainSky(): HemisphereLight {
   return new HemisphereLight(SKY_COLOR, FLOOR_COLOR, 0.8 * Math.PI);
 }
 
+/** The `present` length if it holds the `needed` one without much waste. */
+function roomFor(needed: number, present: number): number {
+  return needed <= present && needed >= present / 2 ? present : SHADOW_MARGIN * needed;
+}
+
 /** A warm key light that casts the shadows, and a cool rim light from behind. */
 export class Lights extends Group {
   /** What the shadow map covers. */
@@ -58,6 +61,7 @@ export class Lights extends Group {
   readonly #key = new DirectionalLight(0xfff1e0, 2.3);
   readonly #shadowMapSize: number;
   #subjectRadius = 0;
+  #surroundings = 0;
 
   constructor(shadowMapSize: number) {
     super();
@@ -68,14 +72,13 @@ export class Lights extends Group {
     this.add(this.#key, this.#key.target, rim);
   }
 
-  /** Keeps the subject within the shadow map, and with `surroundings` the ground about it, on a finer map. */
-  follow(subject: Sphere, surroundings: boolean): void {
+  /** Keeps the subject within the shadow map, and on a finer map the `surroundings` metres about it. */
+  follow(subject: Sphere, surroundings: number): void {
     // Its size changes seldom, and it moves by whole texels, as anything else makes the shadows' edges crawl.
-    if (subject.radius > this.#subjectRadius || subject.radius < this.#subjectRadius / 2) {
-      this.#subjectRadius = SHADOW_MARGIN * subject.radius;
-    }
-    const radius = this.#subjectRadius * (surroundings ? SURROUNDINGS : 1);
-    const size = this.#shadowMapSize * (surroundings ? 2 : 1);
+    this.#subjectRadius = roomFor(subject.radius, this.#subjectRadius);
+    this.#surroundings = roomFor(surroundings, this.#surroundings);
+    const radius = this.#subjectRadius + this.#surroundings;
+    const size = this.#shadowMapSize * (surroundings > 0 ? 2 : 1);
     const texel = (2 * radius) / size;
     const { center } = this.shadowed.set(subject.center, radius);
     center.applyQuaternion(KEY_LIGHT_AXES.clone().invert()).divideScalar(texel).round();

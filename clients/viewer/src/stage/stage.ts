@@ -1,4 +1,4 @@
-import { Box3, NeutralToneMapping, Scene, Sphere, Vector3, WebGLRenderer } from "three";
+import { Box3, NeutralToneMapping, Plane, type Ray, Scene, Sphere, Vector3, WebGLRenderer } from "three";
 import { Scenery } from "../scenery/scenery.ts";
 import { Floor } from "./floor.ts";
 import { createPlainSky, createSky, Lights, TO_KEY_LIGHT } from "./lights.ts";
@@ -11,6 +11,9 @@ const MAX_GROWTH = 5;
 /** How far the ground shows: in distances of the camera, and at least in radii of the subject. */
 const GROUND_DISTANCES = 2.2;
 const GROUND_RADII = 6;
+/** How far round the subject the ground casts shadows, in its heights. */
+const SHADOWED_HEIGHTS = 1.7;
+const APPROACH_HALF_LIFE_SECONDS = 0.25;
 const HUMAN_BOUNDS = new Box3(new Vector3(-0.5, 0, -0.3), new Vector3(0.5, 1.8, 0.3));
 
 function diagonalOf(bounds: Box3): number {
@@ -35,8 +38,10 @@ export class Stage {
   readonly #quality: Quality;
   readonly #onChange: () => void;
   #dragging = false;
-  #framed = HUMAN_BOUNDS;
+  #framed = HUMAN_BOUNDS.clone();
   #pursuit: Pursuit | null = null;
+  /** What the camera is gliding to frame, as it travels. */
+  #approached: Box3 | null = null;
 
   /** `onChange` says that the picture is out of date. Throws if the browser has no WebGL 2. */
   constructor(viewport: HTMLElement, canvas: HTMLCanvasElement, onChange: () => void) {
@@ -73,15 +78,45 @@ export class Stage {
   frame(subject: Box3): void {
     this.#framed = withSize(subject).clone();
     this.#pursuit = null;
+    this.#approached = null;
     this.#fitFloor();
     this.view.frame(this.#framed, this.scenery.hasGround);
   }
 
-  /** Moves the camera along with a subject, whatever view the user has chosen. */
-  travel(offset: Vector3): void {
-    this.#framed.translate(offset);
+  /** Has the camera glide over to a subject that it is to `travel` with. */
+  approach(subject: Box3): void {
+    this.#framed.translate(this.view.controls.target.clone().sub(this.#framed.getCenter(new Vector3())));
+    this.#approached = withSize(subject).clone();
     this.#pursuit = null;
-    this.view.travel(offset);
+  }
+
+  /** Moves the camera along with a subject, whatever view the user has chosen. Says whether it has moved. */
+  travel(offset: Vector3, seconds: number): boolean {
+    const [framed, goal] = [this.#framed, this.#approached];
+    if (!goal && offset.lengthSq() === 0) return false;
+    const before = framed.getCenter(new Vector3());
+    framed.translate(offset);
+    if (goal) {
+      const share = 1 - 0.5 ** (seconds / APPROACH_HALF_LIFE_SECONDS);
+      goal.translate(offset);
+      framed.min.lerp(goal.min, share);
+      framed.max.lerp(goal.max, share);
+      if (framed.min.distanceTo(goal.min) + framed.max.distanceTo(goal.max) < 1e-3 * diagonalOf(goal)) {
+        this.#approached = null;
+      }
+    }
+    if (goal && !this.view.steered) this.view.fit(framed);
+    else this.view.travel(framed.getCenter(new Vector3()).sub(before));
+    return true;
+  }
+
+  /** Where a ray meets the ground, or with none the level `height`, as far as either shows. */
+  groundOn(ray: Ray, height: number): Vector3 | null {
+    const level = new Plane(new Vector3(0, 1, 0), -height);
+    const point = this.scenery.hasGround
+      ? this.scenery.intersect(ray)?.point
+      : ray.intersectPlane(level, new Vector3());
+    return point && point.distanceTo(this.view.controls.target) < this.#range() ? point : null;
   }
 
   /** Glides after a subject that leaves the picture, unless the user has chosen a view or is dragging. */
@@ -107,15 +142,19 @@ export class Stage {
     const { floor, scenery } = this;
     const { controls } = this.view;
     const sphere = withSize(subject).getBoundingSphere(new Sphere());
-    this.#lights.follow(sphere, scenery.hasGround);
+    // The outermost quarter of the shadow map fades out on the ground.
+    const surroundings = Math.max(SHADOWED_HEIGHTS * withSize(subject).getSize(new Vector3()).y, sphere.radius / 2);
+    this.#lights.follow(sphere, scenery.hasGround ? surroundings : 0);
     floor.visible = !scenery.hasGround;
     floor.catchShadowOf(this.#lights.shadowed, TO_KEY_LIGHT);
     floor.centreOn(controls.target);
-    const radius = diagonalOf(this.#framed) / 2;
-    const range = Math.max(GROUND_DISTANCES * controls.getDistance(), GROUND_RADII * radius);
-    scenery.centreOn(controls.target, radius, range, floor.cell);
+    scenery.centreOn(controls.target, diagonalOf(this.#framed) / 2, this.#range(), floor.cell);
     this.#fitCanvas();
     this.renderer.render(this.scene, this.view.camera);
+  }
+
+  #range(): number {
+    return Math.max(GROUND_DISTANCES * this.view.controls.getDistance(), (GROUND_RADII * diagonalOf(this.#framed)) / 2);
   }
 
   #fitFloor(): void {

@@ -1,5 +1,6 @@
 import type { Actor, Frame, Rig } from "sinew-client";
 import type { Session } from "../session.ts";
+import type { Driver } from "../steering/driver.ts";
 import { ClipChooser } from "./clips.ts";
 import { element, nameLabel, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
@@ -18,6 +19,8 @@ function baseClip({ layers }: Actor): string | null {
 export class ActorRow {
   readonly element: HTMLDetailsElement;
   readonly #session: Session;
+  readonly #driver: Driver;
+  readonly #steer = element("button", "steer", "Steer");
   readonly #playing = element("span", "name quiet");
   readonly #body = element("div", "");
   #actor: Actor;
@@ -25,8 +28,13 @@ export class ActorRow {
   #rigHash: string | undefined;
   #controls: { clips: ClipChooser; skinning: SkinningChooser; morphs: MorphSliders } | undefined;
 
-  constructor(session: Session, actor: Actor) {
+  /** Whether it was this page that gave the actor steering. */
+  #gaveSteering = false;
+
+  constructor(session: Session, driver: Driver, actor: Actor) {
     this.#session = session;
+    this.#driver = driver;
+    this.#steer.addEventListener("click", () => this.#toggleSteering());
     this.#actor = actor;
     this.element = element("details", "", element("summary", "row", nameLabel(actor.actor), this.#playing), this.#body);
     this.element.open = session.room.actors.keys().next().value === actor.actor;
@@ -35,8 +43,10 @@ export class ActorRow {
 
   update(actor: Actor): void {
     this.#actor = actor;
-    setText(this.#playing, baseClip(actor) ?? "Rest pose");
-    this.#controls?.clips.mark(baseClip(actor));
+    const noClip = actor.steer ? "Steered" : "Rest pose";
+    setText(this.#playing, baseClip(actor) ?? noClip);
+    this.#controls?.clips.mark(baseClip(actor), noClip);
+    this.#steer.hidden = actor.attach !== null;
     this.#controls?.skinning.mark(actor.skinning);
     this.#controls?.morphs.markHeld(actor.morphs);
     this.showFrame(this.#session.stream.latest);
@@ -45,6 +55,8 @@ export class ActorRow {
   }
 
   showFrame(frame: Frame | null): void {
+    const steered = String(this.element.open && this.#isSteered());
+    if (this.#steer.ariaPressed !== steered) this.#steer.ariaPressed = steered;
     const weights = this.element.open && frame?.actors.get(this.#actor.actor)?.weights;
     if (weights) this.#controls?.morphs.showWeights(weights);
   }
@@ -70,9 +82,25 @@ export class ActorRow {
     this.#controls = { clips, skinning, morphs };
 
     this.#body.replaceChildren(clips.element);
+    if (rig.clips.length > 0 || this.#actor.steer) this.#body.append(this.#steer);
     if (rig.skins.length > 0) this.#body.append(element("h3", "", "Skinning"), skinning.element);
     if (rig.morphs.length > 0) this.#body.append(element("h3", "", "Morphs"), morphs.element);
     this.update(this.#actor);
+  }
+
+  #isSteered(): boolean {
+    return this.#actor.steer !== null && this.#driver.star === this.#actor.actor;
+  }
+
+  /** Steering that came with the scene is never taken away, as its route would be lost to all. */
+  #toggleSteering(): void {
+    const { client, room } = this.#session;
+    const { actor, steer } = this.#actor;
+    const release = this.#isSteered();
+    this.#driver.choose(release ? null : actor);
+    if (release ? !this.#gaveSteering : steer) return;
+    this.#gaveSteering = !release;
+    client.notify("actor.steer", { room: room.name, actor, release });
   }
 
   #play(clip: string | null): void {

@@ -1,5 +1,5 @@
 import type { Rig } from "sinew-client";
-import { element, nameLabel } from "./dom.ts";
+import { element, nameLabel, setText } from "./dom.ts";
 
 const FILTER_FROM_CLIPS = 9;
 
@@ -7,6 +7,7 @@ const FILTER_FROM_CLIPS = 9;
 export class ClipChooser {
   readonly element = element("div", "");
   readonly #list = element("div", "clips");
+  readonly #noClip = element("span", "name", "Rest pose");
   /** By the clip's name; null is the rest pose. */
   readonly #buttons = new Map<string | null, HTMLElement>();
   #current: HTMLElement | undefined;
@@ -16,7 +17,7 @@ export class ClipChooser {
       this.element.append(element("p", "empty", "This rig has no clips."));
       return;
     }
-    this.#buttons.set(null, element("button", "row", element("span", "name", "Rest pose")));
+    this.#buttons.set(null, element("button", "row", this.#noClip));
     for (const { name, duration } of clips) {
       const length = element("span", "quiet", duration > 0 ? `${duration.toFixed(1)} s` : "pose");
       this.#buttons.set(name, element("button", "row", nameLabel(name), length));
@@ -30,8 +31,9 @@ export class ClipChooser {
     this.element.append(this.#list);
   }
 
-  /** Marks the clip that is playing, whoever chose it. */
-  mark(clip: string | null): void {
+  /** Marks the clip that is playing, whoever chose it. `noClip` names what the actor does without one. */
+  mark(clip: string | null, noClip: string): void {
+    setText(this.#noClip, noClip);
     const button = this.#buttons.get(clip);
     if (button === this.#current) return;
     this.#current?.setAttribute("aria-pressed", "false");
@@ -56,7 +58,7 @@ export class ClipChooser {
     filter.addEventListener("input", () => {
       const words = filter.value.toLowerCase().split(/\s+/);
       for (const [clip, button] of this.#buttons) {
-        button.hidden = !words.every((word) => (clip ?? "rest pose").toLowerCase().includes(word));
+        button.hidden = !words.every((word) => (clip ?? button.textContent ?? "").toLowerCase().includes(word));
       }
       if (this.#firstMatch()) noMatch.remove();
       else this.#list.append(noMatch);

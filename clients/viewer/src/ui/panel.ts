@@ -1,6 +1,7 @@
 import type { Actor, Frame, Target } from "sinew-client";
 import { removeTarget } from "../posing/targets.ts";
 import { holderOf, type Session } from "../session.ts";
+import type { Driver } from "../steering/driver.ts";
 import { ActorRow } from "./actor-row.ts";
 import { byId, element, nameLabel, Rows, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
@@ -21,11 +22,11 @@ function targetRow(session: Session, { target }: Target) {
 export class Panel {
   readonly #actors: Rows<Actor, ActorRow>;
 
-  constructor(session: Session) {
+  constructor(session: Session, driver: Driver) {
     const { room } = session;
     const noActors = element("p", "empty", "None yet.");
     const noTargets = element("li", "empty", "Click a bone to give it one.");
-    this.#actors = new Rows(byId("actors"), noActors, (actor) => new ActorRow(session, actor));
+    this.#actors = new Rows(byId("actors"), noActors, (actor) => new ActorRow(session, driver, actor));
     const targets = new Rows<Target>(byId("targets"), noTargets, (target) => targetRow(session, target));
     const showAll = () => {
       setText(byId("description"), room.description ?? "");

@@ -1,0 +1,103 @@
+import type { Actor } from "sinew-client";
+import { Vector3 } from "three";
+import type { Session } from "../session.ts";
+import type { View } from "../stage/view.ts";
+import { Keys } from "./keys.ts";
+
+/** A velocity soon runs out, and the camera that it is relative to may turn. */
+const RESEND_MS = 100;
+/** A second click within this time makes the actor run. */
+const DOUBLE_CLICK_MS = 400;
+/** In m/s, for a rig with no clip to go by. */
+const USUAL_WALK = 1.4;
+const RUN_IN_WALKS = 2.5;
+
+function speedOf({ steer }: Actor, running: boolean): number {
+  const speeds = (steer?.gaits ?? []).map(({ speed }) => speed).filter((speed) => speed > 0);
+  const [walk = USUAL_WALK, run = RUN_IN_WALKS * walk] = speeds;
+  return running ? run : walk;
+}
+
+/** Steers one of the room's actors, by keys and by clicks. */
+export class Driver {
+  readonly #session: Session;
+  readonly #view: View;
+  readonly #onChange: () => void;
+  readonly #keys: Keys;
+  readonly #listening = new AbortController();
+  #chosen: string | null = null;
+  /** The actor that has a velocity from the keys. */
+  #driven: string | null = null;
+  #resend: number | undefined;
+  #lastClick = Number.NEGATIVE_INFINITY;
+
+  constructor(session: Session, view: View, onChange: () => void) {
+    this.#session = session;
+    this.#view = view;
+    this.#onChange = onChange;
+    const wanted = () => this.actor !== null;
+    this.#keys = new Keys(wanted, () => this.#drive(), this.#listening.signal);
+  }
+
+  /** The actor that the visitor chose, or else the first that has steering. */
+  get actor(): Actor | null {
+    const { room, id } = this.#session;
+    const canSteer = (actor?: Actor) => actor?.steer && !actor.attach && (actor.owner === null || actor.owner === id);
+    const chosen = room.actors.get(this.#chosen ?? "");
+    if (chosen && canSteer(chosen)) return chosen;
+    for (const actor of room.actors.values()) if (canSteer(actor)) return actor;
+    return null;
+  }
+
+  /** The actor that the camera should stay with: the one that the visitor has taken up, or one that roams alone. */
+  get star(): string | null {
+    const { actors } = this.#session.room;
+    if (this.#chosen && actors.get(this.#chosen)?.steer) return this.#chosen;
+    const [first, second] = [...actors.values()].filter(({ attach }) => !attach);
+    return first?.steer && !second ? first.actor : null;
+  }
+
+  choose(actor: string | null): void {
+    this.#chosen = actor;
+    this.#onChange();
+  }
+
+  /** `time` is that of the click, in milliseconds. */
+  sendTo(point: Vector3, time: number): void {
+    const { client, room } = this.#session;
+    const { actor } = this;
+    if (!actor) return;
+    const speed = speedOf(actor, this.#keys.running || time - this.#lastClick < DOUBLE_CLICK_MS);
+    this.#lastClick = time;
+    this.choose(actor.actor);
+    client.notify("actor.steer", { room: room.name, actor: actor.actor, to: point.toArray(), speed });
+  }
+
+  dispose(): void {
+    this.#listening.abort();
+    clearTimeout(this.#resend);
+  }
+
+  #drive(): void {
+    const { way, running } = this.#keys;
+    const actor = way.lengthSq() > 0 ? this.actor : null;
+    clearTimeout(this.#resend);
+    if (this.#driven && this.#driven !== actor?.actor) this.#send(this.#driven, new Vector3());
+    this.#driven = actor?.actor ?? null;
+    if (!actor) return;
+
+    const right = new Vector3().setFromMatrixColumn(this.#view.camera.matrixWorld, 0).setY(0).normalize();
+    const away = new Vector3(right.z, 0, -right.x);
+    const velocity = right.multiplyScalar(way.x).addScaledVector(away, way.y).setLength(speedOf(actor, running));
+    this.choose(actor.actor);
+    this.#send(actor.actor, velocity);
+    this.#resend = setTimeout(() => this.#drive(), RESEND_MS);
+  }
+
+  /** A call would give steering back to an actor that has lost it. */
+  #send(actor: string, velocity: Vector3): void {
+    const { client, room } = this.#session;
+    if (!room.actors.get(actor)?.steer) return;
+    client.notify("actor.steer", { room: room.name, actor, velocity: velocity.toArray() });
+  }
+}
