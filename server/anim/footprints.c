@@ -17,7 +17,7 @@ static const int most_cycles = 4;
 static void sample(const sinew_gaits *gaits, double blend, int at, sinew_pose *pose, sinew_affine *models) {
     /* Just short of the end, where a clip that does not close would jump. */
     double phase = fmin((double)at / SINEW_FOOT_SAMPLES, 1 - 1e-6);
-    sinew_gaits_sample(gaits, &(sinew_footing){blend, phase}, pose);
+    sinew_gaits_sample(gaits, &(sinew_gait_place){blend, phase}, pose);
     sinew_pose_matrices(pose, NULL, models);
 }
 
@@ -144,6 +144,21 @@ int sinew_footprints_cycles(const sinew_footprints *prints) {
         }
     }
     return best;
+}
+
+double sinew_footprints_lowest(const sinew_footprints *prints) {
+    int best = 0;
+    double lowest = INFINITY;
+    for (int at = 0; at < SINEW_FOOT_SAMPLES; at++) {
+        double sum = 0;
+        for (int foot = 0; foot < prints->count; foot++)
+            sum += prints->places[foot][at][1];
+        if (sum < lowest) {
+            lowest = sum;
+            best = at;
+        }
+    }
+    return (double)best / SINEW_FOOT_SAMPLES;
 }
 
 /* How far the foot goes against `facing` from each sample to the next, or 0 where it is not down. */

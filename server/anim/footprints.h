@@ -29,6 +29,9 @@ void sinew_footprints_share_stances(sinew_footprints *blend, const sinew_footpri
 /* How many cycles were in truth taken for one, from 1 to 4. */
 int sinew_footprints_cycles(const sinew_footprints *prints);
 
+/* The phase at which the feet together are lowest. */
+double sinew_footprints_lowest(const sinew_footprints *prints);
+
 /* The way that the body goes, as a whole number of quarter turns from +Z, in radians. */
 double sinew_footprints_facing(const sinew_footprints *prints);
 

@@ -40,7 +40,7 @@ static double stride_at(const sinew_gaits *gaits, double blend) {
 }
 
 void sinew_gaits_advance(const sinew_gaits *gaits, const sinew_rig *rig, double speed, double dt,
-                         sinew_footing *footing) {
+                         sinew_gait_place *footing) {
     if (gaits->idle >= 0)
         footing->idle_time = sinew_time_in_clip(footing->idle_time + dt, rig->clips[gaits->idle].duration, true);
     if (gaits->count == 0)
@@ -65,16 +65,16 @@ static void sample_gait(const sinew_gaits *gaits, int which, double phase, float
 }
 
 /* With no clip for it, the mean of two opposite steps stands better than a rest pose with its arms out. */
-static void sample_standing(const sinew_gaits *gaits, const sinew_footing *footing, sinew_pose *pose, vec3 drifted) {
+static void sample_standing(const sinew_gaits *gaits, const sinew_gait_place *footing, sinew_pose *pose, vec3 drifted) {
     if (gaits->idle >= 0) {
         sinew_pose_sample(pose, gaits->idle, (float)footing->idle_time, 1);
         return;
     }
-    sample_gait(gaits, 0, 0, 1, pose, drifted);
-    sample_gait(gaits, 0, 0.5, 0.5F, pose, drifted);
+    sample_gait(gaits, 0, gaits->open_phase, 1, pose, drifted);
+    sample_gait(gaits, 0, gaits->open_phase + 0.5, 0.5F, pose, drifted);
 }
 
-void sinew_gaits_sample(const sinew_gaits *gaits, const sinew_footing *footing, sinew_pose *pose) {
+void sinew_gaits_sample(const sinew_gaits *gaits, const sinew_gait_place *footing, sinew_pose *pose) {
     double blend = fmin(footing->blend, gaits->count);
     int lower = (int)blend;
     vec3 drifted = {0};

@@ -33,7 +33,8 @@ typedef struct sinew_gait {
 
 /* A plain value. */
 typedef struct sinew_gaits {
-    int idle; /* a clip, or -1 */
+    int idle;          /* a clip, or -1 */
+    double open_phase; /* at which the first gait has its feet lowest */
     int count;
     sinew_gait gaits[SINEW_MAX_GAITS];                      /* slowest first */
     double strides[SINEW_MAX_GAITS * SINEW_GAIT_SPANS + 1]; /* units a cycle, at even steps of the blend */
@@ -43,11 +44,11 @@ typedef struct sinew_gaits {
 } sinew_gaits;
 
 /* A place in the gaits. */
-typedef struct sinew_footing {
+typedef struct sinew_gait_place {
     double blend;     /* 0 stands, 1 is the first gait and 2 the second */
     double phase;     /* cycles */
     double idle_time; /* seconds */
-} sinew_footing;
+} sinew_gait_place;
 
 /* The gaits that were last measured, so that a crowd is measured once. Zeroed, it has none. */
 typedef struct sinew_gait_memo {
@@ -65,10 +66,10 @@ bool sinew_gaits_measure(sinew_gait_memo *memo, const sinew_rig *rig, const sine
 
 /* Moves on by `dt` seconds at `speed` units a second. */
 void sinew_gaits_advance(const sinew_gaits *gaits, const sinew_rig *rig, double speed, double dt,
-                         sinew_footing *footing);
+                         sinew_gait_place *footing);
 
 /* Writes the blocks of `pose` that clips move. There must be an idle clip or a gait. */
-void sinew_gaits_sample(const sinew_gaits *gaits, const sinew_footing *footing, sinew_pose *pose);
+void sinew_gaits_sample(const sinew_gaits *gaits, const sinew_gait_place *footing, sinew_pose *pose);
 
 /* The clip whose name says most plainly that it is of that kind, or the next after one that this gave; else -1. */
 int sinew_gait_find_clip(const sinew_rig *rig, int kind, int after);

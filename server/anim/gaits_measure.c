@@ -4,6 +4,7 @@
 
 /* Of the skeleton's size: a shorter stride is no gait, and a clip that ends nearer to its start is in place. */
 static const double least_stride = 0.02;
+static const double plain_stride = 0.4;
 
 /* A blend that measures further than this share from the mean of its gaits has no clear stance. */
 static const double likely_error = 0.2;
@@ -98,6 +99,8 @@ static void find_strides(survey *s) {
         sinew_footprints ends[2] = {s->prints, s->prints};
         sinew_footprints_take(&ends[0], gaits, fmax(i, 1), &s->pose);
         sinew_footprints_take(&ends[1], gaits, i + 1, &s->pose);
+        if (i == 0)
+            gaits->open_phase = sinew_footprints_lowest(&ends[0]);
         for (int span = 1; span < SINEW_GAIT_SPANS; span++) {
             double share = (double)span / SINEW_GAIT_SPANS;
             double mean = strides[0] + (strides[SINEW_GAIT_SPANS] - strides[0]) * share;
@@ -132,12 +135,25 @@ static bool add_chosen_gait(survey *s, const sinew_gait_choice *choice, int kind
                       clip->name, kind == SINEW_WALK ? "walk_speed" : "run_speed");
 }
 
+/* A file often has one clip, named after the program that wrote it. Only long strides make that a walk. */
+static void add_only_clip(survey *s) {
+    const sinew_rig *rig = s->pose.rig;
+    sinew_gaits without = *s->gaits;
+    if (rig->clip_count != 1 || without.count > 0 || without.idle >= 0 || !add_gait(s, 0, 0))
+        return;
+    const sinew_gait *gait = s->gaits->gaits;
+    if (gait->speed * period_of(rig, gait) < plain_stride * without.size)
+        *s->gaits = without;
+}
+
 static bool measure(const sinew_rig *rig, const sinew_gait_choice *choice, sinew_gaits *gaits, sinew_error *err) {
     int idle = choice->clips[SINEW_IDLE] >= 0 ? choice->clips[SINEW_IDLE] : sinew_gait_find_clip(rig, SINEW_IDLE, -1);
     *gaits = (sinew_gaits){idle, .root = sinew_rig_find_root(rig), .size = size_of(rig)};
     survey s = {gaits, .measured = true};
     sinew_pose_init(&s.pose, rig);
     bool added = add_chosen_gait(&s, choice, SINEW_WALK, err) && add_chosen_gait(&s, choice, SINEW_RUN, err);
+    if (added)
+        add_only_clip(&s);
     if (added && gaits->count > 1)
         put_in_step(&s);
     if (added)

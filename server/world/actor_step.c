@@ -83,7 +83,7 @@ void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
     if (room->advanced > 0 && !room->seeking)
         travel(room, actor, time);
     else if (room->seeking && actor->steering)
-        sinew_steering_halt(actor, time);
+        sinew_steering_halt(room, actor, time);
     show_placement(actor);
     pose_and_solve(room, actor, time);
     for (size_t i = 0; i < actor->props.count; i++)
@@ -92,7 +92,7 @@ void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
 
 void sinew_actor_start_over(sinew_room *room, sinew_actor *actor, double time) {
     if (actor->steering)
-        sinew_steering_halt(actor, time);
+        sinew_steering_halt(room, actor, time);
     show_placement(actor);
     actor->at_rest = false;
     sinew_actor_animate(room, actor, time, &actor->pose);

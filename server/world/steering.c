@@ -129,20 +129,24 @@ void sinew_steering_end_order(sinew_steering *steering) {
     steering->state.stuck = 0;
 }
 
-void sinew_steering_halt(sinew_actor *actor, double time) {
+void sinew_steering_halt(sinew_room *room, sinew_actor *actor, double time) {
     sinew_steering *steering = actor->steering;
     sinew_steer_state *state = &steering->state;
-    if (state->order.kind == SINEW_ORDER_VELOCITY && sinew_is_after(state->order.since, time))
+    if (state->order.active && state->order.kind == SINEW_ORDER_VELOCITY && sinew_is_after(state->order.since, time)) {
         sinew_steering_end_order(steering);
+        sinew_watch_after_step(room, &actor->news);
+    }
     *state = (sinew_steer_state){state->order, state->next, state->wait, .weight = 1};
     sinew_gaits_advance(&steering->gaits, actor->pose.rig, 0, time, &state->footing);
 }
 
 void sinew_steering_rewind(sinew_room *room) {
     for (size_t i = 0; i < room->stage.actors.count; i++) {
-        sinew_steering *steering = ((sinew_actor *)room->stage.actors.items[i])->steering;
-        if (steering && steering->state.order.timed)
-            steering->state.order = (sinew_order){0};
+        sinew_actor *actor = room->stage.actors.items[i];
+        if (actor->steering && actor->steering->state.order.timed) {
+            actor->steering->state.order = (sinew_order){0};
+            sinew_watch_after_step(room, &actor->news);
+        }
     }
 }
 

@@ -73,7 +73,7 @@ typedef struct sinew_steer_state {
     double nearest;
 
     double weight; /* of the gaits, against the layers below */
-    sinew_footing footing;
+    sinew_gait_place footing;
 } sinew_steer_state;
 
 /* The end of a walk, until the watchers are told. */
@@ -128,7 +128,7 @@ void sinew_steering_step(sinew_room *room, sinew_actor *actor, double time);
 void sinew_steering_play(const sinew_actor *actor, double time, sinew_pose *pose, sinew_group *spares);
 
 /* For a seek: it stands where it is, as if it had never moved. */
-void sinew_steering_halt(sinew_actor *actor, double time);
+void sinew_steering_halt(sinew_room *room, sinew_actor *actor, double time);
 
 /* For all of a room's actors. The first ends the orders of timed calls, as those are taken back. The second is for a
  * timeline that has looped back by `seconds`. The third tells the watchers of the last step's events. */

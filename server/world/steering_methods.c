@@ -40,13 +40,14 @@ static bool check(const sinew_actor *actor, const sinew_command *command, sinew_
 
 /* The actor's settings with the command's changes. NULL if it has some and the command names none. */
 static cJSON *merge_settings(const sinew_actor *actor, const sinew_command *command) {
-    cJSON *merged = actor->steering ? NULL : cJSON_CreateObject();
+    const cJSON *kept = actor->steering ? actor->steering->given : NULL;
+    cJSON *merged = kept ? NULL : cJSON_CreateObject();
     for (const cJSON *member = command->params->child; member; member = member->next) {
         if (!sinew_params_find(sinew_steer_settings_params(), member->string) ||
             (strcmp(member->string, "speed") == 0 && !speed_is_for_route(actor, command)))
             continue;
         if (!merged)
-            merged = cJSON_Duplicate(actor->steering->given, true);
+            merged = cJSON_Duplicate(kept, true);
         cJSON_DeleteItemFromObjectCaseSensitive(merged, member->string);
         cJSON_AddItemToObject(merged, member->string, cJSON_Duplicate(member, true));
     }
@@ -180,6 +181,9 @@ static bool steer(sinew_room *room, sinew_command *command, sinew_error *err) {
     if (!actor || !check(actor, command, err) || !change_settings(room, actor, command, &changed, err))
         return false;
 
+    /* At the start of a scene there is nothing to fade in from. */
+    if (first && sinew_room_time(room) == 0)
+        actor->steering->state.weight = 1;
     sinew_order before = actor->steering->state.order;
     bool fresh = change_orders(room, actor, command);
     bool announced = take_layer(room, actor, command, first || fresh);

@@ -77,7 +77,7 @@ static const sinew_param order_params[] = {
 };
 #undef FIELD
 
-#define FIELD(name) SINEW_FIELD(sinew_footing, name)
+#define FIELD(name) SINEW_FIELD(sinew_gait_place, name)
 static const sinew_param footing_params[] = {
     {FIELD(blend), SINEW_NUMBER, .max = SINEW_MAX_GAITS},
     {FIELD(phase), SINEW_NUMBER},

@@ -1,6 +1,6 @@
 /* How a steered actor moves. It only ever goes the way that it faces, as that is the way that its feet go. */
-#include "server/world/foothold.h"
 #include "server/world/steering.h"
+#include "server/world/walker.h"
 
 /* A tick is cut into steps no longer than this, so that the path hardly depends on the room's rate. */
 static const double longest_step = 1.0 / 120;
@@ -182,9 +182,9 @@ static bool bend_wish(wish *w, const sinew_walls *walls) {
 }
 
 /* Returns the level move that it made. */
-static sinew_vec walk(const stepper *s, wish w, const sinew_foothold *hold) {
+static sinew_vec walk(const stepper *s, wish w, const sinew_floor *under) {
     bool stirs = w.speed > 0 || s->state->speed > 0;
-    sinew_walls walls = stirs ? sinew_walls_feel(&s->walker, hold) : (sinew_walls){0};
+    sinew_walls walls = stirs ? sinew_walls_feel(&s->walker, under) : (sinew_walls){0};
     bool hindered = bend_wish(&w, &walls);
     bool shuffles = w.stops && w.distance < shuffle_reach * s->build.stature;
     double angle = shuffles ? 0 : sinew_vec_angle_about(SINEW_Y, heading_of(s), w.way);
@@ -197,7 +197,7 @@ static sinew_vec walk(const stepper *s, wish w, const sinew_foothold *hold) {
     sinew_vec move =
         shuffles || arrives ? sinew_vec_scale(w.way, fmin(length, w.distance)) : sinew_vec_scale(heading_of(s), length);
     move = sinew_walls_slide(&walls, move);
-    if (length > 0 && !sinew_foothold_can_move(&s->walker, hold, move)) {
+    if (length > 0 && !sinew_walker_can_move(&s->walker, under, move)) {
         move = (sinew_vec){0};
         hindered = true;
         arrives = false;
@@ -219,12 +219,12 @@ static void step(const stepper *s, double time) {
     if (s->actor->attachment.frame.actor) {
         state->speed = state->spin = state->rise = 0;
     } else {
-        sinew_foothold hold = sinew_foothold_find(&s->walker, sinew_vec_of(position));
-        sinew_vec move = walk(s, w, &hold);
+        sinew_floor under = sinew_walker_find_floor(&s->walker, sinew_vec_of(position));
+        sinew_vec move = walk(s, w, &under);
         velocity = sinew_vec_scale(move, 1 / s->dt);
         position[0] += move.x;
         position[2] += move.z;
-        sinew_foothold_ride(&s->walker, &hold, velocity, s->dt, &position[1], &state->rise);
+        sinew_walker_ride(&s->walker, &under, velocity, s->dt, &position[1], &state->rise);
     }
     state->weight = approach(state->weight, 1, s->dt / fade_seconds);
     sinew_gaits_advance(&s->steering->gaits, s->actor->pose.rig, sinew_vec_length(velocity) / s->actor->placement.scale,

@@ -149,6 +149,16 @@ TEST(the_foxs_paws_are_found_and_keep_pace_with_the_ground) {
     test_room_close(&t);
 }
 
+TEST(a_rigs_only_clip_is_its_walk_if_it_strides) {
+    static const subject walker = {"characters/CesiumMan.glb", 1, {"node_6", "node_10"}};
+    test_room t = open_with(&walker);
+    CHECK_NEAR(measure_skate(&t, &walker, 1).forward, 0, 0.2);
+    test_room_close(&t);
+    t = open_with(&(subject){"characters/RiggedFigure.glb", 1});
+    CHECK(test_actor(&t, "a")->steering->gaits.count == 0, "a stretch was taken for a walk");
+    test_room_close(&t);
+}
+
 TEST(no_foot_jumps_as_it_sets_off_runs_and_stops) {
     test_room t = open_with(&builtin);
     test_step(&t, RATE);
@@ -224,6 +234,7 @@ int main(void) {
         cmocka_unit_test(planted_feet_stay_below_between_and_beyond_the_gaits_at_any_scale),
         cmocka_unit_test(so_do_those_of_the_corpus_mannequin_in_either_unit),
         cmocka_unit_test(the_foxs_paws_are_found_and_keep_pace_with_the_ground),
+        cmocka_unit_test(a_rigs_only_clip_is_its_walk_if_it_strides),
         cmocka_unit_test(no_foot_jumps_as_it_sets_off_runs_and_stops),
         cmocka_unit_test(a_gait_may_go_any_way_hold_several_cycles_and_carry_its_root),
         cmocka_unit_test(a_clip_that_is_no_gait_is_refused_unless_its_speed_is_given),

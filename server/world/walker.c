@@ -1,4 +1,4 @@
-#include "server/world/foothold.h"
+#include "server/world/walker.h"
 
 /* Radians a second: the stiffness of the spring that the body rides on. Softer smooths stairs more. */
 static const double ride_rate = 14;
@@ -13,13 +13,13 @@ static sinew_vec at_height(sinew_vec point, double height) {
     return (sinew_vec){point.x, height, point.z};
 }
 
-/* The floor under `from`, as a foothold. With none, that is at the height `otherwise`. */
-static sinew_foothold look_down(const sinew_walker *walker, sinew_vec from, double otherwise) {
+/* The floor under `from`. With none, that is at the height `otherwise`. */
+static sinew_floor look_down(const sinew_walker *walker, sinew_vec from, double otherwise) {
     sinew_ground_hit hit;
     if (!sinew_ground_trace(walker->ground, (const double[]){from.x, from.y, from.z}, endless, &hit))
-        return (sinew_foothold){at_height(from, otherwise), .floor = otherwise};
+        return (sinew_floor){at_height(from, otherwise), .height = otherwise};
     sinew_vec slope = sinew_vec_scale(at_height(sinew_vec_of(hit.normal), 0), -1 / fmax(hit.normal[1], 1e-6));
-    return (sinew_foothold){sinew_vec_of(hit.point), slope, hit.point[1], true};
+    return (sinew_floor){sinew_vec_of(hit.point), slope, hit.point[1], true};
 }
 
 static bool is_solid_between(const sinew_walker *walker, sinew_vec from, sinew_vec to) {
@@ -27,44 +27,44 @@ static bool is_solid_between(const sinew_walker *walker, sinew_vec from, sinew_v
                                (const double[]){to.x, to.y, to.z});
 }
 
-sinew_foothold sinew_foothold_find(const sinew_walker *walker, sinew_vec position) {
+sinew_floor sinew_walker_find_floor(const sinew_walker *walker, sinew_vec position) {
     double knee[3] = {position.x, position.y + walker->step_height, position.z};
     for (int i = 0; i < 32 && sinew_ground_contains(walker->ground, knee); i++)
         knee[1] += ldexp(walker->height / 8, i);
-    sinew_foothold hold = look_down(walker, sinew_vec_of(knee), position.y);
-    hold.at.y = fmax(hold.floor, position.y);
-    return hold;
+    sinew_floor under = look_down(walker, sinew_vec_of(knee), position.y);
+    under.at.y = fmax(under.height, position.y);
+    return under;
 }
 
-static bool is_steep_uphill(const sinew_walker *walker, const sinew_foothold *place, sinew_vec way) {
+static bool is_steep_uphill(const sinew_walker *walker, const sinew_floor *place, sinew_vec way) {
     return sinew_vec_length(place->slope) > tan(walker->max_slope) && sinew_vec_dot(place->slope, way) > 0;
 }
 
 /* One stride, which may have a slope and a step in it. */
-static bool can_hop(const sinew_walker *walker, const sinew_foothold *from, sinew_vec move, sinew_foothold *to) {
+static bool can_hop(const sinew_walker *walker, const sinew_floor *from, sinew_vec move, sinew_floor *to) {
     double most_by_slope = sinew_vec_length(move) * tan(walker->max_slope);
     sinew_vec above = sinew_vec_step(sinew_vec_add(from->at, move), SINEW_Y, walker->step_height + most_by_slope);
     *to = look_down(walker, above, from->at.y);
     double by_slope = fmax(sinew_vec_dot(from->slope, move), sinew_vec_dot(to->slope, move));
-    double rise = to->floor - from->at.y;
+    double rise = to->height - from->at.y;
     if (rise > walker->step_height + sinew_clamp(by_slope, 0, most_by_slope))
         return false;
     /* A bevel or a stone is steep too, but only for a moment. */
     if (rise > 0 && is_steep_uphill(walker, to, move)) {
         sinew_vec further = sinew_vec_step(above, sinew_vec_unit(move), walker->radius / 2);
-        sinew_foothold beyond = look_down(walker, at_height(further, to->floor + walker->height), to->floor);
+        sinew_floor beyond = look_down(walker, at_height(further, to->height + walker->height), to->height);
         if (is_steep_uphill(walker, &beyond, move))
             return false;
     }
-    to->at.y = fmax(to->floor, from->at.y);
+    to->at.y = fmax(to->height, from->at.y);
     sinew_vec knee = sinew_vec_step(to->at, SINEW_Y, walker->step_height);
     return !is_solid_between(walker, sinew_vec_step(from->at, SINEW_Y, walker->step_height), knee) &&
            !is_solid_between(walker, knee, sinew_vec_step(to->at, SINEW_Y, walker->height));
 }
 
-static bool can_go_in_hops(const sinew_walker *walker, sinew_foothold from, sinew_vec move, int hops) {
+static bool can_go_in_hops(const sinew_walker *walker, sinew_floor from, sinew_vec move, int hops) {
     for (int i = 0; i < hops; i++) {
-        sinew_foothold to;
+        sinew_floor to;
         if (!can_hop(walker, &from, sinew_vec_scale(move, 1.0 / hops), &to))
             return false;
         from = to;
@@ -73,7 +73,7 @@ static bool can_go_in_hops(const sinew_walker *walker, sinew_foothold from, sine
 }
 
 /* What is too high for one hop may be stairs. */
-bool sinew_foothold_can_move(const sinew_walker *walker, const sinew_foothold *from, sinew_vec move) {
+bool sinew_walker_can_move(const sinew_walker *walker, const sinew_floor *from, sinew_vec move) {
     int hops = (int)fmin(round(2 * sinew_vec_length(move) / walker->radius), most_hops);
     return !walker->ground || can_go_in_hops(walker, *from, move, 1) ||
            (hops > 1 && can_go_in_hops(walker, *from, move, hops));
@@ -85,11 +85,11 @@ static sinew_vec direction_of(double probe) {
     return (sinew_vec){sin(angle), 0, cos(angle)};
 }
 
-static bool is_open(const sinew_walker *walker, const sinew_foothold *from, double probe) {
-    return sinew_foothold_can_move(walker, from, sinew_vec_scale(direction_of(probe), walker->radius));
+static bool is_open(const sinew_walker *walker, const sinew_floor *from, double probe) {
+    return sinew_walker_can_move(walker, from, sinew_vec_scale(direction_of(probe), walker->radius));
 }
 
-static double find_edge(const sinew_walker *walker, const sinew_foothold *from, double open, double shut) {
+static double find_edge(const sinew_walker *walker, const sinew_floor *from, double open, double shut) {
     for (int i = 0; i < wall_halvings; i++) {
         double middle = (open + shut) / 2;
         if (is_open(walker, from, middle))
@@ -102,7 +102,7 @@ static double find_edge(const sinew_walker *walker, const sinew_foothold *from, 
 
 /* A ground tells only of what is above and below, so a wall is found as an arc of the body's rim that is shut. It
  * lies toward the arc's middle. */
-sinew_walls sinew_walls_feel(const sinew_walker *walker, const sinew_foothold *from) {
+sinew_walls sinew_walls_feel(const sinew_walker *walker, const sinew_floor *from) {
     sinew_walls walls = {0};
     if (!walker->ground)
         return walls;
@@ -138,28 +138,28 @@ sinew_vec sinew_walls_slide(const sinew_walls *walls, sinew_vec move) {
 
 /* A spring trails its goal by a fixed time, so the goal is the floor that far ahead, unless the body cannot get there
  * or would drop there. */
-static double floor_ahead(const sinew_walker *walker, const sinew_foothold *hold, sinew_vec velocity) {
+static double floor_ahead(const sinew_walker *walker, const sinew_floor *under, sinew_vec velocity) {
     sinew_vec move = sinew_vec_scale(velocity, 2 / ride_rate);
     double reach = walker->step_height + sinew_vec_length(move);
-    sinew_vec above = sinew_vec_step(sinew_vec_add(hold->at, move), SINEW_Y, reach);
-    double floor = look_down(walker, above, hold->floor).floor;
-    bool usable = floor <= hold->floor ? floor > hold->floor - reach : sinew_foothold_can_move(walker, hold, move);
-    return usable ? floor : hold->floor;
+    sinew_vec above = sinew_vec_step(sinew_vec_add(under->at, move), SINEW_Y, reach);
+    double floor = look_down(walker, above, under->height).height;
+    bool usable = floor <= under->height ? floor > under->height - reach : sinew_walker_can_move(walker, under, move);
+    return usable ? floor : under->height;
 }
 
-void sinew_foothold_ride(const sinew_walker *walker, const sinew_foothold *hold, sinew_vec velocity, double dt,
-                         double *height, double *rise) {
-    if (!hold->found) {
+void sinew_walker_ride(const sinew_walker *walker, const sinew_floor *under, sinew_vec velocity, double dt,
+                       double *height, double *rise) {
+    if (!under->found) {
         *rise = 0;
         return;
     }
-    double goal = floor_ahead(walker, hold, velocity);
+    double goal = floor_ahead(walker, under, velocity);
     double gap = *height - goal;
     double drift = *rise + ride_rate * gap;
     double decay = exp(-ride_rate * dt);
     double sprung = (*rise - ride_rate * drift * dt) * decay;
     double fallen = *rise - walker->gravity * dt;
-    if (*height > hold->floor + walker->step_height && sprung < fallen) {
+    if (*height > under->height + walker->step_height && sprung < fallen) {
         *height += (*rise + fallen) / 2 * dt;
         *rise = fallen;
         return;

@@ -19,12 +19,12 @@ typedef struct sinew_walker {
     double gravity;
 } sinew_walker;
 
-typedef struct sinew_foothold {
+typedef struct sinew_floor {
     sinew_vec at;    /* under the body's middle: on the floor, or at the body's own height if that is higher */
     sinew_vec slope; /* level; uphill, by the rise in a metre */
-    double floor;
-    bool found; /* else `floor` is the body's own height */
-} sinew_foothold;
+    double height;
+    bool found; /* else `height` is the body's own */
+} sinew_floor;
 
 /* What the body touches and cannot pass. */
 typedef struct sinew_walls {
@@ -33,16 +33,16 @@ typedef struct sinew_walls {
 } sinew_walls;
 
 /* For a body that is buried, it is on top of what buries it. */
-sinew_foothold sinew_foothold_find(const sinew_walker *walker, sinew_vec position);
+sinew_floor sinew_walker_find_floor(const sinew_walker *walker, sinew_vec position);
 
 /* Whether a short level move is open to the body's middle. */
-bool sinew_foothold_can_move(const sinew_walker *walker, const sinew_foothold *from, sinew_vec move);
+bool sinew_walker_can_move(const sinew_walker *walker, const sinew_floor *from, sinew_vec move);
 
-sinew_walls sinew_walls_feel(const sinew_walker *walker, const sinew_foothold *from);
+sinew_walls sinew_walls_feel(const sinew_walker *walker, const sinew_floor *from);
 
 /* What is left of a level move along the walls. */
 sinew_vec sinew_walls_slide(const sinew_walls *walls, sinew_vec move);
 
 /* Brings the body's height, and the speed at which it rises, on by `dt` toward the floor. `velocity` is level. */
-void sinew_foothold_ride(const sinew_walker *walker, const sinew_foothold *hold, sinew_vec velocity, double dt,
-                         double *height, double *rise);
+void sinew_walker_ride(const sinew_walker *walker, const sinew_floor *under, sinew_vec velocity, double dt,
+                       double *height, double *rise);
