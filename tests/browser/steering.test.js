@@ -39,10 +39,15 @@ test("held keys steer relative to the camera, Shift runs, and release or blur st
   await page.keyboard.down("w");
   await wishes([walk * x, walk * z]);
   // The velocity runs out, unless it is sent again.
-  await call("room.step", { ticks: 120 });
+  await call("room.step", { ticks: 180 });
   await wishes([walk * x, walk * z]);
+  await page.evaluate(() => {
+    for (const end = performance.now() + 400; performance.now() < end; );
+  });
+  await eventually(async () => assert.deepEqual((await describe()).steer.settings, { timeout: 2.5 }));
   await page.keyboard.up("w");
   await wishes([0, 0]);
+  assert.deepEqual((await describe()).steer.settings, {});
 
   await page.keyboard.down("ArrowRight");
   await page.keyboard.down("Shift");
@@ -51,7 +56,7 @@ test("held keys steer relative to the camera, Shift runs, and release or blur st
   await wishes([0, 0]);
   await page.keyboard.up("Shift");
 
-  await step(1);
+  await step(3);
   await page.getByLabel("Search clips").pressSequentially("wa", { delay: 200 });
   assert.equal((await describe()).steer.status, "idle");
 });

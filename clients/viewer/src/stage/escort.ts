@@ -8,7 +8,7 @@ const RATES = new Vector3(9, 5, 9);
 /** The furthest that the camera lags. */
 const LEASH = 0.4;
 /** What is framed with the actor, to either side and above and below. */
-const ELBOW_ROOM = new Vector3(0.45, 0.1, 0.45);
+const ELBOW_ROOM = new Vector3(0.2, 0.05, 0.2);
 
 export function longestSide(bounds: Box3): number {
   return Math.max(...bounds.getSize(new Vector3()));

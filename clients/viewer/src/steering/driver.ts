@@ -6,6 +6,9 @@ import { Keys } from "./keys.ts";
 
 /** A velocity soon runs out, and the camera that it is relative to may turn. */
 const RESEND_MS = 100;
+/** The server's default `timeout`, and the one that a page needs if it draws too slowly to keep that. In seconds. */
+const USUAL_TIMEOUT = 0.5;
+const SLOW_TIMEOUT = 2.5;
 /** A second click within this time makes the actor run. */
 const DOUBLE_CLICK_MS = 400;
 /** In m/s, for a rig with no clip to go by. */
@@ -18,6 +21,15 @@ function speedOf({ steer }: Actor, running: boolean): number {
   return running ? run : walk;
 }
 
+/** An actor that has a velocity from the keys. */
+interface Stint {
+  actor: string;
+  /** When that was last sent, in milliseconds. */
+  sent: number;
+  /** The actor's own `timeout`, while this page has lengthened it. null is the default. */
+  timeout?: number | null;
+}
+
 /** Steers one of the room's actors, by keys and by clicks. */
 export class Driver {
   readonly #session: Session;
@@ -26,8 +38,7 @@ export class Driver {
   readonly #keys: Keys;
   readonly #listening = new AbortController();
   #chosen: string | null = null;
-  /** The actor that has a velocity from the keys. */
-  #driven: string | null = null;
+  #stint: Stint | null = null;
   #resend: number | undefined;
   #lastClick = Number.NEGATIVE_INFINITY;
 
@@ -82,22 +93,40 @@ export class Driver {
     const { way, running } = this.#keys;
     const actor = way.lengthSq() > 0 ? this.actor : null;
     clearTimeout(this.#resend);
-    if (this.#driven && this.#driven !== actor?.actor) this.#send(this.#driven, new Vector3());
-    this.#driven = actor?.actor ?? null;
+    if (this.#stint?.actor !== actor?.actor) this.#stop();
     if (!actor) return;
 
     const right = new Vector3().setFromMatrixColumn(this.#view.camera.matrixWorld, 0).setY(0).normalize();
     const away = new Vector3(right.z, 0, -right.x);
     const velocity = right.multiplyScalar(way.x).addScaledVector(away, way.y).setLength(speedOf(actor, running));
     this.choose(actor.actor);
-    this.#send(actor.actor, velocity);
+    this.#send(actor.actor, velocity, this.#keepUp(actor));
     this.#resend = setTimeout(() => this.#drive(), RESEND_MS);
   }
 
+  /** Notes a call, and gives a longer timeout if it comes nearly too late. */
+  #keepUp({ actor, steer }: Actor): number | undefined {
+    const now = performance.now();
+    this.#stint ??= { actor, sent: now };
+    const gap = (now - this.#stint.sent) / 1000;
+    this.#stint.sent = now;
+    const own = steer?.settings.timeout ?? null;
+    const timeout = own ?? USUAL_TIMEOUT;
+    if (gap < timeout / 2 || timeout >= SLOW_TIMEOUT || this.#stint.timeout !== undefined) return undefined;
+    this.#stint.timeout = own;
+    return SLOW_TIMEOUT;
+  }
+
+  #stop(): void {
+    if (this.#stint) this.#send(this.#stint.actor, new Vector3(), this.#stint.timeout);
+    this.#stint = null;
+  }
+
   /** A call would give steering back to an actor that has lost it. */
-  #send(actor: string, velocity: Vector3): void {
+  #send(actor: string, velocity: Vector3, timeout: number | null | undefined): void {
     const { client, room } = this.#session;
     if (!room.actors.get(actor)?.steer) return;
-    client.notify("actor.steer", { room: room.name, actor, velocity: velocity.toArray() });
+    const settings = timeout === undefined ? {} : { timeout };
+    client.notify("actor.steer", { room: room.name, actor, velocity: velocity.toArray(), ...settings });
   }
 }

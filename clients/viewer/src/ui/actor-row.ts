@@ -46,7 +46,6 @@ export class ActorRow {
     const noClip = actor.steer ? "Steered" : "Rest pose";
     setText(this.#playing, baseClip(actor) ?? noClip);
     this.#controls?.clips.mark(baseClip(actor), noClip);
-    this.#steer.hidden = actor.attach !== null;
     this.#controls?.skinning.mark(actor.skinning);
     this.#controls?.morphs.markHeld(actor.morphs);
     this.showFrame(this.#session.stream.latest);
@@ -55,8 +54,7 @@ export class ActorRow {
   }
 
   showFrame(frame: Frame | null): void {
-    const steered = String(this.element.open && this.#isSteered());
-    if (this.#steer.ariaPressed !== steered) this.#steer.ariaPressed = steered;
+    if (this.element.open) this.#markSteering();
     const weights = this.element.open && frame?.actors.get(this.#actor.actor)?.weights;
     if (weights) this.#controls?.morphs.showWeights(weights);
   }
@@ -90,6 +88,13 @@ export class ActorRow {
 
   #isSteered(): boolean {
     return this.#actor.steer !== null && this.#driver.star === this.#actor.actor;
+  }
+
+  #markSteering(): void {
+    const { attach, steer } = this.#actor;
+    const noChoice = steer !== null && !this.#gaveSteering && this.#session.room.actors.size === 1;
+    this.#steer.hidden = attach !== null || noChoice;
+    this.#steer.setAttribute("aria-pressed", String(this.#isSteered()));
   }
 
   /** Steering that came with the scene is never taken away, as its route would be lost to all. */

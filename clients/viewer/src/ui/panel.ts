@@ -25,7 +25,7 @@ export class Panel {
   constructor(session: Session, driver: Driver) {
     const { room } = session;
     const noActors = element("p", "empty", "None yet.");
-    const noTargets = element("li", "empty", "Click a bone to give it one.");
+    const noTargets = element("li", "empty", "Drag a bone to give it one.");
     this.#actors = new Rows(byId("actors"), noActors, (actor) => new ActorRow(session, driver, actor));
     const targets = new Rows<Target>(byId("targets"), noTargets, (target) => targetRow(session, target));
     const showAll = () => {
