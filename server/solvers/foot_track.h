@@ -14,10 +14,12 @@ typedef struct sinew_walk {
     sinew_vec velocity;    /* level */
     sinew_vec floor_slope; /* of the clip's floor, which tilts with the actor */
     double grade;          /* the ground's rise over run, the way that the actor travels */
-    double trace_up, trace_down, max_tilt, lock_distance;
+    double striding;       /* from 0 for an actor that stands to 1 for one that walks */
+    double unrest;         /* likewise, for one that moves or turns at all */
+    double trace_up, trace_down, speed, max_tilt, lock_distance;
     double share;     /* of a gap, that closes in this tick */
     bool is_restless; /* the actor has just moved or turned */
-    bool may_step;    /* no other foot is stepping */
+    bool may_step;    /* enough other feet are standing */
 } sinew_walk;
 
 /* Part of a solver's state. Flags are 0 or 1. */
@@ -28,19 +30,23 @@ typedef struct sinew_foot_track {
     double climb;        /* m/s */
     double under;        /* the height of the ground under it, or of the floor if there is none */
     double has_ground;
-    sinew_vec shift; /* level, from where the clip has it: to suit the ground, */
-    sinew_vec slip;  /* and what the lock has held back */
-    double twist;    /* radians about the vertical, likewise */
+    sinew_vec shift;  /* level, from where the clip has it: to suit the ground, */
+    sinew_vec slip;   /* and what the lock has held back */
+    sinew_vec chosen; /* the shift that a stride is to end with */
+    double twist;     /* radians about the vertical, that the lock has held back */
 
     sinew_sole_pose pose; /* the clip's */
     double lift;          /* of the lowest point of its sole */
+    double clearance;     /* the least that is made of that, while the actor moves */
     double is_planted;
     double least_lift; /* since it was planted */
     double time;       /* since it was planted or lifted */
+    double travel;     /* the actor's, since then */
     double calm;       /* since the clip last moved it fast */
     double swing_time; /* of its last stride, or 0 before the first */
-    double lead;       /* how far ahead of the actor that ended */
-    double step;       /* how much of a step of its own is left, from 1 to 0 */
+    double swing_travel;
+    double lead; /* how far ahead of the actor that ended */
+    double step; /* how much of a step of its own is left, from 1 to 0 */
 } sinew_foot_track;
 
 /* Starts on the clip's floor. */
@@ -55,6 +61,9 @@ bool sinew_track_is_stale(const sinew_foot_track *track, const sinew_sole *sole,
 void sinew_track_settle(sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk);
 
 void sinew_track_carry(sinew_foot_track *track, const sinew_placement *from, const sinew_placement *to);
+
+/* The actor's position. */
+sinew_vec sinew_walk_origin(const sinew_walk *walk);
 
 /* The height of the clip's floor, above or below a point. */
 double sinew_walk_floor(const sinew_walk *walk, sinew_vec point);

@@ -57,22 +57,32 @@ static double back_off(const sinew_footprint *print, const sinew_foothold *hold,
     return edge < 0 ? 0 : edge - room;
 }
 
-static double nearer(double a, double b) {
-    return fabs(a) < fabs(b) ? a : b;
+/* `move`, which is backward, cut short so that `room` is left between the ankle and any drop behind it. */
+static double keep_on_tread(const sinew_footprint *print, const sinew_foothold *hold, double move, double room) {
+    double edge = find_edge(print, hold, sinew_vec_scale(print->heading, -1), room - move, -1);
+    return edge < 0 ? move : fmax(move, fmin(room - edge, 0));
 }
 
-static double move_lengthwise(const sinew_footprint *print, const sinew_foothold *hold, sinew_footing footing) {
+static double move_lengthwise(const sinew_footprint *print, const sinew_foothold *hold, sinew_foothold_choice choice) {
     double gap = margin * (print->front + print->back);
     double for_toes = back_off(print, hold, print->heading, print->front + gap);
-    if (for_toes < 0)
-        return footing != SINEW_STANDING ? nearer(for_toes, for_toes + print->front + gap + print->back) : for_toes;
-    bool striding = footing == SINEW_STRIDING;
+    if (for_toes < 0) {
+        double onto_next = for_toes + print->front + gap + print->back;
+        return choice != SINEW_STANDING && onto_next < -for_toes ? onto_next
+                                                                 : keep_on_tread(print, hold, for_toes, gap / 2);
+    }
+
+    sinew_vec back = sinew_vec_scale(print->heading, -1);
+    double heel = print->back + (choice == SINEW_STRIDING ? 3.5 * gap : gap);
     double ball = 0.7 * print->front;
-    double drop = striding ? find_edge(print, hold, print->heading, ball, -1) : -1;
-    double heel = print->back + (striding ? 3.5 * gap : gap);
-    if (drop >= 0)
-        return nearer(drop - ball, drop + heel);
-    return -back_off(print, hold, sinew_vec_scale(print->heading, -1), heel);
+    double drop = find_edge(print, hold, print->heading, ball, -1);
+    if (drop < 0)
+        return -back_off(print, hold, back, heel);
+    if (choice == SINEW_STRIDING && drop + heel < ball - drop)
+        return drop + heel;
+    /* Back from the edge, as far as the heel has room. */
+    double move = drop - ball - back_off(print, hold, back, print->back + gap + ball - drop);
+    return move < 0 ? keep_on_tread(print, hold, move, print->back) : move;
 }
 
 /* In a hollow the sole goes from heel to toes, and not along the ground under the ankle. */
@@ -84,17 +94,23 @@ static void bridge(const sinew_footprint *print, sinew_foothold *hold) {
         hold->slope = sinew_vec_step(hold->slope, print->heading, more);
 }
 
-bool sinew_foothold_near(const sinew_footprint *print, sinew_vec spot, sinew_footing footing, sinew_foothold *hold) {
+bool sinew_foothold_near(const sinew_footprint *print, sinew_vec spot, sinew_foothold_choice choice,
+                         sinew_foothold *hold) {
     if (!sinew_foothold_under(print, spot, hold))
         return false;
     sinew_vec left = sinew_vec_cross(SINEW_Y, print->heading);
     double room = half_width * (print->front + print->back);
     double aside = back_off(print, hold, left, room) - back_off(print, hold, sinew_vec_scale(left, -1), room);
-    double along = move_lengthwise(print, hold, footing);
+    double along = move_lengthwise(print, hold, choice);
     if (along != 0 || aside != 0)
         sinew_foothold_under(print, sinew_vec_step(sinew_vec_step(spot, print->heading, along), left, aside), hold);
     bridge(print, hold);
     return true;
+}
+
+double sinew_foothold_highest(const sinew_footprint *print, const sinew_foothold *hold) {
+    double toes = rise_at(print, hold, print->heading, print->front);
+    return hold->spot.y + fmax(fmax(toes, rise_at(print, hold, print->heading, -print->back)), 0);
 }
 
 /* The samples are counted back from the goal, so that they stay where they are while the foot moves. */

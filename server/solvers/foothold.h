@@ -18,17 +18,21 @@ typedef struct sinew_foothold {
 } sinew_foothold;
 
 /* How freely a foothold is chosen. */
-typedef enum sinew_footing {
+typedef enum sinew_foothold_choice {
     SINEW_STANDING, /* on the tread that the ankle is over */
     SINEW_LANDING,  /* or on the next one up, if that is nearer */
-    SINEW_STRIDING, /* and with its ball on the tread too, and room for the heel to come down in */
-} sinew_footing;
+    SINEW_STRIDING, /* or on the next one down; and with room for the heel to come down in */
+} sinew_foothold_choice;
 
 /* The ground above or below `spot`. False if there is none. */
 bool sinew_foothold_under(const sinew_footprint *print, sinew_vec spot, sinew_foothold *hold);
 
-/* The same, but moved so that no part of the sole is in a riser. */
-bool sinew_foothold_near(const sinew_footprint *print, sinew_vec spot, sinew_footing footing, sinew_foothold *hold);
+/* The same, but moved so that no part of the sole is in a riser, and its ball is not over an edge. */
+bool sinew_foothold_near(const sinew_footprint *print, sinew_vec spot, sinew_foothold_choice choice,
+                         sinew_foothold *hold);
+
+/* How high a sole at `hold` must be for its heel and toes to be out of the ground. */
+double sinew_foothold_highest(const sinew_footprint *print, const sinew_foothold *hold);
 
 /* The least rise over run at which a foot can set out from `from`, and pass over all the ground on its way to `to`.
  * What is nearer than `step` counts as that far. */

@@ -76,7 +76,7 @@ static void watch_foot(const test_room *t, int side, foot_watch *watch, gait *wo
     }
     watch->down = lift < 0.002 ? watch->down + 1 : 0;
     sinew_vec moved = sinew_vec_sub(now.points[lowest], watch->last.points[lowest]);
-    watch->slid = watch->down > 1 ? sinew_vec_add(watch->slid, moved) : (sinew_vec){0};
+    watch->slid = watch->down > 1 && clearance < 0.002 ? sinew_vec_add(watch->slid, moved) : (sinew_vec){0};
     worst->slid = fmax(worst->slid, hypot(watch->slid.x, watch->slid.z));
     if (watch->down > 1)
         worst->afloat = fmax(worst->afloat, clearance);
@@ -91,21 +91,37 @@ static test_room open_on(const char *ground, const char *clip) {
     return t;
 }
 
-/* The actor is put on the ground in each tick, so its height jumps at every riser. Its first second does not count. */
+typedef struct watcher {
+    foot_watch feet[2];
+    history hips;
+    int ticks;
+} watcher;
+
+/* The first second does not count. */
+static void step_and_watch(test_room *t, watcher *watch, gait *worst) {
+    gait ignored = {0};
+    gait *into = watch->ticks++ < 60 ? &ignored : worst;
+    test_step(t, 1);
+    for (int side = 0; side < 2; side++)
+        watch_foot(t, side, &watch->feet[side], into);
+    into->hips_jolt = fmax(into->hips_jolt, jolt(&watch->hips, test_joint(t, "a", "hips")));
+}
+
+static gait announce(const char *name, gait worst) {
+    print_message("%-24s sunk %4.1f  afloat %4.1f  slid %4.1f  foot jolt %4.1f  hips jolt %4.1f cm\n", name,
+                  100 * worst.sunk, 100 * worst.afloat, 100 * worst.slid, 100 * worst.foot_jolt, 100 * worst.hips_jolt);
+    return worst;
+}
+
+/* The actor is put on the ground in each tick, so its height jumps at every riser. */
 static void walk(const char *ground, const char *clip, double speed, sinew_vec from, double yaw, gait *worst) {
     test_room t = open_on(ground, clip);
-    foot_watch feet[2] = {0};
-    history hips = {0};
+    watcher watch = {0};
     for (int tick = 0; tick * speed / 60 < 16; tick++) {
-        gait ignored = {0};
-        gait *into = tick < 60 ? &ignored : worst;
         sinew_vec at = sinew_vec_step(from, (sinew_vec){sin(yaw), 0, cos(yaw)}, tick * speed / 60);
         at.y = test_ground_height(&t, at);
         test_put_both(&t, at, yaw, false);
-        test_step(&t, 1);
-        for (int side = 0; side < 2; side++)
-            watch_foot(&t, side, &feet[side], into);
-        into->hips_jolt = fmax(into->hips_jolt, jolt(&hips, test_joint(&t, "a", "hips")));
+        step_and_watch(&t, &watch, worst);
     }
     test_room_close(&t);
 }
@@ -115,9 +131,7 @@ static gait measure(const char *name, const char *ground, const char *clip, doub
     gait worst = {0};
     for (int round = 0; round < 4; round++)
         walk(ground, clip, speed, (sinew_vec){0, 0, 0.083 * round}, yaw + 0.1 * round, &worst);
-    print_message("%-22s sunk %4.1f  afloat %4.1f  slid %4.1f  foot jolt %4.1f  hips jolt %4.1f cm\n", name,
-                  100 * worst.sunk, 100 * worst.afloat, 100 * worst.slid, 100 * worst.foot_jolt, 100 * worst.hips_jolt);
-    return worst;
+    return announce(name, worst);
 }
 
 static void check_gait(gait measured, gait most_cm) {
@@ -129,10 +143,10 @@ static void check_gait(gait measured, gait most_cm) {
 }
 
 TEST(a_planted_foot_does_not_slide_when_the_actor_is_faster_or_slower_than_its_clip) {
-    check_gait(measure("walk, flat", FLAT, "walk", 1.2, 0), (gait){0.5, 0.2, 0.3, 2.5, 0.3});
-    check_gait(measure("run, flat", FLAT, "run", 3.2, 0), (gait){0.5, 0.2, 0.3, 5.5, 0.6});
-    check_gait(measure("walk, 20% too fast", FLAT, "walk", 1.44, 0), (gait){0.5, 0.2, 0.3, 3, 1});
-    check_gait(measure("walk, 20% too slow", FLAT, "walk", 0.96, 0), (gait){0.5, 0.2, 0.3, 3, 1});
+    check_gait(measure("walk, flat", FLAT, "walk", 1.2, 0), (gait){0.5, 0.5, 0.3, 2.5, 0.3});
+    check_gait(measure("run, flat", FLAT, "run", 3.2, 0), (gait){0.5, 0.5, 0.3, 5.5, 0.6});
+    check_gait(measure("walk, 20% too fast", FLAT, "walk", 1.44, 0), (gait){0.5, 0.5, 0.3, 3, 1});
+    check_gait(measure("walk, 20% too slow", FLAT, "walk", 0.96, 0), (gait){0.5, 0.5, 0.3, 3, 1});
 }
 
 TEST(feet_keep_to_slopes_and_hills) {
@@ -147,8 +161,35 @@ TEST(feet_keep_to_slopes_and_hills) {
 }
 
 TEST(feet_clear_the_risers_of_stairs_and_land_on_the_treads) {
-    check_gait(measure("walk, stairs", STAIRS, "walk", 1.2, 0), (gait){1.5, 5, 1, 5.5, 4});
-    check_gait(measure("run, stairs", STAIRS, "run", 3.2, 0), (gait){5, 9, 5, 9, 8});
+    check_gait(measure("walk, stairs", STAIRS, "walk", 1.2, 0), (gait){1.5, 5, 0.5, 5.5, 2});
+    check_gait(measure("run, stairs", STAIRS, "run", 3.2, 0), (gait){2.5, 5, 0.5, 10.5, 4.5});
+}
+
+/* With starts, stops and turns, some of them on the stairs, and under a lean. */
+static gait steer(const char *name, const char *ground, double speed) {
+    gait worst = {0};
+    test_room t = test_figure_open(SINEW_BUILTIN_MANNEQUIN, NULL, 60);
+    test_call(&t, "room.set", "{'ground':%s}", ground);
+    test_call(&t, "solver.add", "{'actor':'a','solver':'lean','type':'lean'}");
+    test_call(&t, "solver.add", "{'actor':'a','solver':'feet','type':'foot_placement'}");
+    test_both(&t, "actor.steer",
+              "'speed':%g,'route':[[0,0,9],{'to':[1,0,15],'pause':1},{'to':[1,0,12],'pause':1},[-2,0,9],{'to':[0,0,6.5]"
+              ",'pause':1},[0,0,2]]",
+              speed);
+    watcher watch = {0};
+    for (int tick = 0; tick < 60 * (8 + 31 / speed); tick++)
+        step_and_watch(&t, &watch, &worst);
+    CHECK_NEAR(test_joint(&t, "a", "root").z, 2, 0.05);
+    test_room_close(&t);
+    return announce(name, worst);
+}
+
+/* Here a foot is also afloat in the steps that it takes by itself, and is dragged in the sharpest turns. */
+TEST(so_they_do_under_steering) {
+    check_gait(steer("steered walk, hills", HILLS, 1.2), (gait){1, 6.5, 12.5, 4, 1.5});
+    check_gait(steer("steered run, hills", HILLS, 3.2), (gait){1, 6.5, 6, 5.5, 3.5});
+    check_gait(steer("steered walk, stairs", STAIRS, 1.2), (gait){1.5, 21, 12.5, 7, 5});
+    check_gait(steer("steered run, stairs", STAIRS, 3.2), (gait){1.5, 21, 6, 10.5, 5});
 }
 
 /* Each foot either stays or is in the air, one at a time, and neither is left behind. */
@@ -195,13 +236,51 @@ TEST(without_the_lock_a_foot_goes_with_the_actor) {
     test_room_close(&t);
 }
 
+/* The furthest that the solver moves any bone in one tick, beside the clip, on the way up a slope. */
+static double roughest_tick(test_room *t, double speed) {
+    const sinew_rig *rig = test_actor(t, "a")->pose.rig;
+    sinew_vec added[128];
+    double roughest = 0;
+    assert_true(rig->bone_count <= (int)SINEW_COUNT(added));
+    test_call(t, "room.set", "{'ground':" SLOPE "}");
+    for (int tick = 0; tick < 300; tick++) {
+        sinew_vec at = {0, 0, speed * tick / 60};
+        at.y = test_ground_height(t, at);
+        test_put_both(t, at, 0, false);
+        test_step(t, 1);
+        for (int bone = 0; bone < rig->bone_count; bone++) {
+            sinew_vec now =
+                sinew_vec_sub(test_joint(t, "a", rig->bones[bone].name), test_joint(t, "plain", rig->bones[bone].name));
+            roughest = tick > 30 ? fmax(roughest, sinew_vec_distance(now, added[bone])) : 0;
+            added[bone] = now;
+        }
+    }
+    test_check_restore(t, 10);
+    test_room_close(t);
+    return roughest;
+}
+
+TEST(no_knee_pops_as_a_fox_or_another_mannequin_walks_uphill) {
+    test_room t = test_figure_open("Fox.glb", "Walk", 60);
+    test_both(&t, "actor.set", "'scale':0.01");
+    test_call(&t, "solver.add",
+              "{'actor':'a','solver':'feet','type':'foot_placement','feet':['b_LeftHand_011','b_RightHand_08','b_"
+              "LeftFoot02_018','b_RightFoot02_022']}");
+    CHECK_NEAR(roughest_tick(&t, 0.9), 0, 0.06);
+    t = test_figure_open("Mannequin-cm.glb", "Walk_Loop", 60);
+    test_call(&t, "solver.add", "{'actor':'a','solver':'feet','type':'foot_placement'}");
+    CHECK_NEAR(roughest_tick(&t, 1), 0, 0.06);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_planted_foot_does_not_slide_when_the_actor_is_faster_or_slower_than_its_clip),
         cmocka_unit_test(feet_keep_to_slopes_and_hills),
         cmocka_unit_test(feet_clear_the_risers_of_stairs_and_land_on_the_treads),
+        cmocka_unit_test(so_they_do_under_steering),
         cmocka_unit_test(an_actor_that_creeps_or_turns_on_the_spot_takes_steps),
         cmocka_unit_test(without_the_lock_a_foot_goes_with_the_actor),
+        cmocka_unit_test(no_knee_pops_as_a_fox_or_another_mannequin_walks_uphill),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

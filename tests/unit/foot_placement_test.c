@@ -1,7 +1,11 @@
 /* foot_placement on an actor that stands. foot_gait_test.c has those that move. */
+#include <stdio.h>
+
 #include "server/runtime/rig_load.h"
+#include "server/world/solver.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/figure.h"
+#include "tests/unit/support/random_rig.h"
 
 #define FOX_FEET "['b_LeftHand_011','b_RightHand_08','b_LeftFoot02_018','b_RightFoot02_022']"
 
@@ -203,6 +207,77 @@ TEST(a_fox_stands_on_four_legs_that_keep_their_bends_and_pitches_to_the_slope) {
     }
 }
 
+TEST(a_foot_stays_on_a_tread_or_a_beam_that_is_shorter_than_itself) {
+    uint64_t seed = 3;
+    test_room t = open_mannequin(NULL, 60);
+    for (int round = 0; round < 60; round++) {
+        double depth = test_random(&seed, 0.1, 0.3);
+        test_call(&t, "room.set",
+                  "{'ground':[{'type':'plane'},{'type':'stairs','steps':%d,'rise':0.1,'run':%g,'landing':%g}]}",
+                  round % 3 + 1, depth, depth);
+        test_put_both(&t, (sinew_vec){0, 0, test_random(&seed, -0.1, 0.5)}, round % 2 * M_PI, true);
+        test_call(&t, "room.seek", "{'time':0}");
+        test_step(&t, 90);
+        sinew_vec plain = test_joint(&t, "plain", "leftFoot");
+        sinew_vec placed = test_joint(&t, "a", "leftFoot");
+        CHECK_NEAR(test_ground_height(&t, placed), test_ground_height(&t, plain), 1e-6);
+        CHECK_NEAR(placed.y - plain.y, test_ground_height(&t, plain), 1e-3);
+    }
+    test_room_close(&t);
+}
+
+TEST(an_actor_that_is_already_tilted_to_its_slope_is_unchanged) {
+    test_room t = open_mannequin("idle", 60);
+    set_rough_ground(&t, false, 1);
+    test_both(&t, "actor.set", "'rotation':[%.17g,0,0,%.17g]", -sin(10 * TEST_DEGREE), cos(10 * TEST_DEGREE));
+    test_step(&t, 60);
+    CHECK_NEAR(test_twins_gap(&t), 0, 1e-4);
+    test_room_close(&t);
+}
+
+/* The first of some random bones that the solver takes, if any. */
+static bool add_at_random(test_room *t, const char *type, const char *keys, uint64_t *seed) {
+    const sinew_actor *actor = test_actor(t, "a");
+    sinew_error err;
+    const sinew_solver_type *found = sinew_solver_type_find(type, &err);
+    for (int attempt = 0; attempt < 30; attempt++) {
+        int first = (int)test_random(seed, 0, actor->pose.rig->bone_count);
+        int second = (int)test_random(seed, 0, actor->pose.rig->bone_count);
+        char bones[64];
+        if (keys)
+            snprintf(bones, sizeof bones, "%s'root':%d,'tip':%d", keys, first, second);
+        else
+            snprintf(bones, sizeof bones, "'feet':[%d,%d]", first, second);
+        sinew_solver *trial = sinew_solver_new(t->room, actor, type, found, test_json("{%s}", bones), &err);
+        if (trial) {
+            sinew_solver_free(trial);
+            test_call(t, "solver.add", "{'actor':'a','solver':'%s','type':'%s',%s}", type, type, bones);
+            return true;
+        }
+    }
+    return false;
+}
+
+TEST(on_any_rig_it_and_lean_and_look_at_give_a_finite_pose) {
+    int added = 0;
+    for (uint64_t round = 1; round <= 150; round++) {
+        uint64_t seed = round;
+        test_room t = test_room_open(round % 2 ? 60 : 2);
+        sinew_rig_source source = test_random_rig(&seed, 30);
+        test_add_source(&t, "a", &source);
+        sinew_rig_source_free(&source);
+        set_rough_ground(&t, false, 1);
+        test_call(&t, "actor.play", "{'actor':'a','clip':%d}", (int)(round % 3));
+        test_call(&t, "actor.set", "{'actor':'a','velocity':[%g,0,0.1]}", test_random(&seed, -3, 3));
+        added += add_at_random(&t, "lean", "", &seed) + add_at_random(&t, "look_at", "'target':'t',", &seed);
+        added += add_at_random(&t, "foot_placement", NULL, &seed);
+        test_step(&t, 40);
+        CHECK(t.room->resets == 0, "seed %d: a solver was reset", (int)round);
+        test_room_close(&t);
+    }
+    CHECK(added > 350, "only %d solvers were tried", added);
+}
+
 TEST(a_lifted_foot_keeps_its_lift_and_loses_its_tilt_and_no_sole_passes_the_limit) {
     test_room t = open_mannequin(NULL, 60);
     test_call(&t, "solver.set", "{'actor':'a','solver':'feet','max_tilt':0.2}");
@@ -302,6 +377,9 @@ int main(void) {
         cmocka_unit_test(on_a_slope_or_stairs_each_foot_is_as_high_as_on_the_flat_with_its_sole_on_the_ground),
         cmocka_unit_test(so_it_is_with_other_axes_and_units),
         cmocka_unit_test(a_fox_stands_on_four_legs_that_keep_their_bends_and_pitches_to_the_slope),
+        cmocka_unit_test(a_foot_stays_on_a_tread_or_a_beam_that_is_shorter_than_itself),
+        cmocka_unit_test(an_actor_that_is_already_tilted_to_its_slope_is_unchanged),
+        cmocka_unit_test(on_any_rig_it_and_lean_and_look_at_give_a_finite_pose),
         cmocka_unit_test(a_lifted_foot_keeps_its_lift_and_loses_its_tilt_and_no_sole_passes_the_limit),
         cmocka_unit_test(planted_feet_stay_while_the_actor_rises_and_sinks_and_never_drift),
         cmocka_unit_test(a_seek_or_a_change_while_paused_settles_at_once_and_a_teleport_carries_all_along),
