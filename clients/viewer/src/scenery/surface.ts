@@ -38,7 +38,8 @@ const MARKINGS = `
   #else
     float mark = 0.4 * lines(place.xz / cell) * smoothstep(0.1, 0.4, abs(facing.y));
     // As on a map, gentle slopes are shaded more than the light alone would.
-    diffuseColor.rgb *= 1.0 + clamp(dot(facing.xz, vec2(-2.0, 1.1)), -0.55, 0.6);
+    float sunward = dot(facing.xz, vec2(-4.0, 2.2));
+    diffuseColor.rgb *= 1.0 + 0.55 * sunward * inversesqrt(1.0 + sunward * sunward);
   #endif
   diffuseColor.rgb *= 1.0 + mark;`;
 
@@ -57,7 +58,7 @@ export class Surfaces {
   readonly land = this.#create(0x625f58);
   readonly stone = Object.assign(this.#create(0x7d838c), { defines: { BOXES: "" } });
   /** For models, whose faces the server takes from either side. */
-  readonly sheet = Object.assign(this.#create(0x6b6d70), { side: DoubleSide });
+  readonly sheet = Object.assign(this.#create(0x5a5c60), { side: DoubleSide });
 
   /** Ground shows up to `range` from `focus`, under a grid of `cell`. */
   centreOn(focus: Vector3, range: number, cell: number): void {
