@@ -4,12 +4,8 @@
 
 #include "server/anim/placement.h"
 
-/* Of a link's length. A smaller swing ends, as each link of a barely damped chain amplifies the one before, and the
- * last would show the first one's rounding. */
-static const double least_swing = 1e-6;
-
 static double dot(const double a[3], const double b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+    return sinew_vec_dot(sinew_vec_of(a), sinew_vec_of(b));
 }
 
 void sinew_hold_at_length(const double joint[3], double length, const double otherwise[3], double point[3]) {
@@ -18,10 +14,19 @@ void sinew_hold_at_length(const double joint[3], double length, const double oth
         point[i] = distance > 1e-9 * length ? joint[i] + (point[i] - joint[i]) * length / distance : otherwise[i];
 }
 
-/* Twice the energy of a unit mass. */
-static double energy(const sinew_tether *tether, double stiffness, const sinew_mass *mass) {
+void sinew_tether_add_force(sinew_tether *tether, sinew_vec force) {
+    if (sinew_vec_length(force) == 0 || tether->length == 0)
+        return;
+    sinew_vec joint = sinew_vec_of(tether->joint);
+    sinew_vec pull = sinew_vec_step(force, sinew_vec_sub(sinew_vec_of(tether->goal), joint), tether->stiffness);
+    tether->stiffness = sinew_vec_length(pull) / tether->length;
+    if (tether->stiffness > 0)
+        sinew_vec_store(sinew_vec_step(joint, pull, 1 / tether->stiffness), tether->goal);
+}
+
+double sinew_tether_energy(const sinew_tether *tether, const sinew_mass *mass) {
     double lag = sinew_distance(mass->position, tether->goal);
-    return stiffness * lag * lag + dot(mass->velocity, mass->velocity);
+    return tether->stiffness * lag * lag + dot(mass->velocity, mass->velocity);
 }
 
 static void direction_to(const sinew_tether *tether, const double point[3], double direction[3]) {
@@ -50,13 +55,13 @@ static void draw_nearer(const sinew_tether *tether, double share, double positio
         position[i] = tether->joint[i] + tether->length * (cosine * toward[i] + sine * aside[i] / width);
 }
 
-static void hold_moving(const sinew_tether *tether, double stiffness, double dt, double budget, sinew_mass *mass) {
+static void hold_moving(const sinew_tether *tether, double dt, double budget, sinew_mass *mass) {
     double along[3];
     direction_to(tether, mass->position, along);
     drop_part_along(along, mass->velocity);
-    double held = energy(tether, stiffness, mass);
-    double least = least_swing * tether->length;
-    if (held < stiffness * least * least) {
+    double held = sinew_tether_energy(tether, mass);
+    double least = SINEW_LEAST_SWING * tether->length;
+    if (held < tether->stiffness * least * least) {
         memcpy(mass->position, tether->goal, sizeof mass->position);
         memset(mass->velocity, 0, sizeof mass->velocity);
     } else if (held > budget) {
@@ -72,10 +77,10 @@ static void hold_moving(const sinew_tether *tether, double stiffness, double dt,
         mass->velocity[i] += pull * along[i];
 }
 
-void sinew_tether_hold(const sinew_tether *tether, double stiffness, double dt, sinew_mass *mass) {
-    double budget = energy(tether, stiffness, mass);
+void sinew_tether_hold(const sinew_tether *tether, double dt, sinew_mass *mass) {
+    double budget = sinew_tether_energy(tether, mass);
     sinew_hold_at_length(tether->joint, tether->length, tether->goal, mass->position);
     if (dt > 0 && tether->length > 0)
-        hold_moving(tether, stiffness, dt, budget, mass);
+        hold_moving(tether, dt, budget, mass);
     memcpy(mass->joint, tether->joint, sizeof mass->joint);
 }

@@ -1,0 +1,67 @@
+/* What the files of the `spring` solver share: spring.c has its parameters, spring_colliders.c its own colliders, and
+ * spring_step.c its motion. */
+#pragma once
+
+#include "server/solvers/obstacles.h"
+#include "server/solvers/oscillator.h"
+
+enum {
+    SINEW_MAX_SPRING_COLLIDERS = 64
+};
+
+typedef struct sinew_spring_collider {
+    sinew_collider_args given;
+    sinew_ref bone, end_bone;
+    sinew_collider shape; /* along the axes of those bones in model units, or else in the room */
+} sinew_spring_collider;
+
+typedef struct sinew_spring_params {
+    sinew_ref root, tip;
+    enum {
+        SINEW_SPRING_ROTATE,
+        SINEW_SPRING_TRANSLATE
+    } mode;
+    double stiffness, damping;
+    double offset[3];
+    enum {
+        SINEW_SPRING_EXACT,
+        SINEW_SPRING_EULER
+    } integrator;
+    double gravity;
+    double wind[3];
+    double gusts, gust_period;
+    double max_angle, falloff, tip_length;
+    double radius;
+    sinew_items colliders; /* of sinew_spring_collider */
+    bool room_colliders;
+
+    sinew_oscillator tick;
+    int mass_count;
+    int last;      /* the last bone of the chain */
+    bool has_tail; /* that bone swings too, with its mass at `tail` in its own space */
+    vec3 tail;
+} sinew_spring_params;
+
+/* After the masses come the start and the end of each of its own colliders, as they were in the last tick. */
+typedef struct sinew_spring_state {
+    double running;         /* 0 before the first tick */
+    sinew_placement origin; /* until then, where the actor was when the spring started */
+    double age;             /* seconds */
+    double lag;             /* the furthest that a mass is from its goal */
+    double free_lag;        /* the same, of those that nothing holds back */
+    sinew_mass masses[];
+} sinew_spring_state;
+
+static inline double *sinew_spring_collider_ends(const sinew_spring_params *params, sinew_spring_state *state) {
+    return (double *)&state->masses[params->mass_count];
+}
+
+extern const sinew_param sinew_spring_collider_item;
+
+bool sinew_spring_bind_colliders(sinew_spring_params *params, const sinew_rig *rig, sinew_error *err);
+
+/* Fills `own` from the incoming pose, and notes where they are for the next tick. */
+sinew_obstacles sinew_spring_place_colliders(const sinew_spring_params *params, sinew_spring_state *state,
+                                             const sinew_solve *with, sinew_obstacle own[SINEW_MAX_SPRING_COLLIDERS]);
+
+void sinew_spring_step(const sinew_spring_params *params, sinew_spring_state *state, const sinew_solve *with);
