@@ -9,6 +9,7 @@ export type { RoomMirror } from "./mirror.ts";
 export type * from "./scene.ts";
 export type * from "./scenery.ts";
 export type { ConnectOptions, Socket } from "./socket.ts";
+export type * from "./solvers.ts";
 export type * from "./steering.ts";
 export type { Stream, StreamOptions } from "./stream.ts";
 export * from "./things.ts";

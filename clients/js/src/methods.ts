@@ -3,6 +3,7 @@
 import type { ClipEvent, PlayParams } from "./layers.ts";
 import type { Scene, TimedCall } from "./scene.ts";
 import type { Collider, Ground } from "./scenery.ts";
+import type { Solver, SolverParams } from "./solvers.ts";
 import type { SteerEvent, SteerParams } from "./steering.ts";
 import type {
   Actor,
@@ -22,8 +23,6 @@ import type {
   RoomChange,
   RoomSummary,
   Skinning,
-  Solver,
-  SolverParams,
   Space,
   StreamSummary,
   Target,
@@ -41,6 +40,9 @@ type Blend = { weight?: number; fade?: number };
 type TargetPlace = { position?: Vec3; rotation?: Quat | null; frame?: TargetFrame | null };
 /** Any of a solver's parameters. null puts one back to its default. */
 type Changes<T> = { [Key in keyof T]?: T[Key] | null };
+
+/** For a humanoid role, its bone, or false for none. */
+export type Roles = Record<string, NameOrIndex | false>;
 
 export interface BoneDefinition {
   name: string;
@@ -72,8 +74,8 @@ export interface Methods {
   "server.describe"(params: Empty): { version: string };
   "client.describe"(params: Empty): { client: number };
 
-  "rig.load"(params: { rig: string; path: string; units?: number }): Rig;
-  "rig.define"(params: { rig: string; bones: BoneDefinition[]; units?: number }): Rig;
+  "rig.load"(params: { rig: string; path: string; units?: number; roles?: Roles }): Rig;
+  "rig.define"(params: { rig: string; bones: BoneDefinition[]; units?: number; roles?: Roles }): Rig;
   "rig.list"(params: Empty): { rigs: RigSummary[] };
   "rig.describe"(params: { rig: string }): Rig;
   "rig.remove"(params: { rig: string }): Empty;

@@ -2,6 +2,7 @@
 
 import type { Layer } from "./layers.ts";
 import type { Collider, Ground } from "./scenery.ts";
+import type { Solver } from "./solvers.ts";
 import type { Steering } from "./steering.ts";
 
 export const DEFAULT_ROOM = "main";
@@ -46,6 +47,8 @@ export interface RigSummary {
 
 export interface Rig extends RigSummary {
   bones: (Bone & { role: string | null })[];
+  /** It has a bone for every role that VRM requires. */
+  humanoid: boolean;
   clips: { name: string; duration: number }[];
   skins: { bones: number[] }[];
   morphs: Morph[];
@@ -58,63 +61,6 @@ export interface Placement {
   rotation: Quat;
   scale: number;
 }
-
-export interface TwoBoneParams {
-  type: "two_bone";
-  tip: NameOrIndex;
-  mid?: NameOrIndex;
-  root?: NameOrIndex;
-  target: string;
-  pole?: string | null;
-  stretch?: boolean;
-  soften?: number;
-}
-
-export interface CcdParams {
-  type: "ccd";
-  root: NameOrIndex;
-  tip: NameOrIndex;
-  target: string;
-  iterations?: number;
-  tolerance?: number;
-  warm_start?: boolean;
-}
-
-export interface SpringParams {
-  type: "spring";
-  root: NameOrIndex;
-  tip?: NameOrIndex | null;
-  mode?: "rotate" | "translate";
-  stiffness?: number;
-  damping?: number;
-  offset?: Vec3;
-  integrator?: "exact" | "euler";
-}
-
-export interface AimOffsetParams {
-  type: "aim_offset";
-  /** Nine clips: the rows up, level and down, each from the actor's left to its right. */
-  poses: NameOrIndex[];
-  root: NameOrIndex;
-  yaw?: number;
-  pitch?: number;
-  /** Takes the place of `yaw` and `pitch`. */
-  target?: string | null;
-  origin?: NameOrIndex | null;
-  blind_spot?: number;
-}
-
-export interface TwistParams {
-  type: "twist";
-  source: NameOrIndex;
-  bones: { bone: NameOrIndex; share?: number }[];
-  soften?: number;
-}
-
-export type SolverParams = TwoBoneParams | CcdParams | AimOffsetParams | SpringParams | TwistParams;
-
-/** A solver as the server describes it: defaults filled in, bones by name. */
-export type Solver = { solver: string; weight: number } & Required<SolverParams>;
 
 export interface Actor extends Placement {
   actor: string;
