@@ -53,12 +53,14 @@ static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
 }
 
 static void start(double *state, const sinew_placement *placement) {
-    ((memory *)state)->pace.last = *placement;
+    memory *now = (memory *)state;
+    now->pace.last = *placement;
 }
 
 static void carry(const void *values, double *state, const sinew_placement *from, const sinew_placement *to) {
     (void)values;
-    sinew_pace_carry(&((memory *)state)->pace, from, to);
+    memory *now = (memory *)state;
+    sinew_pace_carry(&now->pace, from, to);
 }
 
 /* The goal is limited before it is smoothed, so that a jump of position counts as no more than one fast tick. */

@@ -227,6 +227,24 @@ TEST(an_actor_that_creeps_or_turns_on_the_spot_takes_steps) {
     check_shuffle(0, -1.2);
 }
 
+TEST(feet_stay_planted_for_a_client_that_places_the_actor_every_few_ticks) {
+    test_room t = open_on(SLOPE, "walk");
+    watcher watch = {0};
+    gait worst = {0};
+    for (int tick = 0; tick < 400; tick++) {
+        sinew_vec at = {0, 0, tick * 1.2 / 60};
+        at.y = test_ground_height(&t, at);
+        if (tick % 4 == 0)
+            test_put_both(&t, at, 0, false);
+        step_and_watch(&t, &watch, &worst);
+    }
+    announce("walk, placed at 15 Hz", worst);
+    CHECK_NEAR(worst.sunk, 0, 0.015);
+    CHECK_NEAR(worst.afloat, 0, 0.015);
+    CHECK_NEAR(worst.slid, 0, 0.02);
+    test_room_close(&t);
+}
+
 TEST(without_the_lock_a_foot_goes_with_the_actor) {
     test_room t = open_on(FLAT, "idle");
     test_call(&t, "solver.set", "{'actor':'a','solver':'feet','lock':0}");
@@ -279,6 +297,7 @@ int main(void) {
         cmocka_unit_test(feet_clear_the_risers_of_stairs_and_land_on_the_treads),
         cmocka_unit_test(so_they_do_under_steering),
         cmocka_unit_test(an_actor_that_creeps_or_turns_on_the_spot_takes_steps),
+        cmocka_unit_test(feet_stay_planted_for_a_client_that_places_the_actor_every_few_ticks),
         cmocka_unit_test(without_the_lock_a_foot_goes_with_the_actor),
         cmocka_unit_test(no_knee_pops_as_a_fox_or_another_mannequin_walks_uphill),
     };
