@@ -39,7 +39,7 @@ void sinew_limb_pair_middle(const sinew_casting *casting, const sinew_limb_pair 
 }
 
 static void measure_pair(const sinew_casting *casting, sinew_limb_pair *pair) {
-    vec3 apart[SINEW_MOST_LIMB_BONES];
+    vec3 apart[SINEW_MOST_LIMB_BONES] = {0};
     for (int i = 0; i < pair->count; i++) {
         glm_vec3_sub(position_of(casting, pair->bones[i][0]), position_of(casting, pair->bones[i][1]), apart[i]);
         glm_vec3_add(pair->across, apart[i], pair->across);

@@ -99,7 +99,8 @@ static void link_end(const sinew_spring_params *params, const sinew_editor *edit
 
 /* The editor's `points` hold the ends of the links in the incoming pose, in model space. `posed` gets the direction
  * that the link would have if it did not swing itself. */
-static sinew_tether tether_of(const stepper *step, int link, vec3 own_end, vec3 incoming_joint, sinew_vec *posed) {
+static sinew_tether tether_of(const stepper *step, int link, vec3 own_end, const vec3 incoming_joint,
+                              sinew_vec *posed) {
     const sinew_spring_params *params = step->params;
     const sinew_solve *with = step->with;
     mat4 model;
@@ -172,7 +173,7 @@ static void move_mass(const stepper *step, const sinew_tether *tether, sinew_vec
     note_lag(step->now, mass, tether->goal, held);
 }
 
-static void swing_link(const stepper *step, int link, vec3 incoming_joint) {
+static void swing_link(const stepper *step, int link, const vec3 incoming_joint) {
     sinew_editor *editor = step->with->editor;
     int bone = editor->chain[link];
     vec3 own_end;

@@ -146,7 +146,8 @@ TEST(a_bar_on_a_fast_bone_sweeps_a_link_aside) {
         test_room t =
             open_hanging(60, "{'type':'capsule','bone':'b0','start':[0,-0.15,-1],'end':[0,-0.15,1],'radius':0.01}");
         /* The bar's bone moves, and the link's is moved back by as much. */
-        for (double x = -0.3; x < 0.12; x += speed / 60.0) {
+        for (int tick = 0; tick * speed < 25; tick++) {
+            double x = -0.3 + tick * speed / 60.0;
             test_call(&t, "bone.set", "{'actor':'a','bone':'b0','translation':[%g,0,0]}", x);
             test_call(&t, "bone.set", "{'actor':'a','bone':'b1','translation':[%g,0,0]}", -x);
             test_step(&t, 1);
@@ -298,13 +299,36 @@ TEST(a_tail_keeps_out_of_a_walking_leg_on_any_actor_and_through_a_teleport) {
             test_step(&t, 1);
             capsule thigh = {test_position(&t, "a", "leftUpperLeg"), test_position(&t, "a", "leftLowerLeg"),
                              0.09 * scale};
-            for (char link = '2'; link < '6'; link++) {
-                test_point from = test_position(&t, "a", (char[]){'t', 'a', 'i', 'l', link, 0});
+            for (int link = '2'; link < '6'; link++) {
+                test_point from = test_position(&t, "a", (char[]){'t', 'a', 'i', 'l', (char)link, 0});
                 test_point to = test_position(&t, "a", (char[]){'t', 'a', 'i', 'l', (char)(link + 1), 0});
                 least = fmin(least, link_clearance(from, to, &thigh) / scale);
             }
         }
         CHECK_NEAR(least, 0.02, 1e-3);
+        test_room_close(&t);
+    }
+}
+
+TEST(wild_sizes_and_jumps_leave_a_finite_pose) {
+    for (uint64_t round = 1; round <= 200; round++) {
+        uint64_t seed = round;
+        double sizes[7];
+        for (size_t i = 0; i < SINEW_COUNT(sizes); i++)
+            sizes[i] = pow(10, test_random(&seed, -6, 6));
+        test_room t =
+            test_rope_open(60,
+                           "'stiffness':%g,'radius':%g,'tip_length':%g,'gravity':1000,'max_angle':%g,"
+                           "'colliders':[{'type':'sphere','radius':%g,'bone':'b0'},{'type':'plane','bone':'b0'}]",
+                           round % 4 ? sizes[0] * sizes[0] : 0, sizes[1], sizes[2], (double)(round % 3), sizes[3]);
+        test_call(&t, "room.set",
+                  "{'ground':{'type':'plane'},'colliders':[{'type':'capsule','end':[1,0,0],'radius':%g}]}", sizes[4]);
+        test_step(&t, 2);
+        test_call(&t, "bone.set", "{'actor':'a','bone':'b%d',%s}", (int)(round % 6),
+                  round % 5 ? "'translation':[0,0,0]" : "'scale':[0,1,0]");
+        test_call(&t, "actor.set", "{'actor':'a','position':[0,%g,0],'scale':%g}", -sizes[5], sizes[6]);
+        test_step(&t, 10);
+        CHECK(t.room->resets == 0 && isfinite(test_rope_joint(&t, TEST_ROPE_LINKS).at[0]), "round %d", (int)round);
         test_room_close(&t);
     }
 }
@@ -339,6 +363,7 @@ int main(void) {
         cmocka_unit_test(a_chain_lies_its_radius_above_the_ground_unless_it_ignores_the_room),
         cmocka_unit_test(a_translated_bone_lands_on_a_collider_or_the_ground_at_any_stiffness),
         cmocka_unit_test(a_tail_keeps_out_of_a_walking_leg_on_any_actor_and_through_a_teleport),
+        cmocka_unit_test(wild_sizes_and_jumps_leave_a_finite_pose),
         cmocka_unit_test(a_teleport_takes_the_colliders_along_without_a_blow),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

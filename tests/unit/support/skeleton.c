@@ -133,7 +133,8 @@ static void add_trimmings(const build *b, int hips, int chest, int head, int han
 }
 
 void test_skeleton_human(test_skeleton *skeleton, uint64_t *seed) {
-    build b = {skeleton, seed};
+    build b = {skeleton};
+    b.seed = seed;
     b.thigh = vary(&b, 0.42F, 0.15F);
     b.shin = vary(&b, b.thigh, 0.1F);
     b.upper_arm = vary(&b, 0.28F, 0.15F);
