@@ -53,6 +53,7 @@ needs_of_build() {
     need libcglm-dev "cglm" has_header cglm/version.h
     need libwslay-dev "wslay" has_header wslay/wslay.h
     need libssl-dev "OpenSSL" has_header openssl/opensslv.h
+    need libexpat1-dev "expat" has_header expat.h
     need node-llhttp "llhttp (elsewhere, libllhttp and pkg-config)" has_llhttp
     need nodejs "Node.js 18 or later" has_node
     need npm "npm" has_command npm

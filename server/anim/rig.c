@@ -22,6 +22,7 @@ void sinew_rig_release(const sinew_rig *rig) {
     sinew_map_free(&last->morph_names);
     sinew_list_free(&last->warnings);
     sinew_blob_release(last->model);
+    sinew_robot_release(last->robot);
     sinew_arena_free(&last->arena);
     free(last);
 }

@@ -92,6 +92,8 @@ typedef struct sinew_rig {
     const char *mesh_fault; /* why it has no parts, though its model has meshes; or NULL */
     sinew_map morph_names;  /* to sinew_morph */
 
+    const sinew_robot *robot; /* NULL unless it is one */
+
     sinew_digest hash;
     sinew_blob *model;   /* a GLB, or NULL */
     sinew_list warnings; /* of text */

@@ -234,6 +234,8 @@ static void assign_lanes(builder *b) {
 
 /* A model holds all that its rig was made from. A rig without one has only bones. */
 static sinew_digest hash_content(const sinew_rig_source *source) {
+    if (source->robot)
+        return source->robot->hash;
     if (source->model)
         return sinew_digest_of(source->model->bytes.data, source->model->bytes.size);
     sinew_buffer bytes = {0};
@@ -276,6 +278,7 @@ static bool build(builder *b, sinew_error *err) {
         return false;
 
     rig->hash = hash_source(source);
+    rig->robot = source->robot ? sinew_robot_retain(source->robot) : NULL;
     rig->model = source->model ? sinew_blob_retain(source->model) : NULL;
     for (size_t i = 0; i < source->warnings.count; i++)
         sinew_list_add(&rig->warnings, sinew_arena_printf(&rig->arena, "%s", (const char *)source->warnings.items[i]));

@@ -5,6 +5,7 @@
 
 #include "server/anim/humanoid.h"
 #include "server/anim/lanes.h"
+#include "server/anim/robot_model.h"
 #include "server/anim/transform.h"
 #include "server/base/arena.h"
 #include "server/base/blob.h"
@@ -131,7 +132,8 @@ typedef struct sinew_rig_source {
     const char *mesh_fault; /* why the vertices could not be read, or NULL */
     sinew_list warnings;    /* of text in the arena: what was odd but could be read */
     sinew_blob *model;      /* a self-contained GLB for viewers, with the file's own node indices; or NULL */
-    sinew_arena arena;      /* owns all the arrays and names */
+    const sinew_robot *robot; /* held; or NULL. Its links are the bones, which so put parents first. */
+    sinew_arena arena;        /* owns all the arrays and names */
 } sinew_rig_source;
 
 void sinew_rig_source_free(sinew_rig_source *source);
