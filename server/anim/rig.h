@@ -4,6 +4,7 @@
 #include "protocol/params.h"
 #include "server/anim/humanoid.h"
 #include "server/anim/kernels.h"
+#include "server/anim/limit.h"
 #include "server/anim/shape.h"
 #include "server/base/digest.h"
 #include "server/base/map.h"
@@ -82,7 +83,8 @@ typedef struct sinew_rig {
     /* The bone of each body part, or -1. No bone has two, and each is below the bones of the parts that it hangs from,
      * though other bones may lie between. */
     int roles[SINEW_BODY_PART_COUNT];
-    bool humanoid; /* it has every part that is required */
+    bool humanoid;             /* it has every part that is required */
+    const sinew_limit *limits; /* [bone_count], or NULL */
 
     int morph_count;
     int part_count;
@@ -123,6 +125,11 @@ int sinew_rig_role_of(const sinew_rig *rig, int bone);
 bool sinew_rig_resolve_bone(const sinew_rig *rig, sinew_ref *bone, sinew_error *err);
 bool sinew_rig_resolve_clip(const sinew_rig *rig, sinew_ref *clip, sinew_error *err);
 bool sinew_rig_resolve_morph(const sinew_rig *rig, sinew_ref *morph, sinew_error *err);
+
+/* NULL if the bone is free. */
+static inline const sinew_limit *sinew_rig_limit(const sinew_rig *rig, int bone) {
+    return rig->limits && rig->limits[bone].type != SINEW_LIMIT_FREE ? &rig->limits[bone] : NULL;
+}
 
 /* A bone is not its own ancestor. */
 bool sinew_rig_is_ancestor(const sinew_rig *rig, int ancestor, int bone);

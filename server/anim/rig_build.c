@@ -6,6 +6,7 @@
 #include "server/anim/clip_bake.h"
 #include "server/anim/mesh_bake.h"
 #include "server/anim/rig.h"
+#include "server/anim/rig_limits.h"
 #include "server/anim/rig_roles.h"
 
 /* What is worked out about one of the source's bones. */
@@ -282,7 +283,8 @@ static bool build(builder *b, sinew_error *err) {
     rig->model = source->model ? sinew_blob_retain(source->model) : NULL;
     for (size_t i = 0; i < source->warnings.count; i++)
         sinew_list_add(&rig->warnings, sinew_arena_printf(&rig->arena, "%s", (const char *)source->warnings.items[i]));
-    return sinew_roles_assign(source, b->index_of, rig, err);
+    return sinew_roles_assign(source, b->index_of, rig, err) &&
+           sinew_limits_assign(rig, sinew_json_get(source->overrides, "limits"), err);
 }
 
 const sinew_rig *sinew_rig_build(const sinew_rig_source *source, sinew_error *err) {

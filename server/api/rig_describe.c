@@ -1,4 +1,5 @@
 #include "protocol/json_write.h"
+#include "server/anim/rig_limits.h"
 #include "server/api/rigs.h"
 #include "server/world/describe.h"
 
@@ -54,6 +55,7 @@ cJSON *sinew_rig_describe(const char *name, const sinew_rig_use *use) {
     for (int i = 0; i < rig->skin_count; i++)
         cJSON_AddItemToArray(skins, describe_skin(&rig->skins[i]));
     cJSON_AddItemToObject(json, "morphs", sinew_rig_describe_morphs(rig));
+    cJSON_AddItemToObject(json, "limits", sinew_limits_describe(rig));
     cJSON_AddArrayToObject(json, "joints");
     cJSON *warnings = cJSON_AddArrayToObject(json, "warnings");
     for (size_t i = 0; i < rig->warnings.count; i++)

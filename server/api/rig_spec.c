@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/json_write.h"
+#include "server/anim/rig_limits.h"
 #include "server/formats/path.h"
 #include "server/runtime/rig_load.h"
 
@@ -35,26 +36,33 @@ static const sinew_param bone_item = {.type = SINEW_OBJECT, .inner = bone_params
             .min = 1e-6, .max = 1e6                                                                                    \
     }
 /* What a user may say over a model. Each goes to the rig's builder under its key, and into the hash and the origin. */
-#define OVERRIDE_ROWS                                                                             \
+#define ROLES_ROW                                                                                 \
     {                                                                                             \
         FIELD(roles), SINEW_MAP, SINEW_OPTIONAL,                                                  \
             "For a humanoid role, its bone, or false for none. The other roles are still found.", \
             .inner = &sinew_any_item                                                              \
     }
-static const sinew_param override_params[] = {OVERRIDE_ROWS, {0}};
+#define LIMITS_ROW                                                                                                    \
+    {                                                                                                                 \
+        FIELD(limits), SINEW_LIST, SINEW_OPTIONAL, "How far solvers may turn bones. Each replaces a humanoid's own.", \
+            .max = SINEW_MAX_BONES, .inner = &sinew_limit_item                                                        \
+    }
+static const sinew_param override_params[] = {ROLES_ROW, LIMITS_ROW, {0}};
 const sinew_param sinew_rig_load_params[] = {
     NEW_NAME_ROW,
     {FIELD(path), SINEW_TEXT, SINEW_REQUIRED, "Relative to the first asset folder that has it, or `builtin:NAME`."},
     UNITS_ROW,
-    OVERRIDE_ROWS,
+    ROLES_ROW,
+    LIMITS_ROW,
     {0},
 };
 const sinew_param sinew_rig_define_params[] = {
     NEW_NAME_ROW, {FIELD(bones), SINEW_LIST, SINEW_REQUIRED, "The bones.", .max = SINEW_MAX_BONES, .inner = &bone_item},
-    UNITS_ROW,    OVERRIDE_ROWS,
-    {0},
+    UNITS_ROW,    ROLES_ROW,
+    LIMITS_ROW,   {0},
 };
-#undef OVERRIDE_ROWS
+#undef LIMITS_ROW
+#undef ROLES_ROW
 #undef UNITS_ROW
 #undef NEW_NAME_ROW
 #undef FIELD

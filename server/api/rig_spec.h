@@ -10,6 +10,7 @@ typedef struct sinew_rig_spec {
     const cJSON *bones;
     double units;
     const cJSON *roles;
+    const cJSON *limits;
 } sinew_rig_spec;
 
 /* The parameters of rig.load and of rig.define. */

@@ -70,6 +70,8 @@ test("a solver that is given no more than it requires has the defaults that are 
   const least = {
     two_bone: { tip: "leftFoot", target: "t" },
     ccd: { root: "spine", tip: "head", target: "t" },
+    fabrik: { root: "spine", tip: "head", target: "t" },
+    full_body: { effectors: [{ bone: "leftHand", target: "t" }] },
     aim_offset: { poses: [3, 4, 5, 6, 7, 8, 9, 10, 11], root: "spine" },
     spring: { root: "tail1" },
     twist: { source: "leftHand", bones: [{ bone: "leftLowerArmTwist" }] },

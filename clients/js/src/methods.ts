@@ -14,6 +14,7 @@ import type {
   Json,
   JsonFrameMessage,
   Layout,
+  Limit,
   NameOrIndex,
   Placement,
   Quat,
@@ -74,8 +75,8 @@ export interface Methods {
   "server.describe"(params: Empty): { version: string };
   "client.describe"(params: Empty): { client: number };
 
-  "rig.load"(params: { rig: string; path: string; units?: number; roles?: Roles }): Rig;
-  "rig.define"(params: { rig: string; bones: BoneDefinition[]; units?: number; roles?: Roles }): Rig;
+  "rig.load"(params: { rig: string; path: string; units?: number; roles?: Roles; limits?: Limit[] }): Rig;
+  "rig.define"(params: { rig: string; bones: BoneDefinition[]; units?: number; roles?: Roles; limits?: Limit[] }): Rig;
   "rig.list"(params: Empty): { rigs: RigSummary[] };
   "rig.describe"(params: { rig: string }): Rig;
   "rig.remove"(params: { rig: string }): Empty;
@@ -121,6 +122,10 @@ export interface Methods {
 
   "morph.set"(params: OfActor & { morphs: Record<string, number> }): Empty;
   "morph.clear"(params: OfActor & { morph?: string }): Empty;
+
+  "actor.puppet"(params: OfActor & { parts?: string[]; gaze?: boolean; prefix?: string; fade?: number }): {
+    targets: Record<string, string>;
+  };
 
   "solver.add"(params: OfSolver & Blend & SolverParams): Solver;
   "solver.set"(params: OfSolver & Blend & Changes<SolverParams>): Solver;

@@ -9,7 +9,7 @@ type Without<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : ne
 type Part<T> = Without<T, "room" | "actor">;
 
 type TimedMethod =
-  | `actor.${"add" | "set" | "remove" | "play" | "stop" | "steer" | "attach" | "detach"}`
+  | `actor.${"add" | "set" | "remove" | "play" | "stop" | "steer" | "puppet" | "attach" | "detach"}`
   | `${"bone" | "morph"}.${"set" | "clear"}`
   | `solver.${"add" | "set" | "remove"}`
   | `target.${"add" | "set" | "tween" | "remove"}`;

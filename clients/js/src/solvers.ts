@@ -14,13 +14,26 @@ export interface TwoBoneParams {
   soften?: number;
 }
 
-export interface CcdParams {
-  type: "ccd";
+export interface ChainParams {
+  type: "ccd" | "fabrik";
   root: NameOrIndex;
   tip: NameOrIndex;
   target: string;
   iterations?: number;
   tolerance?: number;
+  warm_start?: boolean;
+  limits?: boolean;
+}
+
+export interface FullBodyParams {
+  type: "full_body";
+  effectors: { bone: NameOrIndex; target: string; weight?: number; share?: number }[];
+  pelvis?: NameOrIndex;
+  bones?: { bone: NameOrIndex; stiffness: number }[];
+  shift_stiffness?: number;
+  plant_feet?: boolean;
+  limits?: boolean;
+  iterations?: number;
   warm_start?: boolean;
 }
 
@@ -99,7 +112,8 @@ export interface FootPlacementParams {
 
 export type SolverParams =
   | TwoBoneParams
-  | CcdParams
+  | ChainParams
+  | FullBodyParams
   | AimOffsetParams
   | SpringParams
   | TwistParams

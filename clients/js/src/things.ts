@@ -45,10 +45,23 @@ export interface RigSummary {
   units: number;
 }
 
+/** How far solvers may turn a bone. Directions are in the bone's own space, and angles in radians. */
+export interface Limit {
+  bone: NameOrIndex;
+  type: "free" | "hinge" | "cone" | "fixed";
+  axis?: Vec3;
+  min?: number;
+  max?: number;
+  swing?: number | [number, number];
+  across?: Vec3;
+  center?: Quat;
+}
+
 export interface Rig extends RigSummary {
   bones: (Bone & { role: string | null })[];
   /** It has a bone for every role that VRM requires. */
   humanoid: boolean;
+  limits: Limit[];
   clips: { name: string; duration: number }[];
   skins: { bones: number[] }[];
   morphs: Morph[];
