@@ -18,6 +18,7 @@ typedef enum sinew_error_code {
     SINEW_ERROR_BAD_FILE = -32005,
     SINEW_ERROR_BAD_STATE = -32006,
     SINEW_ERROR_LIMIT = -32007,
+    SINEW_ERROR_STALE = -32008,
 } sinew_error_code;
 
 typedef struct sinew_error {

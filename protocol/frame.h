@@ -13,11 +13,12 @@ enum {
     SINEW_MAX_WINDOW = 1024, /* unacknowledged frames */
 };
 
-/* The first two are the values in a binary frame's header. */
+/* All but JSON are values in a binary frame's header. */
 typedef enum sinew_format {
     SINEW_FORMAT_MATRICES,
     SINEW_FORMAT_TRS,
     SINEW_FORMAT_JSON,
+    SINEW_FORMAT_JOINTS,
 } sinew_format;
 
 typedef enum sinew_space {
@@ -25,6 +26,7 @@ typedef enum sinew_space {
     SINEW_SPACE_MODEL,
     SINEW_SPACE_WORLD,
     SINEW_SPACE_SKIN,
+    SINEW_SPACE_JOINT,
 } sinew_space;
 
 /* By value, and ending in NULL. */
