@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { PHONE, setUpStill } from "./support/browser.js";
 import { assertWithin, between, distance, eventually } from "./support/viewer-page.js";
 
@@ -130,4 +131,62 @@ test("on a phone the page fits, a finger pulls a hand, and a pinch that starts o
   await touch("touchEnd");
   await eventually(async () => assert.ok(distance(await viewer.camera(), camera) > 1));
   assert.equal((await call("target.list")).targets.length, 1);
+});
+
+test("a bone that a solver brings to a target moves that one, and a gaze is moved by its handle alone", async (t) => {
+  const { call, open } = await setUpStill(t);
+  const effectors = ["leftHand", "rightFoot", "hips"].map((bone) => ({ bone, target: `${bone} goal` }));
+  await call("solver.add", { actor, solver: "body", type: "full_body", effectors });
+  await call("solver.add", {
+    actor,
+    solver: "arm",
+    type: "fabrik",
+    root: "rightUpperArm",
+    tip: "rightHand",
+    target: "reach",
+  });
+  await call("solver.add", { actor, solver: "gaze", type: "look_at", target: "sight" });
+  const viewer = await open();
+  const solvers = async () => (await call("solver.list", { actor })).solvers;
+  const placeOf = async (target) => (await call("target.describe", { target })).position;
+
+  // The body glides after each pull.
+  const pixelAtRest = (bone) =>
+    eventually(async () => {
+      const before = await viewer.pixelOfBone(actor, bone);
+      await sleep(400);
+      await viewer.settled();
+      assertWithin(0.2, await viewer.pixelOfBone(actor, bone), before, bone);
+      return before;
+    });
+
+  // With the handles out of the way, it is the body that is pressed.
+  await viewer.page.locator("#handles").evaluate((layer) => layer.style.setProperty("pointer-events", "none"));
+  for (const [target, bone] of Object.entries({
+    reach: "rightHand",
+    "leftHand goal": "leftHand",
+    "hips goal": "hips",
+  })) {
+    const before = await placeOf(target);
+    const at = await pixelAtRest(bone);
+    await viewer.drag(at, offset(at, 0, 15));
+    await eventually(async () => assert.ok(distance(await placeOf(target), before) > 0.05, target));
+  }
+  assert.equal((await solvers()).length, 3);
+
+  const sight = await placeOf("sight");
+  await viewer.page.mouse.click(...offset(await pixelAtRest("head"), 0, -8));
+  await viewer.handle("head").waitFor();
+  assert.deepEqual(await placeOf("sight"), sight);
+  await viewer.handle("sight").press("ArrowUp");
+  await eventually(async () => assert.ok((await placeOf("sight"))[1] > sight[1]));
+
+  await viewer.page.getByRole("button", { name: "Remove rightFoot goal" }).click();
+  await eventually(async () => {
+    const [body] = await solvers();
+    assert.deepEqual(
+      body.effectors.map(({ bone }) => bone),
+      ["leftHand", "hips"],
+    );
+  });
 });

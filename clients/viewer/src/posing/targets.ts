@@ -11,18 +11,12 @@ const LET_GO_SECONDS = 0.4;
 /** These bring their tip to their target. Others, such as `look_at`, only point at it. */
 const REACHING = ["two_bone", "ccd", "fabrik"];
 
-interface Effector {
-  bone: NameOrIndex;
-  target: string;
-  weight?: number;
-}
-
 export function refusal(target: string): Error {
   return new Error(`Someone else is holding "${target}". Try again when they let go.`);
 }
 
-function effectorsOf(solver: Solver): Effector[] {
-  return "effectors" in solver ? (solver.effectors as Effector[]) : [];
+function effectorsOf(solver: Solver) {
+  return solver.type === "full_body" ? solver.effectors : [];
 }
 
 function names(bone: NameOrIndex | null, joint: Joint): boolean {
@@ -89,8 +83,7 @@ function callsToFree(room: string, actor: string, solver: Solver, target: string
   const named = { room, actor, solver: solver.solver };
   const effectors = effectorsOf(solver).filter((effector) => effector.target !== target);
   const amongEffectors = effectors.length < effectorsOf(solver).length;
-  const withTheRest = { ...named, effectors };
-  if (amongEffectors && effectors.length > 0) return [["solver.set", withTheRest]];
+  if (amongEffectors && effectors.length > 0) return [["solver.set", { ...named, effectors }]];
   const follows = ("target" in solver && solver.target === target) || ("pole" in solver && solver.pole === target);
   return amongEffectors || follows ? [["solver.remove", named]] : [];
 }
