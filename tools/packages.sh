@@ -1,7 +1,7 @@
 #!/bin/sh
 # Finds the system packages that some jobs lack, and installs them on Debian 12.
 #
-#   tools/packages.sh missing|install JOB...    JOB is build, unit, browser or lint
+#   tools/packages.sh missing|install JOB...    JOB is build, unit, clients, browser, lint or bench
 #
 # A package is known by what it provides, so one that came from elsewhere, such as another Node, is left alone.
 set -eu
@@ -21,8 +21,12 @@ has_header() {
     echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E - >/dev/null 2>&1
 }
 
+has_module() {
+    pkg-config --exists "$1" 2>/dev/null
+}
+
 has_llhttp() {
-    [ -f /usr/share/llhttp/llhttp.c ] || pkg-config --exists libllhttp 2>/dev/null
+    [ -f /usr/share/llhttp/llhttp.c ] || has_module libllhttp
 }
 
 has_node() {
@@ -40,8 +44,9 @@ need() {
     package=$1 what=$2
     shift 2
     "$@" && return
+    case "$packages " in *" $package "*) return ;; esac
     packages="$packages $package"
-    table="$table$(printf '\n  %-16s%s' "$package" "$what")"
+    table="$table$(printf '\n  %-20s%s' "$package" "$what")"
 }
 
 needs_of_build() {
@@ -63,6 +68,11 @@ needs_of_unit() {
     need libcmocka-dev "cmocka" has_header cmocka.h
 }
 
+needs_of_clients() {
+    need python3 "Python 3" has_command python3
+    need pkg-config "pkg-config" has_command pkg-config
+}
+
 needs_of_browser() {
     need chromium "Chromium, on PATH or named by \$CHROMIUM" has_chromium
 }
@@ -70,6 +80,16 @@ needs_of_browser() {
 needs_of_lint() {
     need clang-format "clang-format 14" has_command clang-format
     need clang-tidy "clang-tidy 14" has_command clang-tidy
+    need mypy "mypy" has_command mypy
+    need flake8 "flake8" has_command flake8
+}
+
+needs_of_bench() {
+    compiler=${CXX:-g++}
+    need g++ "a C++ compiler" has_command "${compiler%% *}"
+    need pkg-config "pkg-config" has_command pkg-config
+    need libeigen3-dev "Eigen" has_module eigen3
+    need liborocos-kdl-dev "Orocos KDL" has_module orocos-kdl
 }
 
 find_missing() {

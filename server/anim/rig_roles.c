@@ -89,7 +89,7 @@ static void search(sinew_casting *casting) {
 static void find_roles(sinew_casting *casting, const sinew_rig_source *source, const int *index_of) {
     for (int i = 0; i < source->role_count; i++)
         sinew_casting_offer(casting, (int)source->roles[i].part, index_of[source->roles[i].bone]);
-    if (source->role_count == 0)
+    if (source->role_count == 0 && !source->robot)
         search(casting);
 }
 

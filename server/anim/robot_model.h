@@ -55,6 +55,7 @@ typedef struct sinew_robot_file {
     const char *name; /* a relative path, by which the files find each other; it says nothing of the disk */
     const char *content_type;
     sinew_blob *bytes; /* held */
+    sinew_digest hash;
 } sinew_robot_file;
 
 typedef struct sinew_visual {

@@ -49,6 +49,11 @@ bool sinew_pages_find(void *user, const char *path, sinew_resource *resource) {
         *resource = (sinew_resource){scene_schema(server), "application/schema+json"};
         return true;
     }
+    const sinew_robot_file *file = sinew_rigs_find_file(&server->rigs, path);
+    if (file) {
+        *resource = (sinew_resource){file->bytes, file->content_type, .immutable = true};
+        return true;
+    }
     const sinew_rig *rig = sinew_rigs_find_by_url(&server->rigs, path);
     if (rig)
         *resource = (sinew_resource){rig->model, "model/gltf-binary", .immutable = true};

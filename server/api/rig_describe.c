@@ -56,7 +56,9 @@ cJSON *sinew_rig_describe(const char *name, const sinew_rig_use *use) {
         cJSON_AddItemToArray(skins, describe_skin(&rig->skins[i]));
     cJSON_AddItemToObject(json, "morphs", sinew_rig_describe_morphs(rig));
     cJSON_AddItemToObject(json, "limits", sinew_limits_describe(rig));
-    cJSON_AddArrayToObject(json, "joints");
+    cJSON_AddBoolToObject(json, "robot", rig->robot != NULL);
+    cJSON_AddItemToObject(json, "joints", sinew_rig_describe_joints(rig));
+    cJSON_AddItemToObject(json, "visuals", sinew_rig_describe_visuals(rig));
     cJSON *warnings = cJSON_AddArrayToObject(json, "warnings");
     for (size_t i = 0; i < rig->warnings.count; i++)
         cJSON_AddItemToArray(warnings, cJSON_CreateString(rig->warnings.items[i]));

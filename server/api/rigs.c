@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/formats/path.h"
 #include "server/world/describe.h"
 
 sinew_named_rig *sinew_named_rigs_find(const sinew_list *list, const char *name) {
@@ -117,6 +118,23 @@ const sinew_rig *sinew_rigs_find_by_url(sinew_rigs *rigs, const char *url) {
             return rig;
     }
     return NULL;
+}
+
+const sinew_robot_file *sinew_rigs_find_file(sinew_rigs *rigs, const char *url) {
+    sinew_digest hash;
+    const size_t hash_end = strlen(SINEW_RIGS_PATH) + sizeof hash.text - 1;
+    if (strncmp(url, SINEW_RIGS_PATH, strlen(SINEW_RIGS_PATH)) != 0 || strlen(url) <= hash_end || url[hash_end] != '/')
+        return NULL;
+    snprintf(hash.text, sizeof hash.text, "%.32s", url + strlen(SINEW_RIGS_PATH));
+    sweep(rigs);
+    const sinew_named_rig *content = sinew_named_rigs_find(&rigs->contents, hash.text);
+    if (!content || !content->use.rig->robot)
+        return NULL;
+    sinew_buffer name = {0};
+    sinew_path_decode_percents(url + hash_end + 1, &name);
+    const sinew_robot_file *file = sinew_map_get(&content->use.rig->robot->file_names, name.data);
+    sinew_buffer_free(&name);
+    return file;
 }
 
 static const sinew_rig_use *find_use(void *user, const char *name, sinew_error *err) {

@@ -34,6 +34,11 @@ bool sinew_rigs_remove(sinew_rigs *rigs, const char *name, sinew_error *err);
 /* By name or hash. */
 const sinew_named_rig *sinew_rigs_find(sinew_rigs *rigs, const char *name, sinew_error *err);
 const sinew_rig *sinew_rigs_find_by_url(sinew_rigs *rigs, const char *url);
+
+/* A robot's mesh, or a file that one names, is at SINEW_RIGS_PATH, the rig's hash, a slash and its name. */
+#define SINEW_RIGS_PATH "/rigs/"
+const sinew_robot_file *sinew_rigs_find_file(sinew_rigs *rigs, const char *url);
+
 sinew_rig_finder sinew_rigs_finder(sinew_rigs *rigs);
 
 void sinew_rigs_free(sinew_rigs *rigs);
@@ -46,3 +51,5 @@ void sinew_named_rigs_free(sinew_list *list);
 /* As rig.list gives it, and as rig.describe does. The caller frees the result with cJSON_Delete. */
 cJSON *sinew_rig_summarise(const char *name, const sinew_rig_use *use);
 cJSON *sinew_rig_describe(const char *name, const sinew_rig_use *use);
+cJSON *sinew_rig_describe_joints(const sinew_rig *rig);
+cJSON *sinew_rig_describe_visuals(const sinew_rig *rig);

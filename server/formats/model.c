@@ -8,15 +8,16 @@
 #include "server/formats/gltf.h"
 #include "server/formats/limits.h"
 #include "server/formats/path.h"
+#include "server/formats/urdf.h"
 
 /* What people give in a model's place. */
 static const struct {
     const char *start;
     const char *name;
 } other_formats[] = {
-    {"Kaydara FBX", "an FBX file"}, {"; FBX", "an FBX file"},    {"HIERARCHY", "a BVH file"},
-    {"BLENDER", "a Blender file"},  {"PK\3\4", "a ZIP archive"}, {"\x1F\x8B", "a gzip archive"},
-    {"<", "XML or a web page"},
+    {"Kaydara FBX", "an FBX file"},   {"; FBX", "an FBX file"},         {"HIERARCHY", "a BVH file"},
+    {"BLENDER", "a Blender file"},    {"PK\3\4", "a ZIP archive"},      {"\x1F\x8B", "a gzip archive"},
+    {"<!DOCTYPE html", "a web page"}, {"<!doctype html", "a web page"}, {"<html", "a web page"},
 };
 
 static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_source *source, sinew_error *err) {
@@ -27,9 +28,11 @@ static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_
         return sinew_gltf_read_text((sinew_span){text->data, text->size}, origin, source, err);
     for (size_t i = 0; i < SINEW_COUNT(other_formats); i++)
         if (sinew_starts_with(text->data + blanks, text->size - blanks, other_formats[i].start))
-            return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it looks like %s, not a glTF 2.0 or GLB model",
+            return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it looks like %s, not a glTF 2.0 or GLB model or a URDF",
                               other_formats[i].name);
-    return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it is not a glTF 2.0 or GLB model");
+    if (text->data[blanks] == '<')
+        return sinew_urdf_read(text, origin, source, err);
+    return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it is not a glTF 2.0 or GLB model or a URDF");
 }
 
 static bool read_model(sinew_span file, sinew_origin origin, sinew_rig_source *source, sinew_error *err) {

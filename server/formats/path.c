@@ -1,5 +1,6 @@
 #include "server/formats/path.h"
 
+#include <ctype.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -99,4 +100,20 @@ char *sinew_path_folder(const char *path) {
 void sinew_path_use_slashes(char *path) {
     for (char *at = path; (at = strchr(at, '\\'));)
         *at = '/';
+}
+
+void sinew_path_decode_percents(const char *text, sinew_buffer *out) {
+    for (;;) {
+        size_t plain = strcspn(text, "%");
+        sinew_buffer_add(out, text, plain);
+        text += plain;
+        if (!*text)
+            return;
+        char byte = *text++;
+        if (isxdigit((unsigned char)text[0]) && isxdigit((unsigned char)text[1])) {
+            byte = (char)strtol((char[]){text[0], text[1], '\0'}, NULL, 16);
+            text += 2;
+        }
+        sinew_buffer_add(out, &byte, 1);
+    }
 }

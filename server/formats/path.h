@@ -1,7 +1,7 @@
 /* Where a path really leads. */
 #pragma once
 
-#include <stdbool.h>
+#include "protocol/buffer.h"
 
 /* The absolute form of `path`, taken from the real folder `base` if relative, with no `.`, `..` or symbolic link left.
  * Unlike realpath() it needs no file to be there, so a refusal tells nothing about files out of bounds. For the caller
@@ -19,3 +19,7 @@ char *sinew_path_folder(const char *path);
 
 /* Turns each `\`, as Windows writes them, into `/`. */
 void sinew_path_use_slashes(char *path);
+
+/* Adds `text` to `out` with its escapes undone. A % that starts none stands for itself, as exporters do not always
+ * encode file names. */
+void sinew_path_decode_percents(const char *text, sinew_buffer *out);

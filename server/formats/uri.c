@@ -13,23 +13,6 @@
 
 #define LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
-/* A % that starts no escape stands for itself, as exporters do not always encode file names. */
-static void decode_percents(const char *text, sinew_buffer *out) {
-    for (;;) {
-        size_t plain = strcspn(text, "%");
-        sinew_buffer_add(out, text, plain);
-        text += plain;
-        if (!*text)
-            return;
-        char byte = *text++;
-        if (isxdigit((unsigned char)text[0]) && isxdigit((unsigned char)text[1])) {
-            byte = (char)strtol((char[]){text[0], text[1], '\0'}, NULL, 16);
-            text += 2;
-        }
-        sinew_buffer_add(out, &byte, 1);
-    }
-}
-
 /* Decodes in place. As in browsers, white space is skipped and padding is optional. */
 static bool decode_base64(sinew_buffer *text, sinew_error *err) {
     size_t length = 0;
@@ -59,9 +42,13 @@ static bool decode_data(const char *uri, sinew_buffer *bytes, sinew_error *err) 
     const char *comma = strchr(uri, ',');
     if (!comma)
         return sinew_fail(err, SINEW_ERROR_BAD_FILE, "the data URI has no comma before its data");
-    decode_percents(comma + 1, bytes);
+    sinew_path_decode_percents(comma + 1, bytes);
     bool is_base64 = comma - uri >= mark_length && strncasecmp(comma - mark_length, mark, mark_length) == 0;
     return !is_base64 || decode_base64(bytes, err);
+}
+
+bool sinew_origin_contains(const sinew_origin *origin, const char *real_path) {
+    return sinew_path_is_under(real_path, origin->folder) || sinew_assets_contain(origin->assets, real_path);
 }
 
 /* For the caller to free; NULL if the URI names no file that may be read. */
@@ -74,7 +61,7 @@ static char *locate(const sinew_origin *origin, const char *uri, sinew_error *er
         return NULL;
     }
     sinew_buffer path = {0};
-    decode_percents(uri, &path);
+    sinew_path_decode_percents(uri, &path);
     sinew_path_use_slashes(path.data);
     char *real = strlen(path.data) == path.size ? sinew_path_resolve(origin->folder, path.data) : NULL;
     sinew_buffer_free(&path);
@@ -82,7 +69,7 @@ static char *locate(const sinew_origin *origin, const char *uri, sinew_error *er
         sinew_error_set(err, SINEW_ERROR_BAD_FILE, "the path is too long, holds a NUL or has a loop of links");
         return NULL;
     }
-    if (sinew_path_is_under(real, origin->folder) || sinew_assets_contain(origin->assets, real))
+    if (sinew_origin_contains(origin, real))
         return real;
     free(real);
     sinew_error_set(err, SINEW_ERROR_FORBIDDEN, "it is outside the model's folder and the asset folders");

@@ -23,5 +23,8 @@ typedef struct sinew_origin {
 
 void sinew_origin_free(sinew_origin *origin);
 
+/* Whether the model, which is in a folder, may refer to that file. */
+bool sinew_origin_contains(const sinew_origin *origin, const char *real_path);
+
 /* The origin owns the result. A file is read once, however many URIs name it. NULL on failure. */
 const sinew_resource *sinew_uri_read(sinew_origin *origin, const char *uri, sinew_error *err);

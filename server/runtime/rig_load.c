@@ -10,6 +10,7 @@ SINEW_EMBED(sinew_mannequin_glb, "build/mannequin.glb");
 SINEW_EMBED(sinew_forearm_glb, "build/forearm.glb");
 SINEW_EMBED(sinew_club_glb, "build/club.glb");
 SINEW_EMBED(sinew_face_glb, "build/face.glb");
+SINEW_EMBED(sinew_arm_urdf, "server/robots/arm.urdf");
 
 static const struct builtin_model {
     const char *name;
@@ -20,6 +21,7 @@ static const struct builtin_model {
     {"forearm", sinew_forearm_glb, sinew_forearm_glb_end},
     {"club", sinew_club_glb, sinew_club_glb_end},
     {"face", sinew_face_glb, sinew_face_glb_end},
+    {"arm", sinew_arm_urdf, sinew_arm_urdf_end},
 };
 
 bool sinew_path_is_builtin(const char *path) {

@@ -64,7 +64,7 @@ build/scenes.bundle: $(SCENES) server/scenes
 $(OUT)/server/api/pages.o: $(VIEWER_FILES)
 $(OUT)/server/api/builtin_scenes.o: build/scenes.bundle
 BUILTIN_MODELS := build/mannequin.glb build/forearm.glb build/club.glb build/face.glb
-$(OUT)/server/runtime/rig_load.o: $(BUILTIN_MODELS)
+$(OUT)/server/runtime/rig_load.o: $(BUILTIN_MODELS) server/robots/arm.urdf
 
 $(OUT)/sinew: $(call objects,$(wildcard server/cli/*.c)) $(OUT)/libsinew.a
 	$(LINK) $^ $(LIBS) -o $@
