@@ -43,6 +43,21 @@ void sinew_placement_rotation_in(const sinew_placement *placement, const double 
     multiply(placement->rotation, -1, outer, inner);
 }
 
+static sinew_rigid without_scale(const sinew_placement *placement) {
+    return (sinew_rigid){sinew_vec_of(placement->position), sinew_quat_of(placement->rotation)};
+}
+
+sinew_rigid sinew_placement_rigid_out(const sinew_placement *placement, sinew_rigid inner) {
+    inner.position = sinew_vec_scale(inner.position, placement->scale);
+    return sinew_rigid_mul(without_scale(placement), inner);
+}
+
+sinew_rigid sinew_placement_rigid_in(const sinew_placement *placement, sinew_rigid outer) {
+    sinew_rigid inner = sinew_rigid_mul(sinew_rigid_undo(without_scale(placement)), outer);
+    inner.position = sinew_vec_scale(inner.position, 1 / placement->scale);
+    return inner;
+}
+
 void sinew_placement_to_room(const sinew_placement *placement, const float model[3], double room[3]) {
     sinew_placement_point_out(placement, (const double[]){model[0], model[1], model[2]}, room);
 }

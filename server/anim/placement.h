@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "server/anim/rigid.h"
 #include "server/anim/transform.h"
 
 typedef struct sinew_placement {
@@ -17,6 +18,10 @@ void sinew_placement_point_out(const sinew_placement *placement, const double in
 void sinew_placement_point_in(const sinew_placement *placement, const double outer[3], double inner[3]);
 void sinew_placement_rotation_out(const sinew_placement *placement, const double inner[4], double outer[4]);
 void sinew_placement_rotation_in(const sinew_placement *placement, const double outer[4], double inner[4]);
+
+/* A point and a rotation at once. */
+sinew_rigid sinew_placement_rigid_out(const sinew_placement *placement, sinew_rigid inner);
+sinew_rigid sinew_placement_rigid_in(const sinew_placement *placement, sinew_rigid outer);
 
 /* The same, between a pose's floats and the room. */
 void sinew_placement_to_room(const sinew_placement *placement, const float model[3], double room[3]);

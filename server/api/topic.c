@@ -125,6 +125,8 @@ void sinew_subscriptions_update(sinew_client *client, const sinew_exchange *exch
     change->stream = NULL;
     if (subscription->stream)
         subscription->feed = sinew_feed_open(client->connection, change->binary, change->window);
+    if (change->urgent)
+        sinew_feed_hurry(subscription->feed);
     if (change->greeting)
         hold(subscription, (sinew_post){.kind = SINEW_POST_NOTICE, .topic = change->joined, .blob = change->greeting});
 }

@@ -31,6 +31,11 @@ uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *p
     return connection->output.end - 1;
 }
 
+void sinew_delivery_hurry(sinew_connection *connection) {
+    sinew_link_remove(&connection->in_agenda);
+    sinew_link_append(connection->hub->agenda.due.next, &connection->in_agenda);
+}
+
 void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piece *piece) {
     /* The new piece is not counted, so one answer may have any size. */
     if (connection->output.message_memory <= SINEW_MAX_UNREAD) {

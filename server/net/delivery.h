@@ -10,6 +10,9 @@ uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *p
 /* The same, but a client that has let too many messages pile up is closed instead. */
 void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piece *piece);
 
+/* What has just been queued is written before that of other connections. */
+void sinew_delivery_hurry(sinew_connection *connection);
+
 /* One write of all that is queued, if the socket has room. */
 void sinew_delivery_flush(sinew_connection *connection);
 

@@ -8,6 +8,7 @@
 struct sinew_feed {
     sinew_connection *connection;
     bool binary;
+    bool urgent;
     sinew_blob *waiting; /* the newest frame that could not go, or NULL */
     uint64_t waiting_tick;
     uint64_t last_piece; /* the newest queued frame's number in the output */
@@ -27,6 +28,10 @@ sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int windo
     feed->window = (size_t)window;
     sinew_list_add(&connection->feeds, feed);
     return feed;
+}
+
+void sinew_feed_hurry(sinew_feed *feed) {
+    feed->urgent = true;
 }
 
 void sinew_feed_close(sinew_feed *feed) {
@@ -49,6 +54,8 @@ static void send_frame(sinew_feed *feed, sinew_blob *frame, uint64_t tick) {
     /* A stale frame that is dropped keeps its place in the window: acknowledging the newer one frees that too. */
     sinew_output_mark_stale(&connection->output, feed->last_piece);
     feed->last_piece = sinew_delivery_queue(connection, &piece);
+    if (feed->urgent)
+        sinew_delivery_hurry(connection);
     if (feed->window > 0)
         feed->ticks[(feed->oldest + feed->unacknowledged++) % feed->window] = tick;
 }

@@ -22,3 +22,11 @@ bool sinew_pacer_take(sinew_pacer *pacer, uint64_t now) {
     pacer->ticks++;
     return true;
 }
+
+void sinew_pacer_give_up(sinew_pacer *pacer, uint64_t now, uint64_t patience) {
+    uint64_t deadline = sinew_pacer_deadline(pacer);
+    if (now > deadline + patience) {
+        pacer->start += now - deadline;
+        pacer->lost += now - deadline;
+    }
+}

@@ -17,3 +17,6 @@ uint64_t sinew_pacer_deadline(const sinew_pacer *pacer);
 /* Takes the next tick, if it is due. After a stall, at most a tenth of a second (or one tick, if that is longer) is
  * caught up; the rest is lost, so that an overloaded room cannot spiral. */
 bool sinew_pacer_take(sinew_pacer *pacer, uint64_t now);
+
+/* If the next tick is later than `patience`, all of that time is lost, and no tick is caught up. */
+void sinew_pacer_give_up(sinew_pacer *pacer, uint64_t now, uint64_t patience);

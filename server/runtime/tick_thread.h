@@ -12,6 +12,9 @@ sinew_tick_thread *sinew_tick_thread_start(sinew_mailbox *mailbox, sinew_error *
 
 sinew_room_link *sinew_tick_thread_open_room(sinew_tick_thread *thread, const char *name, double rate, bool manual);
 
+/* Hands a room over to `to`, which must then be stopped after the thread that had it. A room moves only once. */
+void sinew_tick_thread_move_room(sinew_room_link *link, sinew_tick_thread *to);
+
 /* Rooms that are open. */
 int sinew_tick_thread_load(const sinew_tick_thread *thread);
 

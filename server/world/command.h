@@ -41,6 +41,7 @@ typedef struct sinew_membership {
     uint32_t left;   /* a topic, or 0 */
     uint32_t joined; /* a topic, or 0 */
     bool binary;
+    bool urgent; /* its frames go out before others */
     int window;
     sinew_blob *greeting; /* owned; what a newcomer is sent first, or NULL */
     cJSON *stream;        /* owned; the description, if the topic is a stream */
@@ -59,6 +60,7 @@ struct sinew_command {
     sinew_list rigs;        /* of sinew_rig_use, each owned and holding its rig */
     sinew_terrain *terrain; /* held; the ground that it brings, or NULL */
 
+    double wall_time;  /* seconds since 1970, at which whoever runs the room applied it */
     uint64_t tick;     /* the last one that had run when it was applied */
     cJSON *result;     /* owned; NULL stands for {} */
     sinew_error error; /* its code is SINEW_OK unless the command failed */

@@ -29,6 +29,7 @@ typedef struct sinew_stage {
     sinew_scenery scenery;
     sinew_list actors;  /* of sinew_actor, owned, oldest first */
     sinew_list targets; /* of sinew_target, likewise */
+    sinew_list robots;  /* those of the actors that are robots, likewise */
     sinew_map actor_names;
     sinew_map target_names;
     size_t bone_count; /* of all actors */
@@ -57,6 +58,7 @@ struct sinew_room {
 
     uint64_t resets;  /* of solvers whose result was not finite */
     double lost_time; /* seconds behind the wall clock; kept by whoever runs the room */
+    double wall_time; /* seconds since 1970, likewise; only stamped on frames */
 
     uint32_t revision;  /* grows when actors or targets come or go */
     sinew_list streams; /* of sinew_stream, owned */

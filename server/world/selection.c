@@ -5,6 +5,7 @@
 
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
+#include "server/kinematics/robot.h"
 
 /* Adds the wanted bones of the rig, or of one skin. `entry_of` is all -1, and is left so. */
 static void add_entries(sinew_selection *selection, int skin, const bool *wanted, int *entry_of) {
@@ -42,7 +43,7 @@ void sinew_selection_init(sinew_selection *selection, const sinew_rig *rig, sine
 
     int most = space == SINEW_SPACE_SKIN ? rig->skin_bone_count : rig->bone_count;
     *selection = (sinew_selection){rig, space, 0, sinew_alloc((size_t)most, sizeof *selection->entries)};
-    if (space != SINEW_SPACE_SKIN)
+    if (space != SINEW_SPACE_SKIN && space != SINEW_SPACE_JOINT)
         add_entries(selection, -1, wanted, entry_of);
     for (int skin = 0; space == SINEW_SPACE_SKIN && skin < rig->skin_count; skin++)
         add_entries(selection, skin, wanted, entry_of);
@@ -135,6 +136,20 @@ static void write_matrix(sinew_buffer *out, const sinew_affine *affine, const do
     }
 }
 
+static void write_link_matrix(sinew_buffer *out, const sinew_selection *selection, const sinew_posed *posed, int link) {
+    const sinew_robot *robot = selection->rig->robot;
+    sinew_rigid frame = selection->space == SINEW_SPACE_LOCAL ? sinew_robot_local(robot, posed->joints, link)
+                                                              : sinew_robot_link_pose(robot, posed->joints, link);
+    sinew_placement placement = selection->space == SINEW_SPACE_WORLD ? *posed->placement : SINEW_PLACEMENT_IDENTITY;
+    double matrix[16];
+    sinew_rigid_store_matrix(sinew_placement_rigid_out(&placement, frame), matrix);
+    for (int i = 0; i < 16; i++) {
+        sinew_buffer_add_text(out, i > 0 ? "," : ",\"matrix\":[");
+        sinew_json_write_double(out, i < 12 ? matrix[i] * placement.scale : matrix[i]);
+    }
+    sinew_buffer_add_text(out, "]");
+}
+
 void sinew_selection_write_bones(const sinew_selection *selection, const sinew_posed *posed, sinew_buffer *out) {
     /* The actor's position is added last, in double precision, so that a far actor loses nothing. */
     double shift[3] = {0};
@@ -156,7 +171,9 @@ void sinew_selection_write_bones(const sinew_selection *selection, const sinew_p
         write_index(out, ",\"node\":", bone->node);
         if (entry->skin >= 0)
             write_index(out, ",\"skin\":", entry->skin);
-        if (posed) {
+        if (posed && posed->joints && entry->skin < 0) {
+            write_link_matrix(out, selection, posed, entry->bone);
+        } else if (posed) {
             sinew_affine affine = matrix_of(selection, posed, entry);
             write_matrix(out, &affine, shift);
         }
@@ -168,7 +185,14 @@ void sinew_selection_write_bones(const sinew_selection *selection, const sinew_p
 void sinew_selection_write_pose(const sinew_selection *selection, const sinew_posed *posed, sinew_buffer *out) {
     sinew_buffer_add_text(out, "\"bones\":");
     sinew_selection_write_bones(selection, posed, out);
-    sinew_buffer_add_text(out, ",\"joints\":{},\"morphs\":{");
+    sinew_buffer_add_text(out, ",\"joints\":{");
+    for (int i = 0; posed->joints && i < selection->rig->robot->joint_count; i++) {
+        sinew_buffer_add_text(out, i > 0 ? "," : "");
+        sinew_json_write_string(out, selection->rig->robot->joints[i].name);
+        sinew_buffer_add_text(out, ":");
+        sinew_json_write_double(out, posed->joints[i]);
+    }
+    sinew_buffer_add_text(out, "},\"morphs\":{");
     for (int i = 0; i < selection->rig->morph_count; i++) {
         const sinew_morph *morph = &selection->rig->morphs[i];
         sinew_buffer_add_text(out, i > 0 ? "," : "");

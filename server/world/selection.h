@@ -16,7 +16,7 @@ typedef struct sinew_selection {
     const sinew_rig *rig; /* borrowed */
     sinew_space space;
     int count;
-    sinew_entry *entries; /* in the rig's order; in skin space, in each skin's */
+    sinew_entry *entries; /* in the rig's order; in skin space, in each skin's; in joint space, none */
 } sinew_selection;
 
 /* `bones` is an array of names and indices, of which those that the rig lacks are passed over; or NULL for all. */
@@ -28,6 +28,7 @@ typedef struct sinew_posed {
     const sinew_pose *pose;
     const sinew_placement *placement;
     sinew_affine *scratch;
+    const double *joints; /* of a robot, or NULL. Its pose in JSON then comes from these, exact to a double */
 } sinew_posed;
 
 /* Each writes an item for each entry, and allocates nothing. */

@@ -1,8 +1,20 @@
 import { Connection } from "./connection.ts";
+import type { Params } from "./methods.ts";
 import { RoomMirror } from "./mirror.ts";
 import { type ConnectOptions, DEFAULT_ADDRESS, openSocket, rootUrl, type Socket } from "./socket.ts";
-import { type SharedStream, Stream, type StreamOptions } from "./stream.ts";
-import { DEFAULT_ROOM, type Format } from "./things.ts";
+import {
+  type Acknowledging,
+  BONES,
+  type Decoder,
+  FrameStream,
+  JOINTS,
+  type JointStream,
+  type JointStreamOptions,
+  type SharedStream,
+  type Stream,
+  type StreamOptions,
+} from "./stream.ts";
+import { DEFAULT_ROOM, type Format, type FrameHeader } from "./things.ts";
 
 /** A connection that also watches rooms and opens streams. */
 export class Client extends Connection {
@@ -39,6 +51,18 @@ export class Client extends Connection {
   }
 
   openStream<F extends Format = "matrices">(options: StreamOptions<F> = {}): Promise<Stream<F>> {
+    return this.#open(options, BONES) as Promise<Stream<F>>;
+  }
+
+  /** A stream of the room's robots, in `joint` space. */
+  openJointStream(options: JointStreamOptions = {}): Promise<JointStream> {
+    return this.#open({ ...options, space: "joint" }, JOINTS);
+  }
+
+  #open<Shape, Decoded extends FrameHeader>(
+    options: Params<"stream.open"> & Acknowledging,
+    decoder: Decoder<Shape, Decoded>,
+  ): Promise<FrameStream<Shape, Decoded>> {
     const { manualAck: _, ...params } = options;
     const release = (id: number) =>
       this.#afterOpening(() => {
@@ -48,7 +72,7 @@ export class Client extends Connection {
       this.request("stream.open", params, ({ stream: id }) => {
         const shared = this.#shared(id) ?? { window: 0, acknowledged: -1 };
         shared.window = options.window ?? 0;
-        const stream = new Stream(this, id, options, shared, () => release(id));
+        const stream = new FrameStream(this, id, decoder, options, shared, () => release(id));
         this.#streams.set(stream, shared);
         stream.on("close", () => this.#streams.delete(stream));
         return stream;

@@ -11,6 +11,7 @@ export const ErrorCode = {
   unreadable: -32005,
   notNow: -32006,
   limit: -32007,
+  stale: -32008,
 } as const;
 
 /** The server refused a call. `code` is one of `ErrorCode`; `method` is null if it could not tell which call. */

@@ -19,9 +19,9 @@ const VERSION = 1;
 const HEADER_BYTES = 48;
 const PLACEMENT_DOUBLES = 8;
 const TARGET_DOUBLES = 7;
-const FORMATS = ["matrices", "trs"] as const;
+const FORMATS = ["matrices", "trs", undefined, "joints"] as const;
 
-export type BinaryFormat = (typeof FORMATS)[number];
+export type BinaryFormat = "matrices" | "trs";
 
 export const FLOATS_PER_BONE = { matrices: 12, trs: 10 } as const;
 
@@ -50,7 +50,7 @@ export interface Frame<F extends Format = "matrices"> extends FrameHeader {
 }
 
 export interface BinaryHeader extends FrameHeader {
-  format: BinaryFormat;
+  format: BinaryFormat | "joints";
   length: number;
   actorCount: number;
   targetCount: number;
@@ -59,7 +59,7 @@ export interface BinaryHeader extends FrameHeader {
 
 export type Bytes = ArrayBuffer | ArrayBufferView;
 
-function viewOf(bytes: Bytes): DataView {
+export function viewOf(bytes: Bytes): DataView {
   return ArrayBuffer.isView(bytes)
     ? new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength)
     : new DataView(bytes);
@@ -103,7 +103,7 @@ function skeletonsOfActors(layout: Layout): [actor: string, skeleton: Skeleton][
   });
 }
 
-function checkRevision(header: FrameHeader, layout: Layout): void {
+export function checkRevision(header: FrameHeader, layout: { stream: number; revision: number }): void {
   if (header.stream !== layout.stream || header.revision !== layout.revision) {
     throw new ProtocolError(
       `a frame of stream ${header.stream} needs layout revision ${header.revision}, ` +
@@ -113,7 +113,7 @@ function checkRevision(header: FrameHeader, layout: Layout): void {
 }
 
 /** Reads the position and rotation that both a placement and a target start with. */
-function readPlace(view: DataView, offset: number): { position: Vec3; rotation: Quat } {
+export function readPlace(view: DataView, offset: number): { position: Vec3; rotation: Quat } {
   const at = (index: number) => view.getFloat64(offset + 8 * index, true);
   return { position: [at(0), at(1), at(2)], rotation: [at(3), at(4), at(5), at(6)] };
 }
@@ -130,7 +130,8 @@ export function decodeFrame(bytes: Bytes, layout: Layout): Frame<BinaryFormat> {
   const view = viewOf(bytes);
   const { format, length, actorCount, targetCount, bodyOffset, ...header } = decodeHeader(view);
   checkRevision(header, layout);
-  if (format !== layout.format || actorCount !== layout.actors.length || targetCount !== layout.targets.length) {
+  const counted = actorCount === layout.actors.length && targetCount === layout.targets.length;
+  if (format === "joints" || format !== layout.format || !counted) {
     throw new ProtocolError(`a ${format} frame of ${actorCount} actors and ${targetCount} targets misfits its layout`);
   }
 
@@ -163,7 +164,7 @@ export function decodeFrame(bytes: Bytes, layout: Layout): Frame<BinaryFormat> {
 }
 
 /** An object would put names such as "2" first, so the order comes from the layout. */
-function inOrder<T>(names: string[], values: Record<string, T>): Map<string, T> {
+export function inOrder<T>(names: string[], values: Record<string, T>): Map<string, T> {
   return new Map(
     names.map((name) => {
       if (!Object.hasOwn(values, name)) throw new ProtocolError(`a frame lacks "${name}", which its layout has`);

@@ -2,14 +2,29 @@ export { Client, connect } from "./client.ts";
 export type { ConnectionEvents } from "./connection.ts";
 export { Emitter } from "./emitter.ts";
 export * from "./errors.ts";
-export * from "./frame.ts";
+export {
+  type BinaryActor,
+  type BinaryFormat,
+  type BinaryHeader,
+  type Bytes,
+  decodeFrame,
+  decodeHeader,
+  decodeJsonFrame,
+  FLOATS_PER_BONE,
+  type Frame,
+  type JsonActor,
+  readMatrix,
+  readTrs,
+} from "./frame.ts";
+export * from "./joint-frame.ts";
 export type * from "./layers.ts";
 export type * from "./methods.ts";
 export type { RoomMirror } from "./mirror.ts";
+export * from "./robots.ts";
 export type * from "./scene.ts";
 export type * from "./scenery.ts";
 export type { ConnectOptions, Socket } from "./socket.ts";
 export type * from "./solvers.ts";
 export type * from "./steering.ts";
-export type { Stream, StreamOptions } from "./stream.ts";
+export type { JointStream, JointStreamOptions, Stream, StreamOptions } from "./stream.ts";
 export * from "./things.ts";

@@ -1,6 +1,7 @@
 // Every method with its parameters and result, and every notification. `rpc.discover` gives ranges and defaults.
 
 import type { ClipEvent, PlayParams } from "./layers.ts";
+import type { ClutchParams, JointValues } from "./robots.ts";
 import type { Scene, TimedCall } from "./scene.ts";
 import type { Collider, Ground } from "./scenery.ts";
 import type { Solver, SolverParams } from "./solvers.ts";
@@ -63,6 +64,14 @@ export interface StreamParams<F extends Format = Format> extends InRoom {
   window?: number;
 }
 
+export interface JointStreamParams extends Omit<StreamParams, "format" | "space" | "bones"> {
+  format?: "joints" | "json";
+  space: "joint";
+  joints?: string[];
+  /** A position is sent as `value × scale + offset`. */
+  units?: Record<string, { scale?: number; offset?: number }>;
+}
+
 export interface OpenRpcDocument {
   openrpc: string;
   info: { title: string; version: string };
@@ -115,10 +124,17 @@ export interface Methods {
   "actor.steer"(params: OfActor & SteerParams): Empty;
   "actor.attach"(params: OfActor & Attachment & { in_place?: boolean }): Empty;
   "actor.detach"(params: OfActor): Empty;
-  "actor.pose"(params: OfActor & { space?: Space; vertices?: boolean }): ActorPose;
+  "actor.pose"(params: OfActor & { space?: Space | "joint"; vertices?: boolean }): ActorPose;
 
   "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat; scale?: Vec3 }): Empty;
   "bone.clear"(params: OfActor & { bone?: NameOrIndex }): Empty;
+
+  "joint.set"(params: OfActor & { joints: JointValues }): Empty;
+  "joint.move"(params: OfActor & { joints: JointValues; sent?: number }): Empty;
+  "joint.report"(params: OfActor & { joints: JointValues; stream?: number }): Empty;
+
+  "robot.stop"(params: InRoom & { actor?: string }): Empty;
+  "robot.reset"(params: InRoom & { actor?: string }): Empty;
 
   "morph.set"(params: OfActor & { morphs: Record<string, number> }): Empty;
   "morph.clear"(params: OfActor & { morph?: string }): Empty;
@@ -134,7 +150,8 @@ export interface Methods {
   "solver.remove"(params: OfSolver): Empty;
 
   "target.add"(params: OfTarget & TargetPlace): Target;
-  "target.set"(params: OfTarget & TargetPlace): Empty;
+  "target.set"(params: OfTarget & TargetPlace & { sent?: number; unattended?: boolean }): Empty;
+  "target.clutch"(params: OfTarget & ClutchParams): Empty;
   "target.tween"(params: OfTarget & Tween): Empty;
   "target.list"(params: InRoom): { targets: Target[] };
   "target.describe"(params: OfTarget): Target;
@@ -142,7 +159,7 @@ export interface Methods {
   "target.claim"(params: OfTarget & { ttl?: number }): Empty;
   "target.release"(params: OfTarget): Empty;
 
-  "stream.open"(params: StreamParams): { stream: number };
+  "stream.open"(params: StreamParams | JointStreamParams): { stream: number };
   "stream.ack"(params: { stream: number; tick: number }): Empty;
   "stream.list"(params: Empty): { streams: StreamSummary[] };
   "stream.describe"(params: { stream: number }): StreamSummary;

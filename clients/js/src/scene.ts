@@ -11,6 +11,7 @@ type Part<T> = Without<T, "room" | "actor">;
 type TimedMethod =
   | `actor.${"add" | "set" | "remove" | "play" | "stop" | "steer" | "puppet" | "attach" | "detach"}`
   | `${"bone" | "morph"}.${"set" | "clear"}`
+  | "joint.move"
   | `solver.${"add" | "set" | "remove"}`
   | `target.${"add" | "set" | "tween" | "remove"}`;
 
@@ -21,6 +22,7 @@ export type TimedCall = {
 export type SceneActor = Without<Params<"actor.add">, "room" | "owned"> & {
   attach?: Part<Params<"actor.attach">>;
   velocity?: Vec3;
+  joints?: Record<string, number>;
   steer?: Part<Params<"actor.steer">>;
   layers?: Part<Params<"actor.play">>[];
   bones?: Part<Params<"bone.set">>[];

@@ -1,5 +1,6 @@
 // The parameters of each type of solver.
 
+import type { ArmParams } from "./robots.ts";
 import type { Collider } from "./scenery.ts";
 import type { NameOrIndex, Vec3 } from "./things.ts";
 
@@ -112,6 +113,7 @@ export interface FootPlacementParams {
 
 export type SolverParams =
   | TwoBoneParams
+  | ArmParams
   | ChainParams
   | FullBodyParams
   | AimOffsetParams

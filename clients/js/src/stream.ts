@@ -1,14 +1,32 @@
 import type { Connection } from "./connection.ts";
 import { ProtocolError } from "./errors.ts";
-import { decodeFrame, decodeHeader, decodeJsonFrame, type Frame } from "./frame.ts";
-import type { StreamParams } from "./methods.ts";
+import { type Bytes, decodeFrame, decodeHeader, decodeJsonFrame, type Frame } from "./frame.ts";
+import { decodeJointFrame, decodeJsonJointFrame } from "./joint-frame.ts";
+import type { JointStreamParams, StreamParams } from "./methods.ts";
+import type { JointFrame, JointLayout } from "./robots.ts";
 import { Subscription } from "./subscription.ts";
-import type { Format, Layout } from "./things.ts";
+import type { Format, FrameHeader, Layout } from "./things.ts";
 
-export interface StreamOptions<F extends Format> extends StreamParams<F> {
+export interface Acknowledging {
+  window?: number;
   /** With a `window`, each frame is acknowledged once its listeners have run, unless this leaves it to `ack`. */
   manualAck?: boolean;
 }
+
+export type StreamOptions<F extends Format> = StreamParams<F> & Acknowledging;
+export type JointStreamOptions = Omit<JointStreamParams, "space"> & Acknowledging;
+
+/** How the frames of one kind of stream are read. */
+export interface Decoder<Shape, Decoded> {
+  binary(bytes: Bytes, layout: Shape): Decoded;
+  json(message: FrameHeader, layout: Shape): Decoded;
+}
+
+export const BONES: Decoder<Layout, Frame<Format>> = { binary: decodeFrame, json: decodeJsonFrame };
+export const JOINTS: Decoder<JointLayout, JointFrame> = { binary: decodeJointFrame, json: decodeJsonJointFrame };
+
+export type Stream<F extends Format = "matrices"> = FrameStream<Layout, Frame<F>>;
+export type JointStream = FrameStream<JointLayout, JointFrame>;
 
 /** What all of a client's streams of one id have in common. The server keeps the window that was asked for last. */
 export interface SharedStream {
@@ -17,18 +35,19 @@ export interface SharedStream {
 }
 
 /** A room's frames, decoded by the layout in force. */
-export class Stream<F extends Format = "matrices"> extends Subscription<{ layout: Layout; frame: Frame<F> }> {
+export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscription<{ layout: Shape; frame: Decoded }> {
   readonly id: number;
   readonly #connection: Connection;
-  readonly #options: StreamOptions<F>;
+  readonly #options: Acknowledging;
   readonly #shared: SharedStream;
-  #layout: Layout | null = null;
-  #latest: Frame<F> | null = null;
+  #layout: Shape | null = null;
+  #latest: Decoded | null = null;
 
   constructor(
     connection: Connection,
     id: number,
-    options: StreamOptions<F>,
+    decoder: Decoder<Shape, Decoded>,
+    options: Acknowledging,
     shared: SharedStream,
     release: () => void,
   ) {
@@ -40,14 +59,14 @@ export class Stream<F extends Format = "matrices"> extends Subscription<{ layout
     this.untilClosed(
       connection.on("stream.layout", (layout) => {
         if (layout.stream !== id) return;
-        this.#layout = layout;
-        this.emit("layout", layout);
+        this.#layout = layout as Shape;
+        this.emit("layout", this.#layout);
       }),
       connection.on("binary", (bytes) => {
-        this.#receive(() => (decodeHeader(bytes).stream === id ? decodeFrame(bytes, this.#currentLayout()) : null));
+        this.#receive(() => (decodeHeader(bytes).stream === id ? decoder.binary(bytes, this.#currentLayout()) : null));
       }),
       connection.on("stream.frame", (message) => {
-        this.#receive(() => (message.stream === id ? decodeJsonFrame(message, this.#currentLayout()) : null));
+        this.#receive(() => (message.stream === id ? decoder.json(message, this.#currentLayout()) : null));
       }),
       connection.on("stream.closed", ({ stream }) => {
         if (stream === id) this.end();
@@ -55,12 +74,12 @@ export class Stream<F extends Format = "matrices"> extends Subscription<{ layout
     );
   }
 
-  get layout(): Layout | null {
+  get layout(): Shape | null {
     return this.#layout;
   }
 
   /** The newest frame so far. */
-  get latest(): Frame<F> | null {
+  get latest(): Decoded | null {
     return this.#latest;
   }
 
@@ -71,16 +90,16 @@ export class Stream<F extends Format = "matrices"> extends Subscription<{ layout
     this.#connection.notify("stream.ack", { stream: this.id, tick });
   }
 
-  #currentLayout(): Layout {
+  #currentLayout(): Shape {
     if (!this.#layout) throw new ProtocolError(`stream ${this.id} sent a frame before its layout`);
     return this.#layout;
   }
 
   /** `decode` gives null for another stream's frame. */
-  #receive(decode: () => Frame<Format> | null): void {
-    let frame: Frame<F> | null;
+  #receive(decode: () => Decoded | null): void {
+    let frame: Decoded | null;
     try {
-      frame = decode() as Frame<F> | null;
+      frame = decode();
     } catch (error) {
       this.#connection.close(error as Error);
       return;

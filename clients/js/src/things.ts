@@ -1,6 +1,7 @@
 // What the server describes. Units are metres, seconds and radians; a room is right-handed with +Y up.
 
 import type { Layer } from "./layers.ts";
+import type { ArmState, Robot } from "./robots.ts";
 import type { Collider, Ground } from "./scenery.ts";
 import type { Solver } from "./solvers.ts";
 import type { Steering } from "./steering.ts";
@@ -87,6 +88,7 @@ export interface Actor extends Placement {
   data: Json;
   layers: Layer[];
   steer: Steering | null;
+  robot: Robot | null;
   held_bones: { bone: string; translation?: Vec3; rotation?: Quat }[];
   /** The weights that `morph.set` holds. */
   morphs: Record<string, number>;
@@ -179,7 +181,7 @@ export interface Pose {
 export interface ActorPose extends Pose {
   tick: number;
   time: number;
-  solvers: Record<string, { error: number; status: string }>;
+  solvers: Record<string, { error: number; status: string } & Partial<Omit<ArmState, "status">>>;
   /** If they were asked for: one entry for each primitive of each node's mesh. */
   vertices?: { node: number; mesh: number; primitive: number; positions: Vec3[] }[];
 }
@@ -187,8 +189,8 @@ export interface ActorPose extends Pose {
 export interface StreamSummary {
   stream: number;
   room: string;
-  format: Format;
-  space: Space;
+  format: Format | "joints";
+  space: Space | "joint";
   rate: number;
 }
 
@@ -201,6 +203,8 @@ export interface Skeleton {
 
 /** What a stream's frames hold, in their order. */
 export interface Layout extends StreamSummary {
+  format: Format;
+  space: Space;
   revision: number;
   skeletons: Skeleton[];
   actors: { actor: string; skeleton: number }[];

@@ -1,0 +1,116 @@
+#include "server/runtime/hosted_room.h"
+
+#include <time.h>
+
+#include "server/base/log.h"
+
+static const uint64_t turn_length = 500000;    /* of commands or a long room.step, before the other rooms get one */
+static const uint64_t mailbox_retry = 1000000; /* while the loop catches up */
+static const uint64_t warning_interval = 5000000000; /* between complaints about one room */
+static const uint64_t robots_patience = 50000000;    /* with a late tick */
+
+static double wall_time(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+bool sinew_hosted_room_has_work(const sinew_hosted_room *hosted) {
+    return hosted->room->stepping || hosted->waiting.first;
+}
+
+static void apply_next(sinew_hosted_room *hosted) {
+    sinew_room *room = hosted->room;
+    sinew_command *command = sinew_command_queue_take(&hosted->waiting);
+    size_t before = room->outbox.bytes;
+    command->wall_time = room->wall_time = wall_time();
+    if (!command->follows)
+        hosted->batch_output = 0;
+    if (hosted->batch_output > SINEW_MAX_BATCH_OUTPUT)
+        sinew_room_refuse(room, command, SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_OUTPUT);
+    else
+        sinew_room_apply(room, command);
+    hosted->batch_output += room->outbox.bytes - before;
+}
+
+/* Between two messages it stops at `end`, so that ticks go on through a flood, or while the loop is behind. */
+static void apply_waiting(sinew_hosted_room *hosted, sinew_mailbox *mailbox, uint64_t end) {
+    for (bool first = true; !hosted->room->stepping && hosted->waiting.first; first = false) {
+        if (!hosted->waiting.first->follows && (sinew_mailbox_is_full(mailbox) || (!first && uv_hrtime() >= end)))
+            return;
+        apply_next(hosted);
+    }
+}
+
+static void tick(sinew_room *room, bool frames) {
+    room->wall_time = wall_time();
+    sinew_room_tick(room, frames);
+}
+
+/* The tick reads no clock, so it hears of this as of any other change. */
+static void tell_of_overload(sinew_room *room) {
+    sinew_error cannot_fail;
+    const sinew_room_method *method = sinew_room_method_find("room.overloaded");
+    sinew_room_apply(room, sinew_command_new(method, NULL, SINEW_SCENE_CALLER, NULL, &cannot_fail));
+}
+
+/* Each of these two gives a room one turn, and returns when it wants the next. */
+
+static uint64_t serve_manual(sinew_hosted_room *hosted, sinew_mailbox *mailbox, uint64_t end) {
+    sinew_room *room = hosted->room;
+    hosted->pacer.rate = 0;
+    while (room->stepping) {
+        /* Nothing presses a manual room, so it waits for the loop and leaves out no frame. */
+        if (sinew_mailbox_is_full(mailbox))
+            return end + mailbox_retry;
+        tick(room, true);
+        apply_waiting(hosted, mailbox, end);
+        if (uv_hrtime() >= end)
+            return end;
+    }
+    return room->manual ? SINEW_NEVER : 0; /* a scene may have made it live */
+}
+
+static uint64_t serve_live(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
+    sinew_room *room = hosted->room;
+    uint64_t now = uv_hrtime();
+    if (hosted->pacer.rate != room->rate)
+        hosted->pacer = (sinew_pacer){.start = now, .rate = room->rate, .lost = hosted->pacer.lost};
+    uint64_t lost_before = hosted->pacer.lost;
+    /* A burst of ticks would reach a robot as a jump. */
+    bool has_robots = room->stage.robots.count > 0;
+    if (has_robots)
+        sinew_pacer_give_up(&hosted->pacer, now, robots_patience);
+    if (sinew_pacer_take(&hosted->pacer, now)) {
+        bool frames = !sinew_mailbox_is_full(mailbox);
+        if (has_robots && (!frames || hosted->pacer.lost > lost_before))
+            tell_of_overload(room);
+        tick(room, frames);
+    }
+
+    room->lost_time = (double)hosted->pacer.lost / 1e9;
+    if (hosted->pacer.lost > lost_before && now >= hosted->next_warning) {
+        hosted->next_warning = now + warning_interval;
+        sinew_log(SINEW_LOG_WARNING, "room \"%s\" could not keep up, and is %.3f s behind the wall clock", room->name,
+                  room->lost_time);
+    }
+    return sinew_pacer_deadline(&hosted->pacer);
+}
+
+uint64_t sinew_hosted_room_serve(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
+    uint64_t end = uv_hrtime() + turn_length;
+    apply_waiting(hosted, mailbox, end);
+    uint64_t next = hosted->room->manual ? serve_manual(hosted, mailbox, end) : serve_live(hosted, mailbox);
+    uint64_t for_commands = sinew_mailbox_is_full(mailbox) ? end + mailbox_retry : 0;
+    sinew_mailbox_send(mailbox, &hosted->room->outbox);
+    return hosted->waiting.first && for_commands < next ? for_commands : next;
+}
+
+void sinew_hosted_room_retire(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
+    sinew_room_close(hosted->room);
+    while (hosted->waiting.first)
+        sinew_room_refuse(hosted->room, sinew_command_queue_take(&hosted->waiting), SINEW_ERROR_BAD_STATE,
+                          "the room has closed");
+    sinew_mailbox_send(mailbox, &hosted->room->outbox);
+    sinew_room_free(hosted->room);
+}

@@ -1,0 +1,24 @@
+/* A room as a tick thread runs it: its waiting commands, and its clock. Times are nanoseconds of uv_hrtime. */
+#pragma once
+
+#include "server/runtime/mailbox.h"
+#include "server/runtime/pacer.h"
+#include "server/world/room.h"
+
+#define SINEW_NEVER UINT64_MAX
+
+typedef struct sinew_hosted_room {
+    sinew_room *room;
+    sinew_command_queue waiting;
+    size_t batch_output; /* bytes, of the message that is being applied */
+    sinew_pacer pacer;   /* it starts anew when its rate is not the room's */
+    uint64_t next_warning;
+} sinew_hosted_room;
+
+bool sinew_hosted_room_has_work(const sinew_hosted_room *hosted);
+
+/* Gives it one turn, and mails what it says. Returns when it wants the next. */
+uint64_t sinew_hosted_room_serve(sinew_hosted_room *hosted, sinew_mailbox *mailbox);
+
+/* Refuses the commands that still wait, mails its last posts, and frees the room. */
+void sinew_hosted_room_retire(sinew_hosted_room *hosted, sinew_mailbox *mailbox);
