@@ -93,10 +93,11 @@ static void set_hinge(const body *b, int bone, sinew_vec straight, sinew_vec alo
     sinew_vec axis = sinew_vec_unit(sinew_vec_cross(x, sinew_rest_direction_in(b->rig, bone, fold)));
     if (sinew_vec_length(axis) == 0)
         return;
-    double at_rest = sinew_vec_angle_about(axis, x, sinew_rest_direction_in(b->rig, bone, along));
+    sinew_vec own = sinew_rest_direction_in(b->rig, bone, along);
+    double at_rest = sinew_vec_angle_about(axis, x, own);
     b->limits[bone] = (sinew_limit){
         .type = SINEW_LIMIT_HINGE,
-        .frame = sinew_quat_framing(axis, x),
+        .frame = sinew_quat_framing(axis, own),
         .center = sinew_quat_mul(sinew_rest_rotation(b->rig, bone), sinew_quat_about(axis, -at_rest)),
         .min = radians(least),
         .max = radians(most),

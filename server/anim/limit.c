@@ -4,19 +4,18 @@
 static const double widest_swing = 3.1;
 static const double thinnest_ellipse = 1e-9;
 
-static double twist_of(sinew_quat turn, double middle) {
-    return middle + remainder(2 * atan2(turn.v.x, turn.w) - middle, 2 * M_PI);
-}
-
 static sinew_quat in_frame(const sinew_range *range, sinew_quat rotation) {
     return sinew_quat_mul(sinew_quat_undo(range->outer), sinew_quat_mul(rotation, sinew_quat_undo(range->inner)));
 }
 
 sinew_angles sinew_range_measure(const sinew_range *range, sinew_quat rotation) {
     sinew_quat turn = in_frame(range, rotation);
-    double twist = twist_of(turn, (range->min + range->max) / 2);
-    if (!sinew_range_swings(range))
-        return (sinew_angles){twist};
+    double middle = (range->min + range->max) / 2;
+    if (!sinew_range_swings(range)) {
+        sinew_vec bone = sinew_quat_rotate(turn, SINEW_Y);
+        return (sinew_angles){middle + remainder(atan2(bone.z, bone.y) - middle, 2 * M_PI)};
+    }
+    double twist = middle + remainder(2 * atan2(turn.v.x, turn.w) - middle, 2 * M_PI);
     sinew_vec swing = sinew_quat_log(sinew_quat_mul(turn, sinew_quat_about(SINEW_X, -twist)));
     return (sinew_angles){twist, {swing.y, swing.z}};
 }

@@ -1,7 +1,7 @@
 /* How far a solver may turn a bone. Angles are radians.
  *
- * A limit has a frame of its own. A hinge turns about that frame's X. A cone's bone lies along X, twists about it, and
- * then swings about Y and Z. */
+ * A limit has a frame of its own. A hinge turns about that frame's X, and its bone lies along Y. A cone's bone lies
+ * along X, twists about it, and then swings about Y and Z. */
 #pragma once
 
 #include <stdbool.h>
@@ -48,6 +48,12 @@ static inline bool sinew_range_swings(const sinew_range *range) {
 /* Whether its twist has no ends. */
 static inline bool sinew_range_goes_round(const sinew_range *range) {
     return range->max - range->min > 2 * M_PI - 1e-3;
+}
+
+/* The nearest twist that keeps a little clear of both ends. */
+static inline double sinew_range_off_ends(const sinew_range *range, double twist) {
+    double margin = fmin(0.3, (range->max - range->min) / 4);
+    return sinew_clamp(twist, range->min + margin, range->max - margin);
 }
 
 /* The twist is the one nearest to the middle of the range. Neither is clamped. */

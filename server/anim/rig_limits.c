@@ -30,7 +30,8 @@ static const sinew_param limit_params[] = {
     {FIELD(swing), SINEW_POINT, SINEW_OPTIONAL,
      "A cone's half-angle. Two make it oval: the swing about `across`, and the swing toward it.", "rad", .max = M_PI},
     {FIELD(across), SINEW_VEC3, SINEW_OPTIONAL,
-     "For an oval cone: a direction across `axis`, in the bone's own space."},
+     "A direction across `axis`: for an oval cone, or the way that a hinge's bone lies, by default to its first "
+     "child."},
     {FIELD(center), SINEW_QUAT, SINEW_DEFAULTED,
      "The turn from rest, in the bone's own space, at which all angles are 0."},
     {0},
@@ -41,7 +42,7 @@ const sinew_param sinew_limit_item = {.type = SINEW_OBJECT, .inner = limit_param
 static bool takes(int type, const char *key) {
     if (strcmp(key, "bone") == 0 || strcmp(key, "type") == 0 || type == SINEW_LIMIT_CONE)
         return true;
-    return type == SINEW_LIMIT_HINGE && strcmp(key, "swing") != 0 && strcmp(key, "across") != 0;
+    return type == SINEW_LIMIT_HINGE && strcmp(key, "swing") != 0;
 }
 
 /* For each bone, the way to its first child that is not on top of it, in its own space; or zero. */
@@ -68,7 +69,7 @@ static bool read_frame(const limit_args *args, const cJSON *json, sinew_vec bone
     sinew_vec across = sinew_vec_across(sinew_vec_unit(sinew_vec_of(args->across)), axis);
     if (args->swing.dimensions == 2 && sinew_vec_length(across) < 1e-6)
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "an oval cone needs \"across\", at an angle to its axis");
-    *frame = sinew_quat_framing(axis, across);
+    *frame = sinew_quat_framing(axis, sinew_vec_unit_or(across, bone_axis));
     return true;
 }
 

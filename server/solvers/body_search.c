@@ -72,7 +72,9 @@ static void add_wishes(sinew_body_tree *tree, const sinew_body_effector *effecto
     double hold = weight / hypot(1, distance / full_pull);
     sinew_wish_to_move(wishes, joint->frame.origin, miss, hold);
     joint->force += hold * distance;
-    joint->far_force += hold * distance * distance / (distance + far_miss);
+    double far = hold * distance / (distance + far_miss);
+    joint->far_force += far * distance;
+    joint->far_pull = sinew_vec_step(joint->far_pull, miss, far);
 
     if (effector->has_rotation)
         wish_to_turn(tree, effector, sqrt(weight * effector->weight) * turn_length * turn_length * pow(0.003, late));
@@ -82,6 +84,7 @@ static void gather_pulls(sinew_body_tree *tree, double progress) {
     for (int i = 0; i < tree->joint_count; i++) {
         sinew_body_joint *joint = &tree->joints[i];
         joint->turns = false;
+        joint->far_pull = (sinew_vec){0};
         joint->force = joint->strain = joint->far_force = joint->far_strain = 0;
         memset(&tree->parts[i].own, 0, sizeof tree->parts[i].own);
     }
@@ -95,6 +98,7 @@ static void gather_pulls(sinew_body_tree *tree, double progress) {
         parent->turns = true;
         parent->force += joint->force;
         parent->far_force += joint->far_force;
+        parent->far_pull = sinew_vec_add(parent->far_pull, joint->far_pull);
         parent->strain += joint->strain + joint->force * length;
         parent->far_strain += joint->far_strain + joint->far_force * length;
     }
@@ -154,6 +158,18 @@ static void add_swings(sinew_body_tree *tree, int index, const sinew_body_frame 
     joint->freedoms[part->freedom_count - 2].high = widest * fmax(1 - out, 0);
 }
 
+/* A hinge that is pushed along its line buckles, which to first order it cannot tell. Returns the step that it should
+ * wish for. */
+static double buckling(const sinew_body_tree *tree, int index) {
+    const sinew_body_joint *joint = &tree->joints[index];
+    const sinew_range *range = &tree->ranges[index];
+    if (range->type != SINEW_LIMIT_HINGE || index == 0 || joint->force == 0)
+        return 0;
+    sinew_vec line = sinew_vec_sub(joint->frame.origin, tree->joints[tree->parts[index].parent].frame.origin);
+    double push = fmax(-sinew_vec_dot(joint->far_pull, sinew_vec_unit(line)), 0) / joint->force;
+    return 3 * push * (sinew_range_off_ends(range, joint->angles.twist) - joint->angles.twist);
+}
+
 static void add_turns(sinew_body_tree *tree, int index, double least) {
     sinew_body_joint *joint = &tree->joints[index];
     sinew_fit_part *part = &tree->parts[index];
@@ -167,6 +183,7 @@ static void add_turns(sinew_body_tree *tree, int index, double least) {
     sinew_vec axis = axis_of(above, sinew_range_twist_axis(range, joint->angles));
     sinew_freedom twist = resist(sinew_freedom_to_turn(axis, joint->frame.origin), damping, spring,
                                  joint->angles.twist - joint->home.twist);
+    twist.wish += buckling(tree, index);
     if (!sinew_range_goes_round(range)) {
         /* A limb that locked straight could not tell later that bending would shorten it. */
         double most = range->type == SINEW_LIMIT_HINGE ? 0.6 : 1;

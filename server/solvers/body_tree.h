@@ -28,6 +28,7 @@ typedef struct sinew_body_joint {
 
     /* What the effectors at and below it still ask for, in one iteration. */
     bool turns;
+    sinew_vec far_pull;
     double force, strain, far_force, far_strain;
     sinew_freedom freedoms[SINEW_MAX_FREEDOMS];
     double steps[2][2]; /* the swings that a step of its two swinging freedoms makes */

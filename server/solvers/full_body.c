@@ -102,6 +102,15 @@ static void search(sinew_body_plan *plan, int iterations, double begun) {
     sinew_body_tree_added(&plan->tree, plan->added);
 }
 
+/* A search that brings goals that stand still no nearer is dropped, or the body would creep on for ever. */
+static void search_warm(sinew_body_plan *plan, int iterations, const sinew_angles *last, double motion) {
+    start_warm(plan, last, motion);
+    double before = sinew_body_tree_miss(&plan->tree);
+    search(plan, iterations, 0);
+    if (motion < 1e-6 && sinew_body_tree_miss(&plan->tree) > 0.999 * before)
+        memcpy(plan->added, last, (size_t)(plan->tree.joint_count + 1) * sizeof *last);
+}
+
 static void solve(const void *values, double *state, const sinew_solve *with) {
     const sinew_full_body_params *params = values;
     sinew_body_plan *plan = params->plan;
@@ -118,8 +127,9 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
         sinew_stance_take(tree, plan->stance);
         sinew_stance_unlock(tree);
         if (params->warm_start)
-            start_warm(plan, last.shown, motion);
-        search(plan, params->iterations, 0);
+            search_warm(plan, params->iterations, last.shown, motion);
+        else
+            search(plan, params->iterations, 0);
     }
 
     /* On the way to an answer that has jumped, the effectors are put back on their goals as well as they can be. */

@@ -50,21 +50,25 @@ int sinew_links_target_bone(const void *values, const sinew_ref *target) {
     return ((const sinew_links_params *)values)->tip.index;
 }
 
+static bool is_met(const sinew_links_params *params, const sinew_solve *with, sinew_links *links) {
+    mat4 to_model;
+    vec3 miss;
+    sinew_editor_model(with->editor, with->editor->pose->rig->bones[params->root.index].parent, to_model);
+    glm_vec3_sub(links->goal, links->tip, miss);
+    glm_mat4_mulv3(to_model, miss, 0, miss);
+    return glm_vec3_norm(miss) * with->placement->scale <= params->tolerance;
+}
+
 /* Returns whether it turned anything. */
 static bool iterate(const sinew_links_params *params, const sinew_solve *with, sinew_links *links,
                     sinew_links_pass *pass) {
-    mat4 to_model;
-    sinew_editor_model(with->editor, with->editor->pose->rig->bones[params->root.index].parent, to_model);
     sinew_links_find_tip(links);
+    if (is_met(params, with, links))
+        return false;
+    if (links->ranges)
+        sinew_links_fold_hinges(links);
     bool stalled = false;
-    for (int done = 0; done < params->iterations; done++) {
-        vec3 miss;
-        glm_vec3_sub(links->goal, links->tip, miss);
-        glm_mat4_mulv3(to_model, miss, 0, miss);
-        if (glm_vec3_norm(miss) * with->placement->scale <= params->tolerance)
-            return done > 0;
-        if (done == 0 && links->ranges)
-            sinew_links_fold_hinges(links);
+    for (int done = 0; done < params->iterations && !is_met(params, with, links); done++) {
         /* Against limits a chain stalls because it can do no better, and a kink would only shake it. */
         if (stalled && (done == 1 || !links->ranges))
             sinew_links_kink(links);
@@ -82,6 +86,17 @@ static void start_warm(sinew_links *links, double (*last)[4]) {
         sinew_quat_store_floats(links->ranges ? sinew_range_hold(&links->ranges[i], rotation) : rotation,
                                 links->locals[i].rotation);
     }
+}
+
+/* Limits can send the passes round in circles, so an answer that is no nearer than the last is dropped. */
+static void iterate_warm(const sinew_links_params *params, const sinew_solve *with, sinew_links *links,
+                         sinew_links_pass *pass, double (*last)[4]) {
+    start_warm(links, last);
+    sinew_links_find_tip(links);
+    float before = glm_vec3_distance(links->tip, links->goal);
+    iterate(params, with, links, pass);
+    if (links->ranges && glm_vec3_distance(links->tip, links->goal) > 0.9999F * before)
+        start_warm(links, last);
 }
 
 /* What the target asks of the incoming chain, whose tip is current. */
@@ -148,9 +163,11 @@ void sinew_links_solve(const sinew_links_params *params, double *state, const si
     }
 
     double(*last)[4] = (double(*)[4])(state + paced_size(params, count));
+    bool turned = true;
     if (params->warm_start)
-        start_warm(&links, last);
-    bool turned = iterate(params, with, &links, pass) || params->warm_start;
+        iterate_warm(params, with, &links, pass, last);
+    else
+        turned = iterate(params, with, &links, pass);
     for (int i = 0; i < count && turned; i++) {
         sinew_editor_write(editor, editor->chain[i], &links.locals[i]);
         for (int part = 0; part < 4 && params->warm_start; part++)

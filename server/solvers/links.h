@@ -43,10 +43,11 @@ float sinew_links_descend(sinew_links *links);
 /* Makes `tip` current. */
 void sinew_links_find_tip(sinew_links *links);
 
-/* Folds the hinges so that the tip is as far from the root as the goal is. */
+/* Folds the hinges so that the tip is as far from the root as the goal is, and then turns the other bones to it. Left
+ * to the passes, a hinge would point at the goal first, and might lock straight. */
 void sinew_links_fold_hinges(sinew_links *links);
 
-/* Bends a straight chain that points through its goal, where no bone has a reason to turn. */
+/* Bends a chain that lies flat along the line to its goal, where no bone has a reason to turn. */
 void sinew_links_kink(sinew_links *links);
 
 /* The parts of a solver type. */

@@ -1,5 +1,7 @@
 #include "server/solvers/stance.h"
 
+#include "server/solvers/body.h"
+
 static const double most_footing = 1e5;
 
 /* 1 for a distance well under `scale`, and falling to 0 beyond it. */
@@ -23,7 +25,7 @@ static double fitted_yaw(const sinew_body_tree *tree, const sinew_stance_part *p
     sinew_vec middle = {0};
     double count = 0;
     for (int i = 0; i < tree->effector_count; i++) {
-        if (parts[i].role != SINEW_STANCE_PLANTED)
+        if (footed ? parts[i].role == SINEW_STANCE_FOOT : parts[i].role != SINEW_STANCE_PLANTED)
             middle = sinew_vec_lerp(middle, unmoved ? parts[i].position : tree->effectors[i].position, 1 / ++count);
     }
     double cosine = 0.05; /* so that effectors that say little leave the body as it faces */
@@ -35,6 +37,7 @@ static double fitted_yaw(const sinew_body_tree *tree, const sinew_stance_part *p
         bool held_out = parts[i].role == SINEW_STANCE_OTHER && !footed;
         sinew_vec from = sinew_vec_across(sinew_vec_step(parts[i].position, tree->ahead, held_out ? 0.6 : 0), tree->up);
         sinew_vec to = sinew_vec_sub(unmoved ? parts[i].position : tree->effectors[i].position, middle);
+        to = sinew_vec_at_most(sinew_vec_across(to, tree->up), 0.6);
         cosine += weight * sinew_vec_dot(from, to);
         sine += weight * sinew_vec_dot(tree->up, sinew_vec_cross(from, to));
     }
@@ -46,9 +49,10 @@ static double body_yaw(const sinew_body_tree *tree, const sinew_stance_part *par
     double yaw = fitted_yaw(tree, parts, footed, false) - fitted_yaw(tree, parts, footed, true);
     if (leader >= 0 && tree->effectors[leader].has_rotation) {
         sinew_quat turn = sinew_quat_mul(tree->effectors[leader].rotation, sinew_quat_undo(parts[leader].rotation));
-        yaw = remainder(2 * atan2(sinew_vec_dot(turn.v, tree->up), turn.w), 2 * M_PI);
+        yaw = 2 * atan2(sinew_vec_dot(turn.v, tree->up), turn.w);
     }
-    return yaw - 0.8 * sin(yaw);
+    yaw = remainder(yaw, 2 * M_PI);
+    return yaw - 0.8 * sin(yaw) * (footed ? 1 : nearness(yaw, 0.9));
 }
 
 /* How the body as a whole moves, about the incoming pelvis. */
@@ -98,8 +102,10 @@ static void weigh_feet(sinew_body_tree *tree, const sinew_stance_part *parts, ca
         sinew_body_effector *effector = &tree->effectors[i];
         const sinew_stance_part *part = &parts[i];
         sinew_vec carried = sinew_vec_add(sinew_quat_rotate(turn, part->position), moved.shift);
+        double staying =
+            part->role == SINEW_STANCE_FOOT ? nearness(sinew_vec_length(wanted_move(tree, parts, i)), 0.08) : 0;
         if (!effector->has_rotation || part->role == SINEW_STANCE_PLANTED)
-            effector->rotation = sinew_quat_mul(turn, part->rotation);
+            effector->rotation = sinew_quat_mul(sinew_quat_about(tree->up, (1 - staying) * moved.yaw), part->rotation);
         effector->levelling = part->role == SINEW_STANCE_LEADER ? 0.7 : 0;
         effector->footing = 1;
         if (!is_foot(part))
@@ -222,8 +228,7 @@ void sinew_stance_unlock(sinew_body_tree *tree) {
         const sinew_range *range = &tree->ranges[i];
         if (range->type == SINEW_LIMIT_HINGE) {
             double *angle = &joint->angles.twist;
-            double margin = fmin(0.3, (range->max - range->min) / 4);
-            *angle += need * (sinew_clamp(*angle, range->min + margin, range->max - margin) - *angle);
+            *angle += need * (sinew_range_off_ends(range, *angle) - *angle);
         } else if (range->type == SINEW_LIMIT_CONE && joint->carries) {
             sinew_angles middle = {(range->min + range->max) / 2, {range->middle[0], range->middle[1]}};
             double share = 0.8 * (1 - nearness(joint->strain, 0.5)) / joint->stiffness;

@@ -8,6 +8,7 @@ typedef struct solver_args {
     const char *type;
     double weight;
     double fade;
+    const char *before;
 } solver_args;
 
 typedef solver_args add_args, set_args, named_args, list_args;
@@ -20,6 +21,7 @@ static const sinew_param add_params[] = {
     {FIELD(weight), SINEW_NUMBER, SINEW_DEFAULTED, "0 keeps the incoming pose, and 1 is the full solve.", .fallback = 1,
      .max = 1},
     {FIELD(fade), SINEW_NUMBER, SINEW_DEFAULTED, "How long the weight takes to rise.", "s", .max = 3600},
+    {FIELD(before), SINEW_NAME, SINEW_OPTIONAL, "Another of the actor's solvers, which this one runs before."},
     {0},
 };
 static const sinew_param set_params[] = {
@@ -28,6 +30,7 @@ static const sinew_param set_params[] = {
     {FIELD(type), SINEW_NAME, SINEW_OPTIONAL, "If it is given, it must be the type that the solver has."},
     {FIELD(weight), SINEW_NUMBER, SINEW_OPTIONAL, "0 keeps the incoming pose, and 1 is the full solve.", .max = 1},
     {FIELD(fade), SINEW_NUMBER, SINEW_DEFAULTED, "How long the weight takes to change.", "s", .max = 3600},
+    {FIELD(before), SINEW_NAME, SINEW_OPTIONAL, "Another of the actor's solvers, which this one is moved before."},
     {0},
 };
 static const sinew_param named_params[] = {
@@ -66,22 +69,6 @@ static sinew_solver *make_solver(sinew_room *room, const sinew_actor *actor, con
     return NULL;
 }
 
-static bool add_solver(sinew_room *room, sinew_command *command, sinew_error *err) {
-    const solver_args *args = command->args;
-    sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
-    if (!actor || !sinew_solver_fits(actor, args->solver, err))
-        return false;
-    const sinew_solver_type *type = sinew_solver_type_find(args->type, err);
-    sinew_solver *solver = type ? make_solver(room, actor, type, NULL, command, err) : NULL;
-    if (!solver)
-        return false;
-    sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
-    sinew_list_add(&actor->solvers, solver);
-    sinew_watch_actor(room, actor, SINEW_CHANGED);
-    command->result = sinew_solver_describe(solver);
-    return true;
-}
-
 /* Its index, or -1. Takes a NULL actor, whose error is already set. */
 static int find_solver(const sinew_actor *actor, const char *name, sinew_error *err) {
     int index = actor ? sinew_solver_index(actor, name) : -1;
@@ -90,12 +77,32 @@ static int find_solver(const sinew_actor *actor, const char *name, sinew_error *
     return index;
 }
 
+static bool add_solver(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const solver_args *args = command->args;
+    sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
+    if (!actor || !sinew_solver_fits(actor, args->solver, err))
+        return false;
+    int place = args->before ? find_solver(actor, args->before, err) : (int)actor->solvers.count;
+    if (place < 0)
+        return false;
+    const sinew_solver_type *type = sinew_solver_type_find(args->type, err);
+    sinew_solver *solver = type ? make_solver(room, actor, type, NULL, command, err) : NULL;
+    if (!solver)
+        return false;
+    sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
+    sinew_list_insert(&actor->solvers, (size_t)place, solver);
+    sinew_watch_actor(room, actor, SINEW_CHANGED);
+    command->result = sinew_solver_describe(solver);
+    return true;
+}
+
 /* The change is made on a new solver, which replaces the old only if all is well. */
 static bool set_solver(sinew_room *room, sinew_command *command, sinew_error *err) {
     const solver_args *args = command->args;
     sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
     int index = find_solver(actor, args->solver, err);
-    if (index < 0)
+    int place = index >= 0 && args->before ? find_solver(actor, args->before, err) : index;
+    if (place < 0)
         return false;
     sinew_solver *before = actor->solvers.items[index];
     if (args->type && strcmp(args->type, before->type->name) != 0)
@@ -108,7 +115,8 @@ static bool set_solver(sinew_room *room, sinew_command *command, sinew_error *er
     sinew_solver_inherit(solver, before);
     if (sinew_command_has(command, "weight"))
         sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
-    actor->solvers.items[index] = solver;
+    sinew_list_remove_at(&actor->solvers, (size_t)index);
+    sinew_list_insert(&actor->solvers, (size_t)(place > index ? place - 1 : place), solver);
     sinew_solver_free(before);
     sinew_watch_actor(room, actor, SINEW_CHANGED);
     command->result = sinew_solver_describe(solver);
@@ -144,7 +152,8 @@ static bool list_solvers(sinew_room *room, sinew_command *command, sinew_error *
 }
 
 const sinew_room_method sinew_solver_methods[] = {
-    {{"solver.add", "Adds a solver after the actor's others. A target named for the first time is created at its bone.",
+    {{"solver.add",
+      "Adds a solver, by default after the actor's others. A target named for the first time is created at its bone.",
       "The solver", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(add),
       .takes_solver_params = true},
      add_solver},

@@ -136,8 +136,8 @@ export interface Methods {
     targets: Record<string, string>;
   };
 
-  "solver.add"(params: OfSolver & Blend & SolverParams): Solver;
-  "solver.set"(params: OfSolver & Blend & Changes<SolverParams>): Solver;
+  "solver.add"(params: OfSolver & Blend & { before?: string } & SolverParams): Solver;
+  "solver.set"(params: OfSolver & Blend & { before?: string } & Changes<SolverParams>): Solver;
   "solver.list"(params: OfActor): { solvers: Solver[] };
   "solver.describe"(params: OfSolver): Solver;
   "solver.remove"(params: OfSolver): Empty;
