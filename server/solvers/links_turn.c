@@ -154,7 +154,7 @@ void sinew_links_fold_hinges(sinew_links *links) {
     descend(links, true);
 }
 
-static void kink(sinew_links *links, int index, float angle) {
+static void bend(sinew_links *links, int index, float angle) {
     sinew_transform *local = &links->locals[index];
     vec3 along;
     vec3 across;
@@ -169,6 +169,12 @@ static void kink(sinew_links *links, int index, float angle) {
         sinew_quat held = sinew_range_hold(&links->ranges[index], sinew_quat_of_floats(local->rotation));
         sinew_quat_store_floats(held, local->rotation);
     }
+}
+
+/* The link before it bends too, so that the joint between them leaves the line. */
+static void kink(sinew_links *links, int index, float angle) {
+    bend(links, index, angle);
+    bend(links, index - 1, -angle / 8);
 }
 
 /* The first link that is folded flat back on the one before, or 0. */

@@ -57,6 +57,10 @@ TEST(a_straight_chain_reaches_along_its_own_line) {
         test_step(&t, 1);
         CHECK_NEAR(test_distance(test_position(&t, "a", "b3"), goal), places[i][1], 1e-3);
     }
+    test_call(&t, "solver.set", "{'actor':'a','solver':'ik','root':'b1'}");
+    test_set_target(&t, "goal", (test_point){{2.5, 0, 0}});
+    test_step(&t, 1);
+    CHECK_NEAR(test_solver_error(&t, "a", "ik"), 0, 1e-3);
     test_room_close(&t);
 }
 
