@@ -77,7 +77,7 @@ static void set_cone(const body *b, int bone, lie how, cone size, double share) 
     b->limits[bone] = (sinew_limit){
         .type = SINEW_LIMIT_CONE,
         .frame = frame,
-        .center = sinew_quat_mul(sinew_rest_rotation(b->rig, bone), from_rest),
+        .center = sinew_quat_mul(sinew_rest_local_rotation(b->rig, bone), from_rest),
         .min = -radians(share * size.twist),
         .max = radians(share * size.twist),
         .swing = {radians(share * size.side), radians(share * size.front)},
@@ -98,7 +98,7 @@ static void set_hinge(const body *b, int bone, sinew_vec straight, sinew_vec alo
     b->limits[bone] = (sinew_limit){
         .type = SINEW_LIMIT_HINGE,
         .frame = sinew_quat_framing(axis, own),
-        .center = sinew_quat_mul(sinew_rest_rotation(b->rig, bone), sinew_quat_about(axis, -at_rest)),
+        .center = sinew_quat_mul(sinew_rest_local_rotation(b->rig, bone), sinew_quat_about(axis, -at_rest)),
         .min = radians(least),
         .max = radians(most),
     };

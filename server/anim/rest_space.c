@@ -7,7 +7,7 @@ sinew_vec sinew_rest_position(const sinew_rig *rig, int bone) {
     return (sinew_vec){rows[0][3], rows[1][3], rows[2][3]};
 }
 
-sinew_quat sinew_rest_rotation(const sinew_rig *rig, int bone) {
+sinew_quat sinew_rest_local_rotation(const sinew_rig *rig, int bone) {
     return sinew_quat_of_floats(sinew_rig_rest(rig, bone).rotation);
 }
 
@@ -21,7 +21,7 @@ sinew_vec sinew_rest_direction_in(const sinew_rig *rig, int bone, sinew_vec dire
     vec3 local;
     sinew_vec_store_floats(direction, local);
     glm_mat3_mulv(inverse, local, local);
-    return sinew_quat_rotate(sinew_quat_undo(sinew_rest_rotation(rig, bone)), sinew_vec_of_floats(local));
+    return sinew_quat_rotate(sinew_quat_undo(sinew_rest_local_rotation(rig, bone)), sinew_vec_of_floats(local));
 }
 
 /* A body seldom stands exactly straight, but is modelled along its file's axes. */
@@ -58,7 +58,7 @@ sinew_body_axes sinew_rest_body_axes(const sinew_rig *rig) {
     return (sinew_body_axes){up, left, ahead};
 }
 
-int sinew_rest_feet(const sinew_rig *rig, int *feet) {
+int sinew_rest_feet(const sinew_rig *rig, int feet[SINEW_MAX_FEET]) {
     if (rig->humanoid) {
         feet[0] = rig->roles[SINEW_LEFT_FOOT];
         feet[1] = rig->roles[SINEW_RIGHT_FOOT];
@@ -75,9 +75,12 @@ int sinew_rest_feet(const sinew_rig *rig, int *feet) {
     for (int bone = 0; bone < rig->bone_count && lowest > -ankle; bone++) {
         int knee = rig->bones[bone].parent;
         int hip = knee < 0 ? -1 : rig->bones[knee].parent;
-        if (hip >= 0 && sinew_rest_position(rig, bone).y < ankle && sinew_rest_position(rig, knee).y >= ankle &&
-            sinew_rest_position(rig, hip).y >= ankle)
-            feet[count++] = bone;
+        if (hip < 0 || sinew_rest_position(rig, bone).y >= ankle || sinew_rest_position(rig, knee).y < ankle ||
+            sinew_rest_position(rig, hip).y < ankle)
+            continue;
+        if (count == SINEW_MAX_FEET)
+            return 0;
+        feet[count++] = bone;
     }
     return count > 1 ? count : 0;
 }

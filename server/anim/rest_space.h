@@ -6,8 +6,7 @@
 
 sinew_vec sinew_rest_position(const sinew_rig *rig, int bone);
 
-/* In local space. */
-sinew_quat sinew_rest_rotation(const sinew_rig *rig, int bone);
+sinew_quat sinew_rest_local_rotation(const sinew_rig *rig, int bone);
 
 /* A direction, along the bone's own axes before its scale. Zero if a zero scale above it has flattened space. */
 sinew_vec sinew_rest_direction_in(const sinew_rig *rig, int bone, sinew_vec direction);
@@ -19,6 +18,10 @@ typedef struct sinew_body_axes {
 /* How a humanoid stands. Any other rig counts as facing +Z, with +Y up. */
 sinew_body_axes sinew_rest_body_axes(const sinew_rig *rig);
 
-/* Fills `feet`, which has room for every bone, and returns their count. They are a humanoid's, or for any other rig
- * that stands on the floor at 0, the bones at which two or more limbs come down to it. */
-int sinew_rest_feet(const sinew_rig *rig, int *feet);
+enum {
+    SINEW_MAX_FEET = 16
+};
+
+/* Fills `feet`, and returns their count. They are a humanoid's, or for any other rig
+ * that stands on the floor at 0, the bones at which from two to SINEW_MAX_FEET limbs come down to it. */
+int sinew_rest_feet(const sinew_rig *rig, int feet[SINEW_MAX_FEET]);

@@ -93,7 +93,7 @@ static bool read_limit(const sinew_rig *rig, const limit_args *args, const cJSON
     *limit = (sinew_limit){
         .type = (sinew_limit_type)args->type,
         .frame = SINEW_NO_TURN,
-        .center = sinew_quat_mul(sinew_rest_rotation(rig, args->bone.index), sinew_quat_of(args->center)),
+        .center = sinew_quat_mul(sinew_rest_local_rotation(rig, args->bone.index), sinew_quat_of(args->center)),
         .min = args->min,
         .max = args->max,
         .swing = {args->swing.at[0], args->swing.at[args->swing.dimensions == 2]},
@@ -149,7 +149,7 @@ static cJSON *describe_limit(const sinew_rig *rig, int bone) {
     };
     sinew_vec_store(sinew_quat_rotate(limit->frame, SINEW_X), args.axis);
     sinew_vec_store(sinew_quat_rotate(limit->frame, SINEW_Y), args.across);
-    sinew_quat_store(sinew_quat_mul(sinew_quat_undo(sinew_rest_rotation(rig, bone)), limit->center), args.center);
+    sinew_quat_store(sinew_quat_mul(sinew_quat_undo(sinew_rest_local_rotation(rig, bone)), limit->center), args.center);
     cJSON *json = cJSON_CreateObject();
     for (const sinew_param *row = limit_params; row->key; row++) {
         if (takes(args.type, row->key))

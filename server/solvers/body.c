@@ -18,11 +18,6 @@ sinew_quat sinew_body_rotation(sinew_editor *editor, int bone) {
     return rotation_of(model);
 }
 
-sinew_vec sinew_body_rest_position(const sinew_rig *rig, int bone) {
-    const sinew_affine *rest = &rig->rest_model[bone];
-    return (sinew_vec){rest->rows[0][3], rest->rows[1][3], rest->rows[2][3]};
-}
-
 sinew_quat sinew_body_rest_rotation(const sinew_rig *rig, int bone) {
     mat4 model;
     sinew_affine_to_matrix(&rig->rest_model[bone], model);
@@ -79,8 +74,8 @@ void sinew_body_shift(sinew_editor *editor, int bone, sinew_vec by) {
 sinew_vec sinew_body_facing(const sinew_rig *rig) {
     if (!rig->humanoid)
         return SINEW_Z;
-    sinew_vec left = sinew_vec_sub(sinew_body_rest_position(rig, rig->roles[SINEW_LEFT_UPPER_LEG]),
-                                   sinew_body_rest_position(rig, rig->roles[SINEW_RIGHT_UPPER_LEG]));
+    sinew_vec left = sinew_vec_sub(sinew_rest_position(rig, rig->roles[SINEW_LEFT_UPPER_LEG]),
+                                   sinew_rest_position(rig, rig->roles[SINEW_RIGHT_UPPER_LEG]));
     if (fabs(left.z) > fabs(left.x))
         return (sinew_vec){-copysign(1, left.z), 0, 0};
     return (sinew_vec){0, 0, left.x < 0 ? -1 : 1};

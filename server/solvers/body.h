@@ -1,12 +1,11 @@
 /* What lean, look_at and foot_placement share. All is in model space, where +Y is up and the floor is at 0. */
 #pragma once
 
-#include "server/anim/doubles.h"
+#include "server/anim/rest_space.h"
 #include "server/solvers/solver.h"
 
 sinew_vec sinew_body_position(sinew_editor *editor, int bone);
 sinew_quat sinew_body_rotation(sinew_editor *editor, int bone);
-sinew_vec sinew_body_rest_position(const sinew_rig *rig, int bone);
 sinew_quat sinew_body_rest_rotation(const sinew_rig *rig, int bone);
 
 /* A point of `bone`'s own space. */

@@ -56,7 +56,7 @@ typedef struct planner {
     sinew_body_plan *plan;
     int *joint_of; /* by bone: its joint, or -1 */
     bool *is_foot; /* by bone */
-    int *planted;
+    int planted[SINEW_MAX_FEET];
     int planted_count;
 } planner;
 
@@ -183,6 +183,7 @@ static void make_joints(const planner *p, sinew_arena *arena) {
         sinew_body_joint *joint = &tree->joints[index];
         int parent = index == 0 ? -1 : p->joint_of[p->rig->bones[bone].parent];
         *joint = (sinew_body_joint){bone, p->params->limits ? sinew_rig_limit(p->rig, bone) : NULL};
+        joint->hangs = bone == p->rig->roles[SINEW_LEFT_LOWER_ARM] || bone == p->rig->roles[SINEW_RIGHT_LOWER_ARM];
         set_stiffness(joint, usual_stiffness(p, bone));
         tree->parts[index] = (sinew_fit_part){parent, .freedoms = joint->freedoms};
         if (parent >= 0)
@@ -226,19 +227,37 @@ static void make_effectors(const planner *p, sinew_arena *arena) {
         add_effector(p, p->planted[i], NULL, 1);
 }
 
+static bool has_stiffness(const sinew_full_body_params *params, int bone) {
+    const bone_params *bones = params->bones.items;
+    for (int i = 0; i < params->bones.count; i++) {
+        if (bones[i].bone.index == bone)
+            return true;
+    }
+    return false;
+}
+
+static void find_loose_arms(const planner *p) {
+    for (int side = 0; side < 2 && p->rig->humanoid; side++) {
+        int bone = p->rig->roles[sinew_body_part_on(SINEW_LEFT_UPPER_ARM, side)];
+        bool carried = sinew_rig_is_ancestor(p->rig, p->params->pelvis.index, bone);
+        if (carried && p->joint_of[bone] < 0 && !has_stiffness(p->params, bone))
+            p->plan->loose_arms[p->plan->loose_count++] = bone;
+    }
+}
+
 bool sinew_body_plan_make(sinew_full_body_params *params, const sinew_binding *binding, sinew_error *err) {
     const sinew_rig *rig = binding->rig;
     sinew_arena scratch = {0};
     planner p = {rig, params, sinew_arena_alloc(binding->arena, 1, sizeof *p.plan)};
     bool chosen = choose_pelvis(&p, &scratch, err);
     if (chosen) {
-        int *feet = sinew_arena_alloc(&scratch, (size_t)rig->bone_count, sizeof *feet);
-        p.planted = sinew_arena_alloc(&scratch, (size_t)rig->bone_count, sizeof *p.planted);
+        int feet[SINEW_MAX_FEET];
         p.joint_of = sinew_arena_alloc(&scratch, (size_t)rig->bone_count, sizeof *p.joint_of);
         p.is_foot = sinew_arena_alloc(&scratch, (size_t)rig->bone_count, sizeof *p.is_foot);
         p.plan->tree.joint_count = choose_joints(&p, feet, sinew_rest_feet(rig, feet));
         make_joints(&p, binding->arena);
         make_effectors(&p, binding->arena);
+        find_loose_arms(&p);
 
         sinew_body_axes axes = sinew_rest_body_axes(rig);
         p.plan->tree.up = axes.up;

@@ -16,6 +16,8 @@ typedef struct sinew_body_plan {
     sinew_stance_part *stance;             /* these two go with the tree's effectors */
     const sinew_effector_params **sources; /* NULL for a planted foot */
     sinew_angles *added;                   /* as sinew_body_tree_added gives it */
+    int loose_arms[2];                     /* upper arms with no effector */
+    int loose_count;
     double dt;
 } sinew_body_plan;
 

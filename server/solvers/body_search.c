@@ -91,8 +91,14 @@ static void gather_pulls(sinew_body_tree *tree, double progress) {
     for (int i = 0; i < tree->effector_count; i++)
         add_wishes(tree, &tree->effectors[i], progress);
     hold_soles(tree);
+
+    /* Elbows are drawn down while the arms find their way, and left to the goals after that. */
+    sinew_vec down = sinew_vec_scale(tree->up, -1);
+    double sag = 0.2 * fmax(1 - 3 * progress, 0);
     for (int i = tree->joint_count - 1; i > 0; i--) {
         const sinew_body_joint *joint = &tree->joints[i];
+        if (joint->hangs)
+            sinew_wish_to_move(&tree->parts[i].own, joint->frame.origin, down, sag * joint->far_force);
         sinew_body_joint *parent = &tree->joints[tree->parts[i].parent];
         double length = sinew_vec_distance(parent->frame.origin, joint->frame.origin);
         parent->turns = true;

@@ -19,6 +19,7 @@ typedef struct sinew_body_joint {
     double stiffness;         /* how much more it resists than a limb's joint does */
     double spring;            /* how hard it draws back to `home` against a goal that is out of reach */
 
+    bool hangs;   /* it is an elbow, which would rather be low */
     bool carries; /* other joints */
 
     sinew_vec translation, scale; /* local, as they came in */

@@ -2,15 +2,18 @@
 
 #include <string.h>
 
-static bool find_feet(const sinew_items *given, const sinew_rig *rig, sinew_ref *feet, sinew_error *err) {
+static bool find_feet(const sinew_items *given, const sinew_rig *rig, sinew_ref *feet, int *count, sinew_error *err) {
     if (given->json) {
+        *count = given->count;
         memcpy(feet, given->items, (size_t)given->count * sizeof *feet);
         return true;
     }
-    if (!rig->humanoid)
-        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "parameter \"feet\" is missing, and the rig is no humanoid");
-    return sinew_body_default(rig, "feet", SINEW_LEFT_FOOT, &feet[0], err) &&
-           sinew_body_default(rig, "feet", SINEW_RIGHT_FOOT, &feet[1], err);
+    int bones[SINEW_MAX_FEET];
+    *count = sinew_rest_feet(rig, bones);
+    for (int i = 0; i < *count; i++)
+        feet[i] = (sinew_ref){rig->bones[bones[i]].name, bones[i]};
+    return *count > 0 || sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                                    "parameter \"feet\" is missing, and the rig has no legs that stand on y = 0");
 }
 
 /* The lowest bone that is above all the feet, with room for a leg between. */
@@ -64,11 +67,10 @@ bool sinew_legs_bind(sinew_legs *legs, const sinew_binding *binding, const sinew
                      sinew_error *err) {
     const sinew_rig *rig = binding->rig;
     sinew_ref found[SINEW_MAX_FEET] = {0};
-    legs->count = feet->json ? feet->count : 2;
+    if (!find_feet(feet, rig, found, &legs->count, err) || !find_pelvis(legs, rig, found, pelvis, err))
+        return false;
     legs->soles = sinew_arena_alloc(binding->arena, (size_t)legs->count, sizeof *legs->soles);
     legs->facing = sinew_body_facing(rig);
-    if (!find_feet(feet, rig, found, err) || !find_pelvis(legs, rig, found, pelvis, err))
-        return false;
     legs->pelvis = pelvis->index;
 
     double front = -INFINITY;
@@ -77,7 +79,7 @@ bool sinew_legs_bind(sinew_legs *legs, const sinew_binding *binding, const sinew
         if (!find_leg(legs, rig, found, i, err))
             return false;
         const sinew_leg *leg = &legs->soles[i].leg;
-        double ahead = sinew_vec_dot(sinew_body_rest_position(rig, leg->hip), legs->facing);
+        double ahead = sinew_vec_dot(sinew_rest_position(rig, leg->hip), legs->facing);
         front = fmax(front, ahead);
         back = fmin(back, ahead);
         legs->length = fmax(legs->length, leg->length);

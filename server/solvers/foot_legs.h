@@ -3,10 +3,6 @@
 
 #include "server/solvers/foot_sole.h"
 
-enum {
-    SINEW_MAX_FEET = 16
-};
-
 typedef struct sinew_legs {
     int pelvis;
     sinew_sole *soles;

@@ -23,8 +23,9 @@ static const sinew_param foot_item = {.type = SINEW_BONE, .size = sizeof(sinew_r
 #define FIELD(name) SINEW_FIELD(foot_placement, name)
 static const sinew_param foot_placement_params[] = {
     {FIELD(feet), SINEW_LIST, SINEW_OPTIONAL,
-     "The bones that stand, each at the end of a leg. By default a humanoid's.", .min = 1, .max = SINEW_MAX_FEET,
-     .inner = &foot_item},
+     "The bones that stand, each at the end of a leg. By default a humanoid's, or those that stand on the floor at "
+     "rest.",
+     .min = 1, .max = SINEW_MAX_FEET, .inner = &foot_item},
     {FIELD(pelvis), SINEW_BONE, SINEW_OPTIONAL,
      "The bone that moves the body. By default the one that all legs hang from."},
     {FIELD(trace_up), SINEW_NUMBER, SINEW_DEFAULTED, "How far above a foot the ground may be.", "m", 0.5, .max = 1e6},

@@ -8,7 +8,7 @@ static int find_toes(const sinew_rig *rig, const sinew_leg *leg, sinew_vec facin
     int toes = -1;
     *ahead = 0.05 * leg->length;
     for (int bone = leg->foot + 1; bone < rig->bone_count; bone++) {
-        sinew_vec offset = sinew_vec_sub(sinew_body_rest_position(rig, bone), sinew_body_rest_position(rig, leg->foot));
+        sinew_vec offset = sinew_vec_sub(sinew_rest_position(rig, bone), sinew_rest_position(rig, leg->foot));
         if (rig->bones[bone].parent == leg->foot && sinew_vec_dot(offset, facing) > *ahead) {
             toes = bone;
             *ahead = sinew_vec_dot(offset, facing);
@@ -22,7 +22,7 @@ static int find_toes(const sinew_rig *rig, const sinew_leg *leg, sinew_vec facin
 void sinew_sole_learn(sinew_sole *sole, const sinew_rig *rig) {
     const sinew_leg *leg = &sole->leg;
     sinew_vec facing = sinew_body_facing(rig);
-    sinew_vec ankle = sinew_body_rest_position(rig, leg->foot);
+    sinew_vec ankle = sinew_rest_position(rig, leg->foot);
     double ball = 0;
     int toes = find_toes(rig, leg, facing, &ball);
 

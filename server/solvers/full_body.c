@@ -1,6 +1,7 @@
 /* Moves a whole body so that any number of its bones meet their targets. */
 #include <string.h>
 
+#include "server/solvers/body.h"
 #include "server/solvers/body_plan.h"
 #include "server/solvers/chain.h"
 #include "server/solvers/glide.h"
@@ -111,6 +112,36 @@ static void search_warm(sinew_body_plan *plan, int iterations, const sinew_angle
         memcpy(plan->added, last, (size_t)(plan->tree.joint_count + 1) * sizeof *last);
 }
 
+/* An arm with nothing to do hangs, and does not stick out as the trunk bends. `before` is its incoming rotation. */
+static void let_hang(const sinew_body_plan *plan, sinew_editor *editor, int bone, sinew_quat before) {
+    sinew_quat carried = sinew_quat_mul(sinew_body_rotation(editor, bone), sinew_quat_undo(before));
+    sinew_vec tilted = sinew_quat_rotate(carried, plan->tree.up);
+    sinew_vec back = sinew_vec_scale(sinew_vec_cross(tilted, plan->tree.up), 0.8);
+    /* Sideways it swings only away from the body, which is in its way on the other side. */
+    sinew_vec ahead = sinew_quat_rotate(carried, plan->tree.ahead);
+    double outward = bone == editor->pose->rig->roles[SINEW_LEFT_UPPER_ARM] ? 1 : -1;
+    if (outward * sinew_vec_dot(back, ahead) < 0)
+        back = sinew_vec_across(back, ahead);
+    if (sinew_vec_length(back) < 1e-9)
+        return;
+    sinew_transform local = sinew_pose_get(editor->pose, bone);
+    sinew_range range =
+        sinew_range_open(sinew_rig_limit(editor->pose->rig, bone), sinew_quat_of_floats(local.rotation));
+    sinew_body_turn(editor, bone, sinew_quat_exp(back));
+    sinew_quat turned = sinew_quat_of_floats(sinew_pose_get(editor->pose, bone).rotation);
+    sinew_quat_store_floats(sinew_range_hold(&range, turned), local.rotation);
+    sinew_editor_write(editor, bone, &local);
+}
+
+static void show(const sinew_body_plan *plan, sinew_editor *editor) {
+    sinew_quat before[2];
+    for (int i = 0; i < plan->loose_count; i++)
+        before[i] = sinew_body_rotation(editor, plan->loose_arms[i]);
+    sinew_body_tree_store(&plan->tree, editor);
+    for (int i = 0; i < plan->loose_count; i++)
+        let_hang(plan, editor, plan->loose_arms[i], before[i]);
+}
+
 static void solve(const void *values, double *state, const sinew_solve *with) {
     const sinew_full_body_params *params = values;
     sinew_body_plan *plan = params->plan;
@@ -140,7 +171,7 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
     }
     sinew_glide_follow(last.shown, plan->added, tree->ranges, rows, 1.5 * allowance);
     sinew_body_tree_set_added(tree, last.shown);
-    sinew_body_tree_store(tree, with->editor);
+    show(plan, with->editor);
 }
 
 static sinew_solver_report report(const void *values, const double *state, const sinew_solve *with) {

@@ -6,7 +6,7 @@ static const double straightest = 0.99; /* as a share of the full reach */
 static const double hock_share = 0.6;
 
 static sinew_vec rest_span(const sinew_rig *rig, int from, int to) {
-    return sinew_vec_sub(sinew_body_rest_position(rig, to), sinew_body_rest_position(rig, from));
+    return sinew_vec_sub(sinew_rest_position(rig, to), sinew_rest_position(rig, from));
 }
 
 /* These two fill `joints` from the foot up, and return their number. */

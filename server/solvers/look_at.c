@@ -77,15 +77,14 @@ static bool find_bones(look_at *params, const sinew_rig *rig, sinew_error *err) 
 
 static void learn_face(look_at *params, const sinew_rig *rig) {
     int tip = params->tip.index;
-    sinew_vec eyes = sinew_body_rest_position(rig, tip);
+    sinew_vec eyes = sinew_rest_position(rig, tip);
     for (int side = 0, count = 0; side < 2; side++) {
         int eye = rig->roles[sinew_body_part_on(SINEW_LEFT_EYE, side)];
         if (eye >= 0 && sinew_rig_is_ancestor(rig, tip, eye))
-            eyes = sinew_vec_lerp(eyes, sinew_body_rest_position(rig, eye), 1.0 / ++count);
+            eyes = sinew_vec_lerp(eyes, sinew_rest_position(rig, eye), 1.0 / ++count);
     }
     params->eyes = sinew_body_pin(rig, tip, eyes);
-    params->size =
-        fmax(sinew_vec_distance(sinew_body_rest_position(rig, params->root.index), eyes), 0.25 * fabs(eyes.y));
+    params->size = fmax(sinew_vec_distance(sinew_rest_position(rig, params->root.index), eyes), 0.25 * fabs(eyes.y));
 
     sinew_quat to_own = sinew_quat_undo(sinew_body_rest_rotation(rig, tip));
     sinew_vec face = sinew_vec_unit_or(sinew_vec_of(params->forward), sinew_body_facing(rig));

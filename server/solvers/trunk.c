@@ -7,10 +7,10 @@ static const double foot_height = 0.2;
 
 /* The first bone of the branch that is near the floor, or -1. A humanoid stands on its feet alone. */
 static int foot_of(const sinew_rig *rig, int branch) {
-    double top = sinew_body_rest_position(rig, rig->bones[branch].parent).y;
+    double top = sinew_rest_position(rig, rig->bones[branch].parent).y;
     for (int bone = branch + 1; bone < rig->bone_count; bone++) {
         bool is_foot = bone == rig->roles[SINEW_LEFT_FOOT] || bone == rig->roles[SINEW_RIGHT_FOOT];
-        bool is_low = top > 0 && sinew_body_rest_position(rig, bone).y < foot_height * top;
+        bool is_low = top > 0 && sinew_rest_position(rig, bone).y < foot_height * top;
         if ((rig->humanoid ? is_foot : is_low) && sinew_rig_is_ancestor(rig, branch, bone))
             return bone;
     }

@@ -202,7 +202,7 @@ TEST(a_fox_stands_on_four_legs_that_keep_their_bends_and_pitches_to_the_slope) {
     for (int playing = 0; playing < 2; playing++) {
         test_room t = test_figure_open("Fox.glb", playing ? "Survey" : NULL, 60);
         test_both(&t, "actor.set", "'scale':0.01");
-        add_feet(&t, ",'feet':" FOX_FEET);
+        add_feet(&t, "");
         check_standing(&t, fox_feet, 1, check_fox);
     }
 }

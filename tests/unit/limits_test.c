@@ -254,7 +254,7 @@ TEST(described_limits_read_back_as_the_same) {
     CHECK(sinew_rig_spec_load(&spec, NULL, &(sinew_assets){0}, &use, &err), "%s", err.message);
     uint64_t seed = 4;
     for (int bone = 0; bone < rig->bone_count; bone++) {
-        sinew_quat rest = sinew_rest_rotation(rig, bone);
+        sinew_quat rest = sinew_rest_local_rotation(rig, bone);
         sinew_range first = sinew_range_open(sinew_rig_limit(rig, bone), rest);
         sinew_range second = sinew_range_open(sinew_rig_limit(use.rig, bone), rest);
         sinew_quat far = sinew_quat_mul(rest, sinew_quat_about(sinew_vec_of(test_random_direction(&seed).at), 2));

@@ -8,7 +8,7 @@ const [address, tip = "leftHand", seconds = 10] = process.argv.slice(2);
 const client = await connect(address);
 client.on("error", (error) => console.error(error.message));
 
-const [{ actor, position }] = (await client.call("actor.list")).actors;
+const [{ actor }] = (await client.call("actor.list")).actors;
 await client.call("solver.add", { actor, solver: "wave", type: "two_bone", tip, target: "wave", fade: 0.4 });
 await client.call("target.claim", { target: "wave" });
 
@@ -18,9 +18,10 @@ process.once("SIGINT", () => {
   interrupted = true;
 });
 
-const [x, y, z] = position;
+// In the actor's own frame, so that the target goes where the actor does.
+const frame = { actor };
 for (let time = 0; !interrupted && time < Number(seconds); time += 1 / 60) {
-  client.notify("target.set", { target: "wave", position: [x + 0.45 + 0.12 * Math.sin(8 * time), y + 1.7, z + 0.2] });
+  client.notify("target.set", { target: "wave", frame, position: [0.45 + 0.12 * Math.sin(8 * time), 1.7, 0.2] });
   await sleep(1000 / 60);
 }
 
