@@ -9,12 +9,17 @@
 #include "server/api/topic.h"
 #include "server/base/log.h"
 
-extern const sinew_server_method sinew_connection_methods[], sinew_rig_methods[], sinew_room_list_methods[],
-    sinew_scene_file_methods[], sinew_discovery_methods[];
+extern const sinew_server_method sinew_connection_methods[], sinew_rig_methods[], sinew_rig_solve_methods[],
+    sinew_room_list_methods[], sinew_scene_file_methods[], sinew_discovery_methods[];
 
 const sinew_server_method *const sinew_server_method_tables[] = {
-    sinew_connection_methods, sinew_rig_methods,       sinew_room_list_methods,
-    sinew_scene_file_methods, sinew_discovery_methods, NULL,
+    sinew_connection_methods,
+    sinew_rig_methods,
+    sinew_rig_solve_methods,
+    sinew_room_list_methods,
+    sinew_scene_file_methods,
+    sinew_discovery_methods,
+    NULL,
 };
 
 static const sinew_server_method *find_server_method(const char *name) {

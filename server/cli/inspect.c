@@ -5,6 +5,7 @@
 #include "server/api/scene.h"
 #include "server/base/log.h"
 #include "server/cli/model_options.h"
+#include "server/kinematics/robot_arms.h"
 
 static const sinew_option options[] = {
     {"json", NULL, "Print what rig.describe would answer."},
@@ -60,9 +61,41 @@ static void print_roles(const sinew_rig *rig) {
     putchar('\n');
 }
 
-static void print_text(const sinew_rig *rig) {
-    printf("Bones: %d\n", rig->bone_count);
-    print_bone_tree(rig);
+static void print_joint(const sinew_rig *rig, const sinew_joint *joint) {
+    const char *unit = joint->type == SINEW_JOINT_PRISMATIC ? "m" : "rad";
+    sinew_print_plain(stdout, joint->name);
+    printf(": %s", sinew_joint_type_names[joint->type]);
+    if (isfinite(joint->lower))
+        printf(", %g to %g %s", joint->lower, joint->upper, unit);
+    printf(", %g %s/s, moves ", joint->velocity, unit);
+    sinew_print_plain(stdout, rig->bones[joint->bone].name);
+    if (joint->leader >= 0) {
+        printf(", is %g + %g * ", joint->offset, joint->multiplier);
+        sinew_print_plain(stdout, rig->robot->joints[joint->leader].name);
+    }
+}
+
+static void print_robot(const sinew_rig *rig) {
+    printf("Joints: %d\n", rig->robot->joint_count);
+    for (int i = 0; i < rig->robot->joint_count; i++) {
+        printf("%5d  ", i);
+        print_joint(rig, &rig->robot->joints[i]);
+        putchar('\n');
+    }
+    sinew_guessed_arm arms[SINEW_MAX_GUESSED_ARMS];
+    int count = sinew_robot_guess_arms(rig, arms);
+    printf("Likely arms: %d\n", count);
+    for (int i = 0; i < count; i++) {
+        printf("%5d  base ", i);
+        sinew_print_plain(stdout, rig->bones[arms[i].base].name);
+        fputs(", tip ", stdout);
+        sinew_print_plain(stdout, rig->bones[arms[i].tip].name);
+        putchar('\n');
+    }
+    printf("Visuals: %d\n", rig->robot->visual_count);
+}
+
+static void print_character(const sinew_rig *rig) {
     print_roles(rig);
     printf("Clips: %d\n", rig->clip_count);
     for (int i = 0; i < rig->clip_count; i++) {
@@ -81,6 +114,15 @@ static void print_text(const sinew_rig *rig) {
         sinew_print_plain(stdout, rig->bones[rig->morphs[i].bone].name);
         putchar('\n');
     }
+}
+
+static void print_text(const sinew_rig *rig) {
+    printf("Bones: %d\n", rig->bone_count);
+    print_bone_tree(rig);
+    if (rig->robot)
+        print_robot(rig);
+    else
+        print_character(rig);
     printf("Warnings: %zu\n", rig->warnings.count);
     for (size_t i = 0; i < rig->warnings.count; i++) {
         fputs("       ", stdout);
@@ -103,5 +145,5 @@ static int run(const sinew_arguments *arguments) {
 }
 
 const sinew_cli_command sinew_inspect_command = {
-    "inspect", "FILE", "Lists a model's bones, roles, clips, skins, morphs and warnings.", 1, 1, options, run,
+    "inspect", "FILE", "Lists a model's bones, joints, roles, clips, skins, morphs and warnings.", 1, 1, options, run,
 };

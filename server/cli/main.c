@@ -6,11 +6,12 @@
 #include "server/base/version.h"
 #include "server/cli/command.h"
 
-extern const sinew_cli_command sinew_serve_command, sinew_inspect_command, sinew_pose_command, sinew_call_command,
-    sinew_schema_command;
+extern const sinew_cli_command sinew_serve_command, sinew_inspect_command, sinew_pose_command, sinew_solve_command,
+    sinew_call_command, sinew_schema_command;
 
 static const sinew_cli_command *const commands[] = {
-    &sinew_serve_command, &sinew_inspect_command, &sinew_pose_command, &sinew_call_command, &sinew_schema_command,
+    &sinew_serve_command, &sinew_inspect_command, &sinew_pose_command,
+    &sinew_solve_command, &sinew_call_command,    &sinew_schema_command,
 };
 
 static void print_help(FILE *to) {

@@ -1,5 +1,10 @@
 #include "server/cli/model_options.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/base/log.h"
+
 bool sinew_assets_from_options(const sinew_arguments *arguments, sinew_assets *assets, sinew_error *err) {
     const sinew_list *folders = sinew_option_values(arguments, "assets");
     for (size_t i = 0; i < folders->count; i++) {
@@ -16,4 +21,15 @@ const sinew_rig *sinew_rig_from_operand(const sinew_arguments *arguments, sinew_
         rig = sinew_rig_load_file(arguments->operands.items[0], &assets, err);
     sinew_assets_free(&assets);
     return rig;
+}
+
+void sinew_log_warnings(const sinew_rig *rig) {
+    for (size_t i = 0; i < rig->warnings.count; i++)
+        sinew_log(SINEW_LOG_WARNING, "%s", (const char *)rig->warnings.items[i]);
+}
+
+sinew_ref sinew_ref_from_option(const sinew_rig *rig, const char *text, int (*find)(const sinew_rig *, const char *)) {
+    size_t digits = text ? strspn(text, "0123456789") : 0;
+    bool is_index = digits > 0 && digits < 10 && text[digits] == '\0' && find(rig, text) < 0;
+    return is_index ? (sinew_ref){.index = (int)strtol(text, NULL, 10)} : (sinew_ref){text, -1};
 }

@@ -14,3 +14,8 @@ bool sinew_assets_from_options(const sinew_arguments *arguments, sinew_assets *a
 
 /* Loads the first operand. */
 const sinew_rig *sinew_rig_from_operand(const sinew_arguments *arguments, sinew_error *err);
+
+void sinew_log_warnings(const sinew_rig *rig);
+
+/* A bone or clip as an option gives it, or NULL. Digits are an index, unless `find` knows them as a name. */
+sinew_ref sinew_ref_from_option(const sinew_rig *rig, const char *text, int (*find)(const sinew_rig *, const char *));

@@ -3,13 +3,15 @@
 
 #include "protocol/memory.h"
 #include "server/base/log.h"
+#include "server/cli/joint_option.h"
 #include "server/cli/model_options.h"
 #include "server/world/vertices.h"
 
 static const sinew_option options[] = {
     {"clip", "NAME", "The clip, by name or index. Without one, the rest pose."},
     {"time", "SECONDS", "When in the clip, which is played once and then holds. By default 0."},
-    {"space", "SPACE", "local, model (the default), world or skin."},
+    {"joints", "NAME=VALUE,...", "A robot's joints, in radians or metres, and not clamped. The others are 0."},
+    {"space", "SPACE", "local, model (the default), world, skin or joint."},
     {"vertices", NULL, "Add the vertices, morphed and skinned, in model space."},
     {"skinning", "METHOD", "For --vertices: linear (the default), rigid or dual_quaternion."},
     SINEW_MODEL_ASSETS_OPTION,
@@ -19,6 +21,7 @@ static const sinew_option options[] = {
 typedef struct request {
     const char *clip; /* or NULL */
     double time;
+    const char *joints; /* or NULL */
     int space;
     bool vertices;
     int skinning;
@@ -41,6 +44,7 @@ static int read_request(const sinew_arguments *arguments, request *wanted) {
     const char *skinning = sinew_option_value(arguments, "skinning");
     *wanted = (request){
         .clip = sinew_option_value(arguments, "clip"),
+        .joints = sinew_option_value(arguments, "joints"),
         .space = SINEW_SPACE_MODEL,
         .vertices = sinew_option_value(arguments, "vertices") != NULL,
     };
@@ -51,8 +55,11 @@ static int read_request(const sinew_arguments *arguments, request *wanted) {
             return sinew_bad_usage(arguments, "--time must be a finite number of seconds, such as 0.5, not \"%s\"",
                                    time);
     }
+    sinew_error err;
+    if (wanted->joints && !sinew_joint_option_check(wanted->joints, &err))
+        return sinew_bad_usage(arguments, "%s", err.message);
     if (!read_choice(space, sinew_space_names, &wanted->space))
-        return sinew_bad_usage(arguments, "--space must be local, model, world or skin, not \"%s\"", space);
+        return sinew_bad_usage(arguments, "--space must be local, model, world, skin or joint, not \"%s\"", space);
     if (!read_choice(skinning, sinew_skinning_names, &wanted->skinning))
         return sinew_bad_usage(arguments, "--skinning must be linear, rigid or dual_quaternion, not \"%s\"", skinning);
     if (skinning && !wanted->vertices)
@@ -60,20 +67,14 @@ static int read_request(const sinew_arguments *arguments, request *wanted) {
     return SINEW_EXIT_OK;
 }
 
-/* Digits are an index, unless a clip has them as its name. */
-static bool find_clip(const sinew_rig *rig, const char *text, sinew_ref *clip, sinew_error *err) {
-    size_t digits = strspn(text, "0123456789");
-    bool is_index = digits > 0 && digits < 10 && text[digits] == '\0' && sinew_rig_find_clip(rig, text) < 0;
-    *clip = is_index ? (sinew_ref){.index = (int)strtol(text, NULL, 10)} : (sinew_ref){text, -1};
-    return sinew_rig_resolve_clip(rig, clip, err);
-}
-
-static bool print_pose(const sinew_pose *pose, const request *wanted, sinew_error *err) {
+static bool print_pose(const sinew_pose *pose, const double *joints, const request *wanted, sinew_error *err) {
     sinew_selection bones;
     sinew_selection_init(&bones, pose->rig, (sinew_space)wanted->space, NULL);
     sinew_affine *scratch = sinew_alloc((size_t)pose->rig->bone_count, sizeof *scratch);
     sinew_buffer text = {0};
-    sinew_posed posed = {pose, &SINEW_PLACEMENT_IDENTITY, scratch};
+    sinew_placement placement = SINEW_PLACEMENT_IDENTITY;
+    sinew_quat_store(sinew_rig_upright(pose->rig), placement.rotation);
+    sinew_posed posed = {.pose = pose, .placement = &placement, .scratch = scratch, .joints = joints};
     sinew_selection_write_pose(&bones, &posed, &text);
     bool written =
         !wanted->vertices || sinew_vertices_write(&posed, (sinew_skinning)wanted->skinning, bones.space, &text, err);
@@ -86,14 +87,16 @@ static bool print_pose(const sinew_pose *pose, const request *wanted, sinew_erro
 }
 
 static bool pose_rig(const sinew_rig *rig, const request *wanted, sinew_error *err) {
-    sinew_ref clip = {.index = -1};
-    if (wanted->clip && !find_clip(rig, wanted->clip, &clip, err))
+    sinew_ref clip = sinew_ref_from_option(rig, wanted->clip, sinew_rig_find_clip);
+    if (wanted->clip && !sinew_rig_resolve_clip(rig, &clip, err))
         return false;
     sinew_pose pose;
     sinew_pose_init(&pose, rig);
     if (wanted->clip)
         sinew_pose_sample(&pose, clip.index, (float)fmin(fmax(wanted->time, 0), rig->clips[clip.index].duration), 1);
-    bool printed = print_pose(&pose, wanted, err);
+    double *joints = NULL;
+    bool printed = sinew_joint_option_read(wanted->joints, rig, &joints, err) && print_pose(&pose, joints, wanted, err);
+    free(joints);
     sinew_pose_free(&pose);
     return printed;
 }
@@ -106,8 +109,8 @@ static int run(const sinew_arguments *arguments) {
         sinew_log(SINEW_LOG_WARNING, "--time does nothing without --clip: this is the rest pose");
     sinew_error err;
     const sinew_rig *rig = sinew_rig_from_operand(arguments, &err);
-    for (size_t i = 0; rig && i < rig->warnings.count; i++)
-        sinew_log(SINEW_LOG_WARNING, "%s", (const char *)rig->warnings.items[i]);
+    if (rig)
+        sinew_log_warnings(rig);
     bool posed = rig && pose_rig(rig, &wanted, &err);
     if (rig && !posed)
         sinew_error_prefix(&err, "%s", (const char *)arguments->operands.items[0]);

@@ -32,7 +32,7 @@ LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(LLHTTP_OBJECTS)
 # Each set of kernels is one source, built once more for AVX2 and chosen at run time.
 AVX2_FLAGS := -mavx2 -mfma
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),)
-LIBRARY_OBJECTS += $(patsubst %.c,$(OUT)/%.avx2.o,$(wildcard server/anim/*kernels.c))
+LIBRARY_OBJECTS += $(patsubst %.c,$(OUT)/%.avx2.o,$(wildcard server/*/*kernels.c))
 endif
 
 # Meshes are watertight, and clients get the same hills, only if each product is rounded by itself.

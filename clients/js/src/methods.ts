@@ -87,6 +87,14 @@ export interface Methods {
   "rig.load"(params: { rig: string; path: string; units?: number; roles?: Roles; limits?: Limit[] }): Rig;
   "rig.define"(params: { rig: string; bones: BoneDefinition[]; units?: number; roles?: Roles; limits?: Limit[] }): Rig;
   "rig.list"(params: Empty): { rigs: RigSummary[] };
+  "rig.solve"(params: {
+    rig: string;
+    base?: string | number;
+    tip: string | number;
+    position: Vec3;
+    rotation?: Quat;
+    seed?: Record<string, number>;
+  }): { solved: boolean; joints: Record<string, number>; position_error: number; rotation_error: number };
   "rig.describe"(params: { rig: string }): Rig;
   "rig.remove"(params: { rig: string }): Empty;
 
