@@ -2,7 +2,7 @@
 
 static const double idle_pace = 0.8;   /* rad/s */
 static const double pace_gain = 8;     /* radians for each unit of motion */
-static const double plain_jump = 0.03; /* a motion beyond this soon allows anything */
+static const double plain_jump = 0.06; /* a motion beyond this soon allows anything */
 
 double sinew_glide_note(sinew_glide_goal *last, sinew_glide_goal now) {
     bool first = last->turn.w == 0 && sinew_vec_length(last->turn.v) == 0;

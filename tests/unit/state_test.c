@@ -36,6 +36,12 @@ static test_room open_busy_room(void) {
     test_call(&t, "solver.add",
               "{'actor':'a','solver':'twist','type':'twist','source':'leftHand','soften':0.5,"
               "'bones':[{'bone':'leftLowerArmTwist','share':0.7},{'bone':'leftLowerArm'}]}");
+    test_call(&t, "room.set", "{'ground':{'type':'heightfield','size':20,'noise':{}}}");
+    test_call(&t, "actor.add", "{'actor':'c','rig':'a'}");
+    test_call(&t, "actor.steer", "{'actor':'c','loop':true,'route':[[0,0,9],[9,0,0]]}");
+    test_call(&t, "solver.add", "{'actor':'c','solver':'lean','type':'lean'}");
+    test_call(&t, "solver.add", "{'actor':'c','solver':'feet','type':'foot_placement'}");
+    test_call(&t, "actor.puppet", "{'actor':'c','parts':['leftHand']}");
     test_call(&t, "target.set", "{'target':'grip','frame':{'actor':'a','bone':'leftHand'},'rotation':[1,2,3,4]}");
     return t;
 }
