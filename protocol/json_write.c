@@ -112,3 +112,12 @@ void sinew_json_write(sinew_buffer *out, const cJSON *value) {
     else
         sinew_buffer_add_text(out, "null");
 }
+
+void sinew_json_write_doubles(sinew_buffer *out, const char *lead, const double *values, int count) {
+    sinew_buffer_add_text(out, lead);
+    for (int i = 0; values && i < count; i++) {
+        sinew_buffer_add_text(out, i > 0 ? "," : "[");
+        sinew_json_write_double(out, values[i]);
+    }
+    sinew_buffer_add_text(out, values ? "]" : "null");
+}

@@ -19,3 +19,6 @@ void sinew_json_write_double(sinew_buffer *out, double value);
 
 /* Short and quick: as few digits, from six, as read back to the same float. */
 void sinew_json_write_float(sinew_buffer *out, float value);
+
+/* The text `lead` as it is, and then an array of at least one, or null if `values` is NULL. */
+void sinew_json_write_doubles(sinew_buffer *out, const char *lead, const double *values, int count);

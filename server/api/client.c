@@ -25,6 +25,7 @@ void *sinew_client_opened(void *user, sinew_connection *connection) {
 
 static void enqueue(sinew_client *client, const char *text, size_t size) {
     sinew_exchange *exchange = sinew_exchange_new(client, text, size);
+    client->fleeting = client->connection && !sinew_client_can_be_told(client);
     if (client->first_waiting)
         client->last_waiting->next = exchange;
     else

@@ -81,7 +81,10 @@ void sinew_rooms_tell(sinew_server *server, sinew_command *command) {
 void sinew_rooms_tell_client_left(sinew_client *client) {
     const sinew_room_method *leave = sinew_room_method_find("client.leave");
     sinew_error cannot_fail;
-    for (size_t i = 0; i < client->rooms.count; i++)
-        submit_one(client->rooms.items[i], sinew_command_new(leave, NULL, client->id, NULL, &cannot_fail));
+    for (size_t i = 0; i < client->rooms.count; i++) {
+        cJSON *params = cJSON_CreateObject();
+        cJSON_AddBoolToObject(params, "fleeting", client->fleeting);
+        submit_one(client->rooms.items[i], sinew_command_new(leave, params, client->id, NULL, &cannot_fail));
+    }
     client->rooms.count = 0;
 }

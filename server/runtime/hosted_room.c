@@ -7,6 +7,7 @@
 static const uint64_t turn_length = 500000;    /* of commands or a long room.step, before the other rooms get one */
 static const uint64_t mailbox_retry = 1000000; /* while the loop catches up */
 static const uint64_t warning_interval = 5000000000; /* between complaints about one room */
+static const uint64_t worth_a_warning = 100000000;   /* of lateness */
 static const uint64_t robots_patience = 50000000;    /* with a late tick */
 
 static double wall_time(void) {
@@ -77,6 +78,7 @@ static uint64_t serve_live(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
     if (hosted->pacer.rate != room->rate)
         hosted->pacer = (sinew_pacer){.start = now, .rate = room->rate, .lost = hosted->pacer.lost};
     uint64_t lost_before = hosted->pacer.lost;
+    bool is_far_behind = now > sinew_pacer_deadline(&hosted->pacer) + worth_a_warning;
     /* A burst of ticks would reach a robot as a jump. */
     bool has_robots = room->stage.robots.count > 0;
     if (has_robots)
@@ -89,7 +91,7 @@ static uint64_t serve_live(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
     }
 
     room->lost_time = (double)hosted->pacer.lost / 1e9;
-    if (hosted->pacer.lost > lost_before && now >= hosted->next_warning) {
+    if (is_far_behind && hosted->pacer.lost > lost_before && now >= hosted->next_warning) {
         hosted->next_warning = now + warning_interval;
         sinew_log(SINEW_LOG_WARNING, "room \"%s\" could not keep up, and is %.3f s behind the wall clock", room->name,
                   room->lost_time);

@@ -24,8 +24,9 @@ typedef struct sinew_items {
 
 typedef struct sinew_binding {
     const sinew_rig *rig;
-    double dt;          /* seconds in a tick */
-    sinew_arena *arena; /* lasts as long as the solver */
+    double dt;             /* seconds in a tick */
+    sinew_arena *arena;    /* lasts as long as the solver */
+    const cJSON *settings; /* as they were given */
 } sinew_binding;
 
 /* What stands in the room besides its actors, in the room's space. */
@@ -57,6 +58,7 @@ typedef struct sinew_solver_type {
     const sinew_param *params;
     size_t params_size;
     bool applies_weight; /* by itself, so its caller does not */
+    bool omits_absent;   /* an optional parameter that was not given has no value, and is not described */
     bool reaches;        /* it bends the chain from its `root` to bring a bone to its `target` */
 
     /* Checks the parameters against the rig, and fills in what follows from them. The bones and clips that were
@@ -78,7 +80,7 @@ typedef struct sinew_solver_type {
     /* Optional. Takes state that is in the room's space along with a teleport. */
     void (*carry)(const void *params, double *state, const sinew_placement *from, const sinew_placement *to);
 
-    /* Allocates nothing, and keeps no pointer. */
+    /* Allocates nothing, and keeps no pointer. NULL for an arm, which its robot steps and measures. */
     void (*solve)(const void *params, double *state, const sinew_solve *with);
 
     /* Measures the finished pose. It runs only when someone asks. NULL for a solver that cannot miss. */

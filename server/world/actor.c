@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/world/operator.h"
 #include "server/world/solver.h"
 #include "server/world/steering.h"
 #include "server/world/target.h"
@@ -31,6 +32,8 @@ sinew_actor *sinew_actor_new(const char *name, const char *rig_name, const sinew
     actor->name = sinew_copy_text(name);
     actor->rig_name = sinew_copy_text(rig_name);
     actor->placement = actor->shown = SINEW_PLACEMENT_IDENTITY;
+    if (use->rig->robot)
+        sinew_drive_add(actor);
     return actor;
 }
 
@@ -50,6 +53,8 @@ bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err)
         return false;
     }
     sinew_list_add(&stage->actors, actor);
+    if (actor->drive)
+        sinew_list_add(&stage->robots, actor);
     sinew_map_put(&stage->actor_names, actor->name, actor);
     stage->bone_count += size_of(actor->pose.rig);
     return true;
@@ -64,6 +69,7 @@ void sinew_actor_free(sinew_actor *actor) {
     sinew_list_free(&actor->holds);
     sinew_morphs_free(&actor->morphs);
     sinew_steering_free(actor->steering);
+    sinew_drive_free(actor->drive);
     sinew_layers_free(&actor->layers);
     sinew_list_free(&actor->props);
     sinew_pose_free(&actor->pose);
@@ -92,6 +98,7 @@ void sinew_actor_remove(sinew_room *room, sinew_actor *actor) {
     sinew_watch_actor(room, actor, SINEW_REMOVED);
     sinew_map_remove(&stage->actor_names, actor->name);
     sinew_list_remove(&stage->actors, actor);
+    sinew_list_remove(&stage->robots, actor);
     stage->bone_count -= size_of(actor->pose.rig);
     sinew_actor_free(actor);
     room->revision++;
@@ -104,14 +111,17 @@ sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_
     return actor;
 }
 
+bool sinew_actor_check_owner(const sinew_actor *actor, const sinew_command *command, sinew_error *err) {
+    return actor->owner == 0 || actor->owner == command->caller ||
+           sinew_fail(err, SINEW_ERROR_FORBIDDEN, "actor \"%s\" is owned by client %llu, and only it may change it",
+                      actor->name, (unsigned long long)actor->owner);
+}
+
 sinew_actor *sinew_actor_find_to_change(const sinew_room *room, const sinew_command *command, const char *name,
                                         sinew_error *err) {
     sinew_actor *actor = sinew_actor_find(&room->stage, name, err);
-    if (!actor || actor->owner == 0 || actor->owner == command->caller)
-        return actor;
-    sinew_error_set(err, SINEW_ERROR_FORBIDDEN, "actor \"%s\" is owned by client %llu, and only it may change it", name,
-                    (unsigned long long)actor->owner);
-    return NULL;
+    bool may = actor && sinew_actor_check_owner(actor, command, err) && sinew_operator_check_all(actor, command, err);
+    return may ? actor : NULL;
 }
 
 bool sinew_actor_resolve_bone(const sinew_actor *actor, sinew_ref *bone, sinew_error *err) {
@@ -137,6 +147,9 @@ bool sinew_actor_hold(sinew_actor *actor, sinew_hold_args *args, const cJSON *js
     bool translation = sinew_params_has(json, "translation");
     bool rotation = sinew_params_has(json, "rotation");
     bool scale = sinew_params_has(json, "scale");
+    if (actor->drive)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "actor \"%s\" is a robot; joint.set and joint.move pose it",
+                          actor->name);
     if (!sinew_actor_resolve_bone(actor, &args->bone, err))
         return false;
     if (!translation && !rotation && !scale)

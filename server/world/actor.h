@@ -26,12 +26,14 @@ typedef struct sinew_hold {
 } sinew_hold;
 
 typedef struct sinew_steering sinew_steering;
+typedef struct sinew_drive sinew_drive;
 
 /* What a step reads comes first, to share cache lines. */
 struct sinew_actor {
     sinew_pose pose; /* the last tick's */
     sinew_layers layers;
     sinew_steering *steering; /* owned, or NULL */
+    sinew_drive *drive;       /* owned; NULL unless it is a robot */
     sinew_list holds;         /* of sinew_hold, owned */
     sinew_list solvers;       /* of sinew_solver, owned, in running order */
     sinew_held_morphs morphs;
@@ -39,7 +41,7 @@ struct sinew_actor {
     sinew_list props; /* of the actors that are attached to it */
     double velocity[3];
     sinew_placement placement; /* as commands have left it */
-    sinew_placement shown;     /* the last tick's */
+    sinew_placement shown;     /* the last tick's, of its model space: a robot's also stands it upright */
     sinew_attachment attachment;
 
     char *name;
@@ -68,7 +70,10 @@ void sinew_actor_remove(sinew_room *room, sinew_actor *actor);
 
 sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_error *err);
 
-/* The same, for a command that will change it: fails if another client owns it. */
+/* Fails if another client owns it. */
+bool sinew_actor_check_owner(const sinew_actor *actor, const sinew_command *command, sinew_error *err);
+
+/* Finds it for a command that will change it: fails if another client owns it, or holds a part of a robot. */
 sinew_actor *sinew_actor_find_to_change(const sinew_room *room, const sinew_command *command, const char *name,
                                         sinew_error *err);
 
@@ -78,6 +83,9 @@ bool sinew_actor_resolve_clip(const sinew_actor *actor, sinew_ref *clip, sinew_e
 
 /* Holds the values that `json` gives, which `args` was read from, beside any that are held already. */
 bool sinew_actor_hold(sinew_actor *actor, sinew_hold_args *args, const cJSON *json, sinew_error *err);
+
+/* What `shown` is to be, by its `placement`. */
+sinew_placement sinew_actor_model_placement(const sinew_actor *actor);
 
 /* Moves it, and takes its springs and its props' along, so that the move adds no swing. */
 void sinew_actor_teleport(sinew_actor *actor, sinew_placement to);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "server/world/describe.h"
+#include "server/world/drive.h"
 
 /* It leaves room for the levels of a saved state or a scene that hold it. */
 enum {
@@ -48,7 +49,7 @@ static bool add_actor(sinew_room *room, sinew_command *command, sinew_error *err
     memcpy(actor->placement.position, args->position, sizeof args->position);
     memcpy(actor->placement.rotation, args->rotation, sizeof args->rotation);
     actor->placement.scale = sinew_command_has(command, "scale") ? args->scale : use->units;
-    actor->shown = actor->placement;
+    actor->shown = sinew_actor_model_placement(actor);
     actor->skinning = (sinew_skinning)args->skinning;
     actor->owner = args->owned ? command->caller : 0;
     actor->data = cJSON_Duplicate(args->data, true);
@@ -136,9 +137,13 @@ static const sinew_param named_params[] = {SINEW_ACTOR_ROW(named_args), {0}};
 
 static bool remove_actor(sinew_room *room, sinew_command *command, sinew_error *err) {
     sinew_actor *actor = sinew_actor_find_to_change(room, command, ((const named_args *)command->args)->actor, err);
-    if (actor)
-        sinew_actor_remove(room, actor);
-    return actor != NULL;
+    if (!actor)
+        return false;
+    if (actor->drive && !sinew_drive_is_at_rest(actor->drive))
+        return sinew_fail(err, SINEW_ERROR_BAD_STATE,
+                          "robot \"%s\" is moving; call robot.stop, and let it come to rest", actor->name);
+    sinew_actor_remove(room, actor);
+    return true;
 }
 
 static bool describe_actor(sinew_room *room, sinew_command *command, sinew_error *err) {

@@ -1,7 +1,17 @@
 /* What an actor does in a step. Nothing here allocates. */
+#include "server/world/drive.h"
 #include "server/world/layer.h"
 #include "server/world/solver.h"
 #include "server/world/steering.h"
+
+sinew_placement sinew_actor_model_placement(const sinew_actor *actor) {
+    sinew_placement placement = actor->placement;
+    if (actor->drive) {
+        sinew_quat upright = sinew_quat_mul(sinew_quat_of(placement.rotation), sinew_rig_upright(actor->pose.rig));
+        sinew_quat_store(upright, placement.rotation);
+    }
+    return placement;
+}
 
 void sinew_actor_teleport(sinew_actor *actor, sinew_placement to) {
     sinew_placement from = actor->placement;
@@ -62,7 +72,7 @@ static void travel(sinew_room *room, sinew_actor *actor, double time) {
 static void show_placement(sinew_actor *actor) {
     if (actor->attachment.frame.actor)
         actor->placement = sinew_attachment_place(actor);
-    actor->shown = actor->placement;
+    actor->shown = sinew_actor_model_placement(actor);
 }
 
 static void pose_and_solve(sinew_room *room, sinew_actor *actor, double time) {
@@ -85,7 +95,10 @@ void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
     else if (room->seeking && actor->steering)
         sinew_steering_halt(room, actor, time);
     show_placement(actor);
-    pose_and_solve(room, actor, time);
+    if (actor->drive)
+        sinew_drive_step(room, actor);
+    else
+        pose_and_solve(room, actor, time);
     for (size_t i = 0; i < actor->props.count; i++)
         sinew_actor_step(room, actor->props.items[i], time);
 }
@@ -95,7 +108,8 @@ void sinew_actor_start_over(sinew_room *room, sinew_actor *actor, double time) {
         sinew_steering_halt(room, actor, time);
     show_placement(actor);
     actor->at_rest = false;
-    sinew_actor_animate(room, actor, time, &actor->pose);
+    if (!actor->drive)
+        sinew_actor_animate(room, actor, time, &actor->pose);
     for (size_t i = 0; i < actor->props.count; i++)
         sinew_actor_start_over(room, actor->props.items[i], time);
 }

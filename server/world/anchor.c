@@ -1,6 +1,6 @@
 #include "server/world/anchor.h"
 
-#include "server/world/actor.h"
+#include "server/world/drive.h"
 
 const sinew_param sinew_anchor_params[] = {
     SINEW_ACTOR_ROW(sinew_anchor_args),
@@ -34,7 +34,19 @@ sinew_placement sinew_bone_in_room(const sinew_placement *placement, const sinew
     return rigid;
 }
 
+static sinew_placement link_in_room(const sinew_actor *actor, int link) {
+    const sinew_drive *drive = actor->drive;
+    sinew_rigid model = link < 0 ? SINEW_RIGID_IDENTITY : sinew_robot_link_pose(drive->robot, drive->values, link);
+    sinew_rigid exact = sinew_placement_rigid_out(&actor->shown, model);
+    sinew_placement rigid = {.scale = 1};
+    sinew_vec_store(exact.position, rigid.position);
+    sinew_quat_store(exact.rotation, rigid.rotation);
+    return rigid;
+}
+
 sinew_placement sinew_anchor_in_room(sinew_anchor anchor) {
+    if (anchor.actor->drive)
+        return link_in_room(anchor.actor, anchor.bone);
     return sinew_bone_in_room(&anchor.actor->shown, &anchor.actor->pose, anchor.bone);
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "server/world/condition.h"
 #include "server/world/layer.h"
 #include "server/world/steering.h"
 
@@ -13,7 +14,7 @@ cJSON *sinew_text_or_null(const char *text) {
     return text ? cJSON_CreateString(text) : cJSON_CreateNull();
 }
 
-static cJSON *client_or_null(uint64_t client) {
+cJSON *sinew_client_or_null(uint64_t client) {
     return client != 0 ? cJSON_CreateNumber((double)client) : cJSON_CreateNull();
 }
 
@@ -67,7 +68,7 @@ cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target)
     cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(target->frame));
     add_goal(cJSON_AddObjectToObject(json, "world"), &world);
     cJSON_AddItemToObject(json, "tweens", sinew_tweens_describe(&target->tweens));
-    cJSON_AddItemToObject(json, "holder", client_or_null(target->holder));
+    cJSON_AddItemToObject(json, "holder", sinew_client_or_null(target->holder));
     return json;
 }
 
@@ -77,6 +78,10 @@ cJSON *sinew_solver_describe(const sinew_solver *solver) {
     cJSON_AddStringToObject(json, "type", solver->type->name);
     cJSON_AddNumberToObject(json, "weight", solver->weight.to);
     sinew_solver_params_write(solver->type, solver->params, json);
+    for (const sinew_param *row = solver->type->params; solver->type->omits_absent && row->key; row++) {
+        if (row->presence == SINEW_OPTIONAL && row->type != SINEW_BONE && !sinew_params_has(solver->settings, row->key))
+            cJSON_DeleteItemFromObjectCaseSensitive(json, row->key);
+    }
     return json;
 }
 
@@ -106,11 +111,12 @@ cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor) {
     add_doubles(json, "velocity", actor->velocity, 3);
     cJSON_AddStringToObject(json, "skinning", sinew_skinning_names[actor->skinning]);
     cJSON_AddItemToObject(json, "attach", sinew_attachment_describe(actor));
-    cJSON_AddItemToObject(json, "owner", client_or_null(actor->owner));
+    cJSON_AddItemToObject(json, "owner", sinew_client_or_null(actor->owner));
     cJSON_AddItemToObject(json, "data", actor->data ? cJSON_Duplicate(actor->data, true) : cJSON_CreateNull());
 
     cJSON_AddItemToObject(json, "layers", sinew_layers_describe(actor, sinew_room_time(room)));
     cJSON_AddItemToObject(json, "steer", sinew_steering_describe(actor, sinew_room_time(room)));
+    cJSON_AddItemToObject(json, "robot", sinew_robot_describe(room, actor));
     cJSON_AddItemToObject(json, "held_bones", sinew_holds_describe(actor));
     cJSON_AddItemToObject(json, "morphs", sinew_morphs_describe(&actor->morphs, actor->pose.rig));
     cJSON_AddItemToObject(json, "solvers", sinew_solvers_describe(actor));

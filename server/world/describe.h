@@ -32,6 +32,7 @@ cJSON *sinew_rig_url(const sinew_rig *rig);
 
 cJSON *sinew_rig_describe_morphs(const sinew_rig *rig);
 
-/* null for a negative number, and for NULL. */
+/* null for a negative number, for NULL, and for client 0. */
 cJSON *sinew_index_or_null(int index);
 cJSON *sinew_text_or_null(const char *text);
+cJSON *sinew_client_or_null(uint64_t client);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "server/world/describe.h"
+#include "server/world/drive_state.h"
 #include "server/world/layer.h"
 #include "server/world/scene_format.h"
 #include "server/world/state.h"
@@ -110,6 +111,7 @@ static cJSON *export_actor(const sinew_room *room, const sinew_actor *actor, rig
         cJSON_AddItemToArray(solvers, export_solver(actor->solvers.items[i]));
     add_unless_empty(json, "layers", layers);
     add_unless_empty(json, "bones", sinew_holds_describe(actor));
+    add_unless_empty(json, "joints", actor->drive ? sinew_drive_export(actor->drive) : NULL);
     add_unless_empty(json, "morphs", sinew_morphs_describe(&actor->morphs, actor->pose.rig));
     add_unless_empty(json, "solvers", solvers);
     return json;

@@ -4,13 +4,33 @@
 
 #include "protocol/json_write.h"
 #include "protocol/rpc.h"
+#include "server/world/drive.h"
+#include "server/world/joint_stream.h"
 #include "server/world/stream.h"
 #include "server/world/target.h"
 
 _Static_assert(sizeof(sinew_placement) == sizeof(sinew_frame_placement), "a placement is sent as it is kept");
 
-static sinew_posed posed_of(sinew_room *room, const sinew_actor *actor) {
-    return (sinew_posed){&actor->pose, &actor->shown, room->scratch.matrices};
+sinew_posed sinew_actor_posed(sinew_room *room, const sinew_actor *actor) {
+    return (sinew_posed){&actor->pose, &actor->shown, room->scratch.matrices,
+                         actor->drive ? actor->drive->values : NULL};
+}
+
+sinew_frame_header sinew_frame_header_of(const sinew_room *room, const sinew_stream *stream, size_t length) {
+    return (sinew_frame_header){
+        .magic = SINEW_FRAME_MAGIC,
+        .version = SINEW_FRAME_VERSION,
+        .format = (uint8_t)stream->format,
+        .space = (uint8_t)stream->space,
+        .length = (uint32_t)length,
+        .stream = stream->members.topic,
+        .epoch = room->epoch,
+        .tick = room->tick,
+        .time = sinew_room_time(room),
+        .revision = stream->revision,
+        .actor_count = (uint32_t)stream->actor_count,
+        .body_offset = sizeof(sinew_frame_header),
+    };
 }
 
 static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_buffer *out) {
@@ -25,21 +45,8 @@ static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_bu
     char *bones = (char *)(goals + targets->count);
     float *weights = (float *)(bones + stream->bone_count * bone_size);
 
-    *header = (sinew_frame_header){
-        .magic = SINEW_FRAME_MAGIC,
-        .version = SINEW_FRAME_VERSION,
-        .format = (uint8_t)stream->format,
-        .space = (uint8_t)stream->space,
-        .length = (uint32_t)length,
-        .stream = stream->members.topic,
-        .epoch = room->epoch,
-        .tick = room->tick,
-        .time = sinew_room_time(room),
-        .revision = stream->revision,
-        .actor_count = (uint32_t)stream->actor_count,
-        .target_count = (uint32_t)targets->count,
-        .body_offset = sizeof *header,
-    };
+    *header = sinew_frame_header_of(room, stream, length);
+    header->target_count = (uint32_t)targets->count;
     for (size_t i = 0; i < targets->count; i++) {
         const sinew_goal *goal = &((const sinew_target *)targets->items[i])->goal;
         goals[i] = (sinew_frame_target){0};
@@ -49,7 +56,7 @@ static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_bu
     }
     for (size_t i = 0; i < stream->actor_count; i++) {
         const sinew_stream_actor *item = &stream->actors[i];
-        sinew_posed posed = posed_of(room, item->actor);
+        sinew_posed posed = sinew_actor_posed(room, item->actor);
         memcpy(&placements[i], posed.placement, sizeof placements[i]);
         if (stream->format == SINEW_FORMAT_TRS)
             sinew_selection_trs(item->bones, &posed, (sinew_frame_trs *)bones);
@@ -61,20 +68,20 @@ static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_bu
     }
 }
 
-/* `values` may be NULL, for null. */
-static void write_numbers(sinew_buffer *out, const char *lead, const double *values, int count) {
-    sinew_buffer_add_text(out, lead);
-    for (int i = 0; values && i < count; i++) {
-        sinew_buffer_add_text(out, i > 0 ? "," : "[");
-        sinew_json_write_double(out, values[i]);
-    }
-    sinew_buffer_add_text(out, values ? "]" : "null");
-}
-
 static void open_member(sinew_buffer *out, size_t index, const char *name) {
     sinew_buffer_add_text(out, index > 0 ? "," : "");
     sinew_json_write_string(out, name);
     sinew_buffer_add_text(out, ":{");
+}
+
+static void write_pose(sinew_room *room, const sinew_stream_actor *item, sinew_buffer *out) {
+    sinew_posed posed = sinew_actor_posed(room, item->actor);
+    sinew_selection_write_pose(item->bones, &posed, out);
+    sinew_json_write_doubles(out, ",\"placement\":{\"position\":", posed.placement->position, 3);
+    sinew_json_write_doubles(out, ",\"rotation\":", posed.placement->rotation, 4);
+    sinew_buffer_add_text(out, ",\"scale\":");
+    sinew_json_write_double(out, posed.placement->scale);
+    sinew_buffer_add_text(out, "}");
 }
 
 static void encode_json(sinew_room *room, const sinew_stream *stream, sinew_buffer *out) {
@@ -83,25 +90,28 @@ static void encode_json(sinew_room *room, const sinew_stream *stream, sinew_buff
                         stream->members.topic, room->epoch, room->tick, stream->revision);
     sinew_buffer_add_text(out, ",\"time\":");
     sinew_json_write_double(out, sinew_room_time(room));
+    bool of_joints = stream->space == SINEW_SPACE_JOINT;
+    if (of_joints) {
+        sinew_buffer_add_text(out, ",\"wall_time\":");
+        sinew_json_write_double(out, room->wall_time);
+    }
 
     sinew_buffer_add_text(out, ",\"actors\":{");
     for (size_t i = 0; i < stream->actor_count; i++) {
-        sinew_posed posed = posed_of(room, stream->actors[i].actor);
         open_member(out, i, stream->actors[i].actor->name);
-        sinew_selection_write_pose(stream->actors[i].bones, &posed, out);
-        write_numbers(out, ",\"placement\":{\"position\":", posed.placement->position, 3);
-        write_numbers(out, ",\"rotation\":", posed.placement->rotation, 4);
-        sinew_buffer_add_text(out, ",\"scale\":");
-        sinew_json_write_double(out, posed.placement->scale);
-        sinew_buffer_add_text(out, "}}");
+        if (of_joints)
+            sinew_joint_frame_write_robot(room, &stream->actors[i], out);
+        else
+            write_pose(room, &stream->actors[i], out);
+        sinew_buffer_add_text(out, "}");
     }
 
     sinew_buffer_add_text(out, "},\"targets\":{");
-    for (size_t i = 0; i < room->stage.targets.count; i++) {
+    for (size_t i = 0; !of_joints && i < room->stage.targets.count; i++) {
         const sinew_target *target = room->stage.targets.items[i];
         open_member(out, i, target->name);
-        write_numbers(out, "\"position\":", target->goal.position, 3);
-        write_numbers(out, ",\"rotation\":", target->goal.has_rotation ? target->goal.rotation : NULL, 4);
+        sinew_json_write_doubles(out, "\"position\":", target->goal.position, 3);
+        sinew_json_write_doubles(out, ",\"rotation\":", target->goal.has_rotation ? target->goal.rotation : NULL, 4);
         sinew_buffer_add_text(out, "}");
     }
     sinew_buffer_add_text(out, "}}");
@@ -112,6 +122,8 @@ void sinew_frame_encode(sinew_room *room, const sinew_stream *stream, sinew_buff
     sinew_buffer_clear(out);
     if (stream->format == SINEW_FORMAT_JSON)
         encode_json(room, stream, out);
+    else if (stream->format == SINEW_FORMAT_JOINTS)
+        sinew_joint_frame_encode(room, stream, out);
     else
         encode_binary(room, stream, out);
 }

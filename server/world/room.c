@@ -6,6 +6,7 @@
 #include "protocol/memory.h"
 #include "server/world/actor.h"
 #include "server/world/describe.h"
+#include "server/world/drive.h"
 #include "server/world/layer.h"
 #include "server/world/steering.h"
 #include "server/world/stream.h"
@@ -55,6 +56,7 @@ void sinew_stage_free(sinew_stage *stage) {
     sinew_script_free(&stage->script);
     sinew_scenery_free(&stage->scenery);
     sinew_list_free(&stage->actors);
+    sinew_list_free(&stage->robots);
     sinew_list_free(&stage->targets);
     sinew_map_free(&stage->actor_names);
     sinew_map_free(&stage->target_names);
@@ -121,7 +123,17 @@ static void finish_stepping(sinew_room *room) {
     answer(room, command);
 }
 
+/* The last tick has told their controllers that they are at rest. */
+static void remove_leaving_robots(sinew_room *room) {
+    for (size_t i = room->stage.robots.count; i-- > 0;) {
+        sinew_actor *actor = room->stage.robots.items[i];
+        if (actor->drive->leaving && sinew_drive_is_at_rest(actor->drive))
+            sinew_actor_remove(room, actor);
+    }
+}
+
 void sinew_room_tick(sinew_room *room, bool frames) {
+    remove_leaving_robots(room);
     room->tick++;
     sinew_timeline_advance(room);
     sinew_room_step(room);

@@ -100,6 +100,11 @@ static inline double sinew_room_time(const sinew_room *room) {
     return sinew_playhead_time(room->stage.playhead, room->rate);
 }
 
+/* The ticks that last at least that long. The slack keeps a whole number of them from rounding up to one more. */
+static inline uint64_t sinew_room_ticks(const sinew_room *room, double seconds) {
+    return (uint64_t)fmax(ceil(seconds * room->rate - 1e-6), 0);
+}
+
 /* Makes the scratch memory large enough for `rig`. */
 void sinew_scratch_reserve(sinew_scratch *scratch, const sinew_rig *rig);
 void sinew_scratch_free(sinew_scratch *scratch);

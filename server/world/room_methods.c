@@ -1,4 +1,5 @@
 #include "server/world/describe.h"
+#include "server/world/operator.h"
 #include "server/world/state.h"
 #include "server/world/stream.h"
 
@@ -80,14 +81,22 @@ static sinew_terrain_order saved_ground(const sinew_command *command) {
 }
 
 static bool restore(sinew_room *room, sinew_command *command, sinew_error *err) {
-    if (!sinew_state_restore(room, ((const restore_args *)command->args)->state, command, err))
+    if (!sinew_state_restore(room, ((const restore_args *)command->args)->state, command, room->manual, room->rate,
+                             err))
         return false;
     sinew_watch_room(room);
     return true;
 }
 
+typedef struct leave_args {
+    bool fleeting; /* it called over HTTP */
+} leave_args;
+
+static const sinew_param leave_params[] = {{SINEW_FIELD(leave_args, fleeting), SINEW_BOOL, SINEW_DEFAULTED}, {0}};
+
 static bool client_left(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
+    sinew_operator_left(room, command->caller, ((const leave_args *)command->args)->fleeting);
     sinew_members_leave(&room->watchers, command->caller);
     for (size_t i = room->streams.count; i-- > 0;)
         sinew_stream_leave(room, room->streams.items[i], command->caller);
@@ -100,7 +109,7 @@ static bool client_left(sinew_room *room, sinew_command *command, sinew_error *e
     }
     for (size_t i = room->stage.actors.count; i-- > 0;) {
         sinew_actor *actor = room->stage.actors.items[i];
-        if (actor->owner == command->caller)
+        if (actor->owner == command->caller && !(actor->drive && actor->drive->leaving))
             sinew_actor_remove(room, actor);
     }
     return true;
@@ -122,6 +131,6 @@ const sinew_room_method sinew_room_methods[] = {
      find_saved_rigs,
      saved_ground},
     {{"room.hash", "Hashes what room.save would give.", "`{hash}`"}, hash},
-    {{"client.leave", .effect = SINEW_EFFECT_TRANSIENT}, client_left, .internal = true},
+    {{"client.leave", .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(leave)}, client_left, .internal = true},
     {{0}},
 };

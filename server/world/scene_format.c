@@ -57,6 +57,7 @@ static const sinew_scene_part actor_parts[] = {
     {"steer", "actor.steer", SINEW_PART_CALL, false, "As for actor.steer."},
     {"layers", "actor.play", SINEW_PART_CALLS, false, "Each as for actor.play, on a layer of its own.", check_layer},
     {"bones", "bone.set", SINEW_PART_CALLS, false, "Each as for bone.set."},
+    {"joints", "joint.set", SINEW_PART_VALUE},
     {"morphs", "morph.set", SINEW_PART_VALUE},
     {"solvers", "solver.add", SINEW_PART_CALLS, true, "Each as for solver.add, in running order."},
     {0},

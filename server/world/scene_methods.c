@@ -43,7 +43,7 @@ static bool replace(sinew_room *room, sinew_command *command, sinew_error *err) 
     bool was_paused = room->stage.paused;
     double old_rate = room->rate;
     room->rate = args->rate;
-    if (!sinew_state_restore(room, args->state, command, err)) {
+    if (!sinew_state_restore(room, args->state, command, false, old_rate, err)) {
         room->rate = old_rate;
         return false;
     }

@@ -1,6 +1,7 @@
 #include "server/world/scenery.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/memory.h"
 
@@ -10,6 +11,15 @@ void sinew_scenery_set_terrain(sinew_scenery *scenery, sinew_terrain *terrain) {
     sinew_terrain *old = scenery->terrain;
     scenery->terrain = sinew_terrain_retain(terrain);
     sinew_terrain_release(old);
+
+    /* A plane has the same parameters in the ground as among colliders. */
+    scenery->has_floor = false;
+    for (int i = 0; terrain && i < terrain->shape_count && !scenery->has_floor; i++) {
+        const cJSON *shape = sinew_terrain_shape(terrain->json, i);
+        sinew_error checked_before;
+        scenery->has_floor = strcmp(sinew_json_get(shape, "type")->valuestring, "plane") == 0 &&
+                             sinew_collider_read(shape, sinew_any_params, &scenery->floor, &checked_before);
+    }
 }
 
 bool sinew_scenery_set_colliders(sinew_scenery *scenery, const cJSON *list, sinew_error *err) {

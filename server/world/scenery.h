@@ -1,4 +1,4 @@
-/* What stands in a room besides its actors: the ground, and colliders for springs. */
+/* What stands in a room besides its actors: the ground, and colliders for springs and arms. */
 #pragma once
 
 #include "server/geometry/collider.h"
@@ -14,6 +14,8 @@ typedef struct sinew_scenery {
     sinew_terrain *terrain; /* held, or NULL */
     sinew_collider *colliders;
     int collider_count;
+    bool has_floor; /* the ground's first plane, which arms keep above */
+    sinew_collider floor;
     cJSON *colliders_given; /* owned; NULL if there are none */
 } sinew_scenery;
 
@@ -26,10 +28,10 @@ extern const sinew_param sinew_collider_item;
             "What actors stand on: one shape, such as `{\"type\": \"plane\"}`, or a list.", \
             .schema = sinew_ground_schema                                                   \
     }
-#define SINEW_COLLIDERS_ROW(type)                                                                           \
-    {                                                                                                       \
-        SINEW_FIELD(type, colliders), SINEW_LIST, SINEW_OPTIONAL, "What springs keep out of, in the room.", \
-            .max = SINEW_MAX_ROOM_COLLIDERS, .inner = &sinew_collider_item                                  \
+#define SINEW_COLLIDERS_ROW(type)                                                                                    \
+    {                                                                                                                \
+        SINEW_FIELD(type, colliders), SINEW_LIST, SINEW_OPTIONAL, "What springs and arms keep out of, in the room.", \
+            .max = SINEW_MAX_ROOM_COLLIDERS, .inner = &sinew_collider_item                                           \
     }
 
 /* Holds `terrain`, which may be NULL. */

@@ -4,16 +4,20 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/world/arm_changes.h"
+#include "server/world/drive.h"
 #include "server/world/target.h"
 
 void sinew_solver_restart(sinew_solver *solver, const sinew_actor *actor) {
+    if (actor->drive)
+        return; /* an arm lives in the room's ticks, and not on its timeline */
     memset(solver->state, 0, (size_t)solver->state_size * sizeof *solver->state);
     if (solver->type->start)
         solver->type->start(solver->state, &actor->placement);
 }
 
 static bool bind_to_rig(sinew_solver *solver, const sinew_actor *actor, double dt, sinew_error *err) {
-    sinew_binding binding = {actor->pose.rig, dt, &solver->arena};
+    sinew_binding binding = {actor->pose.rig, dt, &solver->arena, solver->settings};
     if (!sinew_solver_params_read(solver->type, solver->settings, &binding, solver->params, &solver->refs, err))
         return false;
     solver->state_size = solver->type->bind(solver->params, &binding, err);
@@ -27,7 +31,7 @@ sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor,
     solver->name = sinew_copy_text(name);
     solver->settings = settings;
     solver->params = sinew_alloc(1, type->params_size);
-    if (!bind_to_rig(solver, actor, 1 / room->rate, err)) {
+    if (!sinew_arm_check_type(actor, type, err) || !bind_to_rig(solver, actor, 1 / room->rate, err)) {
         sinew_error_prefix(err, "%s solver \"%s\"", type->name, name);
         sinew_solver_free(solver);
         return NULL;
@@ -37,8 +41,15 @@ sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor,
     return solver;
 }
 
-static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver,
-                                    const sinew_ref *ref) {
+static sinew_goal place_at_tool(const sinew_actor *actor, const sinew_solver *solver) {
+    sinew_actor placed = *actor;
+    placed.shown = sinew_actor_model_placement(actor);
+    sinew_goal place = {.rotation = {0, 0, 0, 1}};
+    sinew_vec_store(sinew_part_tool(&(sinew_robot_part){&placed, .params = solver->params}).position, place.position);
+    return place;
+}
+
+static sinew_goal place_at_bone(const sinew_actor *actor, const sinew_solver *solver, const sinew_ref *ref) {
     const sinew_solver_type *type = solver->type;
     mat4 model;
     sinew_goal place = {.rotation = {0, 0, 0, 1}};
@@ -46,6 +57,12 @@ static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, 
     if (type->target_ahead)
         model[3][2] += type->target_ahead(solver->params);
     sinew_placement_to_room(&actor->placement, model[3], place.position);
+    return place;
+}
+
+static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver,
+                                    const sinew_ref *ref) {
+    sinew_goal place = actor->drive ? place_at_tool(actor, solver) : place_at_bone(actor, solver, ref);
     sinew_error checked_before;
     sinew_target *target = sinew_target_add(&room->stage, ref->name, &place, &checked_before);
     sinew_watch_target(room, target, SINEW_CHANGED);
@@ -86,13 +103,14 @@ static bool has_same_bones(const sinew_solver *a, const sinew_solver *b) {
     return same;
 }
 
-void sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before) {
+bool sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before) {
     const sinew_solver_type *type = solver->type;
     solver->weight = before->weight;
     bool fits = solver->state_size == before->state_size && has_same_bones(solver, before) &&
                 !(type->must_restart && type->must_restart(before->params, solver->params));
     if (fits)
         memcpy(solver->state, before->state, (size_t)solver->state_size * sizeof *solver->state);
+    return fits;
 }
 
 void sinew_solver_free(sinew_solver *solver) {

@@ -29,8 +29,9 @@ sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor,
 bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_stage *stage, sinew_room *room,
                           sinew_error *err);
 
-/* Takes over the weight of the solver that it replaces, and its state too if that still fits. */
-void sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before);
+/* Takes over the weight of the solver that it replaces, and its state too if that still fits. Returns whether it did.
+ */
+bool sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before);
 
 /* Makes it forget all that it remembers. */
 void sinew_solver_restart(sinew_solver *solver, const sinew_actor *actor);

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "server/world/arm_changes.h"
 #include "server/world/describe.h"
 
 typedef struct solver_args {
@@ -60,10 +61,12 @@ static cJSON *merge_settings(const sinew_solver_type *type, const cJSON *before,
 
 /* A solver that is ready to run, or NULL with nothing changed. */
 static sinew_solver *make_solver(sinew_room *room, const sinew_actor *actor, const sinew_solver_type *type,
-                                 const cJSON *before, const sinew_command *command, sinew_error *err) {
+                                 const sinew_solver *before, const sinew_command *command, sinew_error *err) {
     const char *name = ((const solver_args *)command->args)->solver;
-    sinew_solver *solver = sinew_solver_new(room, actor, name, type, merge_settings(type, before, command), err);
-    if (!solver || sinew_solver_connect(solver, actor, &room->stage, room, err))
+    cJSON *settings = merge_settings(type, before ? before->settings : NULL, command);
+    sinew_solver *solver = sinew_solver_new(room, actor, name, type, settings, err);
+    if (!solver || (sinew_arm_check(room, actor, solver, before, command, err) &&
+                    sinew_solver_connect(solver, actor, &room->stage, room, err)))
         return solver;
     sinew_solver_free(solver);
     return NULL;
@@ -91,6 +94,7 @@ static bool add_solver(sinew_room *room, sinew_command *command, sinew_error *er
         return false;
     sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
     sinew_list_insert(&actor->solvers, (size_t)place, solver);
+    sinew_arms_changed(room, actor, true);
     sinew_watch_actor(room, actor, SINEW_CHANGED);
     command->result = sinew_solver_describe(solver);
     return true;
@@ -108,16 +112,17 @@ static bool set_solver(sinew_room *room, sinew_command *command, sinew_error *er
     if (args->type && strcmp(args->type, before->type->name) != 0)
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "solver \"%s\" has the type %s; remove it to add one of type %s",
                           before->name, before->type->name, args->type);
-    sinew_solver *solver = make_solver(room, actor, before->type, before->settings, command, err);
+    sinew_solver *solver = make_solver(room, actor, before->type, before, command, err);
     if (!solver)
         return false;
 
-    sinew_solver_inherit(solver, before);
+    bool remembers = sinew_solver_inherit(solver, before);
     if (sinew_command_has(command, "weight"))
         sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
     sinew_list_remove_at(&actor->solvers, (size_t)index);
     sinew_list_insert(&actor->solvers, (size_t)(place > index ? place - 1 : place), solver);
     sinew_solver_free(before);
+    sinew_arms_changed(room, actor, !remembers);
     sinew_watch_actor(room, actor, SINEW_CHANGED);
     command->result = sinew_solver_describe(solver);
     return true;
@@ -129,8 +134,10 @@ static bool remove_solver(sinew_room *room, sinew_command *command, sinew_error 
     int index = find_solver(actor, args->solver, err);
     if (index < 0)
         return false;
+    sinew_arm_leaves(actor, index);
     sinew_solver_free(actor->solvers.items[index]);
     sinew_list_remove_at(&actor->solvers, (size_t)index);
+    sinew_arms_changed(room, actor, false);
     sinew_watch_actor(room, actor, SINEW_CHANGED);
     return true;
 }

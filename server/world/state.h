@@ -25,8 +25,10 @@ bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sin
 /* The ground that a saved state needs to have built. */
 sinew_terrain_order sinew_state_terrain_order(const cJSON *state);
 
-/* All or nothing. The ground is the command's `terrain`. Actors that were owned become the caller's. */
-bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, sinew_error *err);
+/* All or nothing. The ground is the command's `terrain`. Actors that were owned become the caller's. `exact` and
+ * `old_rate` are as for sinew_drives_hand_over. */
+bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, bool exact,
+                         double old_rate, sinew_error *err);
 
 /* Another room in the same state, in which nothing is owned. */
 sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err);

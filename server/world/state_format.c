@@ -76,6 +76,7 @@ const sinew_param sinew_saved_actor_params[] = {
     {FIELD(held_bones), SINEW_LIST, .max = SINEW_MAX_BONES, .inner = &sinew_any_item},
     {FIELD(morphs), SINEW_MAP, .inner = &sinew_morph_weight_param},
     {FIELD(solvers), SINEW_LIST, .max = SINEW_MAX_SOLVERS, .inner = &sinew_any_item},
+    {FIELD(robot), SINEW_JSON, SINEW_OPTIONAL},
     {0},
 };
 #undef FIELD
@@ -133,6 +134,20 @@ cJSON *sinew_saved_record(const sinew_param *table, const void *values) {
     cJSON *json = cJSON_CreateObject();
     sinew_params_write(table, values, json);
     return json;
+}
+
+bool sinew_saved_check_length(const cJSON *numbers, int count, sinew_error *err) {
+    int given = cJSON_GetArraySize(numbers);
+    return given == count ||
+           sinew_fail(err, SINEW_ERROR_BAD_FILE, "\"%s\" has %d numbers, not %d", numbers->string, given, count);
+}
+
+bool sinew_saved_doubles(const cJSON *numbers, double *out, int count, sinew_error *err) {
+    if (!sinew_saved_check_length(numbers, count, err))
+        return false;
+    for (const cJSON *item = numbers->child; item; item = item->next)
+        *out++ = item->valuedouble;
+    return true;
 }
 
 bool sinew_saved_each(const cJSON *list, sinew_record_reader read, void *user, sinew_error *err) {

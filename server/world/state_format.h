@@ -44,6 +44,7 @@ typedef struct sinew_saved_actor {
     const cJSON *held_bones;
     const cJSON *morphs;
     const cJSON *solvers;
+    const cJSON *robot;
 } sinew_saved_actor;
 
 typedef struct sinew_saved_solver {
@@ -86,6 +87,10 @@ extern const sinew_param sinew_saved_place_params[];
 
 /* Writes a record's plain fields. Its lists are left NULL, and added to the result, to save copying them. */
 cJSON *sinew_saved_record(const sinew_param *table, const void *values);
+
+/* Both fail unless a list has `count` numbers. The second reads them. */
+bool sinew_saved_check_length(const cJSON *numbers, int count, sinew_error *err);
+bool sinew_saved_doubles(const cJSON *numbers, double *out, int count, sinew_error *err);
 
 typedef bool (*sinew_record_reader)(void *user, const cJSON *record, sinew_error *err);
 

@@ -1,3 +1,4 @@
+#include "server/world/drive_state.h"
 #include "server/world/layer.h"
 #include "server/world/solver.h"
 #include "server/world/state_format.h"
@@ -10,14 +11,8 @@ typedef struct actor_reader {
     sinew_actor *actor;
 } actor_reader;
 
-static bool check_length(const cJSON *numbers, int wanted, sinew_error *err) {
-    int count = cJSON_GetArraySize(numbers);
-    return count == wanted ||
-           sinew_fail(err, SINEW_ERROR_BAD_FILE, "\"%s\" has %d numbers, not %d", numbers->string, count, wanted);
-}
-
 static bool read_pose(sinew_pose *pose, const cJSON *numbers, sinew_error *err) {
-    if (!check_length(numbers, 10 * pose->rig->bone_count + pose->rig->morph_count, err))
+    if (!sinew_saved_check_length(numbers, 10 * pose->rig->bone_count + pose->rig->morph_count, err))
         return false;
     const cJSON *number = numbers->child;
     for (int bone = 0; bone < pose->rig->bone_count; bone++) {
@@ -42,15 +37,6 @@ static bool read_hold(void *user, const cJSON *json, sinew_error *err) {
            sinew_actor_hold(((actor_reader *)user)->actor, &args, json, err);
 }
 
-static bool read_solver_state(sinew_solver *solver, const cJSON *numbers, sinew_error *err) {
-    if (!check_length(numbers, solver->state_size, err))
-        return false;
-    double *next = solver->state;
-    for (const cJSON *number = numbers->child; number; number = number->next)
-        *next++ = number->valuedouble;
-    return true;
-}
-
 static bool read_solver(void *user, const cJSON *json, sinew_error *err) {
     actor_reader *r = user;
     sinew_saved_solver saved;
@@ -67,7 +53,7 @@ static bool read_solver(void *user, const cJSON *json, sinew_error *err) {
     sinew_list_add(&r->actor->solvers, solver);
     solver->weight = saved.weight;
     return sinew_solver_connect(solver, r->actor, r->stage, NULL, err) &&
-           (!saved.state || read_solver_state(solver, saved.state, err));
+           (!saved.state || sinew_saved_doubles(saved.state, solver->state, solver->state_size, err));
 }
 
 static bool read_steering(const actor_reader *r, const sinew_saved_actor *saved, sinew_error *err) {
@@ -98,7 +84,8 @@ sinew_actor *sinew_actor_read(const sinew_room *room, sinew_stage *stage, const 
     if ((!saved.pose || read_pose(&actor->pose, saved.pose, err)) &&
         sinew_saved_each(saved.layers, read_layer, &r, err) && sinew_saved_each(saved.held_bones, read_hold, &r, err) &&
         read_steering(&r, &saved, err) && sinew_morphs_hold(&actor->morphs, use->rig, saved.morphs, err) &&
-        sinew_saved_each(saved.solvers, read_solver, &r, err))
+        sinew_saved_each(saved.solvers, read_solver, &r, err) &&
+        (!actor->drive || sinew_drive_read(actor, saved.robot, err)))
         return actor;
     sinew_actor_free(actor);
     return NULL;

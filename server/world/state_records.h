@@ -4,8 +4,8 @@
 #include "server/world/actor.h"
 #include "server/world/target.h"
 
-/* Motion is the last pose, and what the solvers and the steering remember. The caller frees both results with
- * cJSON_Delete. */
+/* Motion is the last pose, a robot's joints, and what the solvers and the steering remember. The caller frees both
+ * results with cJSON_Delete. */
 cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion);
 cJSON *sinew_target_save(const sinew_target *target);
 

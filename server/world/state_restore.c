@@ -1,6 +1,7 @@
 /* A state is read into a new stage, which replaces the room's only once all of it has been read. */
 #include <string.h>
 
+#include "server/world/drive_state.h"
 #include "server/world/state.h"
 #include "server/world/state_format.h"
 #include "server/world/state_records.h"
@@ -166,11 +167,16 @@ static bool read_stage(restorer *r, const cJSON *state, sinew_error *err) {
            sinew_saved_each(saved.actors, read_attachment, r, err);
 }
 
-bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, sinew_error *err) {
+bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, bool exact,
+                         double old_rate, sinew_error *err) {
     restorer r = {room, command};
     if (!read_stage(&r, state, err)) {
         sinew_stage_free(&r.stage);
         return refuse_state(err);
+    }
+    if (!sinew_drives_hand_over(room, &r.stage, exact, old_rate, err)) {
+        sinew_stage_free(&r.stage);
+        return false;
     }
     sinew_stage_free(&room->stage);
     room->stage = r.stage;
@@ -197,7 +203,7 @@ sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err) {
     }
     sinew_room *copy = sinew_room_new(room->name, room->rate, room->manual);
     cJSON *state = sinew_state_save_brief(room);
-    bool copied = sinew_state_restore(copy, state, &lender, err);
+    bool copied = sinew_state_restore(copy, state, &lender, true, copy->rate, err);
     cJSON_Delete(state);
     sinew_list_free(&lender.rigs);
     if (copied)

@@ -1,4 +1,5 @@
 #include "server/world/describe.h"
+#include "server/world/drive_state.h"
 #include "server/world/layer.h"
 #include "server/world/state.h"
 #include "server/world/state_format.h"
@@ -60,6 +61,8 @@ cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
     cJSON *solvers = cJSON_AddArrayToObject(json, "solvers");
     for (size_t i = 0; i < actor->solvers.count; i++)
         save_solver(actor->solvers.items[i], with_motion, solvers);
+    if (with_motion && actor->drive)
+        cJSON_AddItemToObject(json, "robot", sinew_drive_save(actor->drive));
     return json;
 }
 

@@ -5,6 +5,7 @@
 #include "protocol/memory.h"
 #include "protocol/rpc.h"
 #include "server/world/describe.h"
+#include "server/world/joint_stream.h"
 
 /* More frames than this in flight at once is a burst, whose memory is not worth keeping. */
 static const size_t most_kept_frames = 8;
@@ -15,6 +16,8 @@ static void forget_layout(sinew_stream *stream) {
         free(stream->selections.items[i]);
     }
     sinew_list_free(&stream->selections);
+    for (size_t i = 0; i < stream->actor_count; i++)
+        free(stream->actors[i].joints);
     free(stream->actors);
     stream->actors = NULL;
     stream->actor_count = 0;
@@ -47,6 +50,14 @@ static size_t skeleton_of(sinew_stream *stream, const sinew_rig *rig, cJSON *ske
     return stream->selections.count - 1;
 }
 
+static void lay_out_bones(sinew_stream *stream, sinew_stream_actor *item, cJSON *skeletons, cJSON *description) {
+    size_t skeleton = skeleton_of(stream, item->actor->pose.rig, skeletons);
+    item->bones = stream->selections.items[skeleton];
+    stream->bone_count += (size_t)item->bones->count;
+    stream->morph_count += (size_t)item->bones->rig->morph_count;
+    cJSON_AddNumberToObject(description, "skeleton", (double)skeleton);
+}
+
 static void lay_out_actors(const sinew_stage *stage, sinew_stream *stream, cJSON *layout) {
     cJSON *names = sinew_json_get(stream->request, "actors");
     sinew_map wanted = {0};
@@ -58,18 +69,17 @@ static void lay_out_actors(const sinew_stage *stage, sinew_stream *stream, cJSON
     stream->actors = sinew_alloc(stage->actors.count, sizeof *stream->actors);
     for (size_t i = 0; i < stage->actors.count; i++) {
         const sinew_actor *actor = stage->actors.items[i];
-        if (names && !sinew_map_get(&wanted, actor->name))
+        if ((names && !sinew_map_get(&wanted, actor->name)) || (stream->space == SINEW_SPACE_JOINT && !actor->drive))
             continue;
-        size_t skeleton = skeleton_of(stream, actor->pose.rig, skeletons);
-        const sinew_selection *bones = stream->selections.items[skeleton];
-        stream->actors[stream->actor_count++] = (sinew_stream_actor){actor, bones};
-        stream->bone_count += (size_t)bones->count;
-        stream->morph_count += (size_t)bones->rig->morph_count;
-
+        sinew_stream_actor *item = &stream->actors[stream->actor_count++];
+        item->actor = actor;
         cJSON *json = cJSON_CreateObject();
         cJSON_AddStringToObject(json, "actor", actor->name);
-        cJSON_AddNumberToObject(json, "skeleton", (double)skeleton);
         cJSON_AddItemToArray(actors, json);
+        if (stream->space == SINEW_SPACE_JOINT)
+            sinew_joint_stream_lay_out(stream, item, json);
+        else
+            lay_out_bones(stream, item, skeletons, json);
     }
     sinew_map_free(&wanted);
 }
@@ -85,7 +95,7 @@ static cJSON *lay_out(const sinew_room *room, sinew_stream *stream) {
     cJSON_AddNumberToObject(layout, "rate", stream->rate);
     lay_out_actors(&room->stage, stream, layout);
     cJSON *targets = cJSON_AddArrayToObject(layout, "targets");
-    for (size_t i = 0; i < room->stage.targets.count; i++)
+    for (size_t i = 0; stream->space != SINEW_SPACE_JOINT && i < room->stage.targets.count; i++)
         cJSON_AddItemToArray(targets, cJSON_CreateString(((const sinew_target *)room->stage.targets.items[i])->name));
     return layout;
 }

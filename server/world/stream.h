@@ -5,10 +5,14 @@
 #include "server/world/actor.h"
 #include "server/world/selection.h"
 
+typedef struct sinew_stream_joint sinew_stream_joint;
+
 /* One actor of a stream's layout. */
 typedef struct sinew_stream_actor {
     const sinew_actor *actor;
-    const sinew_selection *bones;
+    const sinew_selection *bones; /* NULL in joint space */
+    sinew_stream_joint *joints;   /* owned; NULL in any other */
+    int joint_count;
 } sinew_stream_actor;
 
 typedef struct sinew_stream {
@@ -16,7 +20,7 @@ typedef struct sinew_stream {
     sinew_format format;
     sinew_space space;
     double rate;
-    cJSON *request; /* all that makes it the same as another: the above, and any `actors` and `bones` */
+    cJSON *request; /* all that makes it the same as another: the above, and what it chose */
 
     /* The layout. It points into the room, and is only good while `room_revision` is the room's. */
     uint32_t room_revision;
@@ -52,3 +56,9 @@ bool sinew_stream_leave(sinew_room *room, sinew_stream *stream, uint64_t client)
 
 /* Writes one frame over `out`. The layout must be up to date. */
 void sinew_frame_encode(sinew_room *room, const sinew_stream *stream, sinew_buffer *out);
+
+/* The header of a binary frame of `length` bytes, with no targets. */
+sinew_frame_header sinew_frame_header_of(const sinew_room *room, const sinew_stream *stream, size_t length);
+
+/* As of the last tick. It borrows the room's scratch memory. */
+sinew_posed sinew_actor_posed(sinew_room *room, const sinew_actor *actor);

@@ -1,5 +1,5 @@
 #include "protocol/memory.h"
-#include "server/world/stream.h"
+#include "server/world/joint_stream.h"
 
 typedef struct open_args {
     int format;
@@ -7,23 +7,30 @@ typedef struct open_args {
     double rate;
     const cJSON *actors;
     const cJSON *bones;
+    const cJSON *joints;
+    const cJSON *units;
     int window;
 } open_args;
 
-static const sinew_param actor_item = {.type = SINEW_NAME};
+static const sinew_param name_item = {.type = SINEW_NAME};
 static const sinew_param bone_item = {.type = SINEW_BONE};
 
 #define FIELD(name) SINEW_FIELD(open_args, name)
 static const sinew_param open_params[] = {
-    {FIELD(format), SINEW_CHOICE, SINEW_DEFAULTED, "How bones are encoded.", .choices = sinew_format_names},
-    {FIELD(space), SINEW_CHOICE, SINEW_DEFAULTED, "The space of the bones.", .fallback = SINEW_SPACE_WORLD,
-     .choices = sinew_space_names},
+    {FIELD(format), SINEW_CHOICE, SINEW_DEFAULTED,
+     "How bones are encoded. Joint space has `joints`, its default, and `json`.", .choices = sinew_format_names},
+    {FIELD(space), SINEW_CHOICE, SINEW_DEFAULTED, "The space of the bones, or `joint` for robots' joints.",
+     .fallback = SINEW_SPACE_WORLD, .choices = sinew_space_names},
     {FIELD(rate), SINEW_NUMBER, SINEW_OPTIONAL, "Frames a second. By default, and at most, the room's rate.", "Hz",
      .min = 0.001, .max = 1000},
     {FIELD(actors), SINEW_LIST, SINEW_OPTIONAL, "Only these actors. By default all, as they come and go.",
-     .max = SINEW_MAX_ACTORS, .inner = &actor_item},
+     .max = SINEW_MAX_ACTORS, .inner = &name_item},
     {FIELD(bones), SINEW_LIST, SINEW_OPTIONAL, "Only these bones, of the actors that have them, in the rig's order.",
      .max = SINEW_MAX_BONES, .inner = &bone_item},
+    {FIELD(joints), SINEW_LIST, SINEW_OPTIONAL, "In joint space: only these joints, in this order.",
+     .max = SINEW_MAX_BONES, .inner = &name_item},
+    {FIELD(units), SINEW_MAP, SINEW_OPTIONAL, "In joint space: by joint, the units that hardware counts in.",
+     .inner = &sinew_joint_units_item},
     {FIELD(window), SINEW_INT, SINEW_DEFAULTED, "Unacknowledged frames allowed. 0 needs no acknowledgements.",
      .max = SINEW_MAX_WINDOW},
     {0},
@@ -60,8 +67,20 @@ static bool check_names(const sinew_stage *stage, const open_args *args, sinew_e
     bool known = find_rigs(stage, args->actors, &rigs, err);
     for (const cJSON *bone = args->bones ? args->bones->child : NULL; known && bone; bone = bone->next)
         known = some_rig_has(&rigs, bone, err);
+    known = known && sinew_joint_stream_check(&rigs, args->joints, args->units, err);
     sinew_list_free(&rigs);
     return known;
+}
+
+/* In joint space, the default format stands for the binary one that it has. */
+static bool check_space(open_args *args, sinew_error *err) {
+    if (args->space != SINEW_SPACE_JOINT)
+        return (args->format != SINEW_FORMAT_JOINTS && !args->joints && !args->units) ||
+               sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "\"joints\" and \"units\" need \"space\": \"joint\"");
+    if (args->format == SINEW_FORMAT_MATRICES)
+        args->format = SINEW_FORMAT_JOINTS;
+    return ((args->format == SINEW_FORMAT_JOINTS || args->format == SINEW_FORMAT_JSON) && !args->bones) ||
+           sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "joint space has no \"bones\", and its formats are joints and json");
 }
 
 static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_error *err) {
@@ -92,7 +111,8 @@ static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_
 static bool open_stream(sinew_room *room, sinew_command *command, sinew_error *err) {
     open_args *args = command->args;
     args->rate = sinew_command_has(command, "rate") ? fmin(args->rate, room->rate) : room->rate;
-    sinew_stream *stream = check_names(&room->stage, args, err) ? find_or_add(room, args, err) : NULL;
+    sinew_stream *stream =
+        check_space(args, err) && check_names(&room->stage, args, err) ? find_or_add(room, args, err) : NULL;
     if (!stream)
         return false;
     sinew_members_join(&stream->members, command);
@@ -100,6 +120,7 @@ static bool open_stream(sinew_room *room, sinew_command *command, sinew_error *e
 
     sinew_membership *membership = &command->membership;
     membership->binary = stream->format != SINEW_FORMAT_JSON;
+    membership->urgent = stream->space == SINEW_SPACE_JOINT;
     membership->window = args->window;
     membership->greeting = sinew_blob_retain(stream->layout);
     membership->stream = cJSON_CreateObject();

@@ -47,6 +47,20 @@ sinew_target *sinew_target_find(const sinew_stage *stage, const char *name, sine
     return target;
 }
 
+sinew_target *sinew_target_find_to_change(const sinew_room *room, const sinew_command *command, sinew_error *err) {
+    sinew_target *target = sinew_target_find(&room->stage, sinew_json_get(command->params, "target")->valuestring, err);
+    if (!target || target->holder == 0 || target->holder == command->caller)
+        return target;
+    sinew_error_set(err, SINEW_ERROR_CLAIMED, "target \"%s\" is claimed by client %llu", target->name,
+                    (unsigned long long)target->holder);
+    return NULL;
+}
+
+void sinew_target_note_update(const sinew_room *room, sinew_target *target, const sinew_command *command) {
+    target->expires = room->tick + target->ttl;
+    target->by_hand = command->caller != SINEW_SCENE_CALLER;
+}
+
 sinew_target *sinew_target_named_by(const sinew_stage *stage, const sinew_room_method *method, const cJSON *params) {
     if (sinew_params_find(method->spec.params, "actor"))
         return NULL;

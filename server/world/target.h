@@ -2,7 +2,17 @@
 #pragma once
 
 #include "server/world/anchor.h"
+#include "server/world/send_time.h"
 #include "server/world/tween.h"
+
+/* A hand that is tied to a target, by the parameters of target.clutch. */
+typedef struct sinew_clutch {
+    uint64_t caller; /* 0 while none is */
+    double scale, heading;
+    int up;
+    bool turns;              /* the hand has a rotation */
+    sinew_rigid hand, place; /* as they were when they were tied */
+} sinew_clutch;
 
 struct sinew_target {
     sinew_goal goal;  /* in the room, as of the last tick; this is what solvers read */
@@ -14,6 +24,8 @@ struct sinew_target {
     uint64_t holder;  /* the client that has claimed it, or 0 */
     uint64_t ttl;     /* ticks that a claim outlasts its last update; 0 for no end */
     uint64_t expires; /* a tick */
+    sinew_send_time last_set;
+    sinew_clutch clutch;
 
     char *name;
     int users; /* solvers that follow it */
@@ -31,6 +43,12 @@ void sinew_target_free(sinew_target *target);
 void sinew_target_remove(sinew_room *room, sinew_target *target);
 
 sinew_target *sinew_target_find(const sinew_stage *stage, const char *name, sinew_error *err);
+
+/* The one that a command names, unless another client has claimed it. */
+sinew_target *sinew_target_find_to_change(const sinew_room *room, const sinew_command *command, sinew_error *err);
+
+/* After a command has moved it: renews its claim. */
+void sinew_target_note_update(const sinew_room *room, sinew_target *target, const sinew_command *command);
 
 /* The target that a call of one of the target methods is about, or NULL. */
 sinew_target *sinew_target_named_by(const sinew_stage *stage, const sinew_room_method *method, const cJSON *params);

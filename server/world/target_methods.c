@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "server/world/describe.h"
+#include "server/world/operator.h"
 
 typedef struct target_args {
     const char *target;
@@ -8,20 +9,30 @@ typedef struct target_args {
     double rotation[4];
     sinew_anchor_args frame;
     double ttl;
+    double sent;
+    bool unattended;
 } target_args;
 
-typedef target_args place_args, claim_args, named_args;
+typedef target_args place_args, set_args, claim_args, named_args;
 
 #define FIELD(name) SINEW_FIELD(target_args, name)
 #define TARGET_ROW \
     { FIELD(target), SINEW_NAME, SINEW_REQUIRED, "The target." }
-static const sinew_param place_params[] = {
-    TARGET_ROW,
-    {FIELD(position), SINEW_VEC3, SINEW_OPTIONAL, "In `frame`.", "m"},
-    {FIELD(rotation), SINEW_QUAT, SINEW_OPTIONAL, "In `frame`. null takes it away."},
-    {FIELD(frame), SINEW_OBJECT, SINEW_OPTIONAL,
-     "By default the room. The target then follows this bone's last tick, without its scale.",
-     .inner = sinew_anchor_params},
+// clang-format off
+#define PLACE_ROWS \
+    TARGET_ROW, \
+    {FIELD(position), SINEW_VEC3, SINEW_OPTIONAL, "In `frame`.", "m"}, \
+    {FIELD(rotation), SINEW_QUAT, SINEW_OPTIONAL, "In `frame`. null takes it away."}, \
+    {FIELD(frame), SINEW_OBJECT, SINEW_OPTIONAL, \
+     "By default the room. The target then follows this bone's last tick, without its scale.", \
+     .inner = sinew_anchor_params}
+// clang-format on
+static const sinew_param place_params[] = {PLACE_ROWS, {0}};
+static const sinew_param set_params[] = {
+    PLACE_ROWS,
+    SINEW_SENT_ROW(target_args),
+    {FIELD(unattended), SINEW_BOOL, SINEW_DEFAULTED,
+     "A robot's arm goes all the way, with no further update, even if the caller leaves."},
     {0},
 };
 static const sinew_param claim_params[] = {
@@ -31,18 +42,9 @@ static const sinew_param claim_params[] = {
     {0},
 };
 static const sinew_param named_params[] = {TARGET_ROW, {0}};
+#undef PLACE_ROWS
 #undef TARGET_ROW
 #undef FIELD
-
-/* Fails if another client has claimed it. */
-static sinew_target *find_to_change(const sinew_room *room, const sinew_command *command, sinew_error *err) {
-    sinew_target *target = sinew_target_find(&room->stage, sinew_json_get(command->params, "target")->valuestring, err);
-    if (!target || target->holder == 0 || target->holder == command->caller)
-        return target;
-    sinew_error_set(err, SINEW_ERROR_CLAIMED, "target \"%s\" is claimed by client %llu", target->name,
-                    (unsigned long long)target->holder);
-    return NULL;
-}
 
 static void take_place(sinew_target *target, const sinew_command *command) {
     const target_args *args = command->args;
@@ -71,29 +73,28 @@ static bool add_target(sinew_room *room, sinew_command *command, sinew_error *er
     return true;
 }
 
-static void note_update(const sinew_room *room, sinew_target *target, const sinew_command *command) {
-    target->expires = room->tick + target->ttl;
-    target->by_hand = command->caller != SINEW_SCENE_CALLER;
-}
-
 static bool set_target(sinew_room *room, sinew_command *command, sinew_error *err) {
-    sinew_target *target = find_to_change(room, command, err);
+    const target_args *args = command->args;
+    sinew_target *target = sinew_target_find_to_change(room, command, err);
     sinew_anchor frame;
-    if (!target || !sinew_anchor_resolve(&room->stage, ((const target_args *)command->args)->frame, &frame, err))
+    if (!target || !sinew_anchor_resolve(&room->stage, args->frame, &frame, err) ||
+        !sinew_operator_check_target(room, target, command, args->unattended, err))
         return false;
     bool tweened = target->tweens.count > 0;
     bool reframed = sinew_target_reframe(room, target, frame);
     sinew_tweens_clear(&target->tweens);
     take_place(target, command);
-    note_update(room, target, command);
+    target->clutch.caller = 0;
+    sinew_operator_drive(room, target, command, args->unattended);
+    sinew_target_note_update(room, target, command);
     sinew_watch_target(room, target, reframed || tweened ? SINEW_CHANGED : SINEW_MOVED);
     return true;
 }
 
 static bool tween_target(sinew_room *room, sinew_command *command, sinew_error *err) {
     sinew_tween_args *args = command->args;
-    sinew_target *target = find_to_change(room, command, err);
-    if (!target)
+    sinew_target *target = sinew_target_find_to_change(room, command, err);
+    if (!target || !sinew_operator_check_target(room, target, command, false, err))
         return false;
     if (!sinew_command_has(command, "start"))
         args->start = sinew_room_time(room);
@@ -106,17 +107,21 @@ static bool tween_target(sinew_room *room, sinew_command *command, sinew_error *
     if (!tween)
         return false;
     sinew_tweens_add(&target->tweens, tween);
-    note_update(room, target, command);
+    target->clutch.caller = 0;
+    sinew_operator_drive(room, target, command, true);
+    sinew_target_note_update(room, target, command);
     sinew_watch_target(room, target, SINEW_CHANGED);
     return true;
 }
 
 static bool claim_target(sinew_room *room, sinew_command *command, sinew_error *err) {
-    sinew_target *target = find_to_change(room, command, err);
+    sinew_target *target = sinew_target_find_to_change(room, command, err);
     if (!target)
         return false;
-    /* The slack keeps a whole number of ticks from rounding up to one more. */
-    target->ttl = (uint64_t)fmax(ceil(((const target_args *)command->args)->ttl * room->rate - 1e-6), 0);
+    double ttl = ((const target_args *)command->args)->ttl;
+    /* An arm stays its operator's for as long as it follows them. */
+    sinew_robot_part arm = sinew_part_following(&room->stage, target);
+    target->ttl = sinew_room_ticks(room, arm.actor && ttl > 0 ? fmax(ttl, arm.params->timeout) : ttl);
     target->expires = room->tick + target->ttl;
     if (target->holder == 0) {
         target->holder = command->caller;
@@ -126,8 +131,11 @@ static bool claim_target(sinew_room *room, sinew_command *command, sinew_error *
 }
 
 static bool release_target(sinew_room *room, sinew_command *command, sinew_error *err) {
-    sinew_target *target = find_to_change(room, command, err);
+    sinew_target *target = sinew_target_find_to_change(room, command, err);
     if (target && target->holder != 0) {
+        sinew_robot_part arm = sinew_part_following(&room->stage, target);
+        if (arm.actor)
+            sinew_operator_let_go(&arm, SINEW_REASON_RELEASED);
         target->holder = 0;
         sinew_watch_target(room, target, SINEW_CHANGED);
     }
@@ -149,7 +157,7 @@ static bool check_unused(const sinew_stage *stage, const sinew_target *target, s
 }
 
 static bool remove_target(sinew_room *room, sinew_command *command, sinew_error *err) {
-    sinew_target *target = find_to_change(room, command, err);
+    sinew_target *target = sinew_target_find_to_change(room, command, err);
     if (!target || !check_unused(&room->stage, target, err))
         return false;
     sinew_target_remove(room, target);
@@ -171,7 +179,7 @@ static bool list_targets(sinew_room *room, sinew_command *command, sinew_error *
 
 const sinew_room_method sinew_target_methods[] = {
     {{"target.set", "Moves a target, and ends its tweens. What is not given stays where it is in the room.",
-      .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(place)},
+      .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(set)},
      set_target},
     {{"target.tween", "Moves a target along the timeline, from one place to another or through keys.",
       .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(sinew_tween)},

@@ -1,5 +1,6 @@
 #include "server/world/timeline.h"
 
+#include "server/world/interlock.h"
 #include "server/world/layer.h"
 #include "server/world/solver.h"
 #include "server/world/steering.h"
@@ -56,6 +57,7 @@ void sinew_timeline_advance(sinew_room *room) {
         sinew_clips_end_round(room);
         sinew_script_rewind(room);
         sinew_clips_carry_over(room);
+        sinew_arms_start_round(room);
         for_each_solver(room, forget_late_fade);
         double wrapped = fmax(fmod(time + SINEW_TIME_SLACK, stage->loop) - SINEW_TIME_SLACK, 0);
         sinew_steering_carry_over(room, time - wrapped);

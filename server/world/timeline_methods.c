@@ -56,8 +56,21 @@ static const sinew_param seek_params[] = {
 /* Steps of one actor. A seek is not interrupted, so it holds up the other rooms of its thread. */
 static const double most_preroll_work = 1e6;
 
+static bool check_no_arm(const sinew_room *room, sinew_error *err) {
+    for (size_t i = 0; i < room->stage.robots.count; i++) {
+        const sinew_actor *actor = room->stage.robots.items[i];
+        if (actor->solvers.count > 0)
+            return sinew_fail(err, SINEW_ERROR_BAD_STATE,
+                              "room \"%s\" cannot seek: robot \"%s\" has an arm, which cannot jump in time", room->name,
+                              actor->name);
+    }
+    return true;
+}
+
 static bool seek(sinew_room *room, sinew_command *command, sinew_error *err) {
     const seek_args *args = command->args;
+    if (!check_no_arm(room, err))
+        return false;
     double steps = fmin(args->preroll, args->time) * room->rate;
     if (steps * (double)room->stage.actors.count > most_preroll_work)
         return sinew_fail(err, SINEW_ERROR_LIMIT, "parameter \"preroll\": with %zu actors at %g Hz it may be %.3g s",
@@ -117,8 +130,8 @@ const sinew_room_method sinew_timeline_methods[] = {
     {{"room.step", "Advances a manual room, and answers after the last tick's frames.", "`{tick, time}`",
       .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(step)},
      step},
-    {{"room.pause", "Stops the timeline. Ticks go on, and solvers still follow their targets.", "`{tick, time}`",
-      .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT},
+    {{"room.pause", "Stops the timeline. Ticks go on, and solvers still follow their targets, but robots brake.",
+      "`{tick, time}`", .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT},
      pause_room},
     {{"room.resume", "Starts the timeline again.", "`{tick, time}`", .role = SINEW_ROLE_CONTROL,
       .effect = SINEW_EFFECT_TRANSIENT},

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/world/arm_changes.h"
+#include "server/world/drive.h"
 #include "server/world/solver.h"
 #include "server/world/state_records.h"
 #include "server/world/steering.h"
@@ -32,6 +34,7 @@ static sinew_actor with_settings(const sinew_actor *actor, const sinew_actor *se
     sinew_actor mixed = *settings;
     mixed.name = actor->name;
     mixed.pose = actor->pose;
+    mixed.drive = actor->drive;
     mixed.props = actor->props;
     mixed.attachment = actor->attachment;
     mixed.placement = actor->placement;
@@ -96,6 +99,7 @@ static void put_actor_back(sinew_room *room, const errand *task) {
     sinew_actor *draft = readable ? sinew_actor_read(room, &room->stage, task->record, rig, 0, &left_alone) : NULL;
     if (draft && actor) {
         take_over(actor, draft);
+        sinew_arms_changed(room, actor, false);
     } else if (draft && sinew_actor_enter(&room->stage, draft, &left_alone)) {
         move_to(&room->stage.actors, draft, (size_t)note->index);
         sinew_scratch_reserve(&room->scratch, rig->rig);
@@ -137,7 +141,9 @@ static void put_target_back(sinew_room *room, const errand *task) {
 static bool is_spared(const sinew_room *room, const sinew_undo_note *note) {
     const sinew_actor *actor = actor_of(room, note);
     const sinew_target *target = target_of(room, note);
-    return sinew_undo_is_outdated(room, note) || (actor && actor->owner != 0) ||
+    bool would_vanish =
+        actor && actor->drive && !sinew_drive_is_at_rest(actor->drive) && (!note->before || note->removed);
+    return sinew_undo_is_outdated(room, note) || would_vanish || (actor && actor->owner != 0) ||
            (target && (target->holder != 0 || target->by_hand));
 }
 

@@ -67,6 +67,8 @@ test("every method that is listed exists, takes its own defaults, and misses wha
 test("a solver that is given no more than it requires has the defaults that are listed", async (t) => {
   const [room, { "x-solvers": types }] = await discover(t);
   await addPerformer(room, "a");
+  await room.client.call("rig.load", { rig: "arm", path: "builtin:arm" });
+  await room.call("actor.add", { actor: "robot", rig: "arm" });
   const least = {
     two_bone: { tip: "leftFoot", target: "t" },
     ccd: { root: "spine", tip: "head", target: "t" },
@@ -78,12 +80,13 @@ test("a solver that is given no more than it requires has the defaults that are 
     lean: {},
     look_at: { target: "t" },
     foot_placement: {},
+    arm: { actor: "robot", tip: "tool", target: "hand" },
   };
   assert.deepEqual(Object.keys(least), Object.keys(types));
   for (const [type, params] of Object.entries(least)) {
     const defaults = defaultsOf(Object.entries(types[type].properties));
     const added = await room.call("solver.add", { actor: "a", solver: type, type, ...params });
     assert.deepEqual({ ...added, ...defaults }, added);
-    assert.deepEqual(await room.call("solver.set", { actor: "a", solver: type, ...defaults }), added);
+    assert.deepEqual(await room.call("solver.set", { actor: params.actor ?? "a", solver: type, ...defaults }), added);
   }
 });

@@ -68,6 +68,7 @@ test("an export loads back to the same room, and exports the same again", async 
     const scene = await room.call("room.export");
     await copy.call("room.load", { scene });
     assert.equal(JSON.stringify(await copy.call("room.export")), JSON.stringify(scene), what);
+    if (load.path === "builtin:arm") continue; // it refuses a seek
     const time = 4 * random();
     assert.deepEqual(await shownAt(copy, time, 0.5), await shownAt(room, time, 0.5), what);
   }

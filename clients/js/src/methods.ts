@@ -137,6 +137,13 @@ export interface Methods {
   "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat; scale?: Vec3 }): Empty;
   "bone.clear"(params: OfActor & { bone?: NameOrIndex }): Empty;
 
+  "joint.set"(params: OfActor & { joints: JointValues }): Empty;
+  "joint.move"(params: OfActor & { joints: JointValues; sent?: number }): Empty;
+  "joint.report"(params: OfActor & { joints: JointValues; stream?: number }): Empty;
+
+  "robot.stop"(params: InRoom & { actor?: string }): Empty;
+  "robot.reset"(params: InRoom & { actor?: string }): Empty;
+
   "morph.set"(params: OfActor & { morphs: Record<string, number> }): Empty;
   "morph.clear"(params: OfActor & { morph?: string }): Empty;
 
@@ -152,6 +159,7 @@ export interface Methods {
 
   "target.add"(params: OfTarget & TargetPlace): Target;
   "target.set"(params: OfTarget & TargetPlace & { sent?: number; unattended?: boolean }): Empty;
+  "target.clutch"(params: OfTarget & ClutchParams): Empty;
   "target.tween"(params: OfTarget & Tween): Empty;
   "target.list"(params: InRoom): { targets: Target[] };
   "target.describe"(params: OfTarget): Target;

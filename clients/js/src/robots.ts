@@ -58,6 +58,7 @@ export interface ArmParams {
   rest?: JointValues;
   workspace?: { min: Vec3; max: Vec3 };
   floor?: number;
+  tool_radius?: number;
   link_radius?: number;
   timeout?: number;
   max_age?: number;

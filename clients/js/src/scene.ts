@@ -11,6 +11,7 @@ type Part<T> = Without<T, "room" | "actor">;
 type TimedMethod =
   | `actor.${"add" | "set" | "remove" | "play" | "stop" | "steer" | "puppet" | "attach" | "detach"}`
   | `${"bone" | "morph"}.${"set" | "clear"}`
+  | "joint.move"
   | `solver.${"add" | "set" | "remove"}`
   | `target.${"add" | "set" | "tween" | "remove"}`;
 
