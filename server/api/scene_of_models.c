@@ -6,6 +6,7 @@
 #include "protocol/utf8.h"
 #include "server/api/rig_spec.h"
 #include "server/api/scene.h"
+#include "server/api/scene_of_robot.h"
 #include "server/runtime/rig_load.h"
 #include "server/world/scene_format.h"
 
@@ -55,11 +56,13 @@ static double half_width(const sinew_rig *rig) {
     return reach > 0 ? fmin(reach, 1e6) : 1;
 }
 
-static cJSON *actor_of(const sinew_named_rig *named, double x) {
+static cJSON *actor_of(const sinew_named_rig *named, double x, bool is_alone) {
     cJSON *actor = cJSON_CreateObject();
     cJSON_AddStringToObject(actor, "actor", named->name);
     cJSON_AddStringToObject(actor, "rig", named->name);
-    cJSON_AddItemToObject(actor, "position", cJSON_CreateDoubleArray((const double[]){x, 0, 0}, 3));
+    double y =
+        named->use.rig->robot ? sinew_scene_equip_robot(actor, named->use.rig, is_alone ? NULL : named->name) : 0;
+    cJSON_AddItemToObject(actor, "position", cJSON_CreateDoubleArray((const double[]){x, y, 0}, 3));
     if (named->use.rig->clip_count > 0) {
         cJSON *layer = cJSON_CreateObject();
         cJSON_AddNumberToObject(layer, "clip", 0);
@@ -76,7 +79,7 @@ static bool add_actors(sinew_scene *scene, const sinew_list *paths, cJSON *actor
             return false;
         double margin = half_width(named->use.rig);
         double x = i > 0 ? edge + margin : 0;
-        cJSON_AddItemToArray(actors, actor_of(named, x));
+        cJSON_AddItemToArray(actors, actor_of(named, x, paths->count == 1));
         edge = x + margin;
     }
     return true;

@@ -194,6 +194,7 @@ static void approach(const sinew_ik_problem *problem, double radian, double *q) 
             double found[SINEW_MAX_DOF];
             double distance = take(problem, &at, lane, found);
             double gain = sqrt(best.cost) - sqrt(at.cost[lane]);
+            /* It shrinks with the miss, so that no solution is traded for a pose that is none. */
             double slack = problem->position_tolerance * fmin(1, sqrt(at.cost[lane]) * 100);
             if (gain > slack || (gain > -slack && distance < best.distance)) {
                 best = (record){.cost = at.cost[lane], .distance = distance};

@@ -13,10 +13,11 @@ static const struct ease {
     sinew_vec reach;    /* from the first joint to the tip, as shares of the limb's length */
     sinew_vec pointing; /* from the wrist to the tip */
     double elbow_up;
+    double in_line; /* how much it counts that the tip is not to one side */
 } eases[] = {
-    [SINEW_LIMB_ONLY_ARM] = {{0.42, 0, 0.15}, {0, 0, -1}, 1},
-    [SINEW_LIMB_ARM] = {{0.6, 0, -0.3}, {1, 0, 0}, -1},
-    [SINEW_LIMB_LEG] = {{0, 0, -0.6}, {0, 0, 0}, 0},
+    [SINEW_LIMB_ONLY_ARM] = {{0.42, 0, 0.15}, {0, 0, -1}, 1, 1},
+    [SINEW_LIMB_ARM] = {{0.6, 0, -0.3}, {1, 0, 0}, -1, 0.5},
+    [SINEW_LIMB_LEG] = {{0, 0, -0.6}, {0, 0, 0}, 0, 0},
 };
 
 typedef struct limb {
@@ -63,12 +64,15 @@ static double awkwardness(const limb *l, const double *q) {
     sinew_vec tip = sinew_rigid_point(l->base, sinew_robot_chain_frames(chain, q, frames).position);
     sinew_vec first = sinew_rigid_point(l->base, frames[0].position);
     sinew_vec miss = sinew_vec_sub(sinew_vec_scale(sinew_vec_sub(tip, first), 1 / l->length), l->ease->reach);
+    miss.y *= l->ease->in_line;
     double cost = 30 * sinew_vec_dot(miss, miss) - 0.5 * dexterity(l, columns);
 
     sinew_vec pointing = {0};
     for (int i = 0; i < chain->step_count; i++) {
         sinew_vec pivot = sinew_rigid_point(l->base, frames[i].position);
-        cost -= 3 * l->ease->elbow_up * (pivot.z - first.z) / l->length / chain->step_count;
+        /* A wrist that lies beyond the tip is folded back on itself. */
+        double beyond = fmax(pivot.x - tip.x, 0);
+        cost += (20 * beyond - 3 * l->ease->elbow_up * (pivot.z - first.z)) / l->length / chain->step_count;
         if (sinew_vec_distance(pivot, tip) > 0.02 * l->length)
             pointing = sinew_vec_unit(sinew_vec_sub(tip, pivot));
     }
@@ -117,7 +121,7 @@ void sinew_robot_chain_bend(const sinew_robot_chain *chain, sinew_rigid base, si
     double least = INFINITY;
     uint32_t random = 1;
     for (int start = 0; start < STARTS; start++) {
-        double trial[SINEW_MAX_DOF];
+        double trial[SINEW_MAX_DOF] = {0};
         for (int i = 0; i < chain->dof_count; i++) {
             random = random * 1664525U + 1013904223U;
             trial[i] = l.middles[i] + 0.7 * l.halves[i] * (random * 0x1p-31 - 1);
