@@ -10,10 +10,14 @@ enum {
     SINEW_FORECAST_MEMORY = 24
 };
 
-/* Per second. `angular` is a rotation vector in the space that the pose is given in. */
+/* A pose's motion, or its velocity. `angular` is a rotation vector in the space that the pose is given in. */
 typedef struct sinew_screw {
     sinew_vec linear, angular;
 } sinew_screw;
+
+static inline sinew_screw sinew_screw_scale(sinew_screw screw, double by) {
+    return (sinew_screw){sinew_vec_scale(screw.linear, by), sinew_vec_scale(screw.angular, by)};
+}
 
 typedef struct sinew_moving_pose {
     sinew_rigid pose;

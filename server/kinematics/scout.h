@@ -4,27 +4,11 @@
  * changes branch by a jump, and it stops at joint limits, at obstacles and at the edge of reach. */
 #pragma once
 
-#include "server/kinematics/arm.h"
-#include "server/kinematics/forecast.h"
+#include "server/kinematics/errand.h"
 
-/* All doubles. The arrays are by dof. */
-typedef struct sinew_scout {
-    double q[SINEW_MAX_DOF];
-    double home[SINEW_MAX_DOF]; /* the rest posture of an arm that is given none */
-    double travel;              /* of the tip in the last step, which is what lets spare joints tend to rest */
-    double nudged;              /* 1 once it has been pushed off a standstill, until it moves again */
-} sinew_scout;
-
-/* One tick's task. The arrays are by dof. */
-typedef struct sinew_errand {
-    const sinew_arm *arm;
-    const sinew_servo *servos;
-    sinew_moving_pose target;
-    bool has_rotation;
-    double dt;
-} sinew_errand;
-
+/* By dof. */
 typedef struct sinew_scout_news {
+    double position[SINEW_MAX_DOF]; /* for the joints to make for */
     double velocity[SINEW_MAX_DOF]; /* with which the joints would keep pace with the target */
     sinew_arm_reason reason;        /* what keeps the scout itself from the target, other than time */
 } sinew_scout_news;

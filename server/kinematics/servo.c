@@ -1,5 +1,7 @@
 #include "server/kinematics/servo.h"
 
+#include <float.h>
+
 sinew_servo_limits sinew_servo_limits_of(const sinew_robot *robot, int joint, double velocity, double acceleration,
                                          double jerk) {
     double gearing = 1;
@@ -29,9 +31,12 @@ static sinew_axis axis_of(const sinew_servo *servo, double dt) {
 static void advance(sinew_servo *servo, const sinew_axis *axis, double acceleration, double dt) {
     double velocity = axis->velocity + acceleration;
     /* What rounding leaves of a stop. */
-    if (fabs(velocity) < 1e-18)
+    if (fabs(velocity) < SINEW_BRAKING_ROUNDING / 10)
         velocity = 0;
     servo->position += velocity;
+    double inside = sinew_clamp(servo->position, servo->lower, servo->upper);
+    if (fabs(servo->position - inside) <= SINEW_BRAKING_ROUNDING)
+        servo->position = inside;
     servo->velocity = velocity / dt;
     servo->acceleration = velocity == 0 && axis->velocity == 0 ? 0 : acceleration / (dt * dt);
 }
@@ -66,6 +71,8 @@ static void measure_excess(const sinew_servo *servo, const sinew_servo_limits *l
 
 /* Puts `limits` in force, if that is safe. An acceleration that is now too high falls as fast as the jerk allows. */
 static bool adopt(sinew_servo *servo, const sinew_servo_limits *limits, double dt) {
+    servo->lower = fmax(limits->lower, -DBL_MAX);
+    servo->upper = fmin(limits->upper, DBL_MAX);
     if (servo->max_acceleration == limits->acceleration && servo->max_jerk == limits->jerk)
         return true;
     sinew_servo adopted = *servo;
@@ -119,7 +126,7 @@ static approach approach_of(const sinew_servo *servo, const sinew_servo_limits *
 
 /* How fast the joints close on their goals, in shares of the way per tick. */
 typedef struct pace {
-    double top;
+    double top, jerk;     /* the most that all joints can follow */
     double before, after; /* the leader's, in the last tick and in this one */
 } pace;
 
@@ -134,7 +141,11 @@ static void step_one(sinew_servo *servo, const sinew_servo_limits *limits, const
     relative.velocity -= to->drift;
     double wish = 0;
     if (leads) {
-        wish = sinew_axis_toward_velocity(&relative, shared->top * to->way);
+        sinew_axis gentle = relative;
+        gentle.max_jerk = fmin(axis.max_jerk, shared->jerk * fabs(to->way));
+        wish = sinew_axis_toward_velocity(&gentle, shared->top * to->way);
+        if (gentle.max_jerk < (1 - 1e-9) * axis.max_jerk)
+            wish = sinew_axis_short_of(&gentle, wish, to->way, to->side);
     } else {
         /* It does its share of what the leader does, and makes up what it differs by. */
         double share = (shared->after - shared->before) * to->way;
@@ -150,12 +161,8 @@ static void step_one(sinew_servo *servo, const sinew_servo_limits *limits, const
         shared->after = fmax(0, (relative.velocity + wish) / to->way);
     }
     advance(servo, &axis, wish, dt);
-
-    double inside = sinew_clamp(servo->position, limits->lower, limits->upper);
     if (to->drift == 0 && fabs(servo->position - to->destination) <= SINEW_BRAKING_ROUNDING)
         servo->position = to->destination;
-    else if (fabs(servo->position - inside) <= SINEW_BRAKING_ROUNDING)
-        servo->position = inside;
 }
 
 int sinew_servos_step(sinew_servo *servos, const sinew_servo_limits *limits, const sinew_servo_goal *goals, int count,
@@ -163,7 +170,7 @@ int sinew_servos_step(sinew_servo *servos, const sinew_servo_limits *limits, con
     if (dt <= 0)
         return -1;
     /* The joint that needs longest to brake leads, no faster than all the others can follow. */
-    pace shared = {haste * dt};
+    pace shared = {haste * dt, INFINITY};
     const sinew_servo_goal *leader = NULL;
     approach leading = {0};
     double longest = 0;
@@ -178,6 +185,7 @@ int sinew_servos_step(sinew_servo *servos, const sinew_servo_limits *limits, con
             shared.top = top;
             slowest = goal->joint;
         }
+        shared.jerk = fmin(shared.jerk, own->jerk * dt * dt * dt / fabs(to.way));
         if (fabs(to.way) / own->acceleration > longest) {
             longest = fabs(to.way) / own->acceleration;
             leader = goal;
@@ -195,4 +203,47 @@ int sinew_servos_step(sinew_servo *servos, const sinew_servo_limits *limits, con
     if (!leader)
         return -1;
     return slowest >= 0 && shared.after > 0.99 * shared.top ? slowest : leader->joint;
+}
+
+bool sinew_servos_overrun(const sinew_servo *servos, const sinew_servo_limits *limits, const sinew_servo_goal *goals,
+                          int count, double slack, double dt) {
+    for (const sinew_servo_goal *goal = goals; goal < goals + count; goal++) {
+        const sinew_servo *servo = &servos[goal->joint];
+        if (servo->max_jerk == 0)
+            continue;
+        approach to = approach_of(servo, &limits[goal->joint], goal, dt);
+        sinew_axis relative = axis_of(servo, dt);
+        relative.velocity -= to.drift;
+        double stop = to.side * sinew_axis_braking(&relative).distance;
+        if (stop < -slack || stop > fabs(to.way) + slack)
+            return true;
+    }
+    return false;
+}
+
+void sinew_servos_match(sinew_servo *servos, const sinew_servo_limits *limits, const sinew_servo_goal *goals, int count,
+                        double dt) {
+    /* The share of its change that the joint with the longest one makes in this tick. */
+    double share = 0;
+    double longest = 0;
+    for (const sinew_servo_goal *goal = goals; goal < goals + count; goal++) {
+        const sinew_servo_limits *own = &limits[goal->joint];
+        sinew_servo servo = servos[goal->joint];
+        double change = goal->velocity - servo.velocity;
+        if (fabs(change) / own->acceleration > longest && adopt(&servo, own, dt)) {
+            sinew_axis axis = axis_of(&servo, dt);
+            longest = fabs(change) / own->acceleration;
+            share = sinew_axis_toward_velocity(&axis, goal->velocity * dt) / change;
+        }
+    }
+    for (const sinew_servo_goal *goal = goals; goal < goals + count && dt > 0; goal++) {
+        sinew_servo *servo = &servos[goal->joint];
+        if (!adopt(servo, &limits[goal->joint], dt)) {
+            sinew_servo_brake(servo, dt);
+            continue;
+        }
+        sinew_axis axis = axis_of(servo, dt);
+        double wish = sinew_axis_allow(&axis, fmax(share, 0) * (goal->velocity - servo->velocity));
+        advance(servo, &axis, make_safe(&axis, servo->position, &limits[goal->joint], wish, dt), dt);
+    }
 }

@@ -12,6 +12,7 @@ typedef struct sinew_servo {
     double position;
     double velocity, acceleration;     /* over the last tick */
     double max_acceleration, max_jerk; /* the limits under which it brakes: those of its last step */
+    double lower, upper;               /* of that step too, but finite */
 } sinew_servo;
 
 typedef struct sinew_servo_limits {
@@ -51,3 +52,12 @@ double sinew_servo_destination(const sinew_servo *servo, const sinew_servo_limit
  * until it would not. Returns the joint that sets the pace, or -1 if all were at their goals. */
 int sinew_servos_step(sinew_servo *servos, const sinew_servo_limits *limits, const sinew_servo_goal *goals, int count,
                       double haste, double dt);
+
+/* Whether a joint is bound to pass its goal, or to go further from it, by more than `slack`. */
+bool sinew_servos_overrun(const sinew_servo *servos, const sinew_servo_limits *limits, const sinew_servo_goal *goals,
+                          int count, double slack, double dt);
+
+/* A tick toward the goals' velocities alone. The joints all make the same share of their changes, so a tip that they
+ * carry does not swerve. */
+void sinew_servos_match(sinew_servo *servos, const sinew_servo_limits *limits, const sinew_servo_goal *goals, int count,
+                        double dt);

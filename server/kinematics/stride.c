@@ -9,6 +9,9 @@ static const double SINGULAR = 0.006; /* a singular value at which dexterity is 
 
 /* Damping for each metre of motion and of reach. It must outweigh the curvature of the tip's path. */
 static const double DAMPING = 0.5;
+static const double AMENDING_DAMPING = 0.05;
+/* The reluctance from which a joint is not waited for. */
+static const double SLOW = 4;
 /* How much more a position counts where it comes first. */
 static const double PRIORITY = 30;
 
@@ -42,6 +45,8 @@ sinew_build sinew_build_of(const sinew_arm *arm, bool has_rotation) {
     build.position_first = has_rotation && own < 6;
     build.has_spare_joints = own > (has_rotation ? 6 : 3);
     for (int dof = 0; dof < arm->chain->dof_count; dof++) {
+        build.lower[dof] = sinew_arm_limits(arm, dof)->lower;
+        build.upper[dof] = sinew_arm_limits(arm, dof)->upper;
         double slowness = fastest / sinew_arm_limits(arm, dof)->velocity;
         build.reluctance[dof] = build.has_spare_joints ? sinew_clamp(slowness * slowness / 4, 1, 1e4) : 1;
     }
@@ -112,10 +117,9 @@ void sinew_stride_prepare(sinew_stride *stride, const sinew_build *build, const 
         find_contacts(stride, within);
     stride->bound_count = stride->contact_count;
     for (int dof = 0; dof < arm->chain->dof_count; dof++) {
-        const sinew_servo_limits *limits = sinew_arm_limits(arm, dof);
         for (int side = -1; side <= 1 && sinew_arm_moves(arm, dof); side += 2) {
-            double room = side > 0 ? q[dof] - limits->lower : limits->upper - q[dof];
-            if (isinf(room))
+            double room = side > 0 ? q[dof] - build->lower[dof] : build->upper[dof] - q[dof];
+            if (isinf(room) && build->reluctance[dof] < SLOW)
                 continue;
             sinew_bound *bound = &stride->bounds[stride->bound_count++];
             bound->dof = dof;
@@ -125,13 +129,20 @@ void sinew_stride_prepare(sinew_stride *stride, const sinew_build *build, const 
     }
 }
 
-static void set_bounds(sinew_stride *stride, double share, double retreat) {
+static double room_to_limit(const sinew_stride *stride, const sinew_bound *bound) {
+    double q = stride->q[bound->dof];
+    return bound->slopes[bound->dof] > 0 ? q - stride->build->lower[bound->dof] : stride->build->upper[bound->dof] - q;
+}
+
+static void set_bounds(sinew_stride *stride, sinew_allowance allowance) {
+    double share = allowance.share;
     for (int i = 0; i < stride->bound_count; i++) {
         sinew_bound *bound = &stride->bounds[i];
         if (bound->dof >= 0) {
-            const sinew_servo_limits *limits = sinew_arm_limits(stride->build->arm, bound->dof);
-            double q = stride->q[bound->dof];
-            bound->least = share * (bound->slopes[bound->dof] > 0 ? limits->lower - q : q - limits->upper);
+            double velocity = sinew_arm_limits(stride->build->arm, bound->dof)->velocity;
+            bound->least = -share * room_to_limit(stride, bound);
+            if (stride->build->reluctance[bound->dof] >= SLOW)
+                bound->least = fmax(bound->least, -0.8 * velocity * allowance.time);
             continue;
         }
         /* A part that can hardly be moved out is not forced to. */
@@ -140,12 +151,12 @@ static void set_bounds(sinew_stride *stride, double share, double retreat) {
             steepest = fmax(steepest, fabs(bound->slopes[dof]));
         double leverage = fmin(1, 10 * steepest / stride->build->reach);
         double missing = SINEW_KEEP_OUT_MARGIN - stride->contacts[i].gap;
-        bound->least = missing > 0 ? leverage * leverage * fmin(share * missing, retreat) : share * missing;
+        bound->least = missing > 0 ? leverage * leverage * fmin(share * missing, allowance.retreat) : share * missing;
     }
 }
 
 static void solve_weighted(sinew_stride *stride, sinew_screw motion, double position_weight, double turn_length,
-                           double *x) {
+                           double damping, double *x) {
     const sinew_build *build = stride->build;
     sinew_fit *fit = &stride->fit;
     set_rows(stride, position_weight, turn_length);
@@ -153,27 +164,33 @@ static void solve_weighted(sinew_stride *stride, sinew_screw motion, double posi
     sinew_vec_store(sinew_vec_scale(motion.angular, turn_length), fit->wanted + 3);
     double size = position_weight * position_weight * sinew_vec_length(motion.linear) +
                   turn_length * sinew_vec_length(motion.angular);
-    double damping = build->reach * (DAMPING * size + LEAST_DAMPING * build->reach);
     for (int dof = 0; dof < fit->size; dof++)
-        fit->damping[dof] = damping * build->reluctance[dof];
+        fit->damping[dof] = build->reach * (damping * size + LEAST_DAMPING * build->reach) * build->reluctance[dof];
     sinew_fit_solve(fit, stride->bounds, stride->bound_count, x);
 }
 
-void sinew_stride_solve(sinew_stride *stride, sinew_screw motion, const double *preferred, double share, double retreat,
+void sinew_stride_solve(sinew_stride *stride, sinew_screw motion, const double *preferred, sinew_allowance allowance,
                         double *x) {
     const sinew_build *build = stride->build;
     int count = build->arm->chain->dof_count;
-    set_bounds(stride, share, retreat);
+    set_bounds(stride, allowance);
     for (int dof = 0; dof < count; dof++)
         stride->fit.preferred[dof] = sinew_arm_moves(build->arm, dof) ? preferred[dof] : 0;
     if (!build->position_first) {
-        solve_weighted(stride, motion, 1, build->turn_length, x);
+        solve_weighted(stride, motion, 1, build->turn_length, DAMPING, x);
         return;
     }
     /* First the best turn that leaves the tip in place, and then the position, from as near to that as can be. */
-    solve_weighted(stride, (sinew_screw){.angular = motion.angular}, PRIORITY, build->turn_length, x);
+    solve_weighted(stride, (sinew_screw){.angular = motion.angular}, PRIORITY, build->turn_length, DAMPING, x);
     memcpy(stride->fit.preferred, x, (size_t)count * sizeof *x);
-    solve_weighted(stride, motion, 1, 0, x);
+    solve_weighted(stride, motion, 1, 0, DAMPING, x);
+}
+
+void sinew_stride_amend(sinew_stride *stride, sinew_screw motion, sinew_allowance allowance, double *x) {
+    const sinew_build *build = stride->build;
+    set_bounds(stride, allowance);
+    memcpy(stride->fit.preferred, x, (size_t)build->arm->chain->dof_count * sizeof *x);
+    solve_weighted(stride, motion, 1, build->position_first ? 0 : build->turn_length, AMENDING_DAMPING, x);
 }
 
 sinew_arm_reason sinew_stride_hindrance(const sinew_stride *stride) {
@@ -183,8 +200,10 @@ sinew_arm_reason sinew_stride_hindrance(const sinew_stride *stride) {
             continue;
         if (bound->dof < 0)
             return (sinew_arm_reason){SINEW_CAUSE_KEEP_OUT, .pairing = stride->contacts[i].pairing};
-        return (sinew_arm_reason){bound->slopes[bound->dof] > 0 ? SINEW_CAUSE_LOWER_LIMIT : SINEW_CAUSE_UPPER_LIMIT,
-                                  stride->build->arm->chain->dofs[bound->dof].joint};
+        sinew_arm_cause cause = bound->slopes[bound->dof] > 0 ? SINEW_CAUSE_LOWER_LIMIT : SINEW_CAUSE_UPPER_LIMIT;
+        if (room_to_limit(stride, bound) > -bound->least)
+            cause = SINEW_CAUSE_VELOCITY;
+        return (sinew_arm_reason){cause, stride->build->arm->chain->dofs[bound->dof].joint};
     }
     return (sinew_arm_reason){SINEW_CAUSE_NONE};
 }

@@ -16,6 +16,7 @@ typedef struct sinew_build {
     double turn_length; /* the metres that a radian of error counts as; 0 for a target with no rotation */
     bool position_first;
     bool has_spare_joints;
+    double lower[SINEW_MAX_DOF], upper[SINEW_MAX_DOF];
     double reluctance[SINEW_MAX_DOF]; /* 1, or more for a slow joint that others can stand in for */
 } sinew_build;
 
@@ -39,11 +40,19 @@ typedef struct sinew_stride {
 /* Heeds obstacles that are nearer than `within`. */
 void sinew_stride_prepare(sinew_stride *stride, const sinew_build *build, const double *q, double within);
 
-/* The joint motion for the tip's `motion`. Where that leaves a choice it is `preferred`. It uses up no more than
- * `share` of the room to any limit or obstacle, and backs out of an obstacle by no more than `retreat` metres. It is
- * damped in proportion to the motion, so it is short where the arm is singular. Foreign joints get 0. */
-void sinew_stride_solve(sinew_stride *stride, sinew_screw motion, const double *preferred, double share, double retreat,
+typedef struct sinew_allowance {
+    double share;   /* of the room to any limit or obstacle that a motion may use up */
+    double retreat; /* metres by which it backs out of an obstacle, at most */
+    double time;    /* seconds that it has. A slow joint that others can stand in for does what it can in those */
+} sinew_allowance;
+
+/* The joint motion for the tip's `motion`. Where that leaves a choice it is `preferred`. It is damped in proportion to
+ * the motion, so it is short where the arm is singular. Foreign joints get 0. */
+void sinew_stride_solve(sinew_stride *stride, sinew_screw motion, const double *preferred, sinew_allowance allowance,
                         double *x);
+
+/* Changes a long joint motion `x` a little, so that the tip sets out along `motion`, and not into an obstacle. */
+void sinew_stride_amend(sinew_stride *stride, sinew_screw motion, sinew_allowance allowance, double *x);
 
 /* The limit or obstacle that the last answer leans on, if any. */
 sinew_arm_reason sinew_stride_hindrance(const sinew_stride *stride);

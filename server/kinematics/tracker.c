@@ -2,12 +2,23 @@
 
 #include "server/kinematics/lookout.h"
 
+#include <string.h>
+
 /* A tip that is further behind its target is said to be limited. Metres and radians. */
 static const double BEHIND_POSITION = 0.005;
 static const double BEHIND_ROTATION = 0.05;
 
 /* The share of the cap on tip speed that is aimed for, as joints do not follow a change of direction at once. */
-static const double CRUISE = 0.98;
+static const double CRUISE = 0.96;
+
+/* A tip that has fallen behind a moving target closes on it without a lurch: at this speed in m/s, or by this share of
+ * the way in a second if that is more. */
+static const double CATCH_UP_SPEED = 0.08;
+static const double CATCH_UP_HASTE = 5;
+
+/* Joints that are bound to miss their goals by more radians than this change speed together. If each did its own best,
+ * the tip would swerve. */
+static const double OVERRUN = 0.003;
 
 /* Seconds in which the scout comes back to an arm that cannot follow it past an obstacle. */
 static const double RECALL_TIME = 0.03;
@@ -21,31 +32,27 @@ typedef struct chase {
     sinew_servo_goal goals[SINEW_MAX_DOF]; /* of the arm's own joints */
     int goal_count;
     sinew_servo after[SINEW_MAX_DOF];
-    bool capped;
 } chase;
 
-static void prepare(chase *c, const sinew_errand *errand, const sinew_scout *scout, const sinew_scout_news *news) {
+static void prepare(chase *c, const sinew_errand *errand, const sinew_scout_news *news) {
     const sinew_arm *arm = errand->arm;
     double q[SINEW_MAX_DOF];
     c->errand = errand;
     c->goal_count = 0;
-    c->capped = false;
     for (int dof = 0; dof < arm->chain->dof_count; dof++) {
         q[dof] = errand->servos[dof].position;
         c->after[dof] = errand->servos[dof];
         c->limits[dof] = *sinew_arm_limits(arm, dof);
         if (sinew_arm_moves(arm, dof))
-            c->goals[c->goal_count++] = (sinew_servo_goal){dof, scout->q[dof], news->velocity[dof]};
+            c->goals[c->goal_count++] = (sinew_servo_goal){dof, news->position[dof], news->velocity[dof]};
     }
     c->tip = sinew_robot_chain_jacobian(arm->chain, q, c->columns);
 }
 
-/* Slows the goals to the cap on tip speed, and returns the haste that uses what is left of it. */
-static double haste_under_cap(chase *c) {
+/* Slows the goals to the cap on tip speed, and returns how fast the joints may close on them. */
+static double choose_haste(chase *c) {
     const sinew_errand *errand = c->errand;
-    double cap = CRUISE * errand->arm->max_tip_speed;
-    if (cap <= 0)
-        return INFINITY;
+    double cap = errand->arm->max_tip_speed > 0 ? CRUISE * errand->arm->max_tip_speed : INFINITY;
     sinew_vec drift = {0};
     for (int i = 0; i < c->goal_count; i++)
         drift = sinew_vec_step(drift, c->columns[c->goals[i].joint].linear, c->goals[i].velocity);
@@ -57,21 +64,44 @@ static double haste_under_cap(chase *c) {
         double left = goal->position - goal->velocity * errand->dt - errand->servos[goal->joint].position;
         way = sinew_vec_step(way, c->columns[goal->joint].linear, left);
     }
-    /* |drift + haste × way| = cap */
     double square = sinew_vec_dot(way, way);
-    double along = sinew_vec_dot(way, drift);
     if (square == 0)
         return INFINITY;
-    return (sqrt(along * along + square * (cap * cap - sinew_vec_dot(drift, drift))) - along) / square;
+    double haste = INFINITY;
+    if (sinew_vec_length(drift) > CATCH_UP_SPEED / 4)
+        haste = fmax(CATCH_UP_HASTE, CATCH_UP_SPEED / sqrt(square));
+    /* |drift + haste × way| = cap */
+    double along = sinew_vec_dot(way, drift);
+    return fmin(haste, (sqrt(along * along + square * (cap * cap - sinew_vec_dot(drift, drift))) - along) / square);
 }
 
-static double tip_speed(const chase *c) {
+/* What the arm's own joints give the tip, `later` seconds on at their present accelerations. */
+static double tip_speed(const chase *c, double later) {
     sinew_vec velocity = {0};
     for (int i = 0; i < c->goal_count; i++) {
-        int dof = c->goals[i].joint;
-        velocity = sinew_vec_step(velocity, c->columns[dof].linear, c->after[dof].velocity);
+        const sinew_servo *servo = &c->after[c->goals[i].joint];
+        velocity = sinew_vec_step(velocity, c->columns[c->goals[i].joint].linear,
+                                  servo->velocity + later * servo->acceleration);
     }
     return sinew_vec_length(velocity);
+}
+
+/* Joints that change direction each at its own pace can add up to more than the cap, though their goals do not. */
+static void hold_to_cap(chase *c) {
+    double cap = (1 + CRUISE) / 2 * c->errand->arm->max_tip_speed;
+    double ramp = 0;
+    for (int i = 0; i < c->goal_count && cap > 0; i++) {
+        int dof = c->goals[i].joint;
+        ramp = fmax(ramp, fabs(c->after[dof].acceleration) / c->limits[dof].jerk);
+    }
+    double speed = cap > 0 ? fmax(tip_speed(c, 0), tip_speed(c, fmax(0, ramp - c->errand->dt))) : 0;
+    if (speed <= cap)
+        return;
+    for (sinew_servo_goal *goal = c->goals; goal < c->goals + c->goal_count; goal++) {
+        c->after[goal->joint] = c->errand->servos[goal->joint];
+        goal->velocity = c->after[goal->joint].velocity * pow(CRUISE * cap / speed, 2);
+    }
+    sinew_servos_match(c->after, c->limits, c->goals, c->goal_count, c->errand->dt);
 }
 
 static void brake(chase *c) {
@@ -95,7 +125,7 @@ static sinew_arm_reason reason_for_lag(const chase *c, const sinew_scout *scout,
     double behind = sinew_vec_length(sinew_vec_step(way, errand->target.velocity.linear, -errand->dt));
     if (pacer < 0 || (behind < BEHIND_POSITION && lead < BEHIND_ROTATION))
         return (sinew_arm_reason){SINEW_CAUSE_NONE};
-    if (arm->max_tip_speed > 0 && tip_speed(c) > 0.9 * arm->max_tip_speed)
+    if (arm->max_tip_speed > 0 && tip_speed(c, 0) > 0.9 * arm->max_tip_speed)
         return (sinew_arm_reason){SINEW_CAUSE_TIP_SPEED};
     bool at_speed = fabs(c->after[pacer].velocity) > 0.94 * c->limits[pacer].velocity;
     return (sinew_arm_reason){at_speed ? SINEW_CAUSE_VELOCITY : SINEW_CAUSE_ACCELERATION,
@@ -133,9 +163,14 @@ void sinew_tracker_step(sinew_tracker *tracker, const sinew_arm *arm, sinew_serv
     sinew_scout_news news;
     sinew_scout_step(&tracker->scout, &errand, &news);
     chase c;
-    prepare(&c, &errand, &tracker->scout, &news);
-    double haste = haste_under_cap(&c);
+    prepare(&c, &errand, &news);
+    double haste = choose_haste(&c);
     int pacer = sinew_servos_step(c.after, c.limits, c.goals, c.goal_count, haste, dt);
+    if (sinew_servos_overrun(before, c.limits, c.goals, c.goal_count, OVERRUN, dt)) {
+        memcpy(c.after, before, (size_t)chain->dof_count * sizeof *before);
+        sinew_servos_match(c.after, c.limits, c.goals, c.goal_count, dt);
+    }
+    hold_to_cap(&c);
 
     sinew_arm_reason reason = news.reason;
     if (arm->keep_out && !sinew_lookout_is_clear(arm->keep_out, chain, before, c.after, dt, &reason.pairing)) {
