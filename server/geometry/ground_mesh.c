@@ -98,7 +98,7 @@ typedef struct query {
     double from[3];  /* relative to the mesh's position */
     sinew_vec along; /* for a crossing */
     sinew_descent *descent;
-    int winding; /* faces above that look up, less those that look down */
+    int windings[2]; /* below it and above it: the faces that look up, less those that look down */
 } query;
 
 static query query_from(const mesh *m, const double point[3]) {
@@ -180,17 +180,19 @@ static bool wind(void *context, int item, sinew_region *region) {
     (void)region;
     query *q = context;
     sighting seen;
-    if (sight(q, item, SINEW_Y, &seen) && owns_line(&seen) && height_of(q, item, &seen) > q->from[1])
-        q->winding += seen.total > 0 ? 1 : -1;
+    if (sight(q, item, SINEW_Y, &seen) && owns_line(&seen))
+        q->windings[height_of(q, item, &seen) > q->from[1]] += seen.total > 0 ? 1 : -1;
     return false;
 }
 
+/* The space between a floor and a one-sided deck over it is open. */
 static bool contains(const void *shape, const double point[3]) {
     query q = query_from(shape, point);
     sinew_region region = sinew_region_between(q.from, q.from);
+    region.low[1] = -INFINITY;
     region.high[1] = INFINITY;
     sinew_bounds_tree_search(&q.mesh->tree, region, wind, &q);
-    return q.winding > 0;
+    return q.windings[1] > 0 && q.windings[0] <= 0;
 }
 
 static bool meets(void *context, int item, sinew_region *region) {

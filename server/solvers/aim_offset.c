@@ -150,8 +150,9 @@ static int target_bone(const void *values, const sinew_ref *target) {
 }
 
 /* At the origin itself, a target would have no direction. */
-static float target_ahead(const void *values) {
-    return ((const aim_offset *)values)->reach;
+static void target_offset(const void *values, mat4 bone, vec3 offset) {
+    (void)bone;
+    glm_vec3_copy((vec3){0, 0, ((const aim_offset *)values)->reach}, offset);
 }
 
 typedef struct angles {
@@ -246,7 +247,7 @@ const sinew_solver_type sinew_aim_offset = {
     .params_size = sizeof(aim_offset),
     .bind = bind,
     .target_bone = target_bone,
-    .target_ahead = target_ahead,
+    .target_offset = target_offset,
     .solve = solve,
     .report = report,
 };

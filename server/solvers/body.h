@@ -1,4 +1,4 @@
-/* What lean, look_at and foot_placement share. All is in model space, where +Y is up and the floor is at 0. */
+/* What lean, look_at and foot_placement share. All is in model space, where +Y is up. */
 #pragma once
 
 #include "server/anim/rest_space.h"

@@ -59,8 +59,30 @@ static bool find_leg(sinew_legs *legs, const sinew_rig *rig, const sinew_ref *fe
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
                           "foot \"%s\" has no leg: it needs two bones with a length between itself and \"%s\"",
                           feet[i].name, rig->bones[fork].name);
-    sinew_sole_learn(&legs->soles[i], rig);
     return true;
+}
+
+/* It is 0, unless the rig hangs from its origin and its first clip leaves it hanging. It is then at the lowest
+ * bone of the feet. */
+static double find_floor(const sinew_legs *legs, const sinew_rig *rig) {
+    sinew_pose pose;
+    sinew_pose_init(&pose, rig);
+    if (rig->clip_count > 0)
+        sinew_pose_sample(&pose, 0, 0, 1);
+    double at_rest = INFINITY;
+    double in_clip = INFINITY;
+    for (int i = 0; i < legs->count; i++) {
+        const sinew_sole *sole = &legs->soles[i];
+        mat4 foot;
+        sinew_pose_bone_model(&pose, sole->leg.foot, foot);
+        for (int bone = sole->leg.foot; bone < rig->bone_count; bone++) {
+            if (bone == sole->leg.foot || sinew_rig_is_ancestor(rig, sole->leg.foot, bone))
+                at_rest = fmin(at_rest, sinew_rest_position(rig, bone).y);
+        }
+        in_clip = fmin(in_clip, foot[3][1]);
+    }
+    sinew_pose_free(&pose);
+    return fmax(at_rest, in_clip) < -0.3 * legs->length ? at_rest : 0;
 }
 
 bool sinew_legs_bind(sinew_legs *legs, const sinew_binding *binding, const sinew_items *feet, sinew_ref *pelvis,
@@ -84,6 +106,9 @@ bool sinew_legs_bind(sinew_legs *legs, const sinew_binding *binding, const sinew
         back = fmin(back, ahead);
         legs->length = fmax(legs->length, leg->length);
     }
+    legs->floor = find_floor(legs, rig);
+    for (int i = 0; i < legs->count; i++)
+        sinew_sole_learn(&legs->soles[i], rig, legs->floor);
     legs->pitches = !rig->humanoid && legs->count > 2 && front - back > 0.3 * legs->length;
     return true;
 }

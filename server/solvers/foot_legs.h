@@ -8,11 +8,13 @@ typedef struct sinew_legs {
     sinew_sole *soles;
     int count;
     double length; /* of the longest */
+    double floor;  /* the height that its clips stand on */
     bool pitches;  /* there are legs in front and behind */
     sinew_vec facing;
 } sinew_legs;
 
-/* `feet` is a list of resolved bones. If it was not given, a humanoid's serve. Fills in `pelvis` if that was not given.
+/* `feet` is a list of resolved bones. If it was not given, those of sinew_rest_feet serve. Fills in `pelvis` if that
+ * was not given.
  */
 bool sinew_legs_bind(sinew_legs *legs, const sinew_binding *binding, const sinew_items *feet, sinew_ref *pelvis,
                      sinew_error *err);

@@ -90,7 +90,7 @@ static double grade_ahead(const foot_placement *params, const sinew_walk *walk) 
     double reach = 0.7 * params->legs.length * placement->scale;
     sinew_vec origin = sinew_vec_of(placement->position);
     sinew_vec way = sinew_vec_unit(walk->velocity);
-    sinew_footprint print = {walk->with->surroundings.ground, origin.y + walk->trace_up,
+    sinew_footprint print = {walk->with->surroundings.ground, origin.y + walk->floor + walk->trace_up,
                              walk->trace_up + walk->trace_down};
     sinew_foothold ahead;
     sinew_foothold behind;
@@ -162,6 +162,7 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
     sinew_walk walk = {
         .with = with,
         .last = now->pace.last,
+        .floor = params->legs.floor * placement->scale / up.y,
         .floor_slope = sinew_vec_scale(sinew_vec_level(up), -1 / up.y),
         .trace_up = params->trace_up,
         .trace_down = params->trace_down,
@@ -193,8 +194,9 @@ static sinew_solver_report report(const void *values, const double *state, const
         sinew_vec ankle = sinew_vec_add(sinew_vec_of(with->placement->position),
                                         sinew_sole_measure(&params->legs.soles[i], with).ankle);
         double ground = track->under + sinew_vec_dot(track->hold.slope, sinew_vec_sub(ankle, track->hold.spot));
+        double lift = track->pose.ankle.y - params->legs.floor * with->placement->scale;
         if (track->is_planted && track->step == 0)
-            result.error = fmax(result.error, fabs(ankle.y - ground - track->pose.ankle.y));
+            result.error = fmax(result.error, fabs(ankle.y - ground - lift));
     }
     return result;
 }

@@ -19,7 +19,7 @@ static int find_toes(const sinew_rig *rig, const sinew_leg *leg, sinew_vec facin
     return toes;
 }
 
-void sinew_sole_learn(sinew_sole *sole, const sinew_rig *rig) {
+void sinew_sole_learn(sinew_sole *sole, const sinew_rig *rig, double floor) {
     const sinew_leg *leg = &sole->leg;
     sinew_vec facing = sinew_body_facing(rig);
     sinew_vec ankle = sinew_rest_position(rig, leg->foot);
@@ -27,8 +27,9 @@ void sinew_sole_learn(sinew_sole *sole, const sinew_rig *rig) {
     int toes = find_toes(rig, leg, facing, &ball);
 
     /* Some rest poses hang from the origin, and do not stand on the floor. */
-    bool stands = ankle.y > -0.05 * leg->length && ankle.y < 0.6 * leg->length;
-    sole->thickness = stands ? ankle.y : 0.08 * leg->length;
+    double height = ankle.y - floor;
+    bool stands = height > -0.05 * leg->length && height < 0.6 * leg->length;
+    sole->thickness = stands ? height : 0.08 * leg->length;
     ankle.y -= sole->thickness;
     for (int i = 0; i < SINEW_SOLE_POINTS; i++) {
         sole->bones[i] = i == SINEW_HEEL || toes < 0 ? leg->foot : toes;

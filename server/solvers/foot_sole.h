@@ -28,7 +28,7 @@ typedef struct sinew_sole_pose {
 } sinew_sole_pose;
 
 /* Fills in all but `leg`, which it reads. */
-void sinew_sole_learn(sinew_sole *sole, const sinew_rig *rig);
+void sinew_sole_learn(sinew_sole *sole, const sinew_rig *rig, double floor);
 
 sinew_sole_pose sinew_sole_measure(const sinew_sole *sole, const sinew_solve *with);
 

@@ -4,6 +4,10 @@
 static const double deepest_crouch = 0.62;
 static const double deepest_tuck = 0.85;
 
+/* The same for any foot at a run. A trailing foot then leaves the ground early, so that the leading leg does not
+ * fold up. */
+static const double deepest_stride = 0.4;
+
 /* A striding body uses what reach a planted leg has to spare, but for this much. */
 static const double stance_margin = 0.02;
 
@@ -84,6 +88,7 @@ typedef struct range {
  * foot is out of reach, unless another would then be too high to stand on. */
 static range range_of(const sinew_legs *legs, const sinew_foot_track *tracks, const sinew_walk *walk, const aim *aims) {
     double length = legs->length * walk->with->placement->scale;
+    double running = sinew_smoothstep(1.9 * length, 2.4 * length, sinew_vec_length(walk->velocity));
     double mean = 0;
     double best = INFINITY;
     double most = INFINITY;
@@ -94,6 +99,7 @@ static range range_of(const sinew_legs *legs, const sinew_foot_track *tracks, co
         double room = headroom(&aims[i], hip_of(&legs->soles[i], walk->with));
         double slack = track->is_planted ? walk->striding * (room - offset - stance_margin * length) : room - offset;
         double fold = deepest_crouch + (deepest_tuck - deepest_crouch) * sinew_smoothstep(0, 0.1 * length, track->lift);
+        fold += running * (deepest_stride - fold);
         mean += offset / legs->count;
         best = fmin(best, offset + fmin(fmax(slack, 0), track->is_planted ? INFINITY : track->landing - track->goal));
         most = fmin(most, room);

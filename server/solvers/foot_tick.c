@@ -7,11 +7,12 @@ sinew_vec sinew_walk_origin(const sinew_walk *walk) {
 }
 
 double sinew_walk_floor(const sinew_walk *walk, sinew_vec point) {
-    return sinew_walk_origin(walk).y + sinew_vec_dot(walk->floor_slope, sinew_vec_sub(point, sinew_walk_origin(walk)));
+    return sinew_walk_origin(walk).y + walk->floor +
+           sinew_vec_dot(walk->floor_slope, sinew_vec_sub(point, sinew_walk_origin(walk)));
 }
 
 double sinew_walk_above_floor(const sinew_walk *walk, sinew_vec offset) {
-    return offset.y - sinew_vec_dot(walk->floor_slope, offset);
+    return offset.y - walk->floor - sinew_vec_dot(walk->floor_slope, offset);
 }
 
 void sinew_walk_extend_traces(const sinew_walk *walk, sinew_vec spot, sinew_footprint *print) {

@@ -12,6 +12,7 @@ typedef struct sinew_walk {
     const sinew_solve *with;
     sinew_placement last;  /* the actor's, in the tick before */
     sinew_vec velocity;    /* level */
+    double floor;          /* the height of the clip's floor over the actor's position */
     sinew_vec floor_slope; /* of the clip's floor, which tilts with the actor */
     double grade;          /* the ground's rise over run, the way that the actor travels */
     double striding;       /* from 0 for an actor that stands to 1 for one that walks */

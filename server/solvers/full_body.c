@@ -8,15 +8,16 @@
 
 /* The state. Each array of angles is as sinew_body_tree_added gives it. */
 typedef struct memory {
+    double *echo;
     sinew_angles *shown;
     sinew_angles *route; /* on its way to the search's answer, if that has jumped */
     sinew_glide_goal *goals;
 } memory;
 
 static memory memory_in(const sinew_body_tree *tree, double *state) {
-    sinew_angles *shown = (sinew_angles *)state;
+    sinew_angles *shown = (sinew_angles *)(state + 1);
     int rows = tree->joint_count + 1;
-    return (memory){shown, shown + rows, (sinew_glide_goal *)(shown + 2 * rows)};
+    return (memory){state, shown, shown + rows, (sinew_glide_goal *)(shown + 2 * rows)};
 }
 
 static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
@@ -26,7 +27,7 @@ static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     const sinew_body_tree *tree = &params->plan->tree;
     size_t size = 2 * sizeof(sinew_angles) * (size_t)(tree->joint_count + 1) +
                   sizeof(sinew_glide_goal) * (size_t)tree->effector_count;
-    return (int)(size / sizeof(double));
+    return 1 + (int)(size / sizeof(double));
 }
 
 static int target_bone(const void *values, const sinew_ref *target) {
@@ -151,7 +152,8 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
     memory last = memory_in(tree, state);
     int rows = tree->joint_count + 1;
     double motion = aim_effectors(plan, &last, with);
-    double allowance = sinew_glide_allowance(motion, plan->dt);
+    double counted = params->warm_start ? sinew_glide_echo(last.echo, motion, plan->dt) : motion;
+    double allowance = sinew_glide_allowance(counted, plan->dt);
 
     sinew_body_tree_added(tree, plan->added);
     if (sinew_body_tree_miss(tree) > 0) {

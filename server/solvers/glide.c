@@ -3,6 +3,7 @@
 static const double idle_pace = 0.8;   /* rad/s */
 static const double pace_gain = 8;     /* radians for each unit of motion */
 static const double plain_jump = 0.06; /* a motion beyond this soon allows anything */
+static const double echo_time = 0.2;   /* seconds */
 
 double sinew_glide_note(sinew_glide_goal *last, sinew_glide_goal now) {
     bool first = last->turn.w == 0 && sinew_vec_length(last->turn.v) == 0;
@@ -10,6 +11,11 @@ double sinew_glide_note(sinew_glide_goal *last, sinew_glide_goal now) {
     double motion = sinew_vec_distance(last->miss, now.miss) + turn / 4;
     *last = now;
     return first ? 1 : motion;
+}
+
+double sinew_glide_echo(double *echo, double motion, double dt) {
+    *echo = fmax(fmin(motion, 1), *echo > 1e-6 ? *echo * exp(-dt / echo_time) : 0);
+    return *echo;
 }
 
 double sinew_glide_allowance(double motion, double dt) {

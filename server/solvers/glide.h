@@ -15,6 +15,9 @@ typedef struct sinew_glide_goal {
 /* Notes what is asked now, and returns how far that has moved. The first time, that is further than any pace. */
 double sinew_glide_note(sinew_glide_goal *last, sinew_glide_goal now);
 
+/* A warm start takes some ticks to answer a jump. This gives the motion that still counts, which `echo` keeps. */
+double sinew_glide_echo(double *echo, double motion, double dt);
+
 /* The radians that any joint may go in a tick of `dt` seconds, in which the targets moved by `motion`. */
 double sinew_glide_allowance(double motion, double dt);
 

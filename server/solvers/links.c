@@ -20,6 +20,7 @@ const sinew_param sinew_links_table[] = {
 /* The state of a chain with limits. A warm start's rotations, one for each link, follow it. */
 typedef struct paced {
     sinew_glide_goal goal;
+    double echo;
     sinew_angles shown[]; /* what was added to each bone */
 } paced;
 
@@ -129,6 +130,8 @@ static void hold_back(const sinew_links_params *params, paced *last, int count, 
         sinew_angles angles = sinew_range_clamp(range, sinew_range_measure(range, answer));
         params->added[i] = sinew_angles_step(angles, range->incoming, -1);
     }
+    if (params->warm_start)
+        motion = sinew_glide_echo(&last->echo, motion, params->dt);
     sinew_glide_follow(last->shown, params->added, params->ranges, count + 1,
                        sinew_glide_allowance(motion, params->dt));
     for (int i = 0; i <= count; i++) {

@@ -10,6 +10,7 @@ typedef struct look_at {
     double max_pitch;
     double speed;
     double forward[3];
+    bool limits;
 
     sinew_trunk trunk;
     sinew_vec face, crown; /* unit vectors that the tip's rotation takes to the face's direction, and to its up */
@@ -29,6 +30,7 @@ static const sinew_param look_at_params[] = {
     {FIELD(speed), SINEW_NUMBER, SINEW_DEFAULTED, "The fastest that it turns.", "rad/s", 4, .min = 0.01, .max = 1e6},
     {FIELD(forward), SINEW_VEC3, SINEW_OPTIONAL,
      "The way that the face looks in the rest pose, in model space. By default the way that the body faces."},
+    {FIELD(limits), SINEW_BOOL, SINEW_DEFAULTED, "Keep to the rig's joint limits.", .fallback = 1},
     {0},
 };
 #undef FIELD
@@ -98,6 +100,8 @@ static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     if (!find_bones(params, binding->rig, err) ||
         !sinew_trunk_bind(&params->trunk, binding, &params->root, &params->tip, err))
         return -1;
+    if (params->limits)
+        sinew_trunk_keep_limits(&params->trunk, binding);
     learn_face(params, binding->rig);
     double rate = ease_per_speed * params->speed;
     params->ease = sinew_oscillator_exact(rate * rate, 2 * rate, binding->dt);
@@ -109,9 +113,15 @@ static int target_bone(const void *values, const sinew_ref *target) {
     return ((const look_at *)values)->tip.index;
 }
 
-static float target_ahead(const void *values) {
-    double size = ((const look_at *)values)->size;
-    return size > 0 ? (float)(3 * size) : 1;
+static void target_offset(const void *values, mat4 bone, vec3 offset) {
+    const look_at *params = values;
+    sinew_transform head;
+    sinew_transform_from_matrix(bone, &head);
+    sinew_vec face = sinew_quat_rotate(sinew_quat_of_floats(head.rotation), params->face);
+    sinew_vec_store_floats(params->eyes, offset);
+    glm_mat4_mulv3(bone, offset, 0, offset);
+    sinew_vec ahead = sinew_vec_scale(face, params->size > 0 ? 3 * params->size : 1);
+    sinew_vec_store_floats(sinew_vec_add(sinew_vec_of_floats(offset), ahead), offset);
 }
 
 /* A head that lies down or tumbles has no use for the vertical, and goes by its own up. */
@@ -236,6 +246,8 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
     gaze wanted = find_gaze(params, with->editor, head, target_of(params, with), now->wanted.yaw);
     if (with->dt > 0)
         ease(params, now, &head, wanted, with->dt);
+    else if (hypot(wanted.yaw - now->wanted.yaw, wanted.pitch - now->wanted.pitch) > 1e-4)
+        *now = (memory){0};
     now->running = 1;
     now->wanted = wanted;
     now->heading = head.heading;
@@ -265,7 +277,7 @@ const sinew_solver_type sinew_look_at = {
     .params_size = sizeof(look_at),
     .bind = bind,
     .target_bone = target_bone,
-    .target_ahead = target_ahead,
+    .target_offset = target_offset,
     .solve = solve,
     .report = report,
 };

@@ -68,8 +68,8 @@ typedef struct sinew_solver_type {
     /* The bone at which `target`, one of the parameters, is created if it is new. NULL for a solver with no targets. */
     int (*target_bone)(const void *params, const sinew_ref *target);
 
-    /* Optional. How far in front of that bone it is created instead, along +Z of model space. */
-    float (*target_ahead)(const void *params);
+    /* Optional. Where it is created instead, from that bone, whose matrix is given. Both are in model space. */
+    void (*target_offset)(const void *params, mat4 bone, vec3 offset);
 
     /* Optional. Whether state that was kept under `before` would mislead `after`, though the bones are the same. */
     bool (*must_restart)(const void *before, const void *after);

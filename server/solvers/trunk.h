@@ -10,6 +10,7 @@ enum {
 typedef struct sinew_trunk {
     int *bones; /* from the root to the tip */
     int count;
+    sinew_range *ranges; /* working memory, one for each; NULL unless it keeps to limits */
     sinew_leg legs[SINEW_TRUNK_LEGS];
     int leg_count;
     bool pivots_on_hips; /* for its user to set: the root also shifts, so that the hips stay over the feet */
@@ -21,5 +22,8 @@ typedef sinew_quat sinew_trunk_turn(const void *context, int index, int count);
 /* Fails unless `tip` is `root` or below it. */
 bool sinew_trunk_bind(sinew_trunk *trunk, const sinew_binding *binding, const sinew_ref *root, const sinew_ref *tip,
                       sinew_error *err);
+
+/* Has it keep to the rig's joint limits. What one bone cannot turn is then left to the others. */
+void sinew_trunk_keep_limits(sinew_trunk *trunk, const sinew_binding *binding);
 
 void sinew_trunk_bend(const sinew_trunk *trunk, sinew_editor *editor, sinew_trunk_turn *turn, const void *context);

@@ -54,8 +54,11 @@ static sinew_goal place_at_bone(const sinew_actor *actor, const sinew_solver *so
     mat4 model;
     sinew_goal place = {.rotation = {0, 0, 0, 1}};
     sinew_pose_bone_model(&actor->pose, type->target_bone(solver->params, ref), model);
-    if (type->target_ahead)
-        model[3][2] += type->target_ahead(solver->params);
+    if (type->target_offset) {
+        vec3 offset;
+        type->target_offset(solver->params, model, offset);
+        glm_vec3_add(model[3], offset, model[3]);
+    }
     sinew_placement_to_room(&actor->placement, model[3], place.position);
     return place;
 }

@@ -82,9 +82,11 @@ sinew_steer_build sinew_steering_build(const sinew_actor *actor) {
     double scale = actor->placement.scale;
     double stature = gaits->count > 0 ? fmin(or_else(gaits->size * scale / human_size, 1), 1e6) : 1;
     double acceleration = or_else(settings->acceleration, human.acceleration * stature);
+    double walk = gaits->count > 0 ? fmin(gaits->gaits[0].speed * scale, 1e6) : human.walk;
     return (sinew_steer_build){
         .stature = stature,
-        .walk = gaits->count > 0 ? fmin(gaits->gaits[0].speed * scale, 1e6) : human.walk,
+        .walk = walk,
+        .stair_speed = or_else(settings->stair_speed, 1.1 * walk),
         .acceleration = acceleration,
         .braking = or_else(settings->braking, braking_share * acceleration),
         .step_height = or_else(settings->step_height, human.step_height * stature),

@@ -15,6 +15,7 @@ typedef struct sinew_steer_settings {
     double turn_rate;
     double step_height;
     double max_slope;
+    double stair_speed;
     double radius;
     bool animate;
     int layer;
@@ -97,6 +98,7 @@ struct sinew_steering {
 typedef struct sinew_steer_build {
     double stature; /* against a human's */
     double walk;    /* the speed of a point or a route that gives none */
+    double stair_speed;
     double acceleration;
     double braking;
     double step_height;

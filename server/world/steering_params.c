@@ -40,6 +40,8 @@ const sinew_param sinew_steer_params[] = {
     {SETTING(braking), SINEW_NUMBER, SINEW_OPTIONAL, "By default 1.5 times `acceleration`.", "m/s2", SPEED_RANGE},
     {SETTING(turn_rate), SINEW_NUMBER, SINEW_DEFAULTED, "The fastest that it turns.", "rad/s", 5, .min = 0.01,
      .max = 100},
+    {SETTING(stair_speed), SINEW_NUMBER, SINEW_OPTIONAL,
+     "The fastest that it takes stairs. By default 1.1 times its walk.", "m/s", .min = 0.001, .max = 1e6},
     {SETTING(step_height), SINEW_NUMBER, SINEW_OPTIONAL, "The highest step up. By default 0.35 at a human's size.", "m",
      .min = 0.001, .max = 1e6},
     {SETTING(max_slope), SINEW_NUMBER, SINEW_DEFAULTED, "The steepest way up.", "rad", 0.8, .max = 1.5},

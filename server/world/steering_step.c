@@ -181,11 +181,25 @@ static bool bend_wish(wish *w, const sinew_walls *walls) {
     return true;
 }
 
+/* A stride keeps its clip's length, and one that spans many steps cannot be stood on. So it slows in time for stairs.
+ */
+static double speed_for_stairs(const stepper *s, const wish *w, const sinew_floor *under) {
+    double on_them = s->build.stair_speed;
+    if (w->speed <= on_them)
+        return w->speed;
+    double speed = fmax(s->state->speed, on_them);
+    double braking = planned_share * s->build.braking;
+    double reach = speed * speed / (2 * braking) + s->build.radius;
+    double distance = sinew_walker_find_stairs(&s->walker, under, heading_of(s), reach);
+    return fmin(w->speed, sqrt(on_them * on_them + 2 * braking * fmax(distance - s->build.radius, 0)));
+}
+
 /* Returns the level move that it made. */
 static sinew_vec walk(const stepper *s, wish w, const sinew_floor *under) {
     bool stirs = w.speed > 0 || s->state->speed > 0;
     sinew_walls walls = stirs ? sinew_walls_feel(&s->walker, under) : (sinew_walls){0};
     bool hindered = bend_wish(&w, &walls);
+    w.speed = speed_for_stairs(s, &w, under);
     bool shuffles = w.stops && w.distance < shuffle_reach * s->build.stature;
     double angle = shuffles ? 0 : sinew_vec_angle_about(SINEW_Y, heading_of(s), w.way);
     if (sinew_vec_length(w.way) == 0)

@@ -7,6 +7,7 @@ static const double ride_rate = 14;
 static const int wall_halvings = 8;
 
 static const double most_hops = 8;
+static const int most_stair_probes = 48;
 static const double endless = 1e9;
 
 static sinew_vec at_height(sinew_vec point, double height) {
@@ -77,6 +78,28 @@ bool sinew_walker_can_move(const sinew_walker *walker, const sinew_floor *from, 
     int hops = (int)fmin(round(2 * sinew_vec_length(move) / walker->radius), most_hops);
     return !walker->ground || can_go_in_hops(walker, *from, move, 1) ||
            (hops > 1 && can_go_in_hops(walker, *from, move, hops));
+}
+
+double sinew_walker_find_stairs(const sinew_walker *walker, const sinew_floor *from, sinew_vec way, double reach) {
+    /* The look starts behind the body, which is on a flight until it has left its last step. */
+    double spacing = walker->height / 10;
+    double last_step = -INFINITY;
+    sinew_vec start = sinew_vec_step(from->at, way, -4 * spacing);
+    sinew_floor before = look_down(walker, sinew_vec_step(start, SINEW_Y, walker->height / 2), from->height);
+    for (int i = -3; walker->ground && i < most_stair_probes && i * spacing < reach + 4 * spacing; i++) {
+        sinew_vec above = at_height(sinew_vec_step(from->at, way, i * spacing), before.height + walker->height / 4);
+        sinew_floor next = look_down(walker, above, before.height);
+        double first = spacing * sinew_vec_dot(before.slope, way);
+        double second = spacing * sinew_vec_dot(next.slope, way);
+        double rise = next.height - before.height;
+        before = next;
+        if (fabs(rise - sinew_clamp(rise, fmin(first, second), fmax(first, second))) < walker->height / 25)
+            continue;
+        if (i - last_step <= 4)
+            return fmax(last_step - 1, 0) * spacing;
+        last_step = i;
+    }
+    return INFINITY;
 }
 
 /* `probe` counts round the body, in the spacing of the probes. */

@@ -38,6 +38,10 @@ sinew_floor sinew_walker_find_floor(const sinew_walker *walker, sinew_vec positi
 /* Whether a short level move is open to the body's middle. */
 bool sinew_walker_can_move(const sinew_walker *walker, const sinew_floor *from, sinew_vec move);
 
+/* How far it is along the level unit vector `way` to a flight of steps, up or down. Infinite if there is none within
+ * `reach`. One kerb is no flight, and nor is a slope. */
+double sinew_walker_find_stairs(const sinew_walker *walker, const sinew_floor *from, sinew_vec way, double reach);
+
 sinew_walls sinew_walls_feel(const sinew_walker *walker, const sinew_floor *from);
 
 /* What is left of a level move along the walls. */

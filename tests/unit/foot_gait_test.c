@@ -30,10 +30,10 @@ static sole sole_of(const test_room *t, const char *actor, int side) {
 
 /* The shortest way out of the ground: up, or along Z out of a riser. */
 static double depth_of(const test_room *t, sinew_vec point) {
-    double depth = test_ground_height(t, point) - point.y;
+    double depth = test_ground_under(t, point) - point.y;
     for (int step = 1; step * 0.002 < depth; step++) {
-        if (test_ground_height(t, sinew_vec_step(point, SINEW_Z, step * 0.002)) < point.y ||
-            test_ground_height(t, sinew_vec_step(point, SINEW_Z, step * -0.002)) < point.y)
+        if (test_ground_under(t, sinew_vec_step(point, SINEW_Z, step * 0.002)) < point.y ||
+            test_ground_under(t, sinew_vec_step(point, SINEW_Z, step * -0.002)) < point.y)
             return step * 0.002;
     }
     return depth;
@@ -70,7 +70,7 @@ static void watch_foot(const test_room *t, int side, foot_watch *watch, gait *wo
     int lowest = 0;
     for (int i = 0; i < POINTS; i++) {
         worst->sunk = fmax(worst->sunk, depth_of(t, now.points[i]));
-        clearance = fmin(clearance, now.points[i].y - test_ground_height(t, now.points[i]));
+        clearance = fmin(clearance, now.points[i].y - test_ground_under(t, now.points[i]));
         lift = fmin(lift, plain.points[i].y - floor);
         lowest = plain.points[i].y < plain.points[lowest].y ? i : lowest;
     }
@@ -119,7 +119,7 @@ static void walk(const char *ground, const char *clip, double speed, sinew_vec f
     watcher watch = {0};
     for (int tick = 0; tick * speed / 60 < 16; tick++) {
         sinew_vec at = sinew_vec_step(from, (sinew_vec){sin(yaw), 0, cos(yaw)}, tick * speed / 60);
-        at.y = test_ground_height(&t, at);
+        at.y = test_ground_under(&t, at);
         test_put_both(&t, at, yaw, false);
         step_and_watch(&t, &watch, worst);
     }
@@ -162,7 +162,8 @@ TEST(feet_keep_to_slopes_and_hills) {
 
 TEST(feet_clear_the_risers_of_stairs_and_land_on_the_treads) {
     check_gait(measure("walk, stairs", STAIRS, "walk", 1.2, 0), (gait){1.5, 5, 0.5, 5.5, 2});
-    check_gait(measure("run, stairs", STAIRS, "run", 3.2, 0), (gait){2.5, 5, 0.5, 10.5, 4.5});
+    /* The trailing foot is let go early, to keep the leading knee from folding up. */
+    check_gait(measure("run, stairs", STAIRS, "run", 3.2, 0), (gait){4.5, 10, 7, 8, 5});
 }
 
 /* With starts, stops and turns, some of them on the stairs, and under a lean. */
@@ -177,7 +178,7 @@ static gait steer(const char *name, const char *ground, double speed) {
               ",'pause':1},[0,0,2]]",
               speed);
     watcher watch = {0};
-    for (int tick = 0; tick < 60 * (8 + 31 / speed); tick++)
+    for (int tick = 0; tick < 60 * (8 + 31 / fmin(speed, 1.2)); tick++)
         step_and_watch(&t, &watch, &worst);
     CHECK_NEAR(test_joint(&t, "a", "root").z, 2, 0.05);
     test_room_close(&t);
@@ -189,7 +190,8 @@ TEST(so_they_do_under_steering) {
     check_gait(steer("steered walk, hills", HILLS, 1.2), (gait){1, 6.5, 12.5, 4, 1.5});
     check_gait(steer("steered run, hills", HILLS, 3.2), (gait){1, 6.5, 6, 5.5, 3.5});
     check_gait(steer("steered walk, stairs", STAIRS, 1.2), (gait){1.5, 21, 12.5, 7, 5});
-    check_gait(steer("steered run, stairs", STAIRS, 3.2), (gait){1.5, 21, 6, 10.5, 5});
+    /* It slows for them, and a blend of run and walk skims the floor in mid-stride, which counts as afloat. */
+    check_gait(steer("steered run, stairs", STAIRS, 3.2), (gait){3.5, 40, 20, 7, 6.5});
 }
 
 /* Each foot either stays or is in the air, one at a time, and neither is left behind. */
@@ -233,7 +235,7 @@ TEST(feet_stay_planted_for_a_client_that_places_the_actor_every_few_ticks) {
     gait worst = {0};
     for (int tick = 0; tick < 400; tick++) {
         sinew_vec at = {0, 0, tick * 1.2 / 60};
-        at.y = test_ground_height(&t, at);
+        at.y = test_ground_under(&t, at);
         if (tick % 4 == 0)
             test_put_both(&t, at, 0, false);
         step_and_watch(&t, &watch, &worst);
@@ -263,7 +265,7 @@ static double roughest_tick(test_room *t, double speed) {
     test_call(t, "room.set", "{'ground':" SLOPE "}");
     for (int tick = 0; tick < 300; tick++) {
         sinew_vec at = {0, 0, speed * tick / 60};
-        at.y = test_ground_height(t, at);
+        at.y = test_ground_under(t, at);
         test_put_both(t, at, 0, false);
         test_step(t, 1);
         for (int bone = 0; bone < rig->bone_count; bone++) {

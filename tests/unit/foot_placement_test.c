@@ -134,12 +134,12 @@ static void check_standing(test_room *t, const char *const *feet, double size,
         bool stairs = round % 2;
         set_rough_ground(t, stairs, size);
         sinew_vec at = {test_random(&seed, -1, 1), 0, size * test_random(&seed, 3, 4)};
-        at.y = test_ground_height(t, at);
+        at.y = test_ground_under(t, at);
         test_put_both(t, at, round < 16 ? (round >> 1) * M_PI_2 : test_random(&seed, -M_PI, M_PI), true);
         test_step(t, 90);
         for (const char *const *foot = feet; *foot; foot++) {
             sinew_vec placed = test_joint(t, "a", *foot);
-            CHECK_NEAR(placed.y - test_ground_height(t, placed), test_joint(t, "plain", *foot).y - at.y, 0.002 * size);
+            CHECK_NEAR(placed.y - test_ground_under(t, placed), test_joint(t, "plain", *foot).y - at.y, 0.002 * size);
         }
         CHECK_NEAR(test_solver_error(t, "a", "feet"), 0, 0.002 * size);
         check_more(t, stairs);
@@ -155,7 +155,7 @@ static void check_soles(test_room *t, bool stairs) {
         CHECK_NEAR(test_angle(up, normal),
                    test_angle(test_rest_direction(t, "plain", human_feet[side], SINEW_Y), SINEW_Y), 0.01);
         sinew_vec toes = test_joint(t, "a", side ? "rightToes" : "leftToes");
-        CHECK(toes.y > test_ground_height(t, toes), "the toes are in the ground");
+        CHECK(toes.y > test_ground_under(t, toes), "the toes are in the ground");
     }
 }
 
@@ -220,8 +220,8 @@ TEST(a_foot_stays_on_a_tread_or_a_beam_that_is_shorter_than_itself) {
         test_step(&t, 90);
         sinew_vec plain = test_joint(&t, "plain", "leftFoot");
         sinew_vec placed = test_joint(&t, "a", "leftFoot");
-        CHECK_NEAR(test_ground_height(&t, placed), test_ground_height(&t, plain), 1e-6);
-        CHECK_NEAR(placed.y - plain.y, test_ground_height(&t, plain), 1e-3);
+        CHECK_NEAR(test_ground_under(&t, placed), test_ground_under(&t, plain), 1e-6);
+        CHECK_NEAR(placed.y - plain.y, test_ground_under(&t, plain), 1e-3);
     }
     test_room_close(&t);
 }
@@ -286,7 +286,7 @@ TEST(a_lifted_foot_keeps_its_lift_and_loses_its_tilt_and_no_sole_passes_the_limi
     test_step(&t, 90);
     sinew_vec lifted = test_joint(&t, "a", "leftFoot");
     CHECK(test_joint(&t, "plain", "leftFoot").y > 0.5, "the foot is not lifted");
-    CHECK_NEAR(lifted.y - test_ground_height(&t, lifted), test_joint(&t, "plain", "leftFoot").y, 1e-3);
+    CHECK_NEAR(lifted.y - test_ground_under(&t, lifted), test_joint(&t, "plain", "leftFoot").y, 1e-3);
     for (int side = 0; side < 2; side++) {
         sinew_vec up = test_rest_direction(&t, "a", human_feet[side], SINEW_Y);
         CHECK_NEAR(test_angle(up, test_rest_direction(&t, "plain", human_feet[side], SINEW_Y)), 0.2 * side, 1e-3);
@@ -366,6 +366,25 @@ TEST(a_robot_whose_feet_are_not_on_its_legs_is_refused_but_its_shins_serve) {
     test_room_close(&t);
 }
 
+TEST(a_rig_that_hangs_from_its_origin_stands_on_its_feet) {
+    sinew_bone_source bones[7] = {{"pelvis", -1, -1, SINEW_TRANSFORM_IDENTITY}};
+    static const char *const names[] = {"thigh", "shin", "foot", "thigh2", "shin2", "foot2"};
+    for (int i = 0; i < 6; i++) {
+        bones[i + 1] = (sinew_bone_source){names[i], i % 3 ? i : 0, -1, SINEW_TRANSFORM_IDENTITY};
+        bones[i + 1].rest.translation[i % 3 ? 1 : 0] = i % 3 ? -0.5F : 0.1F - 0.2F * (i > 0);
+    }
+    test_room t = test_room_open(60);
+    test_add_source(&t, "a", &(sinew_rig_source){.bone_count = 7, .bones = bones});
+    test_call(&t, "actor.set", "{'actor':'a','position':[0,1,0]}");
+    test_call(&t, "room.set", "{'ground':{'type':'plane','normal':[-0.3,1,0]}}");
+    add_feet(&t, ",'feet':['foot','foot2']");
+    test_step(&t, 90);
+    CHECK_NEAR(test_position(&t, "a", "foot").at[1], 0.03, 1e-3);
+    CHECK_NEAR(test_position(&t, "a", "foot2").at[1], -0.03, 1e-3);
+    CHECK_NEAR(test_solver_error(&t, "a", "feet"), 0, 1e-3);
+    test_room_close(&t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_of_20_cm_is_closed_by_155_mm_after_a_tenth_of_a_second_at_any_rate),
@@ -385,6 +404,7 @@ int main(void) {
         cmocka_unit_test(a_seek_or_a_change_while_paused_settles_at_once_and_a_teleport_carries_all_along),
         cmocka_unit_test(feet_that_are_no_feet_are_refused),
         cmocka_unit_test(a_robot_whose_feet_are_not_on_its_legs_is_refused_but_its_shins_serve),
+        cmocka_unit_test(a_rig_that_hangs_from_its_origin_stands_on_its_feet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -176,6 +176,15 @@ TEST(a_wall_with_no_thickness_blocks_from_both_sides) {
     sinew_ground_release(ground);
 }
 
+TEST(a_one_sided_deck_is_solid_below_unless_it_is_over_a_floor) {
+    static const float floors[6][3] = {{0, 0, 0}, {0, 0, 1}, {1, 0, 0}, {0, 3, 0}, {0, 3, 9}, {9, 3, 0}};
+    const sinew_ground *ground = ground_of((test_mesh){floors, 6, NULL, 0, "[{'attributes': {'POSITION': 0}}]"}, "");
+    assert_false(sinew_ground_contains(ground, (double[]){0.2, 1, 0.2}));
+    assert_true(sinew_ground_contains(ground, (double[]){0.2, -1, 0.2}));
+    assert_true(sinew_ground_contains(ground, (double[]){2, 1, 2}));
+    sinew_ground_release(ground);
+}
+
 TEST(a_model_that_gives_no_ground_is_refused_with_the_cause) {
     static const uint32_t stray[] = {0, 1, 4};
     static const struct {
@@ -240,6 +249,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(no_trace_slips_through_an_edge_or_a_corner_and_each_counts_once),
         cmocka_unit_test(lists_strips_and_fans_make_the_same_ramp_wherever_nodes_and_the_shape_put_it),
         cmocka_unit_test(a_wall_with_no_thickness_blocks_from_both_sides),
+        cmocka_unit_test(a_one_sided_deck_is_solid_below_unless_it_is_over_a_floor),
         cmocka_unit_test(a_model_that_gives_no_ground_is_refused_with_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

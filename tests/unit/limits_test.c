@@ -266,6 +266,18 @@ TEST(described_limits_read_back_as_the_same) {
     test_room_close(&t);
 }
 
+TEST(a_warm_start_answers_a_jump_within_a_second) {
+    test_room t = test_figure_open("builtin:mannequin", NULL, 60);
+    test_call(
+        &t, "solver.add",
+        "{'actor':'a','solver':'ik','type':'ccd','root':'spine','tip':'leftHand','target':'goal','warm_start':true}");
+    test_step(&t, 120);
+    test_set_target(&t, "goal", (test_point){{-0.8, 1.5, -0.6}});
+    test_step(&t, 60);
+    CHECK_NEAR(test_largest_change(&t, "a", 60).turn, 0, 1e-3);
+    test_room_close(&t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_target_takes_a_joint_past_its_limit),
@@ -279,6 +291,7 @@ int main(void) {
         cmocka_unit_test(the_mannequins_knees_point_forward_and_its_elbows_back),
         cmocka_unit_test(so_do_those_of_the_corpus),
         cmocka_unit_test(described_limits_read_back_as_the_same),
+        cmocka_unit_test(a_warm_start_answers_a_jump_within_a_second),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,3 +1,4 @@
+#include "server/api/rig_spec.h"
 #include "server/runtime/rig_load.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/figure.h"
@@ -208,6 +209,39 @@ TEST(forward_names_the_face_of_a_chain_with_no_lengths) {
     test_room_close(&t);
 }
 
+TEST(it_keeps_to_the_rigs_limits_and_leaves_the_rest_to_other_bones) {
+    test_room t = test_room_open(60);
+    cJSON *limits = test_json("[{'bone':'head','type':'fixed'}]");
+    sinew_rig_use use;
+    sinew_error err;
+    sinew_rig_spec spec = {.path = "builtin:mannequin", .units = 1, .limits = limits};
+    CHECK(sinew_rig_spec_load(&spec, NULL, &(sinew_assets){0}, &use, &err) && sinew_rigs_add(&t.rigs, "a", &use, &err),
+          "%s", err.message);
+    test_call(&t, "actor.add", "{'actor':'a','rig':'a'}");
+    test_call(&t, "solver.add", "{'actor':'a','solver':'look','type':'look_at','target':'bird'}");
+    test_set_target(&t, "bird", (test_point){{100, 1.6, 100}});
+    test_step(&t, 90);
+    CHECK_NEAR(glm_vec3_norm(test_local(&t, "a", "head").rotation), 0, 1e-6);
+    CHECK_NEAR(test_solver_error(&t, "a", "look"), 0, 1e-3);
+    sinew_rig_use_release(&use);
+    cJSON_Delete(limits);
+    test_room_close(&t);
+}
+
+TEST(a_target_that_is_moved_in_a_pause_is_met_at_once) {
+    test_room t = test_figure_open("builtin:mannequin", "sneak", 60);
+    test_step(&t, 1);
+    test_call(&t, "solver.add", "{'actor':'a','solver':'look','type':'look_at','target':'bird'}");
+    CHECK_NEAR(test_solver_error(&t, "a", "look"), 0, 1e-4); /* a new target is where the face looks */
+    test_set_target(&t, "bird", (test_point){{3, 1.6, 1}});
+    test_step(&t, 2);
+    test_call(&t, "room.pause", "{}");
+    test_set_target(&t, "bird", (test_point){{0, 1.6, 3}});
+    test_step(&t, 1);
+    CHECK_NEAR(test_solver_error(&t, "a", "look"), 0, 1e-3);
+    test_room_close(&t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_target_within_limits_is_met_with_a_level_head_whatever_the_clip_does),
@@ -220,6 +254,8 @@ int main(void) {
         cmocka_unit_test(a_tumbling_head_stays_continuous),
         cmocka_unit_test(a_paused_or_sought_room_meets_its_target_at_once),
         cmocka_unit_test(forward_names_the_face_of_a_chain_with_no_lengths),
+        cmocka_unit_test(it_keeps_to_the_rigs_limits_and_leaves_the_rest_to_other_bones),
+        cmocka_unit_test(a_target_that_is_moved_in_a_pause_is_met_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,11 +87,55 @@ TEST(a_solver_cannot_go_before_one_that_is_not_there) {
     test_room_close(&t);
 }
 
+TEST(a_runner_slows_for_stairs_and_keeps_its_knees_off_them) {
+    for (int down = 0; down < 2; down++) {
+        test_room t = test_figure_open("builtin:mannequin", NULL, 60);
+        test_call(&t, "room.set", "{'ground':[{'type':'plane'},{'type':'stairs','steps':10,'landing':20}]}");
+        test_call(&t, "actor.set", "{'actor':'a','position':[0,%g,%d]}", 1.5 * down, down ? 9 : -6);
+        test_call(&t, "solver.add", "{'actor':'a','solver':'feet','type':'foot_placement'}");
+        test_call(&t, "actor.steer", "{'actor':'a','velocity':[0,0,%d],'timeout':60}", down ? -4 : 4);
+        const double *at = test_actor(&t, "a")->shown.position;
+        double speed = 0;
+        for (int tick = 0; tick < 420; tick++) {
+            double before = at[2];
+            test_step(&t, 1);
+            speed = fabs(at[2] - before) * 60;
+            CHECK(speed < 1.35 || at[2] < 0 || at[2] > 2.7, "it takes the stairs at %g m/s, at %g", speed, at[2]);
+            for (int side = 0; side < 2; side++) {
+                sinew_vec knee = test_joint(&t, "a", side ? "rightLowerLeg" : "leftLowerLeg");
+                CHECK(knee.y - test_ground_under(&t, knee) > 0.1, "a knee is on the stairs in tick %d", tick);
+            }
+        }
+        CHECK_NEAR(speed, 4, 1e-6);
+        test_room_close(&t);
+    }
+}
+
+TEST(but_not_for_a_slope_or_hills_or_one_kerb) {
+    static const char *const grounds[] = {
+        "{'type':'plane','normal':[0,1,-0.5]}",
+        "{'type':'heightfield','size':60,'noise':{}}",
+        "[{'type':'plane'},{'type':'boxes','boxes':[{'center':[0,0,30],'size':[9,0.3,40]}]}]",
+    };
+    for (size_t i = 0; i < SINEW_COUNT(grounds); i++) {
+        test_room t = test_figure_open("builtin:mannequin", NULL, 60);
+        test_call(&t, "room.set", "{'ground':%s}", grounds[i]);
+        test_call(&t, "actor.steer", "{'actor':'a','velocity':[0,0,4],'timeout':60}");
+        test_step(&t, 60);
+        double start = test_actor(&t, "a")->shown.position[2];
+        test_step(&t, 300);
+        CHECK_NEAR(test_actor(&t, "a")->shown.position[2] - start, 20, 1e-6);
+        test_room_close(&t);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(solvers_stack_in_any_order_and_at_any_weight),
         cmocka_unit_test(a_solver_that_diverges_is_restarted_and_counted),
         cmocka_unit_test(a_solver_cannot_go_before_one_that_is_not_there),
+        cmocka_unit_test(a_runner_slows_for_stairs_and_keeps_its_knees_off_them),
+        cmocka_unit_test(but_not_for_a_slope_or_hills_or_one_kerb),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

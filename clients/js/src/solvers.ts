@@ -98,6 +98,7 @@ export interface LookAtParams {
   max_pitch?: number;
   speed?: number;
   forward?: Vec3;
+  limits?: boolean;
 }
 
 export interface FootPlacementParams {

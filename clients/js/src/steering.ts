@@ -15,6 +15,7 @@ export interface SteerSettings {
   acceleration?: number;
   braking?: number;
   turn_rate?: number;
+  stair_speed?: number;
   step_height?: number;
   max_slope?: number;
   radius?: number;

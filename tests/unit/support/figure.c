@@ -88,7 +88,7 @@ void test_check_restore(test_room *t, int ticks) {
     CHECK(sinew_digest_equals(&stepped, &restored), "a restored room went another way");
 }
 
-double test_ground_height(const test_room *t, sinew_vec at) {
+double test_ground_under(const test_room *t, sinew_vec at) {
     const sinew_ground *ground = sinew_scenery_surroundings(&t->room->stage.scenery).ground;
     sinew_ground_hit hit;
     CHECK(sinew_ground_trace(ground, (const double[]){at.x, at.y + 1e3, at.z}, 2e3, &hit), "no ground at %g, %g", at.x,

@@ -33,4 +33,4 @@ double test_twins_gap(const test_room *t);
 void test_check_restore(test_room *t, int ticks);
 
 /* The height of the room's highest ground at a point's place, which there must be. */
-double test_ground_height(const test_room *t, sinew_vec at);
+double test_ground_under(const test_room *t, sinew_vec at);
