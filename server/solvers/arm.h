@@ -63,6 +63,7 @@ typedef struct sinew_arm_memory {
     double silence;   /* ticks since the last command */
     double must_rest; /* 1 until it is at rest, if it may follow no command before */
     double spent;     /* 1 if it is not to take up its target's tween by itself */
+    double turns;     /* 1 if the target had a rotation when it was last tracked */
     sinew_tracker tracker;
 } sinew_arm_memory;
 

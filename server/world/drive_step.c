@@ -104,6 +104,10 @@ static void track(const sinew_room *room, const sinew_robot_part *arm, double dt
         .rest = params->rest ? params->rest_posture : NULL,
         .keep_out = sinew_keep_out_is_empty(&keep_out) ? NULL : &keep_out,
     };
+    /* A rotation that comes or goes is no motion to be smoothed. */
+    if (arm->memory->turns != goal->has_rotation)
+        arm->memory->tracker = (sinew_tracker){0};
+    arm->memory->turns = goal->has_rotation;
     sinew_rigid in_room = {sinew_vec_of(goal->position), sinew_quat_of(goal->rotation)};
     sinew_rigid target = sinew_placement_rigid_in(&keep_out.base, in_room);
     sinew_tracker_step(&arm->memory->tracker, &told, drive->servos, target, goal->has_rotation, dt);

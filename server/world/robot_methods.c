@@ -192,8 +192,15 @@ static bool reset(sinew_room *room, sinew_command *command, sinew_error *err) {
 static bool overloaded(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)command;
     (void)err;
-    for (size_t i = 0; i < room->stage.robots.count; i++)
-        sinew_robot_halt(room->stage.robots.items[i], SINEW_REASON_OVERLOADED);
+    for (size_t i = 0; i < room->stage.robots.count; i++) {
+        const sinew_actor *actor = room->stage.robots.items[i];
+        for (int index = SINEW_NO_ARM; index < (int)actor->solvers.count; index++) {
+            sinew_robot_part part = sinew_part_of(actor, index);
+            /* One that has already halted keeps its reason. */
+            if ((part.params && part.memory->mode != SINEW_MODE_HALTED) || sinew_part_has_way_to_go(&part))
+                sinew_part_halt(&part, SINEW_REASON_OVERLOADED);
+        }
+    }
     return true;
 }
 

@@ -186,8 +186,12 @@ static void *counted_malloc(size_t size) {
 TEST(a_tick_allocates_nothing_once_its_frames_have_their_size) {
     cJSON_InitHooks(&(cJSON_Hooks){counted_malloc, free});
     test_room t = open_busy_room();
+    test_add_model(&t, "robot", "builtin:arm");
+    test_call(&t, "solver.add", "{'actor':'robot','solver':'arm','type':'arm','tip':'tool','target':'tool','floor':0}");
+    test_call(&t, "target.set", "{'target':'tool','position':[0.3,-0.1,0.2]}");
     test_call(&t, "stream.open", "{'format':'matrices'}");
     test_call(&t, "stream.open", "{'format':'trs','space':'skin'}");
+    test_call(&t, "stream.open", "{'space':'joint'}");
     test_step(&t, 1);
     assert_true(allocations > 0);
     allocations = 0;

@@ -216,3 +216,21 @@ test("text that the server could not read is refused before it is sent", async (
   await client.call("actor.set", { actor: "mannequin", data: "😀" });
   client.close();
 });
+
+test("a joint stream gives the same frames in both formats, and leaves out what has no number", async (t) => {
+  const { client } = await setUp(t);
+  await client.call("rig.load", { rig: "robot", path: "builtin:arm" });
+  await client.call("actor.add", { room, actor: "r", rig: "robot" });
+  await client.call("solver.add", { room, actor: "r", solver: "arm", type: "arm", tip: "tool", target: "hand" });
+  await client.call("joint.report", { room, actor: "r", joints: { elbow: 0.5 } });
+  await client.call("joint.move", { room, actor: "r", joints: { shoulder_pan: 1 } });
+  const [binary, json] = [
+    await client.openJointStream({ room }),
+    await client.openJointStream({ room, format: "json" }),
+  ];
+  const { actors, wall_time } = await step(client, binary);
+  const plain = (map) => JSON.parse(JSON.stringify([...map]));
+  assert.deepEqual([plain(actors), wall_time], [plain(json.latest.actors), json.latest.wall_time]);
+  const { reason, measured, velocities } = actors.get("r");
+  assert.deepEqual([reason, measured, velocities.shoulder_pan > 0], ["joint_move", { elbow: 0.5 }, true]);
+});

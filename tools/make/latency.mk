@@ -1,0 +1,8 @@
+# The latency of a robot's commands. docs/robots.md gives the method.
+
+$(OUT)/bench-latency: $(call objects,$(wildcard tests/bench/latency/*.c)) $(OUT)/libsinew.a
+	$(LINK) $^ $(LIBS) -o $@
+
+BENCHES += latency
+BENCH_NEEDS_latency = $(OUT)/bench-latency $(OUT)/sinew
+BENCH_RUN_latency = $(OUT)/bench-latency $(OUT)/sinew
