@@ -101,6 +101,22 @@ double sinew_braking_detour(const sinew_braking *braking) {
     return distance_after(press, sinew_clamp(ticks, 0, press->ticks));
 }
 
+double sinew_axis_stop_bound(const sinew_axis *axis) {
+    double ramp = 2 + fabs(axis->acceleration) / axis->max_jerk;
+    double fastest = fabs(axis->velocity) + ramp * ramp * axis->max_jerk / 2;
+    return fastest * (ramp + 3 + 2 * axis->max_acceleration / axis->max_jerk + fastest / axis->max_acceleration);
+}
+
+double sinew_axis_stop_time(const sinew_axis *axis, double share) {
+    double limit = share * axis->max_acceleration;
+    double jerk = share * axis->max_jerk;
+    double sign = axis->velocity + axis->acceleration * fabs(axis->acceleration) / (2 * jerk) < 0 ? -1 : 1;
+    double acceleration = sign * axis->acceleration;
+    double peak = fabs(sign * axis->velocity + acceleration * acceleration / (2 * jerk));
+    double hardest = sinew_clamp(sqrt(peak * jerk), 0, limit);
+    return hardest > 0 ? (acceleration + hardest) / jerk + peak / hardest : 0;
+}
+
 double sinew_axis_allow(const sinew_axis *axis, double wish) {
     double bounded = sinew_clamp(wish, -axis->max_acceleration, axis->max_acceleration);
     return sinew_clamp(bounded, axis->acceleration - axis->max_jerk, axis->acceleration + axis->max_jerk);

@@ -33,6 +33,12 @@ double sinew_braking_distance_at(const sinew_braking *braking, double ticks);
 /* How far it goes the other way first, if it turns round before it stops, and otherwise 0. */
 double sinew_braking_detour(const sinew_braking *braking);
 
+/* A quick and generous bound on how far it goes, whatever the next tick does, if it then brakes. */
+double sinew_axis_stop_bound(const sinew_axis *axis);
+
+/* About how many ticks the stop would take under `share` of its limits. It is smooth in that, as the ticks are not. */
+double sinew_axis_stop_time(const sinew_axis *axis, double share);
+
 /* The velocity at which it ends up if its acceleration is let go at once. */
 double sinew_axis_coasting_velocity(const sinew_axis *axis);
 

@@ -13,7 +13,7 @@ static const double STANDSTILL = 2e-7; /* a shorter step is not taken */
 static const double NUDGE = 2e-5;
 
 /* It stops after PATIENCE seconds of steps that gain less than this share of their pull, so the arm does not creep. */
-static const double FUTILE = 5e-4;
+static const double FUTILE = 1e-3;
 static const double PATIENCE = 0.5;
 
 /* Spare joints go this share of the way to rest as the tip goes one reach. */
@@ -37,6 +37,13 @@ double sinew_descent_size(const sinew_descent *d, sinew_screw motion) {
 static sinew_vec no_longer_than(sinew_vec vector, double most) {
     double length = sinew_vec_length(vector);
     return length > most ? sinew_vec_scale(vector, most / length) : vector;
+}
+
+double sinew_descent_height(const sinew_descent *d) {
+    double miss = sinew_vec_length(d->error.linear);
+    double pull = fmin(miss, LONGEST_PULL * d->build.reach);
+    double turn = sinew_descent_size(d, (sinew_screw){.angular = d->error.angular});
+    return sqrt(pull * (2 * miss - pull) + turn * turn);
 }
 
 bool sinew_descent_is_within(const sinew_descent *d, double position, double rotation) {
@@ -165,11 +172,14 @@ static bool is_too_near(const sinew_stride *stride) {
 
 static bool has_given_up(sinew_descent *d, sinew_screw pull, sinew_screw effect) {
     double weight = d->build.turn_length * d->build.turn_length;
-    double gained = sinew_vec_dot(effect.linear, pull.linear) + weight * sinew_vec_dot(effect.angular, pull.angular);
+    double moved = sinew_vec_dot(effect.linear, pull.linear);
+    double turned = weight * sinew_vec_dot(effect.angular, pull.angular);
+    double gained = d->build.position_first ? fmax(moved, turned) : moved + turned;
     double wanted = sinew_vec_dot(pull.linear, pull.linear) + weight * sinew_vec_dot(pull.angular, pull.angular);
-    bool futile = gained < FUTILE * wanted && sinew_descent_size(d, d->error) > SINEW_MISSED_POSITION &&
-                  !is_too_near(&d->stride) && d->scout->escape.time == 0;
-    d->scout->idle = futile ? fmin(d->scout->idle + d->step_time, PATIENCE) : 0;
+    bool matters = is_too_near(&d->stride) || d->scout->escape.time > 0 || sinew_descent_size(d, d->velocity) > 1e-6;
+    bool futile = gained < FUTILE * wanted && sinew_descent_size(d, d->error) > SINEW_MISSED_POSITION && !matters;
+    /* One good step among many futile ones does not start the wait afresh. */
+    d->scout->idle = sinew_clamp(d->scout->idle + (futile ? 1 : -5) * d->step_time, 0, PATIENCE);
     return d->scout->idle == PATIENCE;
 }
 
@@ -201,7 +211,7 @@ bool sinew_descent_step(sinew_descent *d) {
         scout->nudged = 1;
         return false;
     }
-    if (longest > 10 * NUDGE)
+    if (longest > 10 * NUDGE && d->progress > 0.1)
         scout->nudged = 0;
     double share = d->leashed ? allowed_share(d, step) : 1;
     for (int dof = 0; dof < d->count; dof++) {

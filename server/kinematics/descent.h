@@ -39,6 +39,9 @@ bool sinew_descent_step(sinew_descent *d);
 /* One length for a motion's two parts, in metres. */
 double sinew_descent_size(const sinew_descent *d, sinew_screw motion);
 
+/* What the steps go down. It is the size of the error, but grows more slowly for a far target. */
+double sinew_descent_height(const sinew_descent *d);
+
 bool sinew_descent_is_within(const sinew_descent *d, double position, double rotation);
 
 /* What spare joints do while the tip goes `travel`. */

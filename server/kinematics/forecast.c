@@ -7,12 +7,13 @@
 static const double BUNCH = 0.0075;       /* news that comes within this replaces what came before it */
 static const double LONGEST_GAP = 0.15;   /* after a longer silence, news starts a new movement */
 static const double LONGEST_SPAN = 0.08;  /* over which a velocity is measured, unless news is rarer */
+static const double LONGEST_LEAD = 0.04;  /* ahead of the news; rarer news is followed late, or it would be overshot */
+static const double LONGEST_WAIT = 0.02;  /* for news that is overdue */
 static const double LONGEST_EASE = 0.025; /* of each of the two stages of smoothing */
 static const double SHORTEST_EASE = 0.004;
 
-/* How many gaps a velocity is measured over, and for how many it is trusted. */
+/* How many gaps a velocity is measured over. */
 static const double GAPS_IN_SPAN = 3;
-static const double GAPS_TRUSTED = 1.5;
 
 static bool same_pose(sinew_rigid a, sinew_rigid b) {
     sinew_vec turn = sinew_quat_mul(a.rotation, sinew_quat_undo(b.rotation)).v;
@@ -103,16 +104,17 @@ sinew_moving_pose sinew_forecast_step(sinew_forecast *forecast, sinew_rigid targ
         measure_velocity(forecast, dt);
     }
 
-    /* Smoothing has had time to end, so the target is where it says. */
-    double ease = sinew_clamp(forecast->gap / 2, SHORTEST_EASE, LONGEST_EASE);
-    double trusted = GAPS_TRUSTED * forecast->gap;
+    double ease = sinew_clamp(0.8 * forecast->gap, SHORTEST_EASE, LONGEST_EASE);
+    double trusted = forecast->gap + fmin(forecast->gap / 2, fmax(LONGEST_WAIT, dt));
+    double lead = newest->age - fmax(0, forecast->gap - fmax(LONGEST_LEAD, dt));
+    /* Once smoothing has had time to end, the target is where it says. */
     if (forecast->count == 1 || newest->age > trusted + 20 * fmax(ease, dt / 2)) {
         forecast->smoothed[0] = forecast->smoothed[1] = (sinew_moving_pose){newest->pose};
         return forecast->smoothed[1];
     }
     sinew_moving_pose guess = {newest->pose};
     if (newest->age + dt / 2 < trusted)
-        guess = (sinew_moving_pose){moved_on(newest->pose, forecast->velocity, newest->age), forecast->velocity};
+        guess = (sinew_moving_pose){moved_on(newest->pose, forecast->velocity, lead), forecast->velocity};
     double share = 1 - exp(-dt / ease);
     ease_toward(&forecast->smoothed[0], &guess, share, dt);
     ease_toward(&forecast->smoothed[1], &forecast->smoothed[0], share, dt);

@@ -57,9 +57,9 @@ static void look_for_escape(const sinew_descent *d, sinew_arm_reason limit) {
     sinew_descent trial;
     sinew_descent_begin(&trial, &copy, d->errand, 1);
     trial.leashed = false;
-    double start = sinew_descent_size(d, d->error);
+    double start = sinew_descent_height(d);
     for (int i = 0; i < ESCAPE_STEPS && !arm->chain->dofs[dof].slides && sinew_descent_step(&trial); i++) {
-        double rise = (sinew_descent_size(&trial, trial.error) - start) / d->build.reach;
+        double rise = (sinew_descent_height(&trial) - start) / d->build.reach;
         if (rise > ESCAPE_RISE)
             return;
         if (rise < -ESCAPE_GAIN) {
@@ -139,13 +139,15 @@ static void show_the_way(sinew_descent *d, sinew_scout_news *news) {
     double q[SINEW_MAX_DOF];
     double way[SINEW_MAX_DOF];
     double lead = 0;
+    double leap = 0; /* what the joints can do in about two ticks, and so with no path to speak of */
     for (int dof = 0; dof < d->count; dof++) {
         news->position[dof] = d->scout->q[dof];
         q[dof] = errand->servos[dof].position;
         way[dof] = d->scout->q[dof] - q[dof];
         lead = fmax(lead, fabs(way[dof] - news->velocity[dof] * errand->dt));
+        leap = fmax(leap, 2 * sinew_arm_limits(errand->arm, dof)->acceleration * errand->dt * errand->dt);
     }
-    if (lead < SHORT_LEAD)
+    if (lead < SHORT_LEAD + leap)
         return;
     sinew_rigid ahead = sinew_robot_chain_pose(errand->arm->chain, d->scout->q);
     sinew_stride_prepare(&d->stride, &d->build, q, lead * d->build.reach);

@@ -69,6 +69,38 @@ static void measure_excess(const sinew_servo *servo, const sinew_servo_limits *l
     excess[2] = fmax(0, fabs(sinew_axis_coasting_velocity(&axis)) - limits->velocity * dt);
 }
 
+/* Whether `changed`, which differs from `servo` in how it brakes, breaks `limits` by no more. */
+static bool is_as_safe(const sinew_servo *changed, const sinew_servo *servo, const sinew_servo_limits *limits,
+                       double dt) {
+    double before[3];
+    double after[3];
+    measure_excess(servo, limits, dt, before);
+    measure_excess(changed, limits, dt, after);
+    return after[0] <= before[0] && after[1] <= before[1] && after[2] <= before[2];
+}
+
+void sinew_servo_prolong_stop(sinew_servo *servo, const sinew_servo_limits *limits, double ticks, double dt) {
+    if (sinew_servo_at_rest(servo))
+        return;
+    sinew_axis axis = axis_of(servo, dt);
+    double gentle = fmax(1e-3, fabs(axis.acceleration) / axis.max_acceleration);
+    double firm = 1;
+    for (int i = 0; i < 14 && gentle < firm; i++) {
+        double share = sqrt(gentle * firm);
+        *(sinew_axis_stop_time(&axis, share) > ticks ? &gentle : &firm) = share;
+    }
+    sinew_servo changed = *servo;
+    changed.max_acceleration *= firm;
+    changed.max_jerk *= firm;
+    if (is_as_safe(&changed, servo, limits, dt))
+        *servo = changed;
+}
+
+double sinew_servo_stop_time(const sinew_servo *servo, double dt) {
+    sinew_axis axis = axis_of(servo, dt);
+    return sinew_servo_at_rest(servo) ? 0 : sinew_axis_stop_time(&axis, 1);
+}
+
 /* Puts `limits` in force, if that is safe. An acceleration that is now too high falls as fast as the jerk allows. */
 static bool adopt(sinew_servo *servo, const sinew_servo_limits *limits, double dt) {
     servo->lower = fmax(limits->lower, -DBL_MAX);
@@ -78,14 +110,8 @@ static bool adopt(sinew_servo *servo, const sinew_servo_limits *limits, double d
     sinew_servo adopted = *servo;
     adopted.max_acceleration = fmax(limits->acceleration, fabs(servo->acceleration) - limits->jerk * dt);
     adopted.max_jerk = limits->jerk;
-    double before[3];
-    double after[3];
-    measure_excess(servo, limits, dt, before);
-    measure_excess(&adopted, limits, dt, after);
-    for (int i = 0; i < 3 && !sinew_servo_at_rest(servo); i++) {
-        if (after[i] > before[i])
-            return false;
-    }
+    if (!sinew_servo_at_rest(servo) && !is_as_safe(&adopted, servo, limits, dt))
+        return false;
     *servo = adopted;
     return true;
 }
@@ -95,6 +121,9 @@ static double make_safe(const sinew_axis *axis, double position, const sinew_ser
                         double dt) {
     double fastest = limits->velocity * dt;
     wish = sinew_clamp(wish, sinew_axis_toward_velocity(axis, -fastest), sinew_axis_toward_velocity(axis, fastest));
+    double bound = sinew_axis_stop_bound(axis);
+    if (position - bound > limits->lower && position + bound < limits->upper)
+        return wish;
     double stop = position + sinew_axis_stop_after(axis, wish);
     if (stop >= limits->lower && stop <= limits->upper)
         return wish;
@@ -214,6 +243,8 @@ bool sinew_servos_overrun(const sinew_servo *servos, const sinew_servo_limits *l
         approach to = approach_of(servo, &limits[goal->joint], goal, dt);
         sinew_axis relative = axis_of(servo, dt);
         relative.velocity -= to.drift;
+        if (sinew_axis_stop_bound(&relative) < slack)
+            continue;
         double stop = to.side * sinew_axis_braking(&relative).distance;
         if (stop < -slack || stop > fabs(to.way) + slack)
             return true;

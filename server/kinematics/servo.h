@@ -33,6 +33,11 @@ void sinew_servo_brake(sinew_servo *servo, double dt);
 /* The whole of that stop, in ticks. */
 sinew_braking sinew_servo_braking(const sinew_servo *servo, double dt);
 
+/* About how many ticks it takes, and a way to make it take `ticks` if that is longer and keeps within `limits`. Joints
+ * whose stops take equally long keep to their path as they brake. The next step undoes it. */
+double sinew_servo_stop_time(const sinew_servo *servo, double dt);
+void sinew_servo_prolong_stop(sinew_servo *servo, const sinew_servo_limits *limits, double ticks, double dt);
+
 typedef struct sinew_servo_goal {
     int joint;       /* an index into `servos` and `limits` */
     double position; /* at the end of this tick */

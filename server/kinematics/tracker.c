@@ -76,25 +76,39 @@ static double choose_haste(chase *c) {
 }
 
 /* What the arm's own joints give the tip, `later` seconds on at their present accelerations. */
-static double tip_speed(const chase *c, double later) {
+static double tip_speed(const chase *c, const sinew_jacobian_column *columns, double later) {
     sinew_vec velocity = {0};
     for (int i = 0; i < c->goal_count; i++) {
         const sinew_servo *servo = &c->after[c->goals[i].joint];
-        velocity = sinew_vec_step(velocity, c->columns[c->goals[i].joint].linear,
-                                  servo->velocity + later * servo->acceleration);
+        velocity =
+            sinew_vec_step(velocity, columns[c->goals[i].joint].linear, servo->velocity + later * servo->acceleration);
     }
     return sinew_vec_length(velocity);
+}
+
+/* The most that the tip would reach before the joints could slow it. */
+static double coming_tip_speed(const chase *c) {
+    const sinew_robot_chain *chain = c->errand->arm->chain;
+    double ramp = 0;
+    double response = 0;
+    for (int i = 0; i < c->goal_count; i++) {
+        const sinew_servo_limits *limits = &c->limits[c->goals[i].joint];
+        ramp = fmax(ramp, fabs(c->after[c->goals[i].joint].acceleration) / limits->jerk - c->errand->dt);
+        response = fmax(response, fmin(limits->acceleration / limits->jerk, 0.1));
+    }
+    /* Fast joints whose effects cancel now will not for long. */
+    double q[SINEW_MAX_DOF];
+    sinew_jacobian_column columns[SINEW_MAX_DOF];
+    for (int dof = 0; dof < chain->dof_count; dof++)
+        q[dof] = c->after[dof].position + response * c->after[dof].velocity;
+    sinew_robot_chain_jacobian(chain, q, columns);
+    return fmax(tip_speed(c, c->columns, 0), tip_speed(c, columns, ramp));
 }
 
 /* Joints that change direction each at its own pace can add up to more than the cap, though their goals do not. */
 static void hold_to_cap(chase *c) {
     double cap = (1 + CRUISE) / 2 * c->errand->arm->max_tip_speed;
-    double ramp = 0;
-    for (int i = 0; i < c->goal_count && cap > 0; i++) {
-        int dof = c->goals[i].joint;
-        ramp = fmax(ramp, fabs(c->after[dof].acceleration) / c->limits[dof].jerk);
-    }
-    double speed = cap > 0 ? fmax(tip_speed(c, 0), tip_speed(c, fmax(0, ramp - c->errand->dt))) : 0;
+    double speed = cap > 0 ? coming_tip_speed(c) : 0;
     if (speed <= cap)
         return;
     for (sinew_servo_goal *goal = c->goals; goal < c->goals + c->goal_count; goal++) {
@@ -112,6 +126,21 @@ static void brake(chase *c) {
     }
 }
 
+/* Joints that each stop as soon as they can take the tip off its path. So along a surface, they stop together. */
+static bool can_stop_clear(chase *c, sinew_pairing *cause) {
+    const sinew_errand *errand = c->errand;
+    const sinew_arm *arm = errand->arm;
+    if (!arm->keep_out ||
+        sinew_lookout_is_clear(arm->keep_out, arm->chain, errand->servos, c->after, errand->dt, cause))
+        return true;
+    double longest = 0;
+    for (int i = 0; i < c->goal_count; i++)
+        longest = fmax(longest, sinew_servo_stop_time(&c->after[c->goals[i].joint], errand->dt));
+    for (int i = 0; i < c->goal_count; i++)
+        sinew_servo_prolong_stop(&c->after[c->goals[i].joint], &c->limits[c->goals[i].joint], longest, errand->dt);
+    return sinew_lookout_is_clear(arm->keep_out, arm->chain, errand->servos, c->after, errand->dt, cause);
+}
+
 /* Why an arm is behind a scout that nothing hinders. `pacer` is the dof that sets the pace. */
 static sinew_arm_reason reason_for_lag(const chase *c, const sinew_scout *scout, int pacer) {
     const sinew_errand *errand = c->errand;
@@ -125,7 +154,7 @@ static sinew_arm_reason reason_for_lag(const chase *c, const sinew_scout *scout,
     double behind = sinew_vec_length(sinew_vec_step(way, errand->target.velocity.linear, -errand->dt));
     if (pacer < 0 || (behind < BEHIND_POSITION && lead < BEHIND_ROTATION))
         return (sinew_arm_reason){SINEW_CAUSE_NONE};
-    if (arm->max_tip_speed > 0 && tip_speed(c, 0) > 0.9 * arm->max_tip_speed)
+    if (arm->max_tip_speed > 0 && tip_speed(c, c->columns, 0) > 0.9 * arm->max_tip_speed)
         return (sinew_arm_reason){SINEW_CAUSE_TIP_SPEED};
     bool at_speed = fabs(c->after[pacer].velocity) > 0.94 * c->limits[pacer].velocity;
     return (sinew_arm_reason){at_speed ? SINEW_CAUSE_VELOCITY : SINEW_CAUSE_ACCELERATION,
@@ -173,8 +202,9 @@ void sinew_tracker_step(sinew_tracker *tracker, const sinew_arm *arm, sinew_serv
     hold_to_cap(&c);
 
     sinew_arm_reason reason = news.reason;
-    if (arm->keep_out && !sinew_lookout_is_clear(arm->keep_out, chain, before, c.after, dt, &reason.pairing)) {
-        reason.cause = SINEW_CAUSE_KEEP_OUT;
+    sinew_pairing obstacle;
+    if (!can_stop_clear(&c, &obstacle)) {
+        reason = (sinew_arm_reason){SINEW_CAUSE_KEEP_OUT, .pairing = obstacle};
         brake(&c);
         sinew_scout_recall(&tracker->scout, &errand, 1 - exp(-dt / RECALL_TIME));
     }
