@@ -118,7 +118,6 @@ void sinew_condition_write(sinew_condition condition, sinew_buffer *out) {
 }
 
 void sinew_arm_write(const sinew_frame_arm *arm, sinew_buffer *out) {
-    sinew_buffer_add_text(out, "{");
     sinew_condition_write((sinew_condition){arm->status, arm->reason}, out);
     sinew_buffer_add_text(out, ",\"error\":");
     sinew_json_write_double(out, arm->error);
@@ -126,7 +125,27 @@ void sinew_arm_write(const sinew_frame_arm *arm, sinew_buffer *out) {
     sinew_json_write_double(out, arm->rotation_error);
     sinew_json_write_doubles(out, ",\"position\":", arm->position, 3);
     sinew_json_write_doubles(out, ",\"rotation\":", arm->rotation, 4);
-    sinew_buffer_add_text(out, "}");
+}
+
+cJSON *sinew_arms_report(const sinew_room *room, const sinew_actor *actor) {
+    cJSON *reports = cJSON_CreateObject();
+    for (int index = 0; index < (int)actor->solvers.count; index++) {
+        sinew_robot_part arm = sinew_part_of(actor, index);
+        sinew_frame_arm measured = sinew_arm_measure(room, &arm);
+        char detail[1024] = "";
+        if (measured.status != SINEW_STATUS_HALTED)
+            sinew_arm_reason_describe(sinew_tracker_reason(&arm.memory->tracker), actor->pose.rig, &arm.params->chain,
+                                      NULL, detail, sizeof detail);
+        sinew_buffer text = {0};
+        sinew_buffer_add_text(&text, "{");
+        sinew_arm_write(&measured, &text);
+        sinew_buffer_add_text(&text, ",\"detail\":");
+        sinew_json_write_string(&text, detail);
+        sinew_buffer_add_text(&text, "}");
+        cJSON_AddRawToObject(reports, arm.solver->name, text.data);
+        sinew_buffer_free(&text);
+    }
+    return reports;
 }
 
 cJSON *sinew_robot_describe(const sinew_room *room, const sinew_actor *actor) {

@@ -1,4 +1,4 @@
-/* The status and reason of a robot and its arms, as of the last tick and the commands since. Nothing here allocates. */
+/* The status and reason of a robot and its arms, as of the last tick and the commands since. */
 #pragma once
 
 #include "server/world/drive.h"
@@ -18,6 +18,9 @@ sinew_reason sinew_reason_of_barrier(sinew_barrier barrier);
 /* An actor's `robot`, which is null if it is none. The caller frees it. */
 cJSON *sinew_robot_describe(const sinew_room *room, const sinew_actor *actor);
 
-/* Write the JSON members `status` and `reason`; and the whole object of an arm. */
+/* An object of the arms' entries in actor.pose. The caller frees it. */
+cJSON *sinew_arms_report(const sinew_room *room, const sinew_actor *actor);
+
+/* Write JSON members: `status` and `reason`; and all of an arm's. */
 void sinew_condition_write(sinew_condition condition, sinew_buffer *out);
 void sinew_arm_write(const sinew_frame_arm *arm, sinew_buffer *out);

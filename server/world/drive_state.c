@@ -52,6 +52,18 @@ static bool is_between(double value, double least, double most) {
     return value >= least && value <= most && value == floor(value);
 }
 
+static bool has_sound_reason(const sinew_robot_part *arm) {
+    const sinew_tracker *tracker = &arm->memory->tracker;
+    int parts = arm->params->chain.step_count;
+    double most_index = tracker->barrier == SINEW_BARRIER_WORKSPACE ? 5
+                        : tracker->barrier == SINEW_BARRIER_SELF    ? parts - 1
+                                                                    : SINEW_MAX_ROOM_COLLIDERS;
+    return is_between(tracker->cause, 0, SINEW_CAUSE_KEEP_OUT) &&
+           is_between(tracker->joint, 0, arm->actor->drive->robot->joint_count - 1) &&
+           is_between(tracker->part, 0, parts) && is_between(tracker->barrier, 0, SINEW_BARRIER_SELF) &&
+           is_between(tracker->index, 0, most_index);
+}
+
 /* What is used as an index, or divided by. */
 static bool is_sound(const sinew_actor *actor) {
     const sinew_drive *drive = actor->drive;
@@ -63,12 +75,10 @@ static bool is_sound(const sinew_actor *actor) {
                 (drive->robot->joints[joint].leader < 0 || is_idle);
     }
     for (int index = 0; index < (int)actor->solvers.count; index++) {
-        const sinew_arm_memory *memory = sinew_part_of(actor, index).memory;
-        const sinew_tracker *tracker = &memory->tracker;
-        sound = sound && is_between(memory->mode, 0, SINEW_MODE_JOINTS) &&
-                is_between(memory->reason, 0, SINEW_REASON_STOPPED) &&
-                is_between(tracker->forecast.count, 0, SINEW_FORECAST_MEMORY) &&
-                is_between(tracker->cause, 0, SINEW_CAUSE_KEEP_OUT);
+        sinew_robot_part arm = sinew_part_of(actor, index);
+        sound = sound && is_between(arm.memory->mode, 0, SINEW_MODE_JOINTS) &&
+                is_between(arm.memory->reason, 0, SINEW_REASON_STOPPED) &&
+                is_between(arm.memory->tracker.forecast.count, 0, SINEW_FORECAST_MEMORY) && has_sound_reason(&arm);
     }
     return sound;
 }

@@ -3,46 +3,37 @@
 
 #include "server/kinematics/lookout.h"
 #include "server/world/condition.h"
-#include "server/world/feedback.h"
 #include "server/world/interlock.h"
-#include "server/world/operator.h"
+#include "server/world/supervision.h"
 
-static void supervise_arm(const sinew_room *room, const sinew_robot_part *arm) {
-    sinew_arm_memory *memory = arm->memory;
-    memory->must_rest = 0;
-    if (memory->mode != SINEW_MODE_JOINTS)
-        sinew_part_drop_goals(arm, true); /* such as those from before the joints were this arm's */
-    if (memory->mode == SINEW_MODE_HALTED && memory->spent == 0 && arm->target->tweens.count > 0)
-        sinew_arm_engage(arm, SINEW_MODE_UNATTENDED);
-    if (memory->mode != SINEW_MODE_ATTENDED && memory->mode != SINEW_MODE_JOINTS)
-        return;
-    if (++memory->silence <= (double)sinew_room_ticks(room, arm->params->timeout))
-        return;
-    if (memory->mode == SINEW_MODE_ATTENDED)
-        sinew_arm_halt(arm, SINEW_REASON_TIMEOUT);
-    else if (!sinew_part_has_way_to_go(arm))
-        sinew_arm_halt(arm, SINEW_REASON_IDLE);
-}
-
-static void supervise(sinew_room *room, sinew_actor *actor) {
-    bool lags = sinew_feedback_step(actor);
-    if (lags && actor->drive->stopped == SINEW_REASON_NONE) {
-        actor->drive->stopped = SINEW_REASON_LAG;
-        sinew_watch_after_step(room, &actor->news);
-    }
-    for (int index = SINEW_NO_ARM; index < (int)actor->solvers.count; index++) {
-        sinew_robot_part part = sinew_part_of(actor, index);
-        sinew_reason interlock = sinew_interlock_of(room, &part);
-        if (interlock != SINEW_REASON_NONE)
-            sinew_part_halt(&part, interlock);
-        else if (part.params)
-            supervise_arm(room, &part);
-    }
-    sinew_operators_step(room, actor);
-}
+/* The share of the cap on tip speed that is aimed for, as the joints do not follow a change of pace at once. */
+static const double cruise = 0.95;
 
 static bool is_tracking(const sinew_robot_part *part) {
     return part->params && (part->memory->mode == SINEW_MODE_ATTENDED || part->memory->mode == SINEW_MODE_UNATTENDED);
+}
+
+/* The share of the way to their goals that the joints may cover in a second, if the tool is to keep to its cap. */
+static double haste_for(const sinew_robot_part *arm) {
+    const sinew_drive *drive = arm->actor->drive;
+    const sinew_robot_chain *chain = &arm->params->chain;
+    if (arm->params->max_tip_speed == 0)
+        return INFINITY;
+    double q[SINEW_MAX_DOF];
+    sinew_jacobian_column columns[SINEW_MAX_DOF];
+    sinew_robot_chain_gather(chain, drive->values, q);
+    sinew_robot_chain_jacobian(chain, q, columns);
+    sinew_vec way = {0};
+    for (int dof = 0; dof < chain->dof_count; dof++) {
+        int joint = chain->dofs[dof].joint;
+        if (drive->roles[joint].arm != arm->index || drive->memories[joint].has_goal == 0)
+            continue;
+        double goal =
+            sinew_servo_destination(&drive->servos[joint], &drive->limits[joint], drive->memories[joint].goal);
+        way = sinew_vec_step(way, columns[dof].linear, goal - q[dof]);
+    }
+    double length = sinew_vec_length(way);
+    return length > 0 ? cruise * arm->params->max_tip_speed / length : INFINITY;
 }
 
 /* Moves those of the part's joints that it solves for, or the others, but for any that its tracker will. */
@@ -60,7 +51,7 @@ static void move_joints(const sinew_robot_part *part, bool solved, double dt) {
             sinew_servo_brake(&drive->servos[joint], dt);
     }
     if (count > 0)
-        sinew_servos_step(drive->servos, drive->limits, drive->goals, count, INFINITY, dt);
+        sinew_servos_step(drive->servos, drive->limits, drive->goals, count, solved ? haste_for(part) : INFINITY, dt);
 }
 
 static sinew_keep_out keep_out_of(const sinew_room *room, const sinew_robot_part *arm) {
@@ -186,7 +177,7 @@ void sinew_drive_step(sinew_room *room, sinew_actor *actor) {
     drive->stepped = room->tick;
     double dt = 1 / room->rate;
     if (!room->seeking)
-        supervise(room, actor);
+        sinew_robot_supervise(room, actor);
 
     memcpy(drive->before, drive->servos, (size_t)drive->robot->joint_count * sizeof *drive->servos);
     if (room->seeking)

@@ -81,7 +81,9 @@ void sinew_joint_frame_write_robot(const sinew_room *room, const sinew_stream_ac
         sinew_robot_part arm = sinew_part_of(actor, index);
         sinew_frame_arm measured = sinew_arm_measure(room, &arm);
         write_key(out, index, arm.solver->name);
+        sinew_buffer_add_text(out, "{");
         sinew_arm_write(&measured, out);
+        sinew_buffer_add_text(out, "}");
     }
     sinew_buffer_add_text(out, "}");
 }

@@ -59,19 +59,6 @@ static const sinew_param pose_params[] = {
     {0},
 };
 
-static cJSON *report_arms(const sinew_room *room, const sinew_actor *actor) {
-    cJSON *reports = cJSON_CreateObject();
-    for (int index = 0; index < (int)actor->solvers.count; index++) {
-        sinew_robot_part arm = sinew_part_of(actor, index);
-        sinew_frame_arm measured = sinew_arm_measure(room, &arm);
-        sinew_buffer text = {0};
-        sinew_arm_write(&measured, &text);
-        cJSON_AddRawToObject(reports, arm.solver->name, text.data);
-        sinew_buffer_free(&text);
-    }
-    return reports;
-}
-
 static cJSON *report_solvers(sinew_room *room, sinew_actor *actor) {
     cJSON *reports = cJSON_CreateObject();
     sinew_editor_open(&room->scratch.editor, &actor->pose);
@@ -92,7 +79,7 @@ static bool get_pose(sinew_room *room, sinew_command *command, sinew_error *err)
         return false;
     sinew_selection bones;
     sinew_selection_init(&bones, actor->pose.rig, (sinew_space)args->space, NULL);
-    cJSON *solvers = actor->drive ? report_arms(room, actor) : report_solvers(room, actor);
+    cJSON *solvers = actor->drive ? sinew_arms_report(room, actor) : report_solvers(room, actor);
 
     sinew_buffer text = {0};
     sinew_buffer_printf(&text, "{\"tick\":%" PRIu64 ",\"time\":", room->tick);

@@ -168,6 +168,8 @@ test("binary and JSON frames say the same, to the bit, as actor.pose does", asyn
   assert.deepEqual(plain(binary), plain({ wall_time: json.wall_time, actors: json.actors }));
 
   const pose = await room.call("actor.pose", { actor: "r" });
+  assert.match(pose.solvers.arm.detail, /^joint "\w+" is at its/);
+  delete pose.solvers.arm.detail;
   assert.deepEqual(
     [pose.joints, pose.solvers, { elbow: 0.25 }],
     [json.actors.r.joints, json.actors.r.arms, json.actors.r.measured],

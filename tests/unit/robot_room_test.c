@@ -83,6 +83,38 @@ TEST(the_tool_is_kept_out_whether_it_tracks_or_its_joints_are_moved) {
     }
 }
 
+TEST(the_cap_on_the_tools_speed_holds_for_targets_and_for_joint_moves) {
+    for (int i = 0; i < 2; i++) {
+        test_cell c;
+        test_cell_open_arm(&c, ",'max_tip_speed':0.25");
+        if (i == 0)
+            test_call(&c.t, "target.set", "{'target':'hand','position':[0.1,0.3,0.45],'unattended':true}");
+        else
+            test_call(&c.t, "joint.move", "{'actor':'r','joints':{'shoulder_pan':1,'shoulder_lift':0.8,'elbow':-1.5}}");
+        double fastest = 0;
+        for (int tick = 0; tick < 5000; tick++) {
+            test_point before = test_cell_tool(&c, 0);
+            test_cell_step(&c, 1);
+            fastest = fmax(fastest, 1000 * test_distance(before, test_cell_tool(&c, 0)));
+        }
+        CHECK(fastest > 0.2 && fastest <= 0.25, "the tool's top speed is %g", fastest);
+        assert_true(i == 0 ? c.arms[0].error < 1e-5 : c.commanded[0] == 1);
+        test_room_close(&c.t);
+    }
+}
+
+TEST(an_arm_whose_joints_have_all_gone_to_an_earlier_one_moves_nothing) {
+    test_cell c;
+    test_cell_open_arm(&c, ",'floor':0");
+    test_call(&c.t, "solver.set", "{'actor':'r','solver':'arm','tip':'wrist'}");
+    test_cell_drive(&c, far, 150);
+    test_call(&c.t, "solver.add", "{'actor':'r','solver':'b','type':'arm','tip':'flange','target':'t','before':'arm'}");
+    test_cell_expect_rest(&c);
+    test_cell_drive(&c, far, 150);
+    assert_false(test_cell_is_moving(&c));
+    test_room_close(&c.t);
+}
+
 TEST(a_moving_arm_that_is_saved_and_restored_steps_as_one_that_only_stepped) {
     test_cell c;
     test_cell_open_arm(&c, ",'floor':0,'link_radius':0.03");
@@ -119,6 +151,7 @@ TEST(a_saved_state_with_any_number_spoilt_is_refused_or_harmless) {
             sinew_error err;
             number->valuedouble = i % 2 == 0 ? -7.5 : 1e9;
             refused += !sinew_state_restore(c.t.room, state, &lender, true, c.t.room->rate, &err);
+            test_solver_status(&c.t, "r", "arm");
             test_step(&c.t, 2);
             assert_true(isfinite(test_position(&c.t, "r", "tool").at[0]));
             number->valuedouble = was;
@@ -210,6 +243,8 @@ int main(void) {
         cmocka_unit_test(a_robot_stands_upright_and_its_target_starts_at_its_tool),
         cmocka_unit_test(bad_settings_are_refused_by_name),
         cmocka_unit_test(the_tool_is_kept_out_whether_it_tracks_or_its_joints_are_moved),
+        cmocka_unit_test(the_cap_on_the_tools_speed_holds_for_targets_and_for_joint_moves),
+        cmocka_unit_test(an_arm_whose_joints_have_all_gone_to_an_earlier_one_moves_nothing),
         cmocka_unit_test(a_moving_arm_that_is_saved_and_restored_steps_as_one_that_only_stepped),
         cmocka_unit_test(a_saved_state_with_any_number_spoilt_is_refused_or_harmless),
         cmocka_unit_test(a_robot_brakes_when_its_arm_is_removed_and_cannot_itself_be_removed_before),

@@ -181,7 +181,7 @@ export interface Pose {
 export interface ActorPose extends Pose {
   tick: number;
   time: number;
-  solvers: Record<string, { error: number; status: string } & Partial<Omit<ArmState, "status">>>;
+  solvers: Record<string, { error: number; status: string; detail?: string } & Partial<Omit<ArmState, "status">>>;
   /** If they were asked for: one entry for each primitive of each node's mesh. */
   vertices?: { node: number; mesh: number; primitive: number; positions: Vec3[] }[];
 }
