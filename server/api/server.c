@@ -6,6 +6,7 @@
 #include "server/api/rooms.h"
 #include "server/api/scene_source.h"
 #include "server/api/topic.h"
+#include "server/bridges/rosbridge.h"
 
 static void take_post(void *user, sinew_post *post) {
     if (post->kind == SINEW_POST_ANSWER)
@@ -16,9 +17,11 @@ static void take_post(void *user, sinew_post *post) {
 
 bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,
                         const sinew_assets *assets, sinew_error *err) {
-    static const sinew_net_handlers handlers = {sinew_client_opened, sinew_client_message, sinew_client_ended,
-                                                sinew_client_closed, sinew_pages_find};
+    const sinew_net_handlers handlers = {sinew_client_opened, sinew_client_message,
+                                         sinew_client_ended,  sinew_client_closed,
+                                         sinew_pages_find,    sinew_rosbridge(&server->rig_finder)};
     *server = (sinew_server){.loop = loop, .assets = assets, .next_turn.data = server};
+    server->rig_finder = sinew_rigs_finder(&server->rigs);
     uv_idle_init(loop, &server->next_turn);
     sinew_pages_prepare(server);
     server->listener = sinew_listener_open(loop, listen, &handlers, server, err);

@@ -12,13 +12,14 @@ typedef struct sinew_server {
     sinew_listener *listener;
     sinew_runtime *runtime; /* NULL once the server is stopping */
     sinew_rigs rigs;
-    sinew_list rooms;     /* of sinew_room_handle, owned, oldest first */
-    sinew_map room_names; /* to the same */
-    sinew_list clients;   /* of sinew_client */
-    sinew_list topics;    /* of sinew_topic, owned, by rising id */
-    sinew_list watched;   /* of sinew_scene_source, owned */
-    sinew_list pages;     /* of sinew_blob: the viewer's files, and the schema of scenes */
-    sinew_list yielded;   /* of sinew_client: those that go on in the loop's next turn */
+    sinew_rig_finder rig_finder; /* of those, for the bridge */
+    sinew_list rooms;            /* of sinew_room_handle, owned, oldest first */
+    sinew_map room_names;        /* to the same */
+    sinew_list clients;          /* of sinew_client */
+    sinew_list topics;           /* of sinew_topic, owned, by rising id */
+    sinew_list watched;          /* of sinew_scene_source, owned */
+    sinew_list pages;            /* of sinew_blob: the viewer's files, and the schema of scenes */
+    sinew_list yielded;          /* of sinew_client: those that go on in the loop's next turn */
     uv_idle_t next_turn;
     uint64_t last_client;
     uint32_t last_topic;

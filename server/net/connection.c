@@ -53,19 +53,18 @@ void sinew_connection_switch(sinew_connection *connection, const sinew_wire *wir
 }
 
 void sinew_connection_deliver(sinew_connection *connection, const char *text, size_t size) {
-    const sinew_hub *hub = connection->hub;
     if (!connection->has_peer) {
         connection->has_peer = true;
-        connection->peer = hub->handlers.opened(hub->user, connection);
+        connection->peer = connection->handlers->opened(connection->hub->user, connection);
     }
-    hub->handlers.message(connection->peer, text, size);
+    connection->handlers->message(connection->peer, text, size);
 }
 
-static void release_peer(sinew_connection *connection) {
+void sinew_connection_release_peer(sinew_connection *connection) {
     if (!connection->has_peer)
         return;
     connection->has_peer = false;
-    connection->hub->handlers.closed(connection->peer);
+    connection->handlers->closed(connection->peer);
 }
 
 /* Returns how many bytes are done with. */
@@ -113,7 +112,7 @@ static void on_ended(void *owner) {
     if (connection->phase == SINEW_CONNECTION_LINGERING)
         sinew_socket_close(&connection->socket);
     else if (sinew_connection_is_open(connection) && connection->has_peer)
-        connection->hub->handlers.ended(connection->peer);
+        connection->handlers->ended(connection->peer);
     else
         sinew_connection_hang_up(connection);
 }
@@ -141,7 +140,7 @@ static void free_connection(uv_handle_t *deadline) {
 static void on_closed(void *owner) {
     sinew_connection *connection = owner;
     connection->phase = SINEW_CONNECTION_CLOSED;
-    release_peer(connection);
+    sinew_connection_release_peer(connection);
     sinew_link_remove(&connection->in_agenda);
     uv_close((uv_handle_t *)&connection->deadline, free_connection);
 }
@@ -150,6 +149,7 @@ void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server) {
     static const sinew_socket_events events = {on_received, on_ended, on_writable, on_closed};
     sinew_connection *connection = sinew_alloc(1, sizeof *connection);
     connection->hub = hub;
+    connection->handlers = &hub->handlers;
     sinew_link_init(&connection->in_hub, connection);
     sinew_link_init(&connection->in_agenda, connection);
     sinew_link_append(&hub->connections, &connection->in_hub);
@@ -171,12 +171,16 @@ static void linger(sinew_connection *connection) {
 
 void sinew_connection_visit(void *item) {
     sinew_connection *connection = item;
+    if (connection->outer) {
+        sinew_interpreter_visit(connection);
+        return;
+    }
     sinew_delivery_flush(connection);
     offer_held_input(connection);
     if (connection->phase != SINEW_CONNECTION_DRAINING)
         return;
     /* What the client held is freed now, however long its goodbye takes. */
-    release_peer(connection);
+    sinew_connection_release_peer(connection);
     if (sinew_output_is_empty(&connection->output) && !connection->socket.full)
         linger(connection);
 }
@@ -190,7 +194,13 @@ void sinew_connection_hang_up(sinew_connection *connection) {
     schedule(connection);
 }
 
+/* Closing or pausing an inner connection does so to the client's own. */
+static sinew_connection *with_socket(sinew_connection *connection) {
+    return connection->outer ? connection->outer : connection;
+}
+
 void sinew_connection_dismiss(sinew_connection *connection, sinew_farewell reason) {
+    connection = with_socket(connection);
     if (sinew_connection_is_open(connection) && connection->wire->farewell)
         connection->wire->farewell(connection, reason);
     sinew_connection_hang_up(connection);
@@ -201,6 +211,7 @@ void sinew_connection_close(sinew_connection *connection) {
 }
 
 void sinew_connection_pause(sinew_connection *connection, bool paused) {
+    connection = with_socket(connection);
     connection->paused = paused;
     update_reading(connection);
 }

@@ -1,8 +1,10 @@
 #include "server/net/http_route.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "protocol/memory.h"
 #include "server/net/websocket.h"
 
 static void route_rpc(sinew_http_request *request) {
@@ -36,13 +38,23 @@ static void route_websocket(sinew_http_request *request) {
     if (request->method != HTTP_GET)
         sinew_http_refuse(request, 405, "Allow: GET, OPTIONS\r\n", "a WebSocket is opened with GET");
     else if (request->legacy || !request->upgrade || !protocol || strcasecmp(protocol, "websocket") != 0)
-        sinew_http_refuse(request, 426, offer, "/ws needs a WebSocket upgrade over HTTP/1.1");
+        sinew_http_refuse(request, 426, offer, "this path needs a WebSocket upgrade over HTTP/1.1");
     else if (!version || strcmp(version, "13") != 0)
         sinew_http_refuse(request, 426, offer, "Sec-WebSocket-Version must be 13");
     else if (!key || !sinew_websocket_accept(key, accept))
         sinew_http_refuse(request, 400, NULL, "Sec-WebSocket-Key must be 16 bytes in base64");
     else
         switch_to_websocket(request, accept);
+}
+
+static void route_interpreter(sinew_http_request *request, const char *query) {
+    /* The switch frees the request. */
+    sinew_connection *connection = request->connection;
+    char *kept = sinew_copy_text(query);
+    route_websocket(request);
+    if (sinew_connection_transport(connection) == SINEW_TRANSPORT_WEBSOCKET)
+        sinew_interpreter_start(connection, kept);
+    free(kept);
 }
 
 /* Models carry their textures inside, which a page reaches through blob: and data: addresses. Only a site that may
@@ -91,7 +103,11 @@ static void answer_preflight(sinew_http_request *request) {
 
 void sinew_http_route(sinew_http_request *request) {
     char *path = request->target.data;
-    path[strcspn(path, "?#")] = '\0';
+    path[strcspn(path, "#")] = '\0';
+    char *query = path + strcspn(path, "?");
+    if (*query)
+        *query++ = '\0';
+    const char *interpreted = request->connection->hub->handlers.interpreter.path;
     if (request->method == HTTP_OPTIONS)
         answer_preflight(request);
     else if (path[0] != '/')
@@ -100,6 +116,8 @@ void sinew_http_route(sinew_http_request *request) {
         route_rpc(request);
     else if (strcmp(path, "/ws") == 0)
         route_websocket(request);
+    else if (interpreted && strcmp(path, interpreted) == 0)
+        route_interpreter(request, query);
     else
         route_resource(request, path);
 }

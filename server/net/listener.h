@@ -5,7 +5,7 @@
 
 #include "protocol/error.h"
 #include "server/base/list.h"
-#include "server/net/connection.h"
+#include "server/net/interpreter.h"
 
 typedef struct sinew_listener sinew_listener;
 
@@ -28,6 +28,7 @@ typedef struct sinew_net_handlers {
     void (*closed)(void *peer);
     /* Looks up a path, which has no query. Returns false for 404. */
     bool (*find)(void *user, const char *path, sinew_resource *resource);
+    sinew_interpreter interpreter; /* optional */
 } sinew_net_handlers;
 
 typedef struct sinew_listen_settings {

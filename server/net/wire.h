@@ -67,6 +67,8 @@ struct sinew_connection {
 
     const sinew_wire *wire;
     void *wire_state;
+    const sinew_net_handlers *handlers; /* the hub's, unless an interpreter stands between */
+    sinew_connection *outer;            /* NULL unless this is an interpreter's inner connection */
     void *peer;
     bool has_peer; /* between the handlers `opened` and `closed` */
 
@@ -98,6 +100,9 @@ void sinew_connection_expect_head(sinew_connection *connection, bool expected);
 
 /* Hands one message to the layer above. */
 void sinew_connection_deliver(sinew_connection *connection, const char *text, size_t size);
+
+/* Tells the layer above, if it knows the connection, that it is gone. */
+void sinew_connection_release_peer(sinew_connection *connection);
 
 /* Closes after what is queued: the first with the wire's farewell, the second with no more words. */
 void sinew_connection_dismiss(sinew_connection *connection, sinew_farewell reason);
