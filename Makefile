@@ -5,6 +5,7 @@
 # make bench      run the benchmark
 # make reference  write docs/reference.md and the schema of scenes from the method tables
 # make format     format the C (format-web does the rest)
+# make install-c-client PREFIX=DIR  install the C client, by default in /usr/local
 # make clean      remove build/
 #
 # On Debian 12 each installs the packages that it lacks. On another system it names them.
@@ -32,6 +33,7 @@ include tools/make/c.mk
 include tools/make/mannequin.mk
 include tools/make/reference.mk
 include tools/make/bench.mk
+include tools/make/clients.mk
 include tools/make/test.mk
 include tools/make/lint.mk
 

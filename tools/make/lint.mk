@@ -21,7 +21,7 @@ build/lint/%.format: % .clang-format
 	@touch $@
 
 .PHONY: lint lint-c format
-lint: lint-c lint-web
+lint: lint-c lint-web lint-python
 
 lint-c: $(LINT_STAMPS)
 

@@ -2,7 +2,7 @@
 
 NODE_TEST := node --test --test-reporter=spec
 # These test the tools and not the server, so once is enough.
-TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js tests/e2e/reference.test.js
+TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js tests/e2e/reference.test.js tests/e2e/c_client.test.js
 E2E_TESTS := $(filter-out $(TOOL_TESTS),$(wildcard tests/e2e/*.test.js))
 WEB_TESTS := $(wildcard clients/js/test/*.test.js tests/browser/*.test.js)
 THREADED_TESTS = $(basename $(shell grep -lE 'server/runtime/|pthread_create' tests/unit/*_test.c))
@@ -22,15 +22,18 @@ test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
 	$(MAKE) e2e VARIANT=release
 	$(MAKE) test-tools
 	$(MAKE) test-web
+	$(MAKE) test-c-client VARIANT=release
+	$(MAKE) test-python
 	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=asan
+	$(FIXED_ADDRESSES) $(MAKE) test-c-client VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=tsan UNIT_TESTS='$(addprefix build/tsan/,$(THREADED_TESTS))'
 	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=tsan
 
 e2e: $(OUT)/sinew $(TEST_PACKAGES)
 	SINEW=$(OUT)/sinew $(NODE_TEST) $(E2E_TESTS)
 
-test-tools: $(BUILTIN_MODELS) build/sinew $(REFERENCE_TOOL) $(TEST_PACKAGES)
+test-tools: $(BUILTIN_MODELS) build/sinew $(C_CLIENT) $(REFERENCE_TOOL) $(TEST_PACKAGES)
 	$(NODE_TEST) $(TOOL_TESTS)
 
 test-web: build/sinew $(JS_CLIENT) $(TEST_PACKAGES)

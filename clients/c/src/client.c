@@ -1,0 +1,155 @@
+/* A client's life, and the moving of its bytes. */
+#include "clients/c/src/client.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "protocol/frame.h"
+
+enum {
+    READ_SIZE = 64 << 10,
+    MAX_READS = 64, /* in one turn, so that a flood cannot hold the caller */
+    MAX_INPUT = 64 << 20,
+};
+
+sinew_client *sinew_connect(const char *address, const char *room, double timeout, sinew_fault *fault) {
+    sinew_client *client = calloc(1, sizeof *client);
+    char *name = strdup(room ? room : "main");
+    if (!client || !name) {
+        sinew_fault_set(fault, SINEW_NO_MEMORY, "out of memory");
+    } else {
+        client->room = name;
+        client->socket = sinew_socket_open(address ? address : "127.0.0.1:7420", sinew_deadline(timeout), fault);
+        if (client->socket >= 0)
+            return client;
+    }
+    free(name);
+    free(client);
+    return NULL;
+}
+
+void sinew_disconnect(sinew_client *client) {
+    if (!client)
+        return;
+    /* Closing with input unread resets the connection, and the server could lose what was just sent. */
+    sinew_pump(client, NULL);
+    close(client->socket);
+    sinew_joints_free(&client->stream);
+    free(client->input.data);
+    free(client->output.data);
+    free(client->message.data);
+    free(client->result.data);
+    free(client->room);
+    free(client);
+}
+
+int sinew_fd(const sinew_client *client) {
+    return client ? client->socket : -1;
+}
+
+short sinew_events(const sinew_client *client) {
+    return client && client->output.size > 0 ? POLLIN | POLLOUT : POLLIN;
+}
+
+/* The descriptor stays, as the caller may be polling it. */
+void sinew_hang_up(sinew_client *client) {
+    shutdown(client->socket, SHUT_RDWR);
+    client->output.size = 0;
+}
+
+static bool would_wait(void) {
+    return errno == EAGAIN || errno == EINTR;
+}
+
+static bool write_some(sinew_client *client, sinew_fault *fault) {
+    sinew_text *output = &client->output;
+    ssize_t sent = output->size > 0 ? send(client->socket, output->data, output->size, MSG_NOSIGNAL) : 0;
+    if (sent < 0 && !would_wait()) {
+        sinew_fault_set_system(fault, "cannot write to the server", errno);
+        return false;
+    }
+    if (sent > 0)
+        sinew_text_consume(output, (size_t)sent);
+    return true;
+}
+
+/* Of the frame or line that starts at `bytes`; 0 if it is not all there. */
+static size_t unit_size(const char *bytes, size_t size) {
+    if ((unsigned char)bytes[0] != SINEW_FRAME_MAGIC) {
+        const char *end = memchr(bytes, '\n', size);
+        return end ? (size_t)(end + 1 - bytes) : 0;
+    }
+    sinew_frame_header header;
+    if (size < sizeof header)
+        return 0;
+    memcpy(&header, bytes, sizeof header);
+    size_t length = header.length > sizeof header ? header.length : sizeof header;
+    return length <= size ? length : 0;
+}
+
+static bool take_input(sinew_client *client, sinew_fault *fault) {
+    sinew_text *input = &client->input;
+    size_t used = 0;
+    while (used < input->size) {
+        const char *unit = input->data + used;
+        size_t size = unit_size(unit, input->size - used);
+        if (size == 0)
+            break;
+        bool frame = (unsigned char)unit[0] == SINEW_FRAME_MAGIC;
+        if (frame ? !sinew_joints_take_frame(&client->stream, unit, size, fault)
+                  : !sinew_take_line(client, unit, size, fault))
+            return false;
+        used += size;
+    }
+    if (used > 0)
+        sinew_text_consume(input, used);
+    return input->size <= MAX_INPUT || sinew_give_up(fault, SINEW_DISCONNECTED, "the server sent over 64 MiB at once");
+}
+
+static bool read_some(sinew_client *client, sinew_fault *fault) {
+    sinew_text *input = &client->input;
+    for (int turn = 0; turn < MAX_READS; turn++) {
+        if (!sinew_text_reserve(input, READ_SIZE))
+            return sinew_give_up(fault, SINEW_DISCONNECTED, "out of memory");
+        ssize_t got = recv(client->socket, input->data + input->size, READ_SIZE, 0);
+        if (got < 0 && would_wait())
+            break;
+        if (got < 0) {
+            sinew_fault_set_system(fault, "cannot read from the server", errno);
+            return false;
+        }
+        if (got == 0)
+            return sinew_give_up(fault, SINEW_DISCONNECTED, "the server closed the connection");
+        input->size += (size_t)got;
+        if (!take_input(client, fault))
+            return false;
+    }
+    return true;
+}
+
+bool sinew_pump(sinew_client *client, sinew_fault *fault) {
+    if (!client)
+        return sinew_give_up(fault, SINEW_MISUSE, "the client is NULL");
+    sinew_fault *ended = &client->ended;
+    if (ended->code == 0 && write_some(client, ended) && read_some(client, ended)) {
+        sinew_joints_acknowledge(client);
+        if (ended->code == 0 && write_some(client, ended))
+            return true;
+    }
+    sinew_hang_up(client);
+    return sinew_pass_on(fault, ended);
+}
+
+bool sinew_check(sinew_client *client, sinew_fault *fault) {
+    if (!sinew_pump(client, fault))
+        return false;
+    if (client->refusal.code == 0)
+        return true;
+    sinew_fault_set(fault, client->refusal.code, "%s", client->refusal.message);
+    client->refusal.code = 0;
+    return false;
+}

@@ -1,0 +1,80 @@
+/* Inside the library: a client's state, and what its files share. */
+#pragma once
+
+#include "clients/c/include/sinew.h"
+#include "clients/c/src/text.h"
+#include "protocol/json.h"
+
+/* The joint stream. Frames come into `newest`, and trade places with `shown` when the caller takes one. */
+typedef struct sinew_joint_stream {
+    uint32_t id; /* 0 until it is open */
+    bool closed;
+    cJSON *layout; /* the newest, until it is shown; else NULL */
+    sinew_text newest;
+    unsigned unacknowledged;
+    uint64_t last_tick;
+    uint64_t refresh; /* the id of the call whose answer follows a fresh frame, or 0 */
+
+    cJSON *shown_layout;
+    sinew_text shown;
+    const char **names;
+    sinew_tool *tools;
+    sinew_joints joints;
+} sinew_joint_stream;
+
+struct sinew_client {
+    int socket;
+    char *room;
+    sinew_text input;
+    sinew_text output;
+    sinew_text message;  /* being written */
+    sinew_fault ended;   /* its code is 0 while the connection lasts */
+    sinew_fault refusal; /* likewise while there is none to tell of */
+
+    uint64_t last_id;
+    uint64_t awaited; /* the id of the call that waits, or 0 */
+    bool opening;     /* that call opens the stream */
+    sinew_text result;
+    sinew_fault answer; /* its code is 0 if there is a result */
+
+    sinew_joint_stream stream;
+};
+
+/* fault.c. As sinew_fail, but `fault` may be NULL. */
+void sinew_fault_set(sinew_fault *fault, int code, const char *format, ...) SINEW_PRINTF(3);
+#define sinew_give_up(fault, code, ...) (sinew_fault_set(fault, code, __VA_ARGS__), false)
+#define sinew_pass_on(fault, cause) sinew_give_up(fault, (cause)->code, "%s", (cause)->message)
+
+/* The same with the words for `number`, an errno, after it. */
+void sinew_fault_set_system(sinew_fault *fault, const char *what, int number);
+
+/* socket.c. A deadline is in seconds on the monotonic clock, and may be infinite. */
+double sinew_deadline(double timeout);
+int sinew_socket_open(const char *address, double deadline, sinew_fault *fault);
+
+/* False once the deadline has passed. */
+bool sinew_socket_wait(int socket, short events, double deadline);
+
+/* client.c. Writes and reads what it can without waiting. Fails if the connection has ended. */
+bool sinew_pump(sinew_client *client, sinew_fault *fault);
+
+/* Ends the connection for the cause in `ended`. */
+void sinew_hang_up(sinew_client *client);
+
+/* calls.c. The first starts a message, and leaves its parameters open. One of the others then ends it: it is queued,
+ * with an id unless that is 0; or sent as a notification; or sent as a call, whose result is left in the client. */
+sinew_text *sinew_message_begin(sinew_client *client, const char *method);
+bool sinew_message_queue(sinew_client *client, uint64_t id, sinew_fault *fault);
+bool sinew_message_send(sinew_client *client, sinew_fault *fault);
+bool sinew_message_call(sinew_client *client, double deadline, sinew_fault *fault);
+
+/* One line from the server. A failure ends the connection. */
+bool sinew_take_line(sinew_client *client, const char *line, size_t size, sinew_fault *fault);
+
+/* joints.c. The same for a frame, and for a notification that may be about the stream. */
+bool sinew_joints_take_frame(sinew_joint_stream *stream, const char *bytes, size_t size, sinew_fault *fault);
+void sinew_joints_take_notice(sinew_joint_stream *stream, const char *method, cJSON *message);
+
+/* Queues the acknowledgement of the frames that have come. */
+void sinew_joints_acknowledge(sinew_client *client);
+void sinew_joints_free(sinew_joint_stream *stream);
