@@ -36,7 +36,7 @@ describe("HTTP", () => {
 
   test("a rig's model is served whole, to be cached for good", async () => {
     const { rigs } = JSON.parse((await postRpc(server, request("rig.list", {}, 1))).text).result;
-    const { bytes, headers } = await http(server, rigs[0].url);
+    const { bytes, headers } = await http(server, rigs.find(({ url }) => url).url);
     assert.deepEqual([bytes.toString("latin1", 0, 4), bytes.readUInt32LE(8)], ["glTF", bytes.length]);
     assert.match(headers["cache-control"], /immutable/);
   });
