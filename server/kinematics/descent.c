@@ -170,6 +170,20 @@ static bool is_too_near(const sinew_stride *stride) {
     return false;
 }
 
+/* A step that would undo the last one went too far, as happens where the tip's path curves sharply. */
+static void damp_rebound(const sinew_descent *d, double *step) {
+    double along = 0;
+    double square = 0;
+    for (int dof = 0; dof < d->count; dof++) {
+        along += step[dof] * d->scout->last_step[dof];
+        square += d->scout->last_step[dof] * d->scout->last_step[dof];
+    }
+    if (along >= 0 || sinew_descent_is_within(d, SINEW_MISSED_POSITION, SINEW_MISSED_ROTATION))
+        return;
+    for (int dof = 0; dof < d->count; dof++)
+        step[dof] /= 1 + fmin(-along / square, 3);
+}
+
 static bool has_given_up(sinew_descent *d, sinew_screw pull, sinew_screw effect) {
     double weight = d->build.turn_length * d->build.turn_length;
     double moved = sinew_vec_dot(effect.linear, pull.linear);
@@ -191,13 +205,15 @@ bool sinew_descent_step(sinew_descent *d) {
         scout->travel = scout->nudged = 0;
         return false;
     }
-    double preferred[SINEW_MAX_DOF];
+    double preferred[SINEW_MAX_DOF] = {0};
     double step[SINEW_MAX_DOF];
     sinew_screw pull = pull_of(d);
     sinew_descent_homing(d, scout->travel, preferred);
     stay_bent(d, preferred);
     sinew_stride_solve(&d->stride, pull, preferred,
                        (sinew_allowance){1, SINEW_STEP_LENGTH * d->build.reach / 8, d->step_time}, step);
+
+    damp_rebound(d, step);
 
     double longest = 0;
     for (int dof = 0; dof < d->count; dof++)
@@ -216,6 +232,7 @@ bool sinew_descent_step(sinew_descent *d) {
     double share = d->leashed ? allowed_share(d, step) : 1;
     for (int dof = 0; dof < d->count; dof++) {
         const sinew_servo_limits *limits = sinew_arm_limits(d->errand->arm, dof);
+        scout->last_step[dof] = share * step[dof];
         if (sinew_arm_moves(d->errand->arm, dof))
             scout->q[dof] = sinew_clamp(scout->q[dof] + share * step[dof], limits->lower, limits->upper);
     }

@@ -24,9 +24,10 @@ typedef struct sinew_escape {
 typedef struct sinew_scout {
     double q[SINEW_MAX_DOF];
     double home[SINEW_MAX_DOF]; /* the rest posture of an arm that is given none */
-    double travel;              /* of the tip in the last step, which is what lets spare joints tend to rest */
-    double idle;                /* seconds for which it has come hardly any nearer to a target that it misses */
-    double nudged;              /* 1 once it has been pushed off a standstill, until it moves again */
-    double stuck;               /* seconds at a joint's limit since it last looked for an escape */
+    double last_step[SINEW_MAX_DOF];
+    double travel; /* of the tip in the last step, which is what lets spare joints tend to rest */
+    double idle;   /* seconds for which it has come hardly any nearer to a target that it misses */
+    double nudged; /* 1 once it has been pushed off a standstill, until it moves again */
+    double stuck;  /* seconds at a joint's limit since it last looked for an escape */
     sinew_escape escape;
 } sinew_scout;

@@ -116,7 +116,7 @@ void sinew_fit_invert(const sinew_fit *fit, double damping, double inverse[6][SI
     }
     factor(m, fit->row_count);
     for (int k = 0; k < fit->size; k++) {
-        double column[6];
+        double column[6] = {0};
         for (int row = 0; row < fit->row_count; row++)
             column[row] = fit->rows[row][k];
         substitute(m, fit->row_count, column);

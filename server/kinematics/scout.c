@@ -137,7 +137,7 @@ static void keep_pace(sinew_descent *d, double *velocity) {
 static void show_the_way(sinew_descent *d, sinew_scout_news *news) {
     const sinew_errand *errand = d->errand;
     double q[SINEW_MAX_DOF];
-    double way[SINEW_MAX_DOF];
+    double way[SINEW_MAX_DOF] = {0};
     double lead = 0;
     double leap = 0; /* what the joints can do in about two ticks, and so with no path to speak of */
     for (int dof = 0; dof < d->count; dof++) {
@@ -154,7 +154,7 @@ static void show_the_way(sinew_descent *d, sinew_scout_news *news) {
     sinew_screw motion = {sinew_vec_sub(ahead.position, d->stride.tip.position),
                           sinew_quat_offset(d->stride.tip.rotation, ahead.rotation)};
     double amended[SINEW_MAX_DOF];
-    memcpy(amended, way, (size_t)d->count * sizeof *way);
+    memcpy(amended, way, sizeof amended);
     sinew_stride_amend(&d->stride, motion, (sinew_allowance){1, lead * d->build.reach / 20, INFINITY}, amended);
     /* By less than the lead, so that the joints still come nearer to the scout. */
     double change = lead / 2;

@@ -81,9 +81,8 @@ TEST(the_tip_stops_at_the_floor_and_slides_along_it) {
         assert_true(test_driven_at_rest(&d));
 
         double behind = 0;
-        sinew_rigid target = under;
         for (int tick = 0; tick * d.dt < 2; tick++) {
-            target = test_shifted(under, SINEW_Y, 0.2 * tick * d.dt);
+            sinew_rigid target = test_shifted(under, SINEW_Y, 0.2 * tick * d.dt);
             hold_clear(&d, target, d.dt);
             if (tick * d.dt > 0.5)
                 behind = fmax(behind, fabs(target.position.y - d.tip.position.y));
