@@ -2,15 +2,18 @@
 
 #include <string.h>
 
-#define FIELD(part, name) #name, offsetof(sinew_arm_params, part.name) - offsetof(sinew_arm_params, part)
+#define FIELD(name) SINEW_FIELD(sinew_arm_tool, name)
 static const sinew_param tool_params[] = {
-    {FIELD(tool, position), SINEW_VEC3, SINEW_DEFAULTED, "In the tip link.", "m", .min = -1000, .max = 1000},
-    {FIELD(tool, rotation), SINEW_QUAT, SINEW_DEFAULTED, "In the tip link."},
+    {FIELD(position), SINEW_VEC3, SINEW_DEFAULTED, "In the tip link.", "m", .min = -1000, .max = 1000},
+    {FIELD(rotation), SINEW_QUAT, SINEW_DEFAULTED, "In the tip link."},
     {0},
 };
+#undef FIELD
+
+#define FIELD(name) SINEW_FIELD(sinew_arm_box, name)
 static const sinew_param workspace_params[] = {
-    {FIELD(workspace, min), SINEW_VEC3, SINEW_REQUIRED, "Its lowest corner.", "m"},
-    {FIELD(workspace, max), SINEW_VEC3, SINEW_REQUIRED, "Its highest.", "m"},
+    {FIELD(min), SINEW_VEC3, SINEW_REQUIRED, "Its lowest corner.", "m"},
+    {FIELD(max), SINEW_VEC3, SINEW_REQUIRED, "Its highest.", "m"},
     {0},
 };
 #undef FIELD
@@ -121,9 +124,10 @@ static bool must_restart(const void *first, const void *second) {
 /* The jump of the base would look like a motion of the target. */
 static void carry(const void *values, double *state, const sinew_placement *from, const sinew_placement *to) {
     (void)values;
+    sinew_arm_memory *memory = (sinew_arm_memory *)state;
     if (sinew_distance(from->position, to->position) > 0 ||
         sinew_vec_length(sinew_quat_offset(sinew_quat_of(from->rotation), sinew_quat_of(to->rotation))) > 1e-12)
-        ((sinew_arm_memory *)state)->tracker = (sinew_tracker){0};
+        memory->tracker = (sinew_tracker){0};
 }
 
 const sinew_solver_type sinew_arm_solver = {

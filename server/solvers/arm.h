@@ -25,18 +25,22 @@ typedef struct sinew_arm_joint {
     double max_lag;
 } sinew_arm_joint;
 
+typedef struct sinew_arm_tool {
+    double position[3], rotation[4];
+} sinew_arm_tool;
+
+typedef struct sinew_arm_box {
+    double min[3], max[3];
+} sinew_arm_box;
+
 typedef struct sinew_arm_params {
     sinew_ref base, tip, target;
-    struct {
-        double position[3], rotation[4];
-    } tool;
+    sinew_arm_tool tool;
     double max_velocity, max_acceleration, max_jerk;
     const cJSON *limits;
     double max_tip_speed;
     const cJSON *rest;
-    struct {
-        double min[3], max[3];
-    } workspace;
+    sinew_arm_box workspace;
     double floor, tool_radius, link_radius;
     double timeout, max_age;
     bool feedback;
