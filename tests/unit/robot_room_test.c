@@ -137,8 +137,8 @@ TEST(a_saved_state_with_any_number_spoilt_is_refused_or_harmless) {
     test_cell_drive(&c, far, 150);
     cJSON *saved = cJSON_Duplicate(test_call(&c.t, "room.save", "{}"), true);
     cJSON *state = sinew_json_get(saved, "state");
-    const cJSON *actor = sinew_json_get(state, "actors")->child;
-    const cJSON *lists[] = {sinew_json_get(sinew_json_get(actor, "solvers")->child, "state"),
+    const cJSON *actor = cJSON_GetArrayItem(sinew_json_get(state, "actors"), 0);
+    const cJSON *lists[] = {sinew_json_get(cJSON_GetArrayItem(sinew_json_get(actor, "solvers"), 0), "state"),
                             sinew_json_get(sinew_json_get(actor, "robot"), "servos"),
                             sinew_json_get(sinew_json_get(actor, "robot"), "memories")};
     sinew_command lender = {.caller = 1};
@@ -146,6 +146,7 @@ TEST(a_saved_state_with_any_number_spoilt_is_refused_or_harmless) {
     sinew_list_add(&lender.rigs, &rig);
     int refused = 0;
     for (int i = 0; i < 6; i++) {
+        CHECK(lists[i / 2], "the state lacks list %d", i / 2);
         for (cJSON *number = lists[i / 2]->child; number; number = number->next) {
             double was = number->valuedouble;
             sinew_error err;
