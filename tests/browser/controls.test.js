@@ -66,6 +66,7 @@ test("another room is a click away, even from one that does not exist", async (t
   const room = "a&b=c #1";
   await client.call("room.create", { room });
   await client.call("actor.add", { room, actor: "there", rig: "triangle" });
+  await viewer.page.getByText("Rooms").click();
   await viewer.page.getByRole("link", { name: room }).click();
   await viewer.showing("there");
   assert.equal(await viewer.page.locator("[aria-current]").textContent(), room);

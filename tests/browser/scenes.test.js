@@ -15,8 +15,8 @@ test("every built-in scene is drawn whole, with its description and captions", a
   assert.ok(rooms.length > 1);
   for (const { room, description } of rooms) {
     await client.call("room.pause", { room });
-    await client.call("room.seek", { room, time: 1 });
     const { actors } = await client.call("room.describe", { room });
+    if (!actors.some(({ robot }) => robot)) await client.call("room.seek", { room, time: 1 });
     const viewer = await (await open(`?room=${room}`)).showing(...actors.map(({ actor }) => actor));
     const { page } = viewer;
     assert.equal(await page.locator("#description").textContent(), description);

@@ -56,16 +56,9 @@ async function callAll({ client }: Session, calls: Call[]): Promise<void> {
   }
 }
 
-/** A new solver runs last, so a twist that reads the chain must be added again behind it. */
-function twistsToRenew({ room }: Session, actor: string, chain: Chain): Call[] {
-  const where = { room: room.name, actor };
-  return (room.actors.get(actor)?.solvers ?? []).flatMap((solver): Call[] => {
-    if (solver.type !== "twist" || !chain.joints.some((joint) => names(solver.source, joint))) return [];
-    return [
-      ["solver.remove", { ...where, solver: solver.solver }],
-      ["solver.add", { ...where, ...solver }],
-    ];
-  });
+/** Springs and twists answer to the pose, so a pull must come before them. */
+function firstFollower({ room }: Session, actor: string): string | undefined {
+  return room.actors.get(actor)?.solvers.find(({ type }) => type === "spring" || type === "twist")?.solver;
 }
 
 /** The server makes the target where the tip is now. With a `frame` it then rides along on that. */
@@ -73,7 +66,7 @@ export function addTarget(session: Session, actor: string, chain: Chain, name: s
   const room = session.room.name;
   const shared = { room, actor, solver: name, target: name, root: chain.root.name, tip: chain.tip.name };
   const shape = chain.type === "two_bone" ? { type: chain.type, mid: chain.joints[1]?.name } : { type: chain.type };
-  const calls: Call[] = [["solver.add", { ...shared, ...shape }], ...twistsToRenew(session, actor, chain)];
+  const calls: Call[] = [["solver.add", { ...shared, ...shape, before: firstFollower(session, actor) }]];
   if (frame) calls.push(["target.set", { room, target: name, frame }]);
   return callAll(session, calls);
 }

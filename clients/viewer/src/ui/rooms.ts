@@ -1,5 +1,5 @@
 import type { Client, RoomSummary } from "sinew-client";
-import { byId, element, nameLabel, Rows } from "./dom.ts";
+import { byId, element, nameLabel, Rows, setText } from "./dom.ts";
 
 /** Nothing announces a new room, so the list is asked for again. */
 const REFRESH_MS = 5000;
@@ -16,7 +16,7 @@ function roomRow({ room }: RoomSummary, current: string) {
   };
 }
 
-/** Links to the server's rooms. They show whenever there is another to go to, even if this page's own is missing. */
+/** Links to the server's rooms, folded into one line. It shows whenever there is another room to go to. */
 export class RoomChooser {
   readonly #current: string;
   readonly #rows: Rows<RoomSummary>;
@@ -40,10 +40,7 @@ export class RoomChooser {
   async #list(client: Client): Promise<void> {
     const { rooms } = await client.call("room.list");
     this.#rows.setAll(new Map(rooms.map((summary) => [summary.room, summary])));
-    const section = byId("room-section");
-    const wasHidden = section.hidden;
-    section.hidden = rooms.every(({ room }) => room === this.#current);
-    // In a small window the list scrolls.
-    if (wasHidden) section.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    byId("room-section").hidden = rooms.every(({ room }) => room === this.#current);
+    setText(byId("room-count"), String(rooms.length));
   }
 }
