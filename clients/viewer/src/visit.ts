@@ -5,6 +5,7 @@ import { Drags } from "./posing/drags.ts";
 import { Gestures } from "./posing/gestures.ts";
 import { Handles } from "./posing/handles.ts";
 import { Highlight } from "./posing/highlight.ts";
+import { Pendant } from "./robots/pendant.ts";
 import type { Session } from "./session.ts";
 import { Escort, longestSide, withElbowRoom } from "./stage/escort.ts";
 import type { Stage } from "./stage/stage.ts";
@@ -22,6 +23,8 @@ import { Timeline } from "./ui/timeline.ts";
 const TARGET_RANGE = 2;
 /** How far from an actor that the camera stays with others still have shadows, in its longest sides. */
 const SHADOW_RANGE = 4;
+/** The room above a robot for its handle and its status, in its longest sides. */
+const HEADROOM = 0.15;
 
 /** Everything on the stage that belongs to one session. */
 export class Visit {
@@ -32,6 +35,7 @@ export class Visit {
   readonly #handles: Handles;
   readonly #gestures: Gestures;
   readonly #driver: Driver;
+  readonly #pendant: Pendant;
   readonly #marker = new Marker();
   readonly #panel: Panel;
   readonly #timeline: Timeline;
@@ -53,6 +57,7 @@ export class Visit {
       resolve: (url) => client.resolve(url),
       skinningOf: (actor) => room.actors.get(actor)?.skinning ?? "linear",
       describe: (rig) => client.call("rig.describe", { rig }),
+      localPoseOf: (actor) => client.call("actor.pose", { room: room.name, actor, space: "local" }),
       onLoad: onChange,
       onError: showToast,
     });
@@ -70,7 +75,8 @@ export class Visit {
       onChange,
       onError: showToast,
     });
-    stage.scene.add(this.cast, this.#highlight, this.#marker);
+    this.#pendant = new Pendant({ session, cast: this.cast, view: stage.view, onChange, onError: showToast });
+    stage.scene.add(this.cast, this.#highlight, this.#marker, this.#pendant.workspaces);
     this.#panel = new Panel(session, this.#driver);
     this.#timeline = new Timeline(session);
     this.#captions.setAll(room.actors);
@@ -105,18 +111,22 @@ export class Visit {
     const frame = stream.latest;
     let changed = (frame !== null && this.cast.apply(frame)) || this.#sceneryChanged;
     this.#sceneryChanged = false;
+    const pendant = this.#pendant;
+    if (pendant.follow()) changed = true;
+    view.cornerwise = pendant.present;
     if (frame && this.#followStar(frame)) changed = true;
     if (frame && this.#frameNewcomers(frame)) changed = true;
-    if (!this.cast.loading && !this.#escort) this.#stage.keepInView(this.cast.bounds());
+    if (!this.cast.loading && !this.#escort && !pendant.holding) this.#stage.keepInView(this.cast.bounds());
     if (this.#showSteering()) changed = true;
     this.#gestures.keepHold();
     this.#drags.flush();
     if (frame) {
-      this.#handles.update(frame.targets, view);
+      this.#handles.update(new Map([...frame.targets].filter(([target]) => !pendant.drives(target))), view);
       this.#captions.place(frame, this.cast.figures, view);
       this.#panel.showFrame(frame);
     }
-    this.#timeline.update(frame?.time ?? 0);
+    pendant.show(frame?.targets);
+    this.#timeline.update(frame?.time ?? 0, !pendant.hasArms);
 
     const hovered = this.#gestures.hovered();
     if (this.#highlight.show(hovered)) changed = true;
@@ -141,6 +151,11 @@ export class Visit {
         if (point && actors.distanceToPoint(point) <= range) subject.expandByPoint(point);
       }
     }
+    if (!this.#pendant.hasArms) return subject;
+    const { bounds } = this.#pendant.workspaces;
+    const vicinity = actors.clone().expandByScalar(range / 2);
+    if (vicinity.containsBox(bounds)) subject.union(bounds);
+    subject.max.y += HEADROOM * longestSide(actors);
     return subject;
   }
 
@@ -159,6 +174,7 @@ export class Visit {
     this.#captions.dispose();
     this.#highlight.dispose();
     this.#handles.dispose();
+    this.#pendant.dispose();
     this.cast.dispose();
   }
 
@@ -194,7 +210,7 @@ export class Visit {
   #showSteering(): boolean {
     const { actor } = this.#driver;
     const figure = actor && this.cast.figures.get(actor.actor);
-    showHint(actor !== null);
+    showHint(actor !== null, this.#pendant.hint);
     if (!figure) return this.#marker.show(undefined, 0, 0, this.#stage);
     return this.#marker.show(actor.steer?.to, this.#levelOf(actor.actor), longestSide(figure.bounds), this.#stage);
   }

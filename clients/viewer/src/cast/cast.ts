@@ -1,5 +1,7 @@
-import type { Frame, Layout, Rig, Skeleton, Skinning } from "sinew-client";
+import type { Frame, Layout, Pose, Rig, Skeleton, Skinning } from "sinew-client";
 import { Box3, Group } from "three";
+import { asRobot } from "../robots/description.ts";
+import { loadRobot, type RobotModel } from "../robots/robot-model.ts";
 import { Figure } from "./figure.ts";
 import { disposeModel, loadModel, type Model } from "./model.ts";
 
@@ -8,9 +10,16 @@ export interface CastHost {
   resolve(url: string): URL;
   skinningOf(actor: string): Skinning;
   describe(rigHash: string): Promise<Rig>;
+  localPoseOf(actor: string): Promise<Pose>;
   /** A model has arrived, so the last frame is worth applying again. */
   onLoad(): void;
   onError(message: string): void;
+}
+
+/** How a rig is drawn. */
+interface Look {
+  model: Model;
+  robot: RobotModel | null;
 }
 
 /** The room's figures, kept in step with a stream's layout. */
@@ -19,7 +28,7 @@ export class Cast extends Group {
   readonly #host: CastHost;
   readonly #rigOfFigure = new WeakMap<Figure, string>();
   /** By rig hash; null while loading. */
-  readonly #models = new Map<string, Model | null>();
+  readonly #models = new Map<string, Look | null>();
   /** By rig hash, then by the bone's name. */
   readonly #roles = new Map<string, Promise<Map<string, string | null>>>();
   /** The layout that `figures` matches, or null if it must be matched again. */
@@ -75,9 +84,9 @@ export class Cast extends Group {
     );
     this.#keepOnly(skeletons);
     for (const [name, skeleton] of skeletons) {
-      const model = this.#modelOf(skeleton, name);
-      if (!model || this.figures.has(name)) continue;
-      const figure = new Figure(name, skeleton, model);
+      const look = this.#lookOf(skeleton, name);
+      if (!look || this.figures.has(name)) continue;
+      const figure = new Figure(name, skeleton, look.model, look.robot);
       figure.showSkeleton(this.#skeletonsShown);
       void this.#rolesOf(skeleton.rig_hash).then((roles) => figure.setRoles(roles));
       this.#rigOfFigure.set(figure, skeleton.rig_hash);
@@ -95,9 +104,9 @@ export class Cast extends Group {
       this.#revision++;
     }
     const used = new Set([...actors.values()].map((skeleton) => skeleton.rig_hash));
-    for (const [hash, model] of this.#models) {
+    for (const [hash, look] of this.#models) {
       if (used.has(hash)) continue;
-      if (model) disposeModel(model);
+      if (look) disposeModel(look.model);
       this.#models.delete(hash);
     }
     for (const hash of this.#roles.keys()) if (!used.has(hash)) this.#roles.delete(hash);
@@ -115,25 +124,35 @@ export class Cast extends Group {
     return roles;
   }
 
-  #modelOf({ rig_hash: hash, url }: Skeleton, actor: string): Model | null {
-    if (url === null) return [];
+  #lookOf({ rig_hash: hash, url }: Skeleton, actor: string): Look | null {
     if (!this.#models.has(hash)) void this.#load(hash, url, actor);
     return this.#models.get(hash) ?? null;
   }
 
-  async #load(hash: string, url: string, actor: string): Promise<void> {
+  /** A rig with no model may be a robot, whose description says what to draw. */
+  async #fetch(hash: string, url: string | null, actor: string): Promise<Look> {
+    if (url !== null) return { model: await loadModel(this.#host.resolve(url)), robot: null };
+    const rig = asRobot(await this.#host.describe(hash));
+    if (!rig) return { model: [], robot: null };
+    const robot = await loadRobot(rig, await this.#host.localPoseOf(actor), (path) => this.#host.resolve(path));
+    return { model: robot.parts, robot };
+  }
+
+  async #load(hash: string, url: string | null, actor: string): Promise<void> {
     this.#models.set(hash, null);
-    let model: Model = [];
+    let look: Look = { model: [], robot: null };
     let failure: Error | null = null;
     try {
-      model = await loadModel(this.#host.resolve(url));
+      look = await this.#fetch(hash, url, actor);
     } catch (error) {
       failure = error as Error;
     }
     // Nothing has reached the GPU yet, so a model that is no longer wanted needs no disposing.
     if (this.#models.get(hash) !== null) return;
     if (failure) this.#host.onError(`Showing "${actor}" as a skeleton, as its model did not load: ${failure.message}`);
-    this.#models.set(hash, model);
+    const [unread] = look.robot?.failures ?? [];
+    if (unread) this.#host.onError(`Showing capsules on "${actor}", as ${unread}`);
+    this.#models.set(hash, look);
     this.#layout = null;
     this.#host.onLoad();
   }

@@ -1,5 +1,7 @@
 import { type BinaryActor, type Bone as BoneDescription, readMatrix, type Skeleton, type Skinning } from "sinew-client";
 import { Bone, Box3, Group, type Ray, Vector3 } from "three";
+import { Capsules } from "../robots/capsules.ts";
+import type { RobotModel } from "../robots/robot-model.ts";
 import { Palette, type Skin } from "../skin/palette.ts";
 import { BoneShapes, OVERLAY_BONES, SOLID_BONES } from "./bone-shapes.ts";
 import { type Joint, type JointTree, lengthOf, linkJoints } from "./joints.ts";
@@ -35,20 +37,23 @@ export class Figure extends Group {
   readonly #palettes = new Map<Skin, Palette>();
   readonly #tree: JointTree;
   readonly #skeleton: BoneShapes;
+  readonly #capsules: Capsules | null;
   #pose: Float32Array = new Float32Array();
   #weights: Float32Array = new Float32Array();
   #skinning: Skinning | null = null;
   #jointRadius = 0;
 
-  constructor(name: string, { bones, morphs }: Skeleton, model: Model) {
+  constructor(name: string, { bones, morphs }: Skeleton, model: Model, robot: RobotModel | null) {
     super();
     this.name = name;
     this.bones = bones.map(createBone);
     this.#positions = bones.map(() => new Vector3());
+    this.#capsules = robot && new Capsules(robot, this.bones);
+    if (this.#capsules) this.add(this.#capsules);
 
     const ofNode = new Map(bones.map(({ node }, index) => [node, this.bones[index] as Bone]));
     for (const source of model) {
-      const bone = ofNode.get(source.node);
+      const bone = source.mount ? this.bones[source.mount.bone] : ofNode.get(source.node);
       if (!bone) continue;
       const palette = source.skin && this.#paletteOf(source.skin, ofNode);
       const firstMorph = morphs.findIndex(({ node }) => node === source.node);
@@ -69,7 +74,11 @@ export class Figure extends Group {
   }
 
   get bare(): boolean {
-    return this.parts.length === 0;
+    return this.parts.length === 0 && !this.isRobot;
+  }
+
+  get isRobot(): boolean {
+    return this.#capsules !== null;
   }
 
   get skeletonShown(): boolean {
@@ -109,6 +118,7 @@ export class Figure extends Group {
     this.bounds.makeEmpty();
     for (const palette of this.#palettes.values()) palette.follow(skinning);
     for (const part of this.parts) this.bounds.union(part.follow(weights));
+    if (this.#capsules) this.bounds.union(this.#capsules.follow());
     if (this.bare) this.bounds.setFromPoints(this.#positions);
     this.#jointRadius = this.#measureJointRadius();
     if (this.bare) this.bounds.expandByScalar(2 * this.#jointRadius);
@@ -126,6 +136,7 @@ export class Figure extends Group {
   override dispose(): void {
     this.removeFromParent();
     this.#skeleton.dispose();
+    this.#capsules?.dispose();
     for (const palette of this.#palettes.values()) palette.dispose();
   }
 

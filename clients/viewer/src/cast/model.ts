@@ -1,4 +1,4 @@
-import { Line, type Material, Mesh, type Object3D, Points, Texture } from "three";
+import { Line, type Material, type Matrix4, Mesh, type Object3D, Points, Texture } from "three";
 import { canBeSkinned, rankInfluences } from "../skin/influences.ts";
 import type { Skin } from "../skin/palette.ts";
 import { readGltf } from "./gltf-file.ts";
@@ -6,9 +6,11 @@ import { type Patch, splitIntoPatches } from "./patches.ts";
 
 export type Drawable = Mesh | Line | Points;
 
-/** One primitive of a glTF mesh, where the file puts it. */
+/** One primitive of a glTF mesh, or of a robot's visual, where the file puts it. */
 export interface ModelPart {
   node: number;
+  /** A robot has no nodes: its part rides on a bone, at an offset in that bone's space. */
+  mount?: { bone: number; offset: Matrix4 };
   template: Drawable;
   /** null if it follows its node. */
   skin: Skin | null;

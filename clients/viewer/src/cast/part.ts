@@ -35,13 +35,15 @@ export class Part {
   /** The skin's joints, or the one bone that carries a part with no skin. */
   readonly #bones: Bone[];
   readonly #palette: Palette | null;
+  readonly #offset: Matrix4 | undefined;
   readonly #patches: Patch[];
   readonly #firstMorph: number;
   readonly #bounds = new Box3();
 
   /** `firstMorph` is where the weights of the node's morphs start, among the actor's. */
-  constructor({ node, template, patches }: ModelPart, bone: Bone, palette: Palette | null, firstMorph: number) {
+  constructor({ node, mount, template, patches }: ModelPart, bone: Bone, palette: Palette | null, firstMorph: number) {
     this.node = node;
+    this.#offset = mount?.offset;
     this.#bones = palette?.bones ?? [bone];
     this.#palette = palette;
     this.#patches = patches;
@@ -74,6 +76,7 @@ export class Part {
       if (object.boundingSphere) this.#bounds.getBoundingSphere(object.boundingSphere).applyMatrix4(object.matrixWorld);
     } else if (this.#bones[0]) {
       object.matrixWorld.copy(this.#bones[0].matrixWorld);
+      if (this.#offset) object.matrixWorld.multiply(this.#offset);
     }
     return this.#bounds;
   }

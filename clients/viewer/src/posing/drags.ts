@@ -26,6 +26,21 @@ export interface NewTarget {
   onRelease?(): void;
 }
 
+/** Where a target's frame is, without its scale. Gives null while its actor is not drawn. */
+export function frameInRoom({ stream }: Session, cast: Cast, { actor, bone }: TargetFrame) {
+  const [origin, rotation] = [new Vector3(), new Quaternion()];
+  const placement = stream.latest?.actors.get(actor)?.placement;
+  const figure = cast.figures.get(actor);
+  if (!placement || !figure) return null;
+  if (bone === null || bone === undefined) {
+    origin.fromArray(placement.position);
+    rotation.fromArray(placement.rotation);
+  } else {
+    figure.bone(bone)?.matrixWorld.decompose(origin, rotation, new Vector3());
+  }
+  return { origin, rotation: rotation.normalize() };
+}
+
 /** The targets that this page holds. A move is kept until `flush`, so a fast mouse sends no more than a slow one. */
 export class Drags {
   readonly #drags = new Map<string, Drag>();
@@ -121,19 +136,9 @@ export class Drags {
     if (position) client.notify("target.set", { room: room.name, target, position: position.toArray(), frame });
   }
 
-  /** A frame's scale does not count. Gives null while its actor is not drawn. */
-  #relativeTo({ actor, bone }: TargetFrame, world: Vector3): Vector3 | null {
-    const [origin, rotation] = [new Vector3(), new Quaternion()];
-    const placement = this.#session.stream.latest?.actors.get(actor)?.placement;
-    const figure = this.#cast.figures.get(actor);
-    if (!placement || !figure) return null;
-    if (bone === null || bone === undefined) {
-      origin.fromArray(placement.position);
-      rotation.fromArray(placement.rotation);
-    } else {
-      figure.bone(bone)?.matrixWorld.decompose(origin, rotation, new Vector3());
-    }
-    return world.clone().sub(origin).applyQuaternion(rotation.normalize().invert());
+  #relativeTo(frame: TargetFrame, world: Vector3): Vector3 | null {
+    const anchor = frameInRoom(this.#session, this.#cast, frame);
+    return anchor && world.clone().sub(anchor.origin).applyQuaternion(anchor.rotation.invert());
   }
 
   #change(target: string, change: Partial<Drag>): void {

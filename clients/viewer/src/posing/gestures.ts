@@ -214,7 +214,8 @@ export class Gestures {
 
   #pick(pixel: Vector2, slack: number): Pick | null {
     const { session, cast, view } = this.#host;
-    const figures = [...cast.figures.values()];
+    // Only joints move a robot's links.
+    const figures = [...cast.figures.values()].filter(({ isRobot }) => !isRobot);
     const moving = figures.filter(({ name }) => roams(session, name));
     return pick(figures, moving, view, pixel, slack);
   }

@@ -4,6 +4,7 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 const FIELD_OF_VIEW_DEGREES = 32;
 /** The share of the picture that a framed subject may fill. The rest is room to move in. */
 const FILL = 0.74;
+const CORNER = new Vector3().setFromSphericalCoords(1, 1.19, 0.58);
 
 /** Looks from the front and a little aside: more for a long body such as a fox's, less for a row or a plane. */
 function viewpointFor(size: Vector3, overGround: boolean): Vector3 {
@@ -24,6 +25,8 @@ export class View {
   readonly size = new Vector2(1, 1);
   /** Whether the user has moved the camera since it was last framed. */
   steered = false;
+  /** Whether to frame from above a corner, from where all three axes of a robot's handle can be told apart. */
+  cornerwise = false;
   #radius = 1;
   #direction = new Vector3(0, 0, 1);
 
@@ -47,7 +50,7 @@ export class View {
 
   /** Turns to the side from which the bounds are best seen, and fits them. Ground is seen from higher up. */
   frame(bounds: Box3, overGround: boolean): void {
-    this.#direction = viewpointFor(bounds.getSize(new Vector3()), overGround);
+    this.#direction = this.cornerwise ? CORNER : viewpointFor(bounds.getSize(new Vector3()), overGround);
     this.fit(bounds);
   }
 

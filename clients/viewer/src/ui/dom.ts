@@ -51,6 +51,10 @@ export class Rows<T, Kind extends Row<T> = Row<T>> {
     return this.#rows.values();
   }
 
+  get(key: string): Kind | undefined {
+    return this.#rows.get(key);
+  }
+
   /** Adds, updates or, with no value, removes the row. */
   set(key: string, value: T | undefined): void {
     let row = this.#rows.get(key);

@@ -1,6 +1,8 @@
 import { byId, setText } from "./dom.ts";
 
 const TOAST_MS = 5000;
+/** These need a connection. */
+const CONTROLS = ["actor-section", "robot-section", "target-section", "timeline", "pendant"];
 
 let toastTimer: number | undefined;
 
@@ -38,5 +40,5 @@ export function showFault(text: string): void {
 export function showStatus(text: string, online: boolean): void {
   setText(byId("status"), text);
   document.body.classList.toggle("offline", !online);
-  for (const id of ["actor-section", "target-section", "timeline"]) byId(id).inert = !online;
+  for (const id of CONTROLS) byId(id).inert = !online;
 }

@@ -1,5 +1,6 @@
 import type { Actor, Frame, Target } from "sinew-client";
 import { removeTarget } from "../posing/targets.ts";
+import { armsOf } from "../robots/description.ts";
 import { holderOf, type Session } from "../session.ts";
 import type { Driver } from "../steering/driver.ts";
 import { ActorRow } from "./actor-row.ts";
@@ -14,11 +15,15 @@ function targetRow(session: Session, { target }: Target) {
   remove.addEventListener("click", () => removeTarget(session, target).catch(showToast));
   return {
     element: element("li", "row", nameLabel(target), held, remove),
-    update: () => setText(held, holderOf(session, target) === "other" ? "held" : ""),
+    update() {
+      setText(held, holderOf(session, target) === "other" ? "held" : "");
+      // The arm would go with its target, and its limits with it.
+      remove.hidden = armsOf(session.room).some((arm) => arm.target === target);
+    },
   };
 }
 
-/** The side panel, with the room's description, actors and targets. It stays current while the session lasts. */
+/** The side panel, with the room's description, its targets, and the actors that are no robots. */
 export class Panel {
   readonly #actors: Rows<Actor, ActorRow>;
 
@@ -30,12 +35,12 @@ export class Panel {
     const targets = new Rows<Target>(byId("targets"), noTargets, (target) => targetRow(session, target));
     const showAll = () => {
       setText(byId("description"), room.description ?? "");
-      this.#actors.setAll(room.actors);
+      this.#actors.setAll(new Map([...room.actors].filter(([, { robot }]) => !robot)));
       targets.setAll(room.targets);
     };
     showAll();
     room.on("change", ({ kind, name }) => {
-      if (kind === "actor") this.#actors.set(name, room.actors.get(name));
+      if (kind === "actor" && !room.actors.get(name)?.robot) this.#actors.set(name, room.actors.get(name));
       else if (kind === "target") targets.set(name, room.targets.get(name));
       else showAll();
     });

@@ -10,7 +10,7 @@ export class Slider {
   #sending: Promise<void> | null = null;
 
   /** `send` is called once at a time, and always gets the last value. */
-  constructor(label: string, step: number, send: (value: number) => Promise<unknown>) {
+  constructor(label: string, step: number | "any", send: (value: number) => Promise<unknown>) {
     this.#send = send;
     const input = this.element;
     input.type = "range";

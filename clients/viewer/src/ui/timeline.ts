@@ -26,6 +26,7 @@ function iconButton(className: string, label: string, onClick: () => void): HTML
 export class Timeline {
   readonly #session: Session;
   readonly #toggle = iconButton("toggle", "Pause", () => this.#setPaused(!this.#session.room.paused));
+  readonly #rewind: HTMLButtonElement;
   readonly #slider = new Slider("Time", STEP_SECONDS, (time) => this.#seek(time));
   readonly #clock = element("span", "clock");
   #pausedToScrub = false;
@@ -33,7 +34,7 @@ export class Timeline {
   constructor(session: Session) {
     const { client, room } = session;
     this.#session = session;
-    const rewind = iconButton("rewind", "Back to the start", () =>
+    this.#rewind = iconButton("rewind", "Back to the start", () =>
       client.notify("room.seek", { room: room.name, time: 0 }),
     );
     this.#slider.onGrab = () => {
@@ -45,14 +46,17 @@ export class Timeline {
       if (this.#pausedToScrub) this.#setPaused(false);
       this.#pausedToScrub = false;
     };
-    byId("timeline").replaceChildren(rewind, this.#toggle, this.#slider.element, this.#clock);
+    byId("timeline").replaceChildren(this.#rewind, this.#toggle, this.#slider.element, this.#clock);
 
     const listening = new AbortController();
     room.on("close", () => listening.abort());
     document.addEventListener("keydown", (event) => this.#key(event), { signal: listening.signal });
   }
 
-  update(time: number): void {
+  /** A room with an arm is not `seekable`. */
+  update(time: number, seekable: boolean): void {
+    this.#rewind.hidden = !seekable;
+    this.#slider.element.hidden = !seekable;
     const { paused, loop, clock } = this.#session.room;
     this.#toggle.hidden = clock === "manual";
     const [start, end] = spanAround(time, loop);

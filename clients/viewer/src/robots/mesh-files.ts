@@ -1,0 +1,83 @@
+// Reading the mesh files that a URDF names, each in its own axes and in metres.
+
+import { type BufferGeometry, Loader, LoadingManager, type Material, type Matrix4, Mesh, type Object3D } from "three";
+import { ColladaLoader } from "three/addons/loaders/ColladaLoader.js";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { MTLLoader } from "three/addons/loaders/MTLLoader.js";
+import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
+import { STLLoader } from "three/addons/loaders/STLLoader.js";
+import { fetchModel } from "../cast/model.ts";
+import type { MeshFormat } from "./description.ts";
+
+export interface Piece {
+  geometry: BufferGeometry;
+  /** null if the file gives it none. */
+  material: Material | Material[] | null;
+  /** In the file's space. */
+  matrix: Matrix4;
+}
+
+type Reader = (bytes: ArrayBuffer, folder: URL, manager: LoadingManager) => Piece[] | Promise<Piece[]>;
+
+const textOf = (bytes: ArrayBuffer) => new TextDecoder().decode(bytes);
+
+function piecesOf(root: Object3D, isOwn: (material: Material) => boolean): Piece[] {
+  const pieces: Piece[] = [];
+  root.updateMatrixWorld(true);
+  root.traverse((object) => {
+    if (!(object instanceof Mesh) || !object.geometry.getAttribute("position")?.count) return;
+    const { geometry, material, matrixWorld: matrix } = object;
+    if (!geometry.hasAttribute("normal")) geometry.computeVertexNormals();
+    pieces.push({ geometry, material: [material].flat().some(isOwn) ? material : null, matrix });
+  });
+  return pieces;
+}
+
+const readStl: Reader = (bytes) => {
+  const geometry = new STLLoader().parse(bytes);
+  // Many exporters write zeros for these.
+  geometry.deleteAttribute("normal");
+  return piecesOf(new Mesh(geometry), () => false);
+};
+
+const readDae: Reader = (bytes, folder, manager) => {
+  const scene = new ColladaLoader(manager).parse(textOf(bytes), folder.href)?.scene;
+  if (!scene) throw new Error("it is not COLLADA");
+  // The loader turns a file with Z up to have Y up, which ROS does not. Its scale is the file's unit, and stays.
+  scene.rotation.set(0, 0, 0);
+  return piecesOf(scene, ({ name }) => name !== Loader.DEFAULT_MATERIAL_NAME);
+};
+
+const readObj: Reader = async (bytes, folder, manager) => {
+  const text = textOf(bytes);
+  const library = /^mtllib\s+(.*\S)/m.exec(text)?.[1];
+  const url = library && new URL(library, folder);
+  // The shape is worth having without its materials.
+  const source = url && (await fetchModel(url).catch(() => null));
+  const materials = url && source && new MTLLoader(manager).parse(textOf(source), new URL(".", url).href);
+  const loader = new OBJLoader(manager);
+  if (materials) loader.setMaterials(materials);
+  return piecesOf(loader.parse(text), ({ name }) => Boolean(materials && name in materials.materialsInfo));
+};
+
+const readGlb: Reader = async (bytes, folder, manager) => {
+  const { scene, parser } = await new GLTFLoader(manager).parseAsync(bytes, folder.href);
+  return piecesOf(scene, () => parser.json.materials?.length > 0);
+};
+
+const READERS: Record<MeshFormat, Reader> = { stl: readStl, dae: readDae, obj: readObj, glb: readGlb };
+
+/** Settles once the file's textures have come too, as nothing would draw the page again for them. */
+export async function loadMeshFile(url: URL, format: MeshFormat): Promise<Piece[]> {
+  const bytes = await fetchModel(url);
+  const manager = new LoadingManager();
+  const textures = new Promise<void>((resolve) => {
+    manager.onLoad = resolve;
+  });
+  manager.itemStart(url.href);
+  const pieces = await READERS[format](bytes, new URL(".", url), manager);
+  manager.itemEnd(url.href);
+  await textures;
+  if (pieces.length === 0) throw new Error("it has no triangles");
+  return pieces;
+}

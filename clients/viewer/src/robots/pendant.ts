@@ -1,0 +1,135 @@
+import type { Actor, Frame, JointStream } from "sinew-client";
+import { byId, element, Rows } from "../ui/dom.ts";
+import { ArmHandle, type HandleHost } from "./arm-handle.ts";
+import { type Arm, armsOf } from "./description.ts";
+import { RobotRow } from "./joint-bars.ts";
+import { conditionRow, conditionsOf, type NamedCondition } from "./status.ts";
+import { Workspaces } from "./workspaces.ts";
+
+const FRAME_WINDOW = 3;
+const MAX_FRAME_RATE = 120;
+
+/** All that the page has for a room's robots: handles, joint bars, statuses, and the stop. */
+export class Pendant {
+  readonly workspaces = new Workspaces();
+  readonly #host: HandleHost;
+  readonly #handles: Rows<Arm, ArmHandle>;
+  readonly #robots: Rows<Actor, RobotRow>;
+  readonly #conditions = new Rows<NamedCondition>(byId("conditions"), element("li", ""), conditionRow);
+  #arms = new Map<string, Arm>();
+  #present = false;
+  #stream: JointStream | null = null;
+  #streamAsked = false;
+  #stale = true;
+
+  constructor(host: HandleHost) {
+    const { session } = host;
+    const { room } = session;
+    this.#host = host;
+    this.#handles = new Rows(byId("arm-handles"), element("span", ""), (arm) => new ArmHandle(host, arm));
+    this.#robots = new Rows<Actor, RobotRow>(byId("robots"), element("span", ""), (actor) => {
+      const isFirst = [...this.#robots.all()].length === 0;
+      return new RobotRow(session, actor, isFirst);
+    });
+
+    const listening = new AbortController();
+    const { signal } = listening;
+    // A press stops at once, and a click is what the keyboard makes.
+    for (const type of ["pointerdown", "click"]) byId("stop").addEventListener(type, () => this.#stop(), { signal });
+    byId("reset").addEventListener("click", () => this.#call("robot.reset"), { signal });
+    window.addEventListener("keydown", ({ key }) => key === "Escape" && this.#stop(), { signal, capture: true });
+    window.addEventListener("blur", () => this.#abandon(), { signal });
+    room.on("change", ({ kind }) => {
+      if (kind !== "target") this.#stale = true;
+    });
+    room.on("close", () => {
+      listening.abort();
+      this.#abandon();
+    });
+  }
+
+  /** Whether the room has a robot. */
+  get present(): boolean {
+    return this.#present;
+  }
+
+  get hasArms(): boolean {
+    return this.#arms.size > 0;
+  }
+
+  /** What can be dragged, in a room that has robots. */
+  get hint(): string | undefined {
+    if (this.hasArms) return "Drag the dot or an arrow to move, a ring to turn";
+    return this.#present ? "Move a joint with its slider" : undefined;
+  }
+
+  get holding(): boolean {
+    return [...this.#handles.all()].some((handle) => handle.holding);
+  }
+
+  drives(target: string): boolean {
+    return this.#arms.has(target);
+  }
+
+  /** Takes in the room's make-up, and says whether the picture has changed. */
+  follow(): boolean {
+    if (!this.#stale) return false;
+    this.#stale = false;
+    const { room } = this.#host.session;
+    const robots = new Map([...room.actors].filter(([, { robot }]) => robot));
+    const arms = armsOf(room);
+    this.#present = robots.size > 0;
+    const before = this.#arms;
+    this.#arms = new Map(arms.map((arm) => [arm.target, arm]));
+    for (const target of before.keys()) if (!this.drives(target)) this.#handles.get(target)?.abandon();
+    this.#handles.setAll(this.#arms);
+    this.#robots.setAll(robots);
+    for (const id of ["pendant", "robot-section"]) byId(id).hidden = !this.#present;
+    byId("actor-section").hidden = this.#present && robots.size === room.actors.size;
+    byId("reset").hidden = ![...robots.values()].some(({ robot }) => robot?.stopped);
+    if (this.#present && !this.#streamAsked) this.#openStream().catch(this.#host.onError);
+    return this.workspaces.show(arms);
+  }
+
+  /** Call once the camera is where it will be drawn from. */
+  show(targets: Frame["targets"] | undefined): void {
+    const frame = this.#stream?.latest;
+    for (const [target, { actor, solver }] of this.#arms) {
+      this.#handles.get(target)?.show(frame?.actors.get(actor)?.arms[solver], targets?.get(target));
+    }
+    if (!frame) return;
+    for (const layout of frame.layout.actors) {
+      const state = frame.actors.get(layout.actor);
+      if (state) this.#robots.get(layout.actor)?.show(layout, state);
+    }
+    this.#conditions.setAll(conditionsOf(frame));
+    this.#stream?.ack(frame);
+  }
+
+  dispose(): void {
+    this.workspaces.dispose();
+  }
+
+  async #openStream(): Promise<void> {
+    const { client, room } = this.#host.session;
+    this.#streamAsked = true;
+    const rate = Math.min(room.rate, MAX_FRAME_RATE);
+    this.#stream = await client.openJointStream({ room: room.name, rate, window: FRAME_WINDOW, manualAck: true });
+    this.#stream.on("frame", this.#host.onChange);
+  }
+
+  #stop(): void {
+    if (!this.#present) return;
+    this.#call("robot.stop");
+    this.#abandon();
+  }
+
+  #abandon(): void {
+    for (const handle of this.#handles.all()) handle.abandon();
+  }
+
+  #call(method: "robot.stop" | "robot.reset"): void {
+    const { client, room } = this.#host.session;
+    client.call(method, { room: room.name }).catch(this.#host.onError);
+  }
+}
