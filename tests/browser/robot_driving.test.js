@@ -192,6 +192,22 @@ test("a finger moves the arm, and a touch that is cancelled brakes it", async (t
   assert.equal((await tool()).reason, "released");
 });
 
+test("the built-in scene's arm can be taken off its path", async (t) => {
+  const { client, open } = await setUp(t, ["builtin:arm"]);
+  // The handle stands still while it is caught.
+  await client.call("room.pause");
+  const viewer = await (await open()).showing(actor);
+  await viewer.handle(target).hover();
+  const [x, y] = await viewer.pixelOfHandle(target);
+  await viewer.pull([x, y], [x, y - 30]);
+  await eventually(async () => assert.deepEqual((await client.call("target.describe", { target })).tweens, []));
+  await client.call("room.resume");
+  await eventually(async () => {
+    const { position } = (await client.call("actor.pose", { actor, space: "joint" })).solvers.arm;
+    assertWithin(2, await viewer.pixelOf(position), [x, y - 30], "the tool");
+  });
+});
+
 for (const name of ["ur5", "panda", "so101", "pr2", "g1"]) {
   test(`a bare ${name}.urdf is framed, and can be dragged`, needsCorpus, async (t) => {
     const { client, open } = await setUp(t, [join(CORPUS, "robots", `${name}.urdf`)]);
