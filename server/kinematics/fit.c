@@ -27,8 +27,9 @@ static void substitute(matrix factored, int size, double *x) {
             x[i] -= factored[i][k] * x[k];
         x[i] *= factored[i][i];
     }
-    for (int i = size - 1; i >= 0; i--) {
-        for (int k = i + 1; k < size; k++)
+    for (int solved = size; solved > 0; solved--) {
+        int i = solved - 1;
+        for (int k = solved; k < size; k++)
             x[i] -= factored[k][i] * x[k];
         x[i] *= factored[i][i];
     }
@@ -44,8 +45,9 @@ static void add_row(matrix m, double *x, int size, const double *row, double wan
 }
 
 static void solve_holding(const sinew_fit *fit, const sinew_bound *bounds, int bound_count, double *x) {
+    const int size = fit->size;
     matrix m;
-    for (int i = 0; i < fit->size; i++) {
+    for (int i = 0; i < size; i++) {
         for (int j = 0; j <= i; j++) {
             m[i][j] = i == j ? fit->damping[i] : 0;
             for (int row = 0; row < fit->row_count; row++)
@@ -57,15 +59,15 @@ static void solve_holding(const sinew_fit *fit, const sinew_bound *bounds, int b
     }
     for (const sinew_bound *bound = bounds; bound < bounds + bound_count; bound++) {
         if (bound->holds && bound->dof < 0) {
-            add_row(m, x, fit->size, bound->slopes, bound->least, STIFFNESS);
+            add_row(m, x, size, bound->slopes, bound->least, STIFFNESS);
         } else if (bound->holds) {
             double slope = bound->slopes[bound->dof];
             m[bound->dof][bound->dof] += STIFFNESS * slope * slope;
             x[bound->dof] += STIFFNESS * slope * bound->least;
         }
     }
-    factor(m, fit->size);
-    substitute(m, fit->size, x);
+    factor(m, size);
+    substitute(m, size, x);
 }
 
 static double shortfall(const sinew_bound *bound, const double *x, int size) {

@@ -136,7 +136,7 @@ static void keep_pace(sinew_descent *d, double *velocity) {
  */
 static void show_the_way(sinew_descent *d, sinew_scout_news *news) {
     const sinew_errand *errand = d->errand;
-    double q[SINEW_MAX_DOF];
+    double q[SINEW_MAX_DOF] = {0};
     double way[SINEW_MAX_DOF] = {0};
     double lead = 0;
     double leap = 0; /* what the joints can do in about two ticks, and so with no path to speak of */
