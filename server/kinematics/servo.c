@@ -103,8 +103,8 @@ double sinew_servo_stop_time(const sinew_servo *servo, double dt) {
 
 /* Puts `limits` in force, if that is safe. An acceleration that is now too high falls as fast as the jerk allows. */
 static bool adopt(sinew_servo *servo, const sinew_servo_limits *limits, double dt) {
-    servo->lower = fmax(limits->lower, -DBL_MAX);
-    servo->upper = fmin(limits->upper, DBL_MAX);
+    servo->lower = fmax(limits->lower, -FLT_MAX);
+    servo->upper = fmin(limits->upper, FLT_MAX);
     if (servo->max_acceleration == limits->acceleration && servo->max_jerk == limits->jerk)
         return true;
     sinew_servo adopted = *servo;

@@ -12,7 +12,7 @@ typedef struct sinew_servo {
     double position;
     double velocity, acceleration;     /* over the last tick */
     double max_acceleration, max_jerk; /* the limits under which it brakes: those of its last step */
-    double lower, upper;               /* of that step too, but finite */
+    double lower, upper;               /* of that step too, but within ±FLT_MAX, as saved state must be */
 } sinew_servo;
 
 typedef struct sinew_servo_limits {

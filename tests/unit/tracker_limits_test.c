@@ -1,6 +1,8 @@
 /* What an arm does whatever it is asked, and what it says. */
 #include "tests/unit/support/driven_arm.h"
 
+#include <float.h>
+
 /* A target that jumps, drifts, leaves reach, shakes and comes in bunches. */
 typedef struct storm {
     uint64_t seed;
@@ -27,6 +29,13 @@ static void change_weather(storm *s, test_driven *d) {
     d->arm.max_tip_speed = test_random(&s->seed, 0, 1) < 0.2 ? 0.3 : 0;
 }
 
+/* A saved room takes no number that a float could not hold. */
+static void check_can_be_saved(const test_driven *d, const char *what, const void *state, size_t size) {
+    const double *numbers = state;
+    for (size_t i = 0; i < size / sizeof *numbers; i++)
+        CHECK(fabs(numbers[i]) <= FLT_MAX, "%s: number %zu of its %s is %g", d->name, i, what, numbers[i]);
+}
+
 static void weather(test_driven *d, long ticks) {
     storm s = {1, d->tip, d->tip};
     for (long tick = 0; tick < ticks; tick++) {
@@ -41,6 +50,8 @@ static void weather(test_driven *d, long ticks) {
             test_driven_brake(d);
         else
             test_driven_track(d, s.sent);
+        check_can_be_saved(d, "servos", d->servos, (size_t)d->rig->robot->joint_count * sizeof *d->servos);
+        check_can_be_saved(d, "tracker", &d->tracker, sizeof d->tracker);
     }
 }
 
