@@ -77,6 +77,9 @@ extern const sinew_solver_type sinew_arm_solver;
 sinew_servo_limits sinew_arm_limits_within(const sinew_robot *robot, int joint, double velocity, double acceleration,
                                            double jerk);
 
+/* An arm's `max_lag`, in the joint's own units. */
+double sinew_arm_lag_of(const sinew_robot *robot, int joint, double max_lag);
+
 /* Fills `joints`, for a chain that is ready. */
 bool sinew_arm_bind_joints(sinew_arm_params *arm, const sinew_binding *binding, sinew_error *err);
 

@@ -33,6 +33,10 @@ static double given_or(const cJSON *object, const char *key, double otherwise) {
     return sinew_params_has(object, key) ? sinew_json_get(object, key)->valuedouble : otherwise;
 }
 
+double sinew_arm_lag_of(const sinew_robot *robot, int joint, double max_lag) {
+    return robot->joints[joint].type == SINEW_JOINT_PRISMATIC ? max_lag * lag_per_radian : max_lag;
+}
+
 /* `given` is the joint's entry in `limits`, or NULL. */
 static void limit_joint(sinew_arm_params *arm, const sinew_robot *robot, int index, const cJSON *given) {
     sinew_arm_joint *joint = &arm->joints[index];
@@ -41,8 +45,7 @@ static void limit_joint(sinew_arm_params *arm, const sinew_robot *robot, int ind
                                             given_or(given, "max_jerk", arm->max_jerk));
     joint->limits.lower = fmax(joint->limits.lower, given_or(given, "lower", -INFINITY));
     joint->limits.upper = fmin(joint->limits.upper, given_or(given, "upper", INFINITY));
-    bool slides = robot->joints[index].type == SINEW_JOINT_PRISMATIC;
-    joint->max_lag = given_or(given, "max_lag", slides ? arm->max_lag * lag_per_radian : arm->max_lag);
+    joint->max_lag = given_or(given, "max_lag", sinew_arm_lag_of(robot, index, arm->max_lag));
 }
 
 static bool override(sinew_arm_params *arm, const sinew_rig *rig, const cJSON *given, sinew_error *err) {

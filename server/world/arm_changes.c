@@ -25,6 +25,21 @@ static bool check_target(const sinew_room *room, const sinew_arm_params *params,
                       params->target.name, other.solver->name, other.actor->name);
 }
 
+bool sinew_arm_check_frame(const sinew_actor *actor, const sinew_arm_params *params, int place, sinew_anchor frame,
+                           sinew_error *err) {
+    for (int dof = 0; dof < params->chain.dof_count; dof++) {
+        int joint = params->chain.dofs[dof].joint;
+        const sinew_joint_role *role = &actor->drive->roles[joint];
+        if ((!role->solved || role->arm >= place) && sinew_drive_moves_frame(actor, joint, frame))
+            return sinew_fail(
+                err, SINEW_ERROR_BAD_PARAMS,
+                "target \"%s\" cannot ride on a link that its own arm moves, which would chase it for ever; "
+                "for relative motion use target.clutch",
+                params->target.name);
+    }
+    return true;
+}
+
 /* An earlier arm keeps the joints that it solves for. */
 static bool check_has_a_joint(const sinew_actor *actor, const sinew_arm_params *params, const sinew_solver *before,
                               sinew_error *err) {
@@ -46,7 +61,10 @@ bool sinew_arm_check(const sinew_room *room, const sinew_actor *actor, const sin
     if (params->feedback && !actor->drive->feedback && !sinew_drive_is_at_rest(actor->drive))
         return sinew_fail(err, SINEW_ERROR_BAD_STATE, "robot \"%s\" is moving; turn \"feedback\" on at rest",
                           actor->name);
+    const sinew_target *target = sinew_map_get(&room->stage.target_names, params->target.name);
+    int place = (int)sinew_list_index(&actor->solvers, before);
     return check_weight(command, err) && check_target(room, params, before, err) &&
+           (!target || sinew_arm_check_frame(actor, params, place, target->frame, err)) &&
            check_has_a_joint(actor, params, before, err);
 }
 
@@ -55,6 +73,11 @@ void sinew_arm_leaves(const sinew_actor *actor, int index) {
         return;
     sinew_robot_part arm = sinew_part_of(actor, index);
     sinew_part_halt(&arm, SINEW_REASON_CHANGED);
+}
+
+void sinew_arm_succeeds(const sinew_actor *actor, sinew_solver *solver, const sinew_solver *before) {
+    if (actor->drive && solver->targets.items[0] == before->targets.items[0])
+        ((sinew_arm_memory *)solver->state)->spent = ((const sinew_arm_memory *)before->state)->spent;
 }
 
 void sinew_arms_changed(sinew_room *room, const sinew_actor *actor, bool is_new) {

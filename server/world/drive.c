@@ -54,7 +54,7 @@ sinew_robot_part sinew_part_following(const sinew_stage *stage, const sinew_targ
 }
 
 /* The first arm that solves for it, or else the first that carries it. */
-static void assign(const sinew_actor *actor, int joint) {
+static void assign(const sinew_actor *actor, int joint, double max_lag) {
     sinew_drive *drive = actor->drive;
     sinew_arm_joint best = {.limits = sinew_arm_limits_within(drive->robot, joint, SINEW_USUAL_VELOCITY,
                                                               SINEW_USUAL_ACCELERATION, SINEW_USUAL_JERK)};
@@ -68,7 +68,7 @@ static void assign(const sinew_actor *actor, int joint) {
         }
     }
     role->solved = best.tie == SINEW_TIE_SOLVED;
-    role->max_lag = best.max_lag;
+    role->max_lag = role->arm == SINEW_NO_ARM ? sinew_arm_lag_of(drive->robot, joint, max_lag) : best.max_lag;
     drive->limits[joint] = best.limits;
 }
 
@@ -76,15 +76,18 @@ void sinew_drive_arrange(const sinew_actor *actor) {
     sinew_drive *drive = actor->drive;
     drive->feedback = false;
     drive->report_timeout = INFINITY;
+    double max_lag = INFINITY;
     for (int index = 0; index < (int)actor->solvers.count; index++) {
         const sinew_arm_params *arm = sinew_part_of(actor, index).params;
         drive->feedback |= arm->feedback;
-        if (arm->feedback)
+        if (arm->feedback) {
             drive->report_timeout = fmin(drive->report_timeout, arm->report_timeout);
+            max_lag = fmin(max_lag, arm->max_lag);
+        }
     }
     for (int joint = 0; joint < drive->robot->joint_count; joint++) {
         if (drive->robot->joints[joint].leader < 0)
-            assign(actor, joint);
+            assign(actor, joint, max_lag);
         else
             drive->roles[joint].arm = SINEW_NO_ARM;
         if (!drive->feedback)
@@ -134,6 +137,14 @@ sinew_rigid sinew_part_tool(const sinew_robot_part *arm) {
     sinew_placement base = sinew_part_base(arm);
     sinew_robot_chain_gather(&arm->params->chain, arm->actor->drive->values, q);
     return sinew_placement_rigid_out(&base, sinew_robot_chain_pose(&arm->params->chain, q));
+}
+
+bool sinew_drive_moves_frame(const sinew_actor *actor, int joint, sinew_anchor frame) {
+    while (frame.actor && frame.actor != actor)
+        frame = frame.actor->attachment.frame;
+    int link = actor->drive->robot->joints[joint].bone;
+    return frame.actor && frame.bone >= 0 &&
+           (link == frame.bone || sinew_rig_is_ancestor(actor->pose.rig, link, frame.bone));
 }
 
 void sinew_drive_place(sinew_drive *drive, int joint, double position) {

@@ -90,6 +90,9 @@ void sinew_drive_arrange(const sinew_actor *actor);
 
 bool sinew_drive_is_at_rest(const sinew_drive *drive);
 
+/* Whether the joint carries `frame` along, on a link or on a prop of one. */
+bool sinew_drive_moves_frame(const sinew_actor *actor, int joint, sinew_anchor frame);
+
 /* Puts one joint there at once, at rest. Follow it with sinew_drive_show. */
 void sinew_drive_place(sinew_drive *drive, int joint, double position);
 

@@ -120,9 +120,10 @@ static void note_block(const sinew_robot_part *arm, sinew_barrier barrier) {
 static void look_out(const sinew_room *room, const sinew_actor *actor, double dt) {
     const sinew_drive *drive = actor->drive;
     bool braked[SINEW_MAX_SOLVERS] = {0};
+    bool overruled = false; /* what trackers checked no longer holds */
     for (int index = 0; index < (int)actor->solvers.count; index++) {
         sinew_robot_part arm = sinew_part_of(actor, index);
-        if (braked[index] || (arm.memory->mode != SINEW_MODE_JOINTS && foreign_to(&arm) == 0))
+        if (braked[index] || (!overruled && arm.memory->mode != SINEW_MODE_JOINTS && foreign_to(&arm) == 0))
             continue;
         sinew_keep_out keep_out = keep_out_of(room, &arm);
         sinew_pairing cause;
@@ -130,7 +131,7 @@ static void look_out(const sinew_room *room, const sinew_actor *actor, double dt
             sinew_lookout_admit(&keep_out, &arm.params->chain, drive->before, drive->servos, dt, &cause))
             continue;
         note_block(&arm, cause.barrier);
-        braked[index] = true;
+        braked[index] = overruled = true;
         index = -1; /* the others' paths have changed */
     }
 }

@@ -2,6 +2,10 @@
 
 static const double whole_turn = 6.283185307179586;
 
+/* Of `max_lag`: a joint that is this near its command only sags or trails, and starts from the command. Otherwise an
+ * arm would sink a little with each start. */
+static const double sag_share = 1.0 / 6;
+
 static bool is_late(const sinew_room *room, const sinew_drive *drive, int joint) {
     return drive->memories[joint].silence > (double)sinew_room_ticks(room, drive->report_timeout);
 }
@@ -11,9 +15,9 @@ sinew_reason sinew_feedback_fault(const sinew_room *room, const sinew_drive *dri
         return SINEW_REASON_NONE;
     if (drive->roles[joint].orphaned)
         return SINEW_REASON_CONTROLLER_LEFT;
-    if (drive->memories[joint].is_found == 0)
-        return SINEW_REASON_NO_REPORT;
-    return is_late(room, drive, joint) ? SINEW_REASON_REPORTS_STOPPED : SINEW_REASON_NONE;
+    if (is_late(room, drive, joint))
+        return SINEW_REASON_REPORTS_STOPPED;
+    return drive->memories[joint].is_found == 0 ? SINEW_REASON_NO_REPORT : SINEW_REASON_NONE;
 }
 
 sinew_reason sinew_feedback_fault_of(const sinew_room *room, const sinew_robot_part *part) {
@@ -38,15 +42,32 @@ bool sinew_feedback_check_reporter(const sinew_room *room, const sinew_actor *ac
                       drive->robot->joints[joint].name, actor->name, (unsigned long long)reporter);
 }
 
-/* A joint that turns without end may be reported within any one turn. */
+/* A joint that turns without end may be reported within any one turn. This is the one nearest to its command. */
+static double found_at(const sinew_drive *drive, int joint) {
+    double measured = drive->memories[joint].measured;
+    if (drive->robot->joints[joint].type != SINEW_JOINT_CONTINUOUS || drive->memories[joint].is_found == 0)
+        return measured;
+    return measured + whole_turn * round((drive->servos[joint].position - measured) / whole_turn);
+}
+
 static double lag_of(const sinew_drive *drive, int joint) {
-    double lag = drive->memories[joint].measured - drive->servos[joint].position;
-    return fabs(drive->robot->joints[joint].type == SINEW_JOINT_CONTINUOUS ? remainder(lag, whole_turn) : lag);
+    return fabs(found_at(drive, joint) - drive->servos[joint].position);
+}
+
+/* A joint that an arm only carries is a gripper's, which may stall. */
+static bool may_stall(const sinew_drive *drive, int joint) {
+    return drive->roles[joint].arm != SINEW_NO_ARM && !drive->roles[joint].solved;
+}
+
+static bool is_driven(const sinew_actor *actor, int joint) {
+    const sinew_joint_role *role = &actor->drive->roles[joint];
+    if (role->solved)
+        return sinew_part_of(actor, role->arm).memory->mode != SINEW_MODE_HALTED;
+    return actor->drive->memories[joint].has_goal != 0 && !sinew_servo_at_rest(&actor->drive->servos[joint]);
 }
 
 static bool is_halted(const sinew_actor *actor, int joint) {
-    const sinew_joint_role *role = &actor->drive->roles[joint];
-    return role->solved && sinew_part_of(actor, role->arm).memory->mode == SINEW_MODE_HALTED &&
+    return !may_stall(actor->drive, joint) && !is_driven(actor, joint) &&
            sinew_servo_at_rest(&actor->drive->servos[joint]);
 }
 
@@ -66,15 +87,16 @@ void sinew_feedback_take(const sinew_room *room, const sinew_actor *actor, int j
     /* A held command does not follow small errors, or a robot that sags under its weight would sink. */
     bool was_moved = is_halted(actor, joint) && (was_late || lag_of(drive, joint) > role->max_lag);
     if (memory->is_found == 0 || was_moved) {
-        sinew_drive_place(drive, joint, measured);
+        sinew_drive_place(drive, joint, found_at(drive, joint));
         memory->is_found = 1;
         role->orphaned = false;
     }
 }
 
 void sinew_feedback_start_joint(sinew_drive *drive, int joint) {
-    if (drive->feedback && sinew_servo_at_rest(&drive->servos[joint]))
-        sinew_drive_place(drive, joint, drive->memories[joint].measured);
+    bool is_astray = lag_of(drive, joint) > sag_share * drive->roles[joint].max_lag;
+    if (drive->feedback && is_astray && sinew_servo_at_rest(&drive->servos[joint]))
+        sinew_drive_place(drive, joint, found_at(drive, joint));
 }
 
 void sinew_feedback_start_arm(const sinew_robot_part *arm) {
@@ -88,17 +110,19 @@ void sinew_feedback_start_arm(const sinew_robot_part *arm) {
     sinew_drive_show(drive);
 }
 
-bool sinew_feedback_step(const sinew_actor *actor) {
+bool sinew_feedback_step(const sinew_room *room, const sinew_actor *actor) {
     const sinew_drive *drive = actor->drive;
     bool lags = false;
     for (int joint = 0; joint < drive->robot->joint_count; joint++) {
         sinew_joint_memory *memory = &drive->memories[joint];
         const sinew_joint_role *role = &drive->roles[joint];
         memory->silence += memory->has_report;
+        if (!drive->feedback)
+            continue;
         /* The next controller may find the robot elsewhere, and must not be given this command. */
-        if (role->orphaned && sinew_servo_at_rest(&drive->servos[joint]))
+        if ((role->orphaned || is_late(room, drive, joint)) && sinew_servo_at_rest(&drive->servos[joint]))
             memory->is_found = 0;
-        if (memory->is_found != 0 && role->solved && sinew_part_of(actor, role->arm).memory->mode != SINEW_MODE_HALTED)
+        if (memory->is_found != 0 && !may_stall(drive, joint) && is_driven(actor, joint))
             lags |= lag_of(drive, joint) > role->max_lag;
     }
     return lags;

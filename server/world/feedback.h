@@ -15,12 +15,13 @@ bool sinew_feedback_check_reporter(const sinew_room *room, const sinew_actor *ac
 /* Takes one measurement. Follow it with sinew_drive_show. */
 void sinew_feedback_take(const sinew_room *room, const sinew_actor *actor, int joint, double measured, uint64_t caller);
 
-/* For a motion that is about to start: puts the command of what is at rest where the robot is. */
+/* For a motion that is about to start: puts the command of what is at rest where the robot is, unless
+ * that is close by. */
 void sinew_feedback_start_arm(const sinew_robot_part *arm);
 void sinew_feedback_start_joint(sinew_drive *drive, int joint);
 
-/* Ages the reports by a tick, and returns whether an arm that is under way lags too far. */
-bool sinew_feedback_step(const sinew_actor *actor);
+/* Ages the reports by a tick, and returns whether a joint that is under way lags too far. */
+bool sinew_feedback_step(const sinew_room *room, const sinew_actor *actor);
 
 /* A `fleeting` client had no connection to lose, so its reports only grow old. */
 void sinew_feedback_client_left(const sinew_actor *actor, uint64_t client, bool fleeting);

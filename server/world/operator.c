@@ -1,5 +1,6 @@
 #include "server/world/operator.h"
 
+#include "server/world/arm_changes.h"
 #include "server/world/feedback.h"
 #include "server/world/interlock.h"
 
@@ -60,6 +61,24 @@ bool sinew_operator_check_target(const sinew_room *room, const sinew_target *tar
            sinew_send_time_check(&target->last_set, command, arm.params->max_age, err);
 }
 
+bool sinew_operator_check_frame(const sinew_room *room, const sinew_target *target, sinew_anchor frame,
+                                sinew_error *err) {
+    sinew_robot_part arm = sinew_part_following(&room->stage, target);
+    return !arm.actor || sinew_arm_check_frame(arm.actor, arm.params, arm.index, frame, err);
+}
+
+bool sinew_operator_find_start(const sinew_room *room, const sinew_target *target, const sinew_command *command,
+                               double position[3]) {
+    sinew_robot_part arm = sinew_part_following(&room->stage, target);
+    if (!arm.actor || command->caller == SINEW_SCENE_CALLER || arm.memory->mode == SINEW_MODE_ATTENDED ||
+        arm.memory->mode == SINEW_MODE_UNATTENDED)
+        return false;
+    sinew_placement frame = target->frame.actor ? sinew_anchor_in_room(target->frame) : SINEW_PLACEMENT_IDENTITY;
+    sinew_vec_store(sinew_part_tool(&arm).position, position);
+    sinew_placement_point_in(&frame, position, position);
+    return true;
+}
+
 void sinew_operator_drive(sinew_room *room, sinew_target *target, const sinew_command *command, bool unattended) {
     sinew_send_time_note(&target->last_set, command);
     sinew_robot_part arm = sinew_part_following(&room->stage, target);
@@ -85,6 +104,12 @@ void sinew_operators_step(sinew_room *room, sinew_actor *actor) {
     for (int index = SINEW_NO_ARM; index < (int)actor->solvers.count; index++) {
         sinew_robot_part part = sinew_part_of(actor, index);
         uint64_t *expires = part.params ? &part.target->expires : &drive->expires;
+        /* The timeout may have grown since the hold was given, and the arm must not run on with no holder. */
+        if (part.params && part.memory->mode == SINEW_MODE_ATTENDED) {
+            double left = (double)sinew_room_ticks(room, part.params->timeout) - part.memory->silence;
+            uint64_t end = room->tick + (uint64_t)sinew_clamp(left, 0, 1e15);
+            *expires = end > *expires ? end : *expires;
+        }
         if (holder_of(&part) != 0 && *expires <= room->tick + 1 && sinew_part_has_way_to_go(&part))
             *expires = room->tick + 2;
     }

@@ -14,7 +14,16 @@ void sinew_operator_hold(sinew_room *room, const sinew_robot_part *part, const s
 bool sinew_operator_check_target(const sinew_room *room, const sinew_target *target, const sinew_command *command,
                                  bool unattended, sinew_error *err);
 
-/* Once it has passed that: has the arm follow, if there is one and it can. */
+/* Fails if the target's own arm would carry it along in that frame. */
+bool sinew_operator_check_frame(const sinew_room *room, const sinew_target *target, sinew_anchor frame,
+                                sinew_error *err);
+
+/* An arm that is not tracking may be far from its target, so a motion that names no start begins at the tool. Gives
+ * that in the target's frame, or returns false if the target's own place serves. */
+bool sinew_operator_find_start(const sinew_room *room, const sinew_target *target, const sinew_command *command,
+                               double position[3]);
+
+/* Once it has passed those checks: has the arm follow, if there is one and it can. */
 void sinew_operator_drive(sinew_room *room, sinew_target *target, const sinew_command *command, bool unattended);
 
 /* Brakes what was moving for the part's holder. An arm that is unattended goes on. */

@@ -114,7 +114,7 @@ static void give_goal(sinew_room *room, const sinew_command *command, const sine
     double destination = sinew_servo_destination(&drive->servos[joint], &drive->limits[joint], goal);
     if (role->solved)
         sinew_arm_engage(&part, SINEW_MODE_JOINTS);
-    else if (drive->memories[joint].has_goal == 0 && destination != drive->servos[joint].position)
+    else if ((!part.params || drive->memories[joint].has_goal == 0) && destination != drive->servos[joint].position)
         sinew_feedback_start_joint(drive, joint);
     if (!part.params)
         drive->reason = SINEW_REASON_NONE;
@@ -166,6 +166,10 @@ static bool latch(sinew_room *room, const sinew_command *command, sinew_reason s
     const char *name = ((const joint_args *)command->args)->actor;
     const sinew_actor *named = name ? find_robot(room, name, err) : NULL;
     bool resets = stopped == SINEW_REASON_NONE;
+    /* Whoever sent it to the wrong room must not think that their robot has stopped. */
+    if (!name && room->stage.robots.count == 0)
+        return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "room \"%s\" has no robot; give the \"room\" that yours is in",
+                          room->name);
     if (name && (!named || (resets && !sinew_actor_check_owner(named, command, err))))
         return false;
     for (size_t i = 0; i < room->stage.robots.count; i++) {

@@ -117,6 +117,7 @@ static bool set_solver(sinew_room *room, sinew_command *command, sinew_error *er
         return false;
 
     bool remembers = sinew_solver_inherit(solver, before);
+    sinew_arm_succeeds(actor, solver, before);
     if (sinew_command_has(command, "weight"))
         sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
     sinew_list_remove_at(&actor->solvers, (size_t)index);

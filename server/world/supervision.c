@@ -9,7 +9,8 @@ static void supervise_arm(const sinew_room *room, const sinew_robot_part *arm) {
     memory->must_rest = 0;
     if (memory->mode != SINEW_MODE_JOINTS)
         sinew_part_drop_goals(arm, true); /* such as those from before the joints were this arm's */
-    if (memory->mode == SINEW_MODE_HALTED && memory->spent == 0 && arm->target->tweens.count > 0)
+    if (memory->mode == SINEW_MODE_HALTED && memory->spent == 0 &&
+        sinew_tweens_go_on(&arm->target->tweens, sinew_room_time(room)))
         sinew_arm_engage(arm, SINEW_MODE_UNATTENDED);
     if (memory->mode != SINEW_MODE_ATTENDED && memory->mode != SINEW_MODE_JOINTS)
         return;
@@ -22,7 +23,7 @@ static void supervise_arm(const sinew_room *room, const sinew_robot_part *arm) {
 }
 
 void sinew_robot_supervise(sinew_room *room, sinew_actor *actor) {
-    bool lags = sinew_feedback_step(actor);
+    bool lags = sinew_feedback_step(room, actor);
     if (lags && actor->drive->stopped == SINEW_REASON_NONE) {
         actor->drive->stopped = SINEW_REASON_LAG;
         sinew_watch_after_step(room, &actor->news);

@@ -78,11 +78,13 @@ static bool set_target(sinew_room *room, sinew_command *command, sinew_error *er
     sinew_target *target = sinew_target_find_to_change(room, command, err);
     sinew_anchor frame;
     if (!target || !sinew_anchor_resolve(&room->stage, args->frame, &frame, err) ||
-        !sinew_operator_check_target(room, target, command, args->unattended, err))
+        !sinew_operator_check_target(room, target, command, args->unattended, err) ||
+        !sinew_operator_check_frame(room, target, frame, err))
         return false;
     bool tweened = target->tweens.count > 0;
     bool reframed = sinew_target_reframe(room, target, frame);
     sinew_tweens_clear(&target->tweens);
+    sinew_operator_find_start(room, target, command, target->place.position);
     take_place(target, command);
     target->clutch.caller = 0;
     sinew_operator_drive(room, target, command, args->unattended);
@@ -98,7 +100,9 @@ static bool tween_target(sinew_room *room, sinew_command *command, sinew_error *
         return false;
     if (!sinew_command_has(command, "start"))
         args->start = sinew_room_time(room);
-    if (!sinew_command_has(command, "from")) {
+    bool from_tool =
+        !sinew_command_has(command, "from") && sinew_operator_find_start(room, target, command, args->from);
+    if (!sinew_command_has(command, "from") && !from_tool) {
         sinew_goal then = target->place;
         sinew_tweens_place(&target->tweens, args->start, &then);
         memcpy(args->from, then.position, sizeof args->from);
@@ -106,6 +110,8 @@ static bool tween_target(sinew_room *room, sinew_command *command, sinew_error *
     sinew_tween *tween = sinew_tween_new(args, command->params, err);
     if (!tween)
         return false;
+    if (from_tool && !args->keys)
+        sinew_tweens_clear(&target->tweens);
     sinew_tweens_add(&target->tweens, tween);
     target->clutch.caller = 0;
     sinew_operator_drive(room, target, command, true);

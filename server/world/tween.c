@@ -199,6 +199,11 @@ void sinew_tweens_place(const sinew_list *tweens, double time, sinew_goal *place
         place_tween(tweens->items[count - 1], time, place);
 }
 
+bool sinew_tweens_go_on(const sinew_list *tweens, double time) {
+    const sinew_tween *last = tweens->count > 0 ? tweens->items[tweens->count - 1] : NULL;
+    return last && (last->loop || time < last->start + (last->yoyo ? 2 : 1) * last->keys[last->key_count - 1].time);
+}
+
 cJSON *sinew_tweens_describe(const sinew_list *tweens) {
     cJSON *list = cJSON_CreateArray();
     for (size_t i = 0; i < tweens->count; i++)

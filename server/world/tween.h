@@ -54,5 +54,8 @@ void sinew_tweens_clear(sinew_list *tweens);
 /* Moves `place` to where they have it at `time`. With no tweens it stays. */
 void sinew_tweens_place(const sinew_list *tweens, double time, sinew_goal *place);
 
+/* Whether they have more to do after `time`. */
+bool sinew_tweens_go_on(const sinew_list *tweens, double time);
+
 /* An array of their settings, for the caller to free. */
 cJSON *sinew_tweens_describe(const sinew_list *tweens);

@@ -59,6 +59,7 @@ test("every method that is listed exists, takes its own defaults, and misses wha
     const { error } = await room.client.ask(name, "room" in defaults ? { ...defaults, room: room.room } : defaults);
     const required = params.find((param) => param.required);
     if (required) assert.match(error.message, new RegExp(`"${required.name}" is missing`), name);
+    else if (name.startsWith("robot.")) assert.match(error.message, /has no robot/);
     else if (name === "room.load") assert.match(error.message, /either "path" or "scene"/);
     else assert.equal(error, undefined, name);
   }

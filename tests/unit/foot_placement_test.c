@@ -371,7 +371,7 @@ TEST(a_rig_that_hangs_from_its_origin_stands_on_its_feet) {
     static const char *const names[] = {"thigh", "shin", "foot", "thigh2", "shin2", "foot2"};
     for (int i = 0; i < 6; i++) {
         bones[i + 1] = (sinew_bone_source){names[i], i % 3 ? i : 0, -1, SINEW_TRANSFORM_IDENTITY};
-        bones[i + 1].rest.translation[i % 3 ? 1 : 0] = i % 3 ? -0.5F : 0.1F - 0.2F * (i > 0);
+        bones[i + 1].rest.translation[i % 3 ? 1 : 0] = i % 3 ? -0.5F : (i > 0 ? -0.1F : 0.1F);
     }
     test_room t = test_room_open(60);
     test_add_source(&t, "a", &(sinew_rig_source){.bone_count = 7, .bones = bones});

@@ -1,6 +1,7 @@
 /* An arm that requires feedback, against a simulated robot that lags. */
 #include "tests/unit/support/cell.h"
 #include "tests/unit/support/check.h"
+#include "tests/unit/support/corpus.h"
 
 static const test_point far = {{0.1, 0.3, 0.45}};
 static const uint64_t controller = 5;
@@ -183,6 +184,76 @@ TEST(a_restore_cannot_move_a_robot_that_has_a_controller) {
     test_room_close(&p.c.t);
 }
 
+TEST(a_controller_that_falls_silent_leaves_no_command_for_the_next) {
+    plant p;
+    open_plant(&p);
+    run(&p, &far, 1500);
+    test_cell_step(&p.c, 1000);
+    assert_string_equal(test_cell_condition(&p.c), "halted reports_stopped");
+    int gripper = test_cell_joint(&p.c, "gripper");
+    assert_true(isnan(p.c.commanded[0]) && isnan(p.c.commanded[gripper]));
+    p.measured[gripper] = 0.01;
+    run(&p, NULL, 1);
+    CHECK_NEAR(p.c.commanded[gripper], 0.01, 0);
+    test_room_close(&p.c.t);
+}
+
+TEST(an_arm_that_sags_does_not_sink_with_each_start) {
+    plant p;
+    open_plant(&p);
+    run(&p, NULL, 1);
+    int lift = test_cell_joint(&p.c, "shoulder_lift");
+    double held = p.c.commanded[lift];
+    p.stuck[lift] = true;
+    for (int round = 0; round < 10; round++) {
+        p.measured[lift] = p.c.commanded[lift] + 0.02;
+        run(&p, NULL, 5);
+        test_call(&p.c.t, "target.clutch", "{'target':'hand','position':[0,0,0]}");
+        run(&p, NULL, 50);
+        test_call(&p.c.t, "target.clutch", "{'target':'hand','engaged':false}");
+    }
+    CHECK_NEAR(p.c.commanded[lift], held, 1e-9);
+    test_room_close(&p.c.t);
+}
+
+TEST(joints_of_no_arm_start_from_their_reports_and_may_not_lag) {
+    plant p = {0};
+    test_cell_open(&p.c, test_corpus_path("robots/g1.urdf"));
+    test_call(&p.c.t, "solver.add",
+              "{'actor':'r','solver':'arm','type':'arm','tip':'left_rubber_hand','target':'hand','feedback':true}");
+    int elbow = test_cell_joint(&p.c, "right_elbow_joint");
+    run(&p, NULL, 1);
+    test_call(&p.c.t, "joint.move", "{'actor':'r','joints':{'right_elbow_joint':0.2}}");
+    run(&p, NULL, 600);
+    p.stuck[elbow] = true;
+    p.measured[elbow] = 0.4;
+    run(&p, NULL, 5);
+    test_call(&p.c.t, "joint.move", "{'actor':'r','joints':{'right_elbow_joint':-0.9}}");
+    run(&p, NULL, 1);
+    CHECK_NEAR(p.c.commanded[elbow], 0.4, 1e-5);
+    run(&p, NULL, 1000);
+    assert_string_equal(test_cell_condition(&p.c), "halted lag");
+    CHECK_NEAR(p.c.commanded[elbow], 0.4, 0.3);
+    test_room_close(&p.c.t);
+}
+
+TEST(an_endless_joint_that_is_reported_within_one_turn_keeps_its_count) {
+    plant p = {0};
+    test_cell_open(&p.c, test_corpus_path("robots/jaco2.urdf"));
+    test_call(
+        &p.c.t, "solver.add",
+        "{'actor':'r','solver':'arm','type':'arm','tip':'j2s6s200_end_effector','target':'hand','feedback':true}");
+    p.measured[0] = 3.1;
+    p.stuck[0] = true;
+    run(&p, NULL, 1);
+    p.measured[0] = 3.2 - 2 * M_PI;
+    run(&p, NULL, 5);
+    test_call(&p.c.t, "joint.move", "{'actor':'r','joints':{'j2s6s200_joint_6':0.01}}");
+    run(&p, NULL, 1);
+    CHECK_NEAR(p.c.commanded[0], 3.2, 1e-9);
+    test_room_close(&p.c.t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_commanded_before_the_first_report_and_then_what_was_measured),
@@ -193,6 +264,10 @@ int main(void) {
         cmocka_unit_test(lag_stops_it_until_a_reset),
         cmocka_unit_test(a_gripper_may_stall_and_keeps_its_grip_through_a_halt),
         cmocka_unit_test(a_restore_cannot_move_a_robot_that_has_a_controller),
+        cmocka_unit_test(a_controller_that_falls_silent_leaves_no_command_for_the_next),
+        cmocka_unit_test(an_arm_that_sags_does_not_sink_with_each_start),
+        cmocka_unit_test(joints_of_no_arm_start_from_their_reports_and_may_not_lag),
+        cmocka_unit_test(an_endless_joint_that_is_reported_within_one_turn_keeps_its_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

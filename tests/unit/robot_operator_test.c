@@ -220,6 +220,69 @@ TEST(the_clutch_scales_and_turns_a_hands_motion_and_never_jumps) {
     test_room_close(&c.t);
 }
 
+TEST(a_change_of_the_solver_revives_no_tween) {
+    for (int stopped = 0; stopped < 2; stopped++) {
+        test_cell c;
+        test_cell_open_arm(&c, "");
+        test_call(&c.t, "target.tween", "{'target':'hand','to':[0.3,0.3,0.2],'duration':%d}", stopped ? 9 : 1);
+        test_cell_step(&c, 1200);
+        if (stopped) {
+            test_call(&c.t, "robot.stop", "{}");
+            test_call(&c.t, "robot.reset", "{}");
+        } else {
+            test_call(&c.t, "joint.move", "{'actor':'r','joints':{'shoulder_pan':1}}");
+        }
+        test_cell_step(&c, 2000);
+        double pan = c.commanded[0];
+        test_call(&c.t, "solver.set", "{'actor':'r','solver':'arm','tool':{'position':[0,0,0.001]}}");
+        test_cell_step(&c, 300);
+        CHECK_NEAR(c.commanded[0], pan, 0);
+        test_room_close(&c.t);
+    }
+}
+
+TEST(a_motion_that_names_no_start_begins_at_the_tool) {
+    for (int tweens = 0; tweens < 2; tweens++) {
+        test_cell c;
+        test_cell_open_arm(&c, "");
+        test_call(&c.t, "joint.move", "{'actor':'r','joints':{'shoulder_pan':1.5}}");
+        test_cell_step(&c, 2000);
+        test_point tool = test_cell_tool(&c, 0);
+        if (tweens)
+            test_call(&c.t, "target.tween", "{'target':'hand','to':[%g,%g,%g],'duration':5}", tool.at[0],
+                      tool.at[1] + 0.02, tool.at[2]);
+        else
+            test_call(&c.t, "target.set", "{'target':'hand','rotation':null}");
+        test_cell_step(&c, 240);
+        CHECK_NEAR(test_distance(test_cell_tool(&c, 0), tool), 0, 0.002);
+        test_room_close(&c.t);
+    }
+}
+
+TEST(a_target_cannot_ride_on_the_arm_that_follows_it) {
+    test_cell c;
+    test_cell_open_arm(&c, "");
+    const char *ride = "'position':[0,0,0.01],'frame':{'actor':'r','bone':'tool'}";
+    CHECK_CONTAINS(test_refuse(&c.t, "target.set", test_json("{'target':'hand',%s}", ride)).message, "chase");
+    test_call(&c.t, "target.add", "{'target':'carrot',%s}", ride);
+    CHECK_CONTAINS(test_refuse(&c.t, "solver.set", test_json("{'actor':'r','solver':'arm','target':'carrot'}")).message,
+                   "chase");
+    test_call(&c.t, "target.set", "{'target':'hand','frame':{'actor':'r','bone':'base'}}");
+    test_room_close(&c.t);
+}
+
+TEST(a_longer_timeout_keeps_the_hold_so_that_leaving_still_brakes) {
+    test_cell c;
+    test_cell_open_arm(&c, "");
+    test_set_target(&c.t, "hand", far);
+    test_call(&c.t, "solver.set", "{'actor':'r','solver':'arm','timeout':5,'max_velocity':0.3}");
+    test_cell_step(&c, 400);
+    test_cell_leave(&c, 1, false);
+    test_cell_step(&c, 1);
+    assert_string_equal(test_cell_condition(&c), "halted operator_left");
+    test_room_close(&c.t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(others_are_told_who_holds_the_arm_and_its_gripper_until_the_timeout),
@@ -232,6 +295,10 @@ int main(void) {
         cmocka_unit_test(a_gripper_moves_while_the_arm_tracks_but_is_no_update_of_its_target),
         cmocka_unit_test(a_robot_with_no_arm_has_one_holder_too),
         cmocka_unit_test(the_clutch_scales_and_turns_a_hands_motion_and_never_jumps),
+        cmocka_unit_test(a_change_of_the_solver_revives_no_tween),
+        cmocka_unit_test(a_motion_that_names_no_start_begins_at_the_tool),
+        cmocka_unit_test(a_target_cannot_ride_on_the_arm_that_follows_it),
+        cmocka_unit_test(a_longer_timeout_keeps_the_hold_so_that_leaving_still_brakes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
