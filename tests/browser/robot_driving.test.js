@@ -157,16 +157,23 @@ test("bars show commands and reports, a slider drives the gripper, and nothing o
   assertWithin(0.03, shares, [0.25, 0.75], "the marks");
 });
 
-test("a workspace is outlined, and an arm that meets it says so", async (t) => {
-  const workspace = { min: [0, 0.1, -0.4], max: [0.7, 0.45, 0.4] };
-  const { page, call, until } = await setUpArm(t, { workspace });
-  const outline = await page.evaluate(() => {
-    const { min, max } = viewer.stage.scene.getObjectByProperty("type", "Box3Helper").box;
-    return { min: min.toArray(), max: max.toArray() };
-  });
-  assert.deepEqual(outline, workspace);
-  await call("target.set", { target, position: [0.36, 0.6, 0], unattended: true });
+test("a workspace is outlined where it stops the arm, and goes with its base", async (t) => {
+  // In the base link's axes, where Z is up.
+  const workspace = { min: [0, -0.3, 0.1], max: [0.7, 0.4, 0.45] };
+  const { page, call, until, tool } = await setUpArm(t, { workspace });
+  const corners = () =>
+    page.evaluate(() => {
+      const outline = viewer.stage.scene.getObjectByProperty("type", "Box3Helper");
+      const { min, max } = outline.box.clone().applyMatrix4(outline.parent.matrixWorld);
+      return [...min.toArray(), ...max.toArray()];
+    });
+  await until(async () => assertWithin(1e-5, await corners(), [0, 0.1, -0.4, 0.7, 0.45, 0.3], "the outline"));
+  await call("actor.set", { actor, position: [1, 0, 0] });
+  await until(async () => assertWithin(1e-5, await corners(), [1, 0.1, -0.4, 1.7, 0.45, 0.3], "the moved outline"));
+
+  await call("target.set", { target, position: [1.36, 0.6, 0], unattended: true });
   await until(async () => assert.match(await page.locator(".condition").textContent(), /blocked.*workspace/));
+  await until(async () => assertWithin(0.003, (await tool()).position, [1.36, 0.45, 0], "the tool"));
 });
 
 test("a finger moves the arm, and a touch that is cancelled brakes it", async (t) => {

@@ -71,24 +71,10 @@ export class Pendant {
     return this.#arms.has(target);
   }
 
-  /** Takes in the room's make-up, and says whether the picture has changed. */
+  /** Call once the cast is posed. Says whether the picture has changed. */
   follow(): boolean {
-    if (!this.#stale) return false;
-    this.#stale = false;
-    const { room } = this.#host.session;
-    const robots = new Map([...room.actors].filter(([, { robot }]) => robot));
-    const arms = armsOf(room);
-    this.#present = robots.size > 0;
-    const before = this.#arms;
-    this.#arms = new Map(arms.map((arm) => [arm.target, arm]));
-    for (const target of before.keys()) if (!this.drives(target)) this.#handles.get(target)?.abandon();
-    this.#handles.setAll(this.#arms);
-    this.#robots.setAll(robots);
-    for (const id of ["pendant", "robot-section"]) byId(id).hidden = !this.#present;
-    byId("actor-section").hidden = this.#present && robots.size === room.actors.size;
-    byId("reset").hidden = ![...robots.values()].some(({ robot }) => robot?.stopped);
-    if (this.#present && !this.#streamAsked) this.#openStream().catch(this.#host.onError);
-    return this.workspaces.show(arms);
+    const changed = this.#stale && this.#takeInRoom();
+    return this.workspaces.follow(this.#host.cast) || changed;
   }
 
   /** Call once the camera is where it will be drawn from. */
@@ -108,6 +94,24 @@ export class Pendant {
 
   dispose(): void {
     this.workspaces.dispose();
+  }
+
+  #takeInRoom(): boolean {
+    this.#stale = false;
+    const { room } = this.#host.session;
+    const robots = new Map([...room.actors].filter(([, { robot }]) => robot));
+    const arms = armsOf(room);
+    this.#present = robots.size > 0;
+    const before = this.#arms;
+    this.#arms = new Map(arms.map((arm) => [arm.target, arm]));
+    for (const target of before.keys()) if (!this.drives(target)) this.#handles.get(target)?.abandon();
+    this.#handles.setAll(this.#arms);
+    this.#robots.setAll(robots);
+    for (const id of ["pendant", "robot-section"]) byId(id).hidden = !this.#present;
+    byId("actor-section").hidden = this.#present && robots.size === room.actors.size;
+    byId("reset").hidden = ![...robots.values()].some(({ robot }) => robot?.stopped);
+    if (this.#present && !this.#streamAsked) this.#openStream().catch(this.#host.onError);
+    return this.workspaces.show(arms);
   }
 
   async #openStream(): Promise<void> {
