@@ -106,10 +106,29 @@ static bool is_utf8(const char *text, size_t size) {
     return length > 0;
 }
 
-static void explain_failure(const reader *r) {
+/* Whether the two characters before `at` are the first "--" in a comment. */
+static bool follows_dashes_in_comment(const char *text, XML_Index at) {
+    for (XML_Index start = at - (XML_Index)strlen("<!----"); start >= 0; start--) {
+        if (strncmp(text + start, "<!--", strlen("<!--")) == 0)
+            return strstr(text + start + strlen("<!--"), "--") == text + at - 2;
+    }
+    return false;
+}
+
+static const char *describe_fault(const reader *r, const char *text) {
+    enum XML_Error code = XML_GetErrorCode(r->parser);
+    if (code == XML_ERROR_MISPLACED_XML_PI)
+        return "nothing may come before <?xml ...?>, not even a comment; move it to the top, or remove it";
+    if (code == XML_ERROR_INVALID_TOKEN && follows_dashes_in_comment(text, XML_GetCurrentByteIndex(r->parser)))
+        return "a comment may not hold \"--\", or another comment; remove the dashes, or put a space between them";
+    return XML_ErrorString(code);
+}
+
+/* `text` is what the parser was given. */
+static void explain_failure(const reader *r, const char *text) {
     enum XML_Error code = XML_GetErrorCode(r->parser);
     sinew_error_set(r->err, SINEW_ERROR_BAD_FILE, "line %d: it is not well-formed XML: %s", line_of(r),
-                    XML_ErrorString(code));
+                    describe_fault(r, text));
     if (r->open && (code == XML_ERROR_TAG_MISMATCH || code == XML_ERROR_NO_ELEMENTS))
         sinew_error_set(r->err, SINEW_ERROR_BAD_FILE, "line %d: it is not well-formed XML: <%.100s> of line %d %s",
                         line_of(r), r->open->name, r->open->line,
@@ -135,7 +154,7 @@ const sinew_xml *sinew_xml_parse(const char *text, size_t size, sinew_arena *are
     /* In one piece, as expat reads a token that is split over pieces again for each. */
     bool parsed = XML_Parse(r.parser, text + blanks, (int)(size - blanks), XML_TRUE) == XML_STATUS_OK;
     if (!parsed && !r.refused)
-        explain_failure(&r);
+        explain_failure(&r, text + blanks);
     XML_ParserFree(r.parser);
     return parsed ? r.root : NULL;
 }

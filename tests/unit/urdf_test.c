@@ -107,6 +107,11 @@ TEST(a_refusal_gives_the_line_and_the_cure) {
         {"\n<!DOCTYPE robot [\n<!ENTITY a 'b'>]>" TEST_ROBOT(""), "line 3:", "entity declarations are not read; write"},
         {"<!DOCTYPE robot [<!ENTITY % a SYSTEM 'b'>]>" TEST_ROBOT(""), "line 1:", "remove the DOCTYPE"},
         {"<robot>\n<link name='a'>", "line 2:", "cut off"},
+        {"<!-- licence -->\n<?xml version='1.0'?>" TEST_ROBOT(""), "line 2:", "move it to the top"},
+        {"\n<!-- run with --fast -->" TEST_ROBOT(""), "line 2:", "remove the dashes"},
+        {"<robot>\n<!------ arm ------></robot>", "line 2:", "remove the dashes"},
+        {"<robot><!-- old:\n<!-- arm --> --></robot>", "line 2:", "or another comment"},
+        {"<!-- fine --><robot name='--<'/>", "line 1:", "invalid token"},
         {"<robot/>", "line 1:", "at least one"},
         {"<sdf/>", "line 1:", "<robot>"},
     };
