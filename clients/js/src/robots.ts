@@ -2,6 +2,44 @@
 
 import type { FrameHeader, NameOrIndex, Quat, StreamSummary, Vec3 } from "./things.ts";
 
+export type Shape =
+  | { shape: "box"; size: Vec3 }
+  | { shape: "sphere"; radius: number }
+  | { shape: "cylinder" | "capsule"; radius: number; length: number };
+
+export type MeshFormat = "stl" | "dae" | "obj" | "glb";
+
+export interface MeshFile {
+  shape: "mesh";
+  filename: string;
+  scale: Vec3;
+  format: MeshFormat | null;
+  /** Null if the server has no such file. */
+  url: string | null;
+}
+
+/** What a link looks like, in the space of its bone. */
+export type Visual = (Shape | MeshFile) & {
+  bone: number;
+  position: Vec3;
+  rotation: Quat;
+  color: [red: number, green: number, blue: number, alpha: number] | null;
+};
+
+/** A joint that moves. */
+export interface RobotJoint {
+  name: string;
+  type: "revolute" | "continuous" | "prismatic";
+  /** The link that it moves, in whose space its axis is. */
+  bone: number;
+  axis: Vec3;
+  lower: number | null;
+  upper: number | null;
+  velocity: number;
+  /** Its value is that of `joint`, times `multiplier`, plus `offset`. */
+  mimic: { joint: string; multiplier: number; offset: number } | null;
+}
+
 /** By their numbers in binary frames, as are the reasons. */
 export const STATUSES = ["tracking", "limited", "unreachable", "blocked", "halted"] as const;
 

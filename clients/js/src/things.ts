@@ -1,7 +1,7 @@
 // What the server describes. Units are metres, seconds and radians; a room is right-handed with +Y up.
 
 import type { Layer } from "./layers.ts";
-import type { ArmState, Robot } from "./robots.ts";
+import type { ArmState, Robot, RobotJoint, Visual } from "./robots.ts";
 import type { Collider, Ground } from "./scenery.ts";
 import type { Solver } from "./solvers.ts";
 import type { Steering } from "./steering.ts";
@@ -66,7 +66,10 @@ export interface Rig extends RigSummary {
   clips: { name: string; duration: number }[];
   skins: { bones: number[] }[];
   morphs: Morph[];
-  joints: { name: string; lower: number | null; upper: number | null; velocity: number | null }[];
+  /** It was read from a URDF. Other rigs have no joints or visuals. */
+  robot: boolean;
+  joints: RobotJoint[];
+  visuals: Visual[];
   warnings: string[];
 }
 

@@ -1,6 +1,5 @@
 import type { Frame, Layout, Pose, Rig, Skeleton, Skinning } from "sinew-client";
 import { Box3, Group } from "three";
-import { asRobot } from "../robots/description.ts";
 import { loadRobot, type RobotModel } from "../robots/robot-model.ts";
 import { Figure } from "./figure.ts";
 import { disposeModel, loadModel, type Model } from "./model.ts";
@@ -132,8 +131,8 @@ export class Cast extends Group {
   /** A rig with no model may be a robot, whose description says what to draw. */
   async #fetch(hash: string, url: string | null, actor: string): Promise<Look> {
     if (url !== null) return { model: await loadModel(this.#host.resolve(url)), robot: null };
-    const rig = asRobot(await this.#host.describe(hash));
-    if (!rig) return { model: [], robot: null };
+    const rig = await this.#host.describe(hash);
+    if (!rig.robot) return { model: [], robot: null };
     const robot = await loadRobot(rig, await this.#host.localPoseOf(actor), (path) => this.#host.resolve(path));
     return { model: robot.parts, robot };
   }

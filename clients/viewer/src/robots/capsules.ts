@@ -1,5 +1,6 @@
 // What stands in for a robot's missing meshes: capsules between joint origins, and a drum round each axis.
 
+import type { RobotJoint } from "sinew-client";
 import {
   type Bone,
   Box3,
@@ -16,7 +17,6 @@ import {
   Vector2,
   Vector3,
 } from "three";
-import type { RobotJoint } from "./description.ts";
 import type { RobotModel } from "./robot-model.ts";
 
 const UP = new Vector3(0, 1, 0);

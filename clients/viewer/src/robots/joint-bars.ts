@@ -4,7 +4,7 @@ import type { Session } from "../session.ts";
 import { element, nameLabel, setText } from "../ui/dom.ts";
 import { showToast } from "../ui/messages.ts";
 import { Slider } from "../ui/slider.ts";
-import { asRobot, solvedJoints } from "./description.ts";
+import { solvedJoints } from "./description.ts";
 
 /** How near to an end of its range a joint is marked, as a share of that range. */
 const NEAR_LIMIT = 0.02;
@@ -105,8 +105,8 @@ export class RobotRow {
   async #build(layout: RobotLayout): Promise<void> {
     const { client, room } = this.#session;
     this.#layout = layout;
-    const rig = asRobot(await client.call("rig.describe", { rig: layout.rig_hash }));
-    if (!rig || layout !== this.#layout) return;
+    const rig = await client.call("rig.describe", { rig: layout.rig_hash });
+    if (layout !== this.#layout) return;
     const solved = new Set(layout.arms.flatMap((arm) => solvedJoints(rig, arm)));
     const barOf = (joint: LayoutJoint) => {
       const move = (goal: number) =>

@@ -1,5 +1,6 @@
 // Reading the mesh files that a URDF names, each in its own axes and in metres.
 
+import type { MeshFormat } from "sinew-client";
 import { type BufferGeometry, Loader, LoadingManager, type Material, type Matrix4, Mesh, type Object3D } from "three";
 import { ColladaLoader } from "three/addons/loaders/ColladaLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
@@ -7,7 +8,6 @@ import { MTLLoader } from "three/addons/loaders/MTLLoader.js";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 import { STLLoader } from "three/addons/loaders/STLLoader.js";
 import { fetchModel } from "../cast/model.ts";
-import type { MeshFormat } from "./description.ts";
 
 export interface Piece {
   geometry: BufferGeometry;

@@ -1,6 +1,6 @@
 // A URDF's visuals as the parts of a model.
 
-import type { Pose } from "sinew-client";
+import type { MeshFile, Pose, Rig, Shape, Visual } from "sinew-client";
 import {
   Box3,
   BoxGeometry,
@@ -17,14 +17,13 @@ import {
   Vector3,
 } from "three";
 import type { Model, ModelPart } from "../cast/model.ts";
-import type { MeshFile, RobotRig, Shape, Visual } from "./description.ts";
 import { loadMeshFile, type Piece } from "./mesh-files.ts";
 
 const SIDES = 32;
 const PLAIN_COLOR = [0.82, 0.83, 0.85, 1] as const;
 
 export interface RobotModel {
-  rig: RobotRig;
+  rig: Rig;
   /** Each link in model space, with every joint at 0. */
   rest: Matrix4[];
   parts: Model;
@@ -70,7 +69,7 @@ function partOf(visual: Visual, { geometry, material, matrix }: Piece): ModelPar
 }
 
 /** Takes the joints' motion out of a pose in local space. */
-function restOf(rig: RobotRig, pose: Pose): Matrix4[] {
+function restOf(rig: Rig, pose: Pose): Matrix4[] {
   const links = pose.bones.map(({ matrix }) => new Matrix4().fromArray(matrix));
   for (const { name, type, bone, axis } of rig.joints) {
     const [way, back] = [new Vector3(...axis), -(pose.joints[name] ?? 0)];
@@ -87,7 +86,7 @@ function restOf(rig: RobotRig, pose: Pose): Matrix4[] {
 }
 
 /** `pose` is any of the robot's, in local space. */
-export async function loadRobot(rig: RobotRig, pose: Pose, resolve: (url: string) => URL): Promise<RobotModel> {
+export async function loadRobot(rig: Rig, pose: Pose, resolve: (url: string) => URL): Promise<RobotModel> {
   const failures: string[] = [];
   const files = new Map<string, Promise<Piece[]>>();
   function read({ url, format, filename }: MeshFile): Promise<Piece[]> | Piece[] {
