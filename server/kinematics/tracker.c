@@ -86,23 +86,35 @@ static double tip_speed(const chase *c, const sinew_jacobian_column *columns, do
     return sinew_vec_length(velocity);
 }
 
-/* The most that the tip would reach before the joints could slow it. */
-static double coming_tip_speed(const chase *c) {
+/* The same, in the posture that the joints' present velocities lead to in `time`. */
+static double tip_speed_ahead(const chase *c, double time, double later) {
     const sinew_robot_chain *chain = c->errand->arm->chain;
-    double ramp = 0;
-    double response = 0;
-    for (int i = 0; i < c->goal_count; i++) {
-        const sinew_servo_limits *limits = &c->limits[c->goals[i].joint];
-        ramp = fmax(ramp, fabs(c->after[c->goals[i].joint].acceleration) / limits->jerk - c->errand->dt);
-        response = fmax(response, fmin(limits->acceleration / limits->jerk, 0.1));
-    }
-    /* Fast joints whose effects cancel now will not for long. */
     double q[SINEW_MAX_DOF];
     sinew_jacobian_column columns[SINEW_MAX_DOF];
     for (int dof = 0; dof < chain->dof_count; dof++)
-        q[dof] = c->after[dof].position + response * c->after[dof].velocity;
+        q[dof] = c->after[dof].position + time * c->after[dof].velocity;
     sinew_robot_chain_jacobian(chain, q, columns);
-    return fmax(tip_speed(c, c->columns, 0), tip_speed(c, columns, ramp));
+    return tip_speed(c, columns, later);
+}
+
+/* The most that the tip would reach before the joints could slow it. */
+static double coming_tip_speed(const chase *c) {
+    double ramp = 0;
+    double response = 0;
+    double stop = 0;
+    for (int i = 0; i < c->goal_count; i++) {
+        const sinew_servo_limits *limits = &c->limits[c->goals[i].joint];
+        const sinew_servo *servo = &c->after[c->goals[i].joint];
+        ramp = fmax(ramp, fabs(servo->acceleration) / limits->jerk - c->errand->dt);
+        response = fmax(response, fmin(limits->acceleration / limits->jerk, 0.1));
+        stop = fmax(stop, fabs(servo->velocity) / limits->acceleration);
+    }
+    /* Fast joints whose effects cancel now will not for long. That holds as they brake together too, when they have
+     * `left` of their speed after 1 - left² of the way. */
+    const double left = 0.8;
+    double soon = tip_speed_ahead(c, response + ramp, ramp);
+    double braking = left * tip_speed_ahead(c, 2 * response + ramp + (1 - left * left) * stop / 2, ramp);
+    return fmax(tip_speed(c, c->columns, 0), fmax(soon, braking));
 }
 
 /* Joints that change direction each at its own pace can add up to more than the cap, though their goals do not. */

@@ -98,6 +98,38 @@ TEST(an_arm_comes_to_rest_at_any_target_that_stands) {
     }
 }
 
+/* Large turns have the joints go fast while the tip goes slowly, which is when a cap is hardest to keep. */
+static double top_speed_in_wild_turns(test_driven *d, uint64_t seed) {
+    sinew_rigid start = d->tip;
+    double fastest = 0;
+    for (int jump = 0; jump < 12; jump++) {
+        sinew_rigid target = test_shifted(start, test_random_vec(&seed, 0.4), 1);
+        target.rotation = sinew_quat_exp(test_random_vec(&seed, 3));
+        for (int tick = 0; tick * d->dt < 0.8; tick++) {
+            test_driven_track(d, target);
+            fastest = fmax(fastest, d->tip_speed);
+        }
+    }
+    return fastest;
+}
+
+TEST(the_tip_keeps_near_its_cap_in_wild_turns) {
+    for (int i = 0; i < TEST_ARM_COUNT; i++) {
+        test_driven d;
+        test_driven_open(&d, test_arm_names[i], 250);
+        d.arm.max_tip_speed = 0.25;
+        double bent[SINEW_MAX_DOF];
+        memcpy(bent, d.q, sizeof bent);
+        double fastest = 0;
+        for (uint64_t seed = 1; seed <= 6; seed++) {
+            test_driven_place(&d, bent);
+            fastest = fmax(fastest, top_speed_in_wild_turns(&d, seed));
+        }
+        test_driven_expect(&d, "tip speed over its cap", fastest / d.arm.max_tip_speed, 1.05);
+        test_driven_close(&d);
+    }
+}
+
 TEST(a_joint_at_its_limit_is_named) {
     test_driven d;
     test_driven_open(&d, "ur5", 1000);
@@ -202,6 +234,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_limit_is_broken_by_any_targets),
         cmocka_unit_test(an_arm_comes_to_rest_at_any_target_that_stands),
+        cmocka_unit_test(the_tip_keeps_near_its_cap_in_wild_turns),
         cmocka_unit_test(a_joint_at_its_limit_is_named),
         cmocka_unit_test(a_tool_is_brought_to_a_position_alone),
         cmocka_unit_test(a_continuous_wrist_turns_on_and_on),
