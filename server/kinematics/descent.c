@@ -132,8 +132,8 @@ static void stay_bent(sinew_descent *d, double *preferred) {
         preferred[dof] += weight * slopes[dof] / d->build.reluctance[dof];
 }
 
-/* The share of `step` that the joints' speeds and the leash allow. */
-static double allowed_share(const sinew_descent *d, const double *step) {
+/* The share of `step` that the leash allows. */
+static double leash_share(const sinew_descent *d, const double *step) {
     const sinew_errand *errand = d->errand;
     double share = 1;
     for (int dof = 0; dof < d->count; dof++) {
@@ -142,8 +142,19 @@ static double allowed_share(const sinew_descent *d, const double *step) {
         double velocity = sinew_arm_limits(errand->arm, dof)->velocity;
         double ahead = copysign(1, step[dof]) * (d->scout->q[dof] - errand->servos[dof].position);
         double leash = LEASH * (errand->arm->chain->dofs[dof].slides ? d->build.reach : 1);
-        double room = fmin(2 * velocity * d->step_time, fmin(leash + velocity * errand->dt, 3) - ahead);
+        double room = fmin(leash + velocity * errand->dt, 3) - ahead;
         share = fmin(share, fmax(room, 0) / fabs(step[dof]));
+    }
+    return share;
+}
+
+/* The share of `step` that the speeds of the joints and of the tip allow. */
+static double speed_share(const sinew_descent *d, const double *step) {
+    const sinew_errand *errand = d->errand;
+    double share = 1;
+    for (int dof = 0; dof < d->count; dof++) {
+        if (step[dof] != 0)
+            share = fmin(share, 2 * sinew_arm_limits(errand->arm, dof)->velocity * d->step_time / fabs(step[dof]));
     }
     /* Under a cap the arm is slow, so a short lead is enough, and keeps its path straight. */
     double cap = errand->arm->max_tip_speed;
@@ -229,7 +240,8 @@ bool sinew_descent_step(sinew_descent *d) {
     }
     if (longest > 10 * NUDGE && d->progress > 0.1)
         scout->nudged = 0;
-    double share = d->leashed ? allowed_share(d, step) : 1;
+    double slack = d->leashed ? leash_share(d, step) : 1;
+    double share = d->leashed ? fmin(slack, speed_share(d, step)) : 1;
     for (int dof = 0; dof < d->count; dof++) {
         const sinew_servo_limits *limits = sinew_arm_limits(d->errand->arm, dof);
         scout->last_step[dof] = share * step[dof];
@@ -241,5 +253,6 @@ bool sinew_descent_step(sinew_descent *d) {
     d->error.linear = sinew_vec_sub(d->error.linear, effect.linear);
     if (d->errand->has_rotation)
         d->error.angular = sinew_vec_sub(d->error.angular, effect.angular);
-    return share > 0.01;
+    /* Only the leash ends the tick's walk. A slow arm's steps are all short, and it needs every one. */
+    return slack > 0.01;
 }

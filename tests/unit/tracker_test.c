@@ -199,6 +199,23 @@ TEST(the_tip_keeps_under_its_cap) {
     }
 }
 
+TEST(a_slow_arm_goes_as_fast_as_it_may) {
+    for (int i = 0; i < 4; i++) {
+        test_driven d;
+        test_driven_open(&d, BIG_ARMS[i % 2], 60);
+        bool is_capped = i < 2;
+        d.arm.max_tip_speed = is_capped ? 0.005 : 0;
+        for (int joint = 0; joint < TEST_MAX_JOINTS && !is_capped; joint++)
+            d.limits[joint].velocity = 0.01;
+        test_driven_hold(&d, test_shifted(d.tip, SINEW_Y, 0.2), 2);
+        double fastest = 0;
+        for (int joint = 0; joint < TEST_MAX_JOINTS; joint++)
+            fastest = fmax(fastest, fabs(d.servos[joint].velocity));
+        CHECK_NEAR(is_capped ? d.tip_speed / 0.005 : fastest / 0.01, 0.98, 0.03);
+        test_driven_close(&d);
+    }
+}
+
 static double furthest_joint(const test_driven *d, const double *from) {
     double furthest = 0;
     for (int dof = 0; dof < d->chain.dof_count; dof++)
@@ -351,6 +368,7 @@ int main(void) {
         cmocka_unit_test(a_shaky_hand_is_not_amplified),
         cmocka_unit_test(the_tip_goes_nearly_straight_to_a_far_target),
         cmocka_unit_test(the_tip_keeps_under_its_cap),
+        cmocka_unit_test(a_slow_arm_goes_as_fast_as_it_may),
         cmocka_unit_test(a_target_at_the_present_pose_causes_no_motion),
         cmocka_unit_test(singular_arms_follow_a_target_inward),
         cmocka_unit_test(a_wrist_passes_through_its_singularity),
