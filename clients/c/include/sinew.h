@@ -49,7 +49,7 @@ short sinew_events(const sinew_client *client);
 /* Any method */
 
 /* Waits for the answer. `params` is the text of a JSON object, or NULL. Unless `result` is NULL, it gets the result's
- * text, to be released with free(). */
+ * text, to be released with free(). The room is "main" unless `params` names another. */
 bool sinew_call(sinew_client *client, const char *method, const char *params, char **result, double timeout,
                 sinew_fault *fault);
 
@@ -80,6 +80,10 @@ bool sinew_clutch(sinew_client *client, const char *target, const sinew_hand *ha
 
 bool sinew_move_joints(sinew_client *client, const char *actor, const char *const *names, const double *goals,
                        size_t count, sinew_fault *fault);
+
+/* These two wait for the answer. With a NULL `actor` they are for all the robots of the client's room. */
+bool sinew_stop(sinew_client *client, const char *actor, double timeout, sinew_fault *fault);
+bool sinew_reset(sinew_client *client, const char *actor, double timeout, sinew_fault *fault);
 
 /* Controlling */
 

@@ -65,3 +65,24 @@ bool sinew_move_joints(sinew_client *client, const char *actor, const char *cons
     sinew_text_add(text, "}");
     return sinew_message_send(client, fault);
 }
+
+static bool latch(sinew_client *client, const char *method, const char *actor, double timeout, sinew_fault *fault) {
+    if (!client)
+        return sinew_give_up(fault, SINEW_MISUSE, "the client is NULL");
+    sinew_text *text = sinew_message_begin(client, method);
+    sinew_text_add_key(text, "room");
+    sinew_text_add_string(text, client->room);
+    if (actor) {
+        sinew_text_add_key(text, "actor");
+        sinew_text_add_string(text, actor);
+    }
+    return sinew_message_call(client, sinew_deadline(timeout), fault);
+}
+
+bool sinew_stop(sinew_client *client, const char *actor, double timeout, sinew_fault *fault) {
+    return latch(client, "robot.stop", actor, timeout, fault);
+}
+
+bool sinew_reset(sinew_client *client, const char *actor, double timeout, sinew_fault *fault) {
+    return latch(client, "robot.reset", actor, timeout, fault);
+}

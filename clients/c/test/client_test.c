@@ -57,6 +57,17 @@ static void calls_give_exact_results_and_the_servers_errors(void **state) {
     MUST(sinew_check(server->admin, &fault));
 }
 
+static void a_stop_goes_to_the_clients_own_room(void **state) {
+    sinew_client *client = test_connect(*state);
+    MUST(sinew_open_joints(client, "robot", NULL, patience, &fault));
+    MUST(sinew_stop(client, NULL, patience, &fault));
+    assert_string_equal(step(client, 1)->tools[0].condition.reason, "stopped");
+    FAILS(sinew_reset(client, "nobody", patience, &fault), -32001);
+    MUST(sinew_reset(client, "robot", patience, &fault));
+    assert_string_equal(step(client, 1)->tools[0].condition.reason, "idle");
+    sinew_disconnect(client);
+}
+
 static void an_operator_drives_and_a_controller_reports_in_its_own_units(void **state) {
     sinew_client *client = test_connect(*state);
     const char *options =
@@ -209,6 +220,7 @@ TEST(damaged_bytes_from_a_server_are_survived) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_SERVER(calls_give_exact_results_and_the_servers_errors),
+        WITH_SERVER(a_stop_goes_to_the_clients_own_room),
         WITH_SERVER(an_operator_drives_and_a_controller_reports_in_its_own_units),
         WITH_SERVER(a_slow_reader_gets_the_newest_frame),
         WITH_SERVER(a_frame_outlives_a_new_layout_and_a_lost_robot_is_told),

@@ -1,7 +1,16 @@
 // Reading the mesh files that a URDF names, each in its own axes and in metres.
 
 import type { MeshFormat } from "sinew-client";
-import { type BufferGeometry, Loader, LoadingManager, type Material, type Matrix4, Mesh, type Object3D } from "three";
+import {
+  type BufferGeometry,
+  Loader,
+  LoadingManager,
+  type Material,
+  type Matrix4,
+  Mesh,
+  type Object3D,
+  Texture,
+} from "three";
 import { ColladaLoader } from "three/addons/loaders/ColladaLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { MTLLoader } from "three/addons/loaders/MTLLoader.js";
@@ -67,6 +76,13 @@ const readGlb: Reader = async (bytes, folder, manager) => {
 
 const READERS: Record<MeshFormat, Reader> = { stl: readStl, dae: readDae, obj: readObj, glb: readGlb };
 
+/** A texture that failed to load would draw its mesh black. */
+function dropMissingTextures(material: Material): void {
+  for (const [key, value] of Object.entries(material)) {
+    if (value instanceof Texture && !value.image) Object.assign(material, { [key]: null });
+  }
+}
+
 /** Settles once the file's textures have come too, as nothing would draw the page again for them. */
 export async function loadMeshFile(url: URL, format: MeshFormat): Promise<Piece[]> {
   const bytes = await fetchModel(url);
@@ -79,5 +95,6 @@ export async function loadMeshFile(url: URL, format: MeshFormat): Promise<Piece[
   manager.itemEnd(url.href);
   await textures;
   if (pieces.length === 0) throw new Error("it has no triangles");
+  for (const material of pieces.flatMap(({ material }) => material ?? [])) dropMissingTextures(material);
   return pieces;
 }
