@@ -1,4 +1,4 @@
-# The latency of a robot's commands. docs/robots.md gives the method.
+# The latency of a robot's commands. docs/performance.md gives the method.
 
 $(OUT)/bench-latency: $(call objects,$(wildcard tests/bench/latency/*.c)) $(OUT)/libsinew.a
 	$(LINK) $^ $(LIBS) -o $@
