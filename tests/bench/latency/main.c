@@ -1,5 +1,5 @@
 /* How soon a target becomes a joint command, and how late ticks are at 1 kHz, beside what the system itself gives.
- * docs/robots.md has the method. */
+ * docs/performance.md has the method. */
 #include <math.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
