@@ -23,7 +23,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -g -pthread $(VARIANT_FLAGS_$(VARIANT)) 
 LINK = $(CC) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(CFLAGS) $(LDFLAGS)
 LIBS := -luv -lcjson -lwslay -lcrypto -lexpat $(LLHTTP_LIBS) -lm
 
-C_FILES := $(shell find protocol server tests tools -name node_modules -prune -o -name '*.[ch]' -print)
+C_FILES := $(shell find protocol server tests tools -name node_modules -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
 objects = $(patsubst %.c,$(OUT)/%.o,$(1))
 
 LIBRARY_SOURCES := $(filter-out server/cli/%,$(wildcard protocol/*.c server/*/*.c))

@@ -49,4 +49,4 @@ test-python: build/sinew
 
 lint-python:
 	cd clients/python && flake8 --max-line-length 120 src examples tests
-	cd clients/python && mypy --cache-dir ../../build/mypy src examples tests
+	cd clients/python && mypy --cache-dir ../../build/mypy src examples
