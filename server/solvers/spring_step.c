@@ -132,15 +132,6 @@ static sinew_mass settle(const sinew_tether *tether, const sinew_tether_bounds *
     sinew_mass mass = {0};
     memcpy(mass.joint, tether->joint, sizeof mass.joint);
     sinew_vec_store(sinew_vec_step(sinew_vec_of(tether->joint), bounds->posed, tether->length), mass.position);
-    /* It goes there by degrees, so that it stays on its own side of what is in the way. */
-    sinew_vec joint = sinew_vec_of(tether->joint);
-    sinew_vec toward = sinew_vec_unit(sinew_vec_sub(sinew_vec_of(tether->goal), joint));
-    for (int part = 1; part < 4; part++) {
-        sinew_mass before = mass;
-        sinew_vec way = sinew_vec_unit_or(sinew_vec_lerp(bounds->posed, toward, part / 4.0), toward);
-        sinew_vec_store(sinew_vec_step(joint, way, tether->length), mass.position);
-        sinew_tether_confine(tether, bounds, &before, 0, &mass);
-    }
     bool held = true;
     for (int tries = 0; tries < settling_tries && held; tries++) {
         sinew_mass before = mass;
