@@ -96,6 +96,16 @@ static inline sinew_vec sinew_vec_across(sinew_vec a, sinew_vec axis) {
     return sinew_vec_step(a, axis, -sinew_vec_dot(a, axis));
 }
 
+/* `a`, shortened to `most` if it is longer. */
+static inline sinew_vec sinew_vec_at_most(sinew_vec a, double most) {
+    double length = sinew_vec_length(a);
+    return length > most ? sinew_vec_scale(a, most / length) : a;
+}
+
+static inline sinew_vec sinew_vec_level(sinew_vec a) {
+    return (sinew_vec){a.x, 0, a.z};
+}
+
 /* The turn about the unit vector `axis` that brings `from` nearest to `to`, from -pi to pi. */
 static inline double sinew_vec_angle_about(sinew_vec axis, sinew_vec from, sinew_vec to) {
     return atan2(sinew_vec_dot(axis, sinew_vec_cross(from, to)), sinew_vec_dot(sinew_vec_across(from, axis), to));

@@ -37,7 +37,7 @@ static int find_hips(const sinew_rig *rig, const body *b) {
     int chest = b->arms.pair->fork;
     const int *first = b->legs.pair->bones[0];
     for (int side = 0; side < 2; side++) {
-        if (first[side] == chest || sinew_rig_is_ancestor(rig, first[side], chest))
+        if (sinew_rig_is_at_or_below(rig, first[side], chest))
             return -1;
     }
     int hips = b->legs.pair->fork;

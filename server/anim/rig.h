@@ -134,6 +134,10 @@ static inline const sinew_limit *sinew_rig_limit(const sinew_rig *rig, int bone)
 /* A bone is not its own ancestor. */
 bool sinew_rig_is_ancestor(const sinew_rig *rig, int ancestor, int bone);
 
+static inline bool sinew_rig_is_at_or_below(const sinew_rig *rig, int top, int bone) {
+    return top == bone || sinew_rig_is_ancestor(rig, top, bone);
+}
+
 /* The steps from `tip` up to `root`, which is it or above it. */
 int sinew_rig_links_between(const sinew_rig *rig, int root, int tip);
 

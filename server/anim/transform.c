@@ -97,6 +97,12 @@ void sinew_transform_from_matrix(mat4 matrix, sinew_transform *transform) {
     glm_vec3(matrix[3], transform->translation);
 }
 
+sinew_quat sinew_matrix_rotation(mat4 matrix) {
+    sinew_transform transform;
+    sinew_transform_from_matrix(matrix, &transform);
+    return sinew_quat_of_floats(transform.rotation);
+}
+
 void sinew_transform_turn(sinew_transform *transform, versor turn) {
     versor turned;
     glm_quat_mul(turn, transform->rotation, turned);

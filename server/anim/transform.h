@@ -4,6 +4,8 @@
 #include <cglm/cglm.h>
 #include <stdbool.h>
 
+#include "server/anim/doubles.h"
+
 /* Applied as T·R·S to column vectors. */
 typedef struct sinew_transform {
     versor rotation; /* unit length; x, y, z, w */
@@ -23,6 +25,9 @@ void sinew_transform_to_matrix(const sinew_transform *transform, mat4 matrix);
 
 /* A mirror comes out as a negative X scale. An axis of zero scale is completed from the others. Shear is lost. */
 void sinew_transform_from_matrix(mat4 matrix, sinew_transform *transform);
+
+/* Its rotation alone, as that reads it. */
+sinew_quat sinew_matrix_rotation(mat4 matrix);
 
 /* Turns about the transform's own origin, by a rotation in the space that it is given in. */
 void sinew_transform_turn(sinew_transform *transform, versor turn);

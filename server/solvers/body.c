@@ -1,11 +1,5 @@
 #include "server/solvers/body.h"
 
-static sinew_quat rotation_of(mat4 matrix) {
-    sinew_transform transform;
-    sinew_transform_from_matrix(matrix, &transform);
-    return sinew_quat_of_floats(transform.rotation);
-}
-
 sinew_vec sinew_body_position(sinew_editor *editor, int bone) {
     vec3 position;
     sinew_editor_position(editor, bone, position);
@@ -15,13 +9,13 @@ sinew_vec sinew_body_position(sinew_editor *editor, int bone) {
 sinew_quat sinew_body_rotation(sinew_editor *editor, int bone) {
     mat4 model;
     sinew_editor_model(editor, bone, model);
-    return rotation_of(model);
+    return sinew_matrix_rotation(model);
 }
 
 sinew_quat sinew_body_rest_rotation(const sinew_rig *rig, int bone) {
     mat4 model;
     sinew_affine_to_matrix(&rig->rest_model[bone], model);
-    return rotation_of(model);
+    return sinew_matrix_rotation(model);
 }
 
 sinew_vec sinew_body_point(sinew_editor *editor, int bone, sinew_vec own) {

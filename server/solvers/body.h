@@ -39,13 +39,3 @@ static inline double sinew_smoothstep(double low, double high, double value) {
     double share = value > low ? (value - low) / (high - low) : 0;
     return share * share * (3 - 2 * share);
 }
-
-/* `a`, shortened to `most` if it is longer. */
-static inline sinew_vec sinew_vec_at_most(sinew_vec a, double most) {
-    double length = sinew_vec_length(a);
-    return length > most ? sinew_vec_scale(a, most / length) : a;
-}
-
-static inline sinew_vec sinew_vec_level(sinew_vec a) {
-    return (sinew_vec){a.x, 0, a.z};
-}

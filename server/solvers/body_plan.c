@@ -60,16 +60,12 @@ typedef struct planner {
     int planted_count;
 } planner;
 
-static bool is_at_or_below(const sinew_rig *rig, int top, int bone) {
-    return top == bone || sinew_rig_is_ancestor(rig, top, bone);
-}
-
 /* The lowest bone that has every effector at or below it, or -1. */
 static int common_top(const sinew_rig *rig, const sinew_items *effectors) {
     const sinew_effector_params *items = effectors->items;
     int top = items[0].bone.index;
     for (int i = 1; i < effectors->count; i++) {
-        while (top >= 0 && !is_at_or_below(rig, top, items[i].bone.index))
+        while (top >= 0 && !sinew_rig_is_at_or_below(rig, top, items[i].bone.index))
             top = rig->bones[top].parent;
     }
     return top;
@@ -79,7 +75,7 @@ static int common_top(const sinew_rig *rig, const sinew_items *effectors) {
  * further down could not shift without stretching the body. */
 static int usual_pelvis(const sinew_rig *rig, int top, sinew_arena *scratch) {
     int hips = rig->roles[SINEW_HIPS];
-    if (hips >= 0 && is_at_or_below(rig, hips, top))
+    if (hips >= 0 && sinew_rig_is_at_or_below(rig, hips, top))
         return hips;
     int *limbs = sinew_arena_alloc(scratch, (size_t)rig->bone_count, sizeof *limbs);
     for (int bone = 0; bone < rig->bone_count; bone++) {
@@ -103,11 +99,11 @@ static bool choose_pelvis(planner *p, sinew_arena *scratch, sinew_error *err) {
     if (!sinew_ref_given(&params->pelvis))
         params->pelvis = (sinew_ref){rig->bones[usual].name, usual};
     for (int i = 0; i < params->effectors.count; i++) {
-        if (!is_at_or_below(rig, params->pelvis.index, effectors[i].bone.index))
+        if (!sinew_rig_is_at_or_below(rig, params->pelvis.index, effectors[i].bone.index))
             return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "effector \"%s\" must descend from pelvis \"%s\"",
                               effectors[i].bone.name, params->pelvis.name);
     }
-    bool shifts = is_at_or_below(rig, params->pelvis.index, usual);
+    bool shifts = sinew_rig_is_at_or_below(rig, params->pelvis.index, usual);
     p->plan->tree.shift_stiffness =
         shifts && params->shift_stiffness < 1 ? 1 / (1 - params->shift_stiffness) : INFINITY;
     return true;

@@ -21,9 +21,7 @@ sinew_quat sinew_body_frame_rotation(const sinew_body_frame *frame) {
     mat4 matrix = GLM_MAT4_IDENTITY_INIT;
     for (int i = 0; i < 3; i++)
         sinew_vec_store_floats(frame->axes[i], matrix[i]);
-    sinew_transform parts;
-    sinew_transform_from_matrix(matrix, &parts);
-    return sinew_quat_of_floats(parts.rotation);
+    return sinew_matrix_rotation(matrix);
 }
 
 /* A free pelvis twists about the vertical, so that it can face any way and still tilt to any side. */

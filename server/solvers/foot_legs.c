@@ -76,7 +76,7 @@ static double find_floor(const sinew_legs *legs, const sinew_rig *rig) {
         mat4 foot;
         sinew_pose_bone_model(&pose, sole->leg.foot, foot);
         for (int bone = sole->leg.foot; bone < rig->bone_count; bone++) {
-            if (bone == sole->leg.foot || sinew_rig_is_ancestor(rig, sole->leg.foot, bone))
+            if (sinew_rig_is_at_or_below(rig, sole->leg.foot, bone))
                 at_rest = fmin(at_rest, sinew_rest_position(rig, bone).y);
         }
         in_clip = fmin(in_clip, foot[3][1]);

@@ -112,12 +112,10 @@ static sinew_glide_goal asked_of(const sinew_links *links, const sinew_goal *goa
     sinew_glide_goal asked = {sinew_vec_scale(miss, length > 0 ? 1 / length : 0), SINEW_NO_TURN};
     if (goal->has_rotation) {
         mat4 model;
-        sinew_transform tip;
         double wanted[4];
         sinew_editor_model(with->editor, with->editor->chain[links->count], model);
-        sinew_transform_from_matrix(model, &tip);
         sinew_placement_rotation_in(with->placement, goal->rotation, wanted);
-        asked.turn = sinew_quat_mul(sinew_quat_of(wanted), sinew_quat_undo(sinew_quat_of_floats(tip.rotation)));
+        asked.turn = sinew_quat_mul(sinew_quat_of(wanted), sinew_quat_undo(sinew_matrix_rotation(model)));
     }
     return asked;
 }

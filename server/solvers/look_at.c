@@ -115,9 +115,7 @@ static int target_bone(const void *values, const sinew_ref *target) {
 
 static void target_offset(const void *values, mat4 bone, vec3 offset) {
     const look_at *params = values;
-    sinew_transform head;
-    sinew_transform_from_matrix(bone, &head);
-    sinew_vec face = sinew_quat_rotate(sinew_quat_of_floats(head.rotation), params->face);
+    sinew_vec face = sinew_quat_rotate(sinew_matrix_rotation(bone), params->face);
     sinew_vec_store_floats(params->eyes, offset);
     glm_mat4_mulv3(bone, offset, 0, offset);
     sinew_vec ahead = sinew_vec_scale(face, params->size > 0 ? 3 * params->size : 1);

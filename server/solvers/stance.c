@@ -1,7 +1,5 @@
 #include "server/solvers/stance.h"
 
-#include "server/solvers/body.h"
-
 static const double most_footing = 1e5;
 
 /* 1 for a distance well under `scale`, and falling to 0 beyond it. */

@@ -21,8 +21,8 @@ static void find_legs(sinew_trunk *trunk, const sinew_rig *rig) {
     int tip = trunk->bones[trunk->count - 1];
     for (int branch = 0; branch < rig->bone_count && trunk->leg_count < SINEW_TRUNK_LEGS; branch++) {
         int parent = rig->bones[branch].parent;
-        bool on_chain = branch == tip || sinew_rig_is_ancestor(rig, branch, tip);
-        bool from_chain = parent >= trunk->bones[0] && (parent == tip || sinew_rig_is_ancestor(rig, parent, tip));
+        bool on_chain = sinew_rig_is_at_or_below(rig, branch, tip);
+        bool from_chain = parent >= trunk->bones[0] && sinew_rig_is_at_or_below(rig, parent, tip);
         int foot = from_chain && !on_chain ? foot_of(rig, branch) : -1;
         if (foot >= 0 && sinew_leg_find(rig, parent, foot, &trunk->legs[trunk->leg_count]))
             trunk->leg_count++;

@@ -143,8 +143,7 @@ bool sinew_drive_moves_frame(const sinew_actor *actor, int joint, sinew_anchor f
     while (frame.actor && frame.actor != actor)
         frame = frame.actor->attachment.frame;
     int link = actor->drive->robot->joints[joint].bone;
-    return frame.actor && frame.bone >= 0 &&
-           (link == frame.bone || sinew_rig_is_ancestor(actor->pose.rig, link, frame.bone));
+    return frame.actor && frame.bone >= 0 && sinew_rig_is_at_or_below(actor->pose.rig, link, frame.bone);
 }
 
 void sinew_drive_place(sinew_drive *drive, int joint, double position) {

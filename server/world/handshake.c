@@ -32,7 +32,7 @@ static pull pull_on(sinew_anchor frame, double time) {
         const sinew_ref *target = ref_called(solver, "target");
         int tip = solver->type->target_bone(solver->params, target);
         double weight = sinew_ramp_at(&solver->weight, time);
-        if (weight > 0 && (tip == frame.bone || sinew_rig_is_ancestor(actor->pose.rig, tip, frame.bone)))
+        if (weight > 0 && sinew_rig_is_at_or_below(actor->pose.rig, tip, frame.bone))
             return (pull){
                 solver->targets.items[target->index], {frame.actor, tip}, ref_called(solver, "root")->index, weight};
     }

@@ -41,12 +41,8 @@ typedef struct wish {
     bool stops;          /* there */
 } wish;
 
-static sinew_vec level(sinew_vec a) {
-    return (sinew_vec){a.x, 0, a.z};
-}
-
 static wish wish_for_point(const stepper *s, const double point[3], double speed, bool stops) {
-    sinew_vec offset = level(sinew_vec_sub(sinew_vec_of(point), sinew_vec_of(s->actor->placement.position)));
+    sinew_vec offset = sinew_vec_level(sinew_vec_sub(sinew_vec_of(point), sinew_vec_of(s->actor->placement.position)));
     return (wish){sinew_vec_unit(offset), speed > 0 ? speed : s->build.walk, point, sinew_vec_length(offset), stops};
 }
 
@@ -78,7 +74,7 @@ static wish find_wish(const stepper *s, double time) {
         return wish_for_route(s);
     if (!by_velocity)
         return wish_for_point(s, order->vector, order->speed, true);
-    sinew_vec velocity = level(sinew_vec_of(order->vector));
+    sinew_vec velocity = sinew_vec_level(sinew_vec_of(order->vector));
     return (wish){sinew_vec_unit(velocity), sinew_vec_length(velocity)};
 }
 
@@ -102,10 +98,10 @@ static void finish(const stepper *s, const double point[3], const char *name) {
 static sinew_vec heading_of(const stepper *s) {
     sinew_vec forward = {sin(s->steering->gaits.facing), 0, cos(s->steering->gaits.facing)};
     sinew_quat rotation = sinew_quat_of(s->actor->placement.rotation);
-    sinew_vec ahead = level(sinew_quat_rotate(rotation, forward));
+    sinew_vec ahead = sinew_vec_level(sinew_quat_rotate(rotation, forward));
     /* A rig that is made with +Z up and stood upright faces its own -Y. */
     if (sinew_vec_length(ahead) < 1e-3)
-        ahead = level(sinew_quat_rotate(rotation, (sinew_vec){0, -1, 0}));
+        ahead = sinew_vec_level(sinew_quat_rotate(rotation, (sinew_vec){0, -1, 0}));
     return sinew_vec_unit(ahead);
 }
 
