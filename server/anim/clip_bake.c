@@ -87,12 +87,13 @@ static void find_blocks(baker *b) {
     }
 
     sinew_block *blocks = sinew_arena_alloc(&rig->arena, (size_t)slots, sizeof *blocks);
+    int last = slots;
     for (int slot = 0; slot < slots; slot++) {
         int path = slot / rig->group_count;
         size_t bytes = (size_t)(slot % rig->group_count) * sizeof(sinew_group) + offsets[path];
         b->block_of[slot] = moved[slot] ? rig->block_count : -1;
-        if (moved[slot])
-            blocks[rig->block_count++] = (sinew_block){(int32_t)(bytes / sizeof(float)), path == SINEW_ROTATION};
+        int place = moved[slot] ? rig->block_count++ : --last;
+        blocks[place] = (sinew_block){(int32_t)(bytes / sizeof(float)), path == SINEW_ROTATION};
     }
     rig->blocks = blocks;
     free(moved);

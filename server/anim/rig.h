@@ -16,6 +16,7 @@ typedef struct sinew_bone {
     int lane;
     int visit;       /* its place in a depth-first walk, so that its subtree is a range of visits */
     int family_size; /* itself and all below it */
+    float end[3];    /* as in its source */
 } sinew_bone;
 
 typedef struct sinew_clip {
@@ -65,8 +66,8 @@ typedef struct sinew_rig {
     const int *lane_bones;          /* [group_count * SINEW_LANES]; the bone that a lane belongs to, or -1 */
     const sinew_group *rest;        /* [group_count]; local space */
     const sinew_affine *rest_model; /* [bone_count] */
-    const sinew_block *blocks;      /* those that some clip moves from rest; no other is ever sampled */
-    int block_count;
+    const sinew_block *blocks;      /* [SINEW_PATH_COUNT * group_count]; first those that some clip moves from rest */
+    int block_count;                /* of those first ones; no other is ever sampled */
     int group_count;
     int still_count;
 

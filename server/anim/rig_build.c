@@ -82,6 +82,7 @@ static bool order_bones(builder *b, sinew_error *err) {
         sinew_bone *to = &b->bones[bone];
         to->parent = from->parent < 0 ? -1 : b->index_of[from->parent];
         to->node = from->node;
+        memcpy(to->end, from->end, sizeof to->end);
         to->visit = b->drafts[b->source_of[bone]].visit;
         to->family_size++;
         if (to->parent >= 0)
@@ -233,28 +234,8 @@ static void assign_lanes(builder *b) {
     rig->rest_model = rest_model;
 }
 
-/* A model holds all that its rig was made from. A rig without one has only bones. */
-static sinew_digest hash_content(const sinew_rig_source *source) {
-    if (source->robot)
-        return source->robot->hash;
-    if (source->model)
-        return sinew_digest_of(source->model->bytes.data, source->model->bytes.size);
-    sinew_buffer bytes = {0};
-    for (int i = 0; i < source->bone_count; i++) {
-        const sinew_bone_source *bone = &source->bones[i];
-        sinew_buffer_add(&bytes, bone->name, strlen(bone->name) + 1);
-        sinew_buffer_add(&bytes, &bone->parent, sizeof bone->parent);
-        sinew_buffer_add(&bytes, bone->rest.translation, sizeof bone->rest.translation);
-        sinew_buffer_add(&bytes, bone->rest.rotation, sizeof bone->rest.rotation);
-        sinew_buffer_add(&bytes, bone->rest.scale, sizeof bone->rest.scale);
-    }
-    sinew_digest hash = sinew_digest_of(bytes.data, bytes.size);
-    sinew_buffer_free(&bytes);
-    return hash;
-}
-
 static sinew_digest hash_source(const sinew_rig_source *source) {
-    sinew_digest content = hash_content(source);
+    sinew_digest content = sinew_rig_source_hash(source);
     if (!source->overrides)
         return content;
     sinew_digest both[] = {content, sinew_digest_of_json(source->overrides)};

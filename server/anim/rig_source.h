@@ -9,6 +9,7 @@
 #include "server/anim/transform.h"
 #include "server/base/arena.h"
 #include "server/base/blob.h"
+#include "server/base/digest.h"
 
 enum {
     SINEW_MAX_BONES = 65535,
@@ -34,6 +35,7 @@ typedef struct sinew_bone_source {
     int parent;       /* index into the source's bones, before or after this one; -1 for a root */
     int node;         /* index in the file, or -1 */
     sinew_transform rest;
+    float end[3]; /* where a bone with no child ends, in its own space, if the file says so; else zero */
 } sinew_bone_source;
 
 typedef struct sinew_channel {
@@ -129,11 +131,15 @@ typedef struct sinew_rig_source {
     sinew_role_source *roles;
     const cJSON *overrides; /* what the user says over the file, as an object with keys such as `roles`; or NULL. It is
                                borrowed, and part of the rig's hash. */
+    sinew_digest content;   /* of all that it was made from, if its model does not hold that; else zeroed */
     const char *mesh_fault; /* why the vertices could not be read, or NULL */
     sinew_list warnings;    /* of text in the arena: what was odd but could be read */
     sinew_blob *model;      /* a self-contained GLB for viewers, with the file's own node indices; or NULL */
     const sinew_robot *robot; /* held; or NULL. Its links are the bones, which so put parents first. */
     sinew_arena arena;        /* owns all the arrays and names */
 } sinew_rig_source;
+
+/* The hash of its content, without the overrides. */
+sinew_digest sinew_rig_source_hash(const sinew_rig_source *source);
 
 void sinew_rig_source_free(sinew_rig_source *source);
