@@ -98,7 +98,7 @@ static bool read_document(sinew_gltf *gltf, sinew_span text, const sinew_span *o
     gltf->counted = "clips and skins";
     bool ok = parse(gltf, text) && check_version(gltf) && check_extensions(gltf) && sinew_gltf_read_buffers(gltf) &&
               sinew_gltf_read_accessors(gltf) && sinew_gltf_read_nodes(gltf) && sinew_gltf_read_skins(gltf) &&
-              sinew_gltf_read_morphs(gltf) && sinew_gltf_read_animations(gltf);
+              sinew_gltf_read_morphs(gltf) && sinew_gltf_read_vrm(gltf) && sinew_gltf_read_animations(gltf);
     if (ok)
         sinew_gltf_read_vertices(gltf);
     ok = ok && make_model(gltf, original);

@@ -63,6 +63,7 @@ bool sinew_gltf_read_accessors(sinew_gltf *gltf);
 bool sinew_gltf_read_nodes(sinew_gltf *gltf);
 bool sinew_gltf_read_skins(sinew_gltf *gltf);
 bool sinew_gltf_read_morphs(sinew_gltf *gltf);
+bool sinew_gltf_read_vrm(sinew_gltf *gltf);
 bool sinew_gltf_read_animations(sinew_gltf *gltf);
 /* Only skinning on the CPU needs vertices, so what is wrong with them becomes the source's `mesh_fault`. */
 void sinew_gltf_read_vertices(sinew_gltf *gltf);

@@ -1,0 +1,26 @@
+/* The VRM extensions of a glTF file, while they are being read. For the vrm*.c files alone.
+ *
+ * An avatar is of use without any one of its springs or expressions. So an item that is wrong is left out with a
+ * warning, and only a limit refuses the file. */
+#pragma once
+
+#include "server/formats/gltf_document.h"
+
+/* The extension `name` of `owner`, or NULL. */
+static inline const cJSON *sinew_vrm_extension(const cJSON *owner, const char *name) {
+    return sinew_gltf_get(sinew_gltf_get(owner, "extensions"), name);
+}
+
+/* The bone of the node that `value`, called `key` in errors, is the index of. */
+bool sinew_vrm_as_bone(sinew_gltf *gltf, const cJSON *value, const char *key, int *bone);
+bool sinew_vrm_bone(sinew_gltf *gltf, const cJSON *object, const char *key, int *bone);
+
+/* Calls `read` for each item of the array or object `key` of `parent`, which is called `place` in warnings. */
+bool sinew_vrm_each(sinew_gltf *gltf, const cJSON *parent, const char *place, const char *key, sinew_gltf_reader *read,
+                    void *context);
+
+/* Turns the error of a failed item into a warning. False if it is a limit's, which stands. */
+bool sinew_vrm_leave_out(sinew_gltf *gltf, const char *place);
+
+/* The stages. Each takes the extension that it reads; `old` is for VRM 0.x. */
+bool sinew_vrm_read_humanoid(sinew_gltf *gltf, const cJSON *vrm, bool old);
