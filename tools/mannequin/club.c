@@ -66,7 +66,7 @@ static void join_to_next(mesh *made, int ring) {
     }
 }
 
-void make_club(glb *file, const body *shape, mesh *skin) {
+void make_club(sinew_glb_builder *file, const body *shape, mesh *skin) {
     (void)shape;
     (void)skin;
     mesh made = {0};

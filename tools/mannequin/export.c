@@ -4,12 +4,12 @@
 
 #include "protocol/memory.h"
 
-static void add_bone_node(glb *file, const model *subject, int bone) {
-    cJSON *node = glb_append(file->json, "nodes");
+static void add_bone_node(sinew_glb_builder *file, const model *subject, int bone) {
+    cJSON *node = sinew_glb_append(file->json, "nodes");
     frame rest = bone_local_rest(subject->bones, bone);
     cJSON_AddStringToObject(node, "name", subject->bones[bone].name);
-    glb_add_floats(node, "translation", rest.origin.raw, 3);
-    glb_add_floats(node, "rotation", glms_quat_normalize(rest.rotation).raw, 4);
+    sinew_glb_add_floats(node, "translation", rest.origin.raw, 3);
+    sinew_glb_add_floats(node, "rotation", glms_quat_normalize(rest.rotation).raw, 4);
 
     cJSON *children = NULL;
     for (int child = bone + 1; child < subject->bone_count; child++) {
@@ -21,8 +21,8 @@ static void add_bone_node(glb *file, const model *subject, int bone) {
     }
 }
 
-static void add_skin(glb *file, const model *subject) {
-    cJSON *skin = glb_append(file->json, "skins");
+static void add_skin(sinew_glb_builder *file, const model *subject) {
+    cJSON *skin = sinew_glb_append(file->json, "skins");
     cJSON *joints = cJSON_AddArrayToObject(skin, "joints");
     sinew_buffer matrices = {0};
     for (int bone = 0; bone < subject->bone_count; bone++) {
@@ -34,19 +34,19 @@ static void add_skin(glb *file, const model *subject) {
     }
     cJSON_AddNumberToObject(skin, "skeleton", 0);
     cJSON_AddNumberToObject(skin, "inverseBindMatrices",
-                            glb_add_accessor(file, &matrices, (glb_layout){GLB_FLOAT, 16}));
+                            sinew_glb_add_accessor(file, &matrices, (sinew_glb_layout){SINEW_GLB_FLOAT, 16}));
 }
 
-static cJSON *add_attributes(glb *file, const mesh *skin) {
+static cJSON *add_attributes(sinew_glb_builder *file, const mesh *skin) {
     struct {
         const char *name;
-        glb_layout layout;
+        sinew_glb_layout layout;
         sinew_buffer data;
     } columns[] = {
-        {"POSITION", {GLB_FLOAT, 3, GLB_VERTICES, .bounded = true}},
-        {"NORMAL", {GLB_FLOAT, 3, GLB_VERTICES}},
-        {"JOINTS_0", {GLB_BYTE, 4, GLB_VERTICES}},
-        {"WEIGHTS_0", {GLB_FLOAT, 4, GLB_VERTICES}},
+        {"POSITION", {SINEW_GLB_FLOAT, 3, SINEW_GLB_VERTICES, .bounded = true}},
+        {"NORMAL", {SINEW_GLB_FLOAT, 3, SINEW_GLB_VERTICES}},
+        {"JOINTS_0", {SINEW_GLB_BYTE, 4, SINEW_GLB_VERTICES}},
+        {"WEIGHTS_0", {SINEW_GLB_FLOAT, 4, SINEW_GLB_VERTICES}},
     };
     for (int v = 0; v < skin->vertex_count; v++) {
         const mesh_vertex *vertex = &skin->vertices[v];
@@ -58,11 +58,11 @@ static cJSON *add_attributes(glb *file, const mesh *skin) {
     cJSON *attributes = cJSON_CreateObject();
     for (size_t i = 0; i < SINEW_COUNT(columns); i++)
         cJSON_AddNumberToObject(attributes, columns[i].name,
-                                glb_add_accessor(file, &columns[i].data, columns[i].layout));
+                                sinew_glb_add_accessor(file, &columns[i].data, columns[i].layout));
     return attributes;
 }
 
-static int add_indices(glb *file, const mesh *skin, int material) {
+static int add_indices(sinew_glb_builder *file, const mesh *skin, int material) {
     assert(skin->vertex_count <= UINT16_MAX);
     sinew_buffer indices = {0};
     for (int t = 0; t < skin->triangle_count; t++) {
@@ -71,25 +71,25 @@ static int add_indices(glb *file, const mesh *skin, int material) {
         if (triangle->material == material)
             sinew_buffer_add(&indices, corners, sizeof corners);
     }
-    return glb_add_accessor(file, &indices, (glb_layout){GLB_SHORT, 1, GLB_INDICES});
+    return sinew_glb_add_accessor(file, &indices, (sinew_glb_layout){SINEW_GLB_SHORT, 1, SINEW_GLB_INDICES});
 }
 
-void export_material(glb *file, const paint_material *paint) {
-    cJSON *material = glb_append(file->json, "materials");
+void export_material(sinew_glb_builder *file, const paint_material *paint) {
+    cJSON *material = sinew_glb_append(file->json, "materials");
     cJSON_AddStringToObject(material, "name", paint->name);
     cJSON *surface = cJSON_AddObjectToObject(material, "pbrMetallicRoughness");
-    glb_add_floats(surface, "baseColorFactor", paint->colour, 4);
+    sinew_glb_add_floats(surface, "baseColorFactor", paint->colour, 4);
     cJSON_AddNumberToObject(surface, "metallicFactor", 0);
     cJSON_AddNumberToObject(surface, "roughnessFactor", paint->roughness);
 }
 
 /* A primitive for each material, all on the same vertices. */
-static void add_mesh(glb *file, const model *subject) {
+static void add_mesh(sinew_glb_builder *file, const model *subject) {
     cJSON *attributes = add_attributes(file, subject->skin);
-    cJSON *entry = glb_append(file->json, "meshes");
+    cJSON *entry = sinew_glb_append(file->json, "meshes");
     for (int material = 0; material < subject->material_count; material++) {
         export_material(file, &subject->materials[material]);
-        cJSON *primitive = glb_append(entry, "primitives");
+        cJSON *primitive = sinew_glb_append(entry, "primitives");
         cJSON_AddItemToObject(primitive, "attributes", cJSON_Duplicate(attributes, true));
         cJSON_AddNumberToObject(primitive, "indices", add_indices(file, subject->skin, material));
         cJSON_AddNumberToObject(primitive, "material", material);
@@ -97,48 +97,38 @@ static void add_mesh(glb *file, const model *subject) {
     cJSON_Delete(attributes);
 }
 
-void export_model(glb *file, const model *subject) {
+void export_model(sinew_glb_builder *file, const model *subject) {
     for (int bone = 0; bone < subject->bone_count; bone++)
         add_bone_node(file, subject, bone);
     add_skin(file, subject);
     add_mesh(file, subject);
 
-    cJSON *node = glb_append(file->json, "nodes");
+    cJSON *node = sinew_glb_append(file->json, "nodes");
     cJSON_AddStringToObject(node, "name", subject->name);
     cJSON_AddNumberToObject(node, "mesh", 0);
     cJSON_AddNumberToObject(node, "skin", 0);
 
     const int roots[] = {0, subject->bone_count};
-    cJSON_AddItemToObject(glb_append(file->json, "scenes"), "nodes", cJSON_CreateIntArray(roots, 2));
+    cJSON_AddItemToObject(sinew_glb_append(file->json, "scenes"), "nodes", cJSON_CreateIntArray(roots, 2));
     cJSON_AddNumberToObject(file->json, "scene", 0);
 }
 
-animation export_animation(glb *file, const char *name, int key_count) {
+animation export_animation(sinew_glb_builder *file, const char *name, int key_count) {
     sinew_buffer seconds = {0};
     for (int key = 0; key < key_count; key++) {
         float time = (float)key / CLIP_RATE;
         sinew_buffer_add(&seconds, &time, sizeof time);
     }
-    cJSON *json = glb_append(file->json, "animations");
-    cJSON_AddStringToObject(json, "name", name);
-    int times = glb_add_accessor(file, &seconds, (glb_layout){GLB_FLOAT, 1, .bounded = true});
-    return (animation){file, json, key_count, times};
+    int times = sinew_glb_add_accessor(file, &seconds, (sinew_glb_layout){SINEW_GLB_FLOAT, 1, .bounded = true});
+    return (animation){file, sinew_glb_add_animation(file, name), key_count, times};
 }
 
-static void add_channel(const animation *to, int bone, const char *path, sinew_buffer *values, int width) {
-    int index = cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(to->json, "samplers"));
-    cJSON *sampler = glb_append(to->json, "samplers");
-    cJSON_AddNumberToObject(sampler, "input", to->times);
-    cJSON_AddNumberToObject(sampler, "output", glb_add_accessor(to->file, values, (glb_layout){GLB_FLOAT, width}));
-
-    cJSON *channel = glb_append(to->json, "channels");
-    cJSON_AddNumberToObject(channel, "sampler", index);
-    cJSON *target = cJSON_AddObjectToObject(channel, "target");
-    cJSON_AddNumberToObject(target, "node", bone);
-    cJSON_AddStringToObject(target, "path", path);
+static void add_channel(animation *to, int bone, const char *path, sinew_buffer *values, int width) {
+    int accessor = sinew_glb_add_accessor(to->file, values, (sinew_glb_layout){SINEW_GLB_FLOAT, width});
+    sinew_glb_add_channel(&to->clip, bone, path, to->times, accessor);
 }
 
-void export_translations(const animation *to, int bone, const frame *keys) {
+void export_translations(animation *to, int bone, const frame *keys) {
     sinew_buffer translations = {0};
     for (int key = 0; key < to->key_count; key++)
         sinew_buffer_add(&translations, keys[key].origin.raw, sizeof keys->origin.raw);
@@ -146,7 +136,7 @@ void export_translations(const animation *to, int bone, const frame *keys) {
 }
 
 /* Each key takes the sign nearer to the one before it, so that a plain lerp also goes the short way. */
-void export_rotations(const animation *to, int bone, const frame *keys) {
+void export_rotations(animation *to, int bone, const frame *keys) {
     sinew_buffer rotations = {0};
     versors last = glms_quat_identity();
     for (int key = 0; key < to->key_count; key++) {
@@ -159,7 +149,7 @@ void export_rotations(const animation *to, int bone, const frame *keys) {
     add_channel(to, bone, "rotation", &rotations, 4);
 }
 
-void export_weights(const animation *to, int node, const float *keys, int morph_count) {
+void export_weights(animation *to, int node, const float *keys, int morph_count) {
     sinew_buffer weights = {0};
     sinew_buffer_add(&weights, keys, (size_t)to->key_count * morph_count * sizeof *keys);
     add_channel(to, node, "weights", &weights, 1);

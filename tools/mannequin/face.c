@@ -57,11 +57,12 @@ static vec3s direction_of(const grid *shape, int vertex) {
     return point(sinf(from_pole) * cosf(turn), sinf(from_pole) * sinf(turn), cosf(from_pole));
 }
 
-static int add_vectors(glb *file, sinew_buffer *vectors) {
-    return glb_add_accessor(file, vectors, (glb_layout){GLB_FLOAT, 3, GLB_VERTICES, .bounded = true});
+static int add_vectors(sinew_glb_builder *file, sinew_buffer *vectors) {
+    return sinew_glb_add_accessor(file, vectors,
+                                  (sinew_glb_layout){SINEW_GLB_FLOAT, 3, SINEW_GLB_VERTICES, .bounded = true});
 }
 
-static grid add_grid(glb *file, int rings, int around, float reach) {
+static grid add_grid(sinew_glb_builder *file, int rings, int around, float reach) {
     sinew_buffer indices = {0};
     sinew_buffer zeros = {0};
     for (int here = 0; here < rings * around; here++) {
@@ -72,7 +73,7 @@ static grid add_grid(glb *file, int rings, int around, float reach) {
         sinew_buffer_add(&zeros, &(vec3s){0}, sizeof(vec3s));
     }
     grid added = {rings, around, reach};
-    added.indices = glb_add_accessor(file, &indices, (glb_layout){GLB_SHORT, 1, GLB_INDICES});
+    added.indices = sinew_glb_add_accessor(file, &indices, (sinew_glb_layout){SINEW_GLB_SHORT, 1, SINEW_GLB_INDICES});
     added.zeros = add_vectors(file, &zeros);
     return added;
 }
@@ -90,7 +91,7 @@ static vec3s normal_at(face_piece piece, face_morph morph, vec3s direction) {
                                                glms_vec3_normalize(slope_along(piece, morph, direction, along))));
 }
 
-static cJSON *add_attributes(glb *file, surface *made) {
+static cJSON *add_attributes(sinew_glb_builder *file, surface *made) {
     cJSON *attributes = cJSON_CreateObject();
     cJSON_AddNumberToObject(attributes, "POSITION", add_vectors(file, &made->positions));
     cJSON_AddNumberToObject(attributes, "NORMAL", add_vectors(file, &made->normals));
@@ -111,7 +112,7 @@ static bool moves(const grid *shape, face_piece piece, face_morph morph) {
     return false;
 }
 
-static cJSON *add_target(glb *file, const grid *shape, face_piece piece, face_morph morph) {
+static cJSON *add_target(sinew_glb_builder *file, const grid *shape, face_piece piece, face_morph morph) {
     if (!moves(shape, piece, morph)) {
         cJSON *still = cJSON_CreateObject();
         cJSON_AddNumberToObject(still, "POSITION", shape->zeros);
@@ -127,15 +128,15 @@ static cJSON *add_target(glb *file, const grid *shape, face_piece piece, face_mo
     return add_attributes(file, &change);
 }
 
-static cJSON *add_primitive(glb *file, cJSON *mesh_json, const grid *shape, surface *made, int paint) {
-    cJSON *primitive = glb_append(mesh_json, "primitives");
+static cJSON *add_primitive(sinew_glb_builder *file, cJSON *mesh_json, const grid *shape, surface *made, int paint) {
+    cJSON *primitive = sinew_glb_append(mesh_json, "primitives");
     cJSON_AddItemToObject(primitive, "attributes", add_attributes(file, made));
     cJSON_AddNumberToObject(primitive, "indices", shape->indices);
     cJSON_AddNumberToObject(primitive, "material", paint);
     return primitive;
 }
 
-static void add_piece(glb *file, cJSON *mesh_json, const grid *shape, face_piece piece) {
+static void add_piece(sinew_glb_builder *file, cJSON *mesh_json, const grid *shape, face_piece piece) {
     surface rest = {0};
     for (int vertex = 0; vertex < shape->rings * shape->around; vertex++) {
         vec3s at = direction_of(shape, vertex);
@@ -148,7 +149,7 @@ static void add_piece(glb *file, cJSON *mesh_json, const grid *shape, face_piece
 }
 
 /* A dome on the floor, which stands in for the shoulders. */
-static void add_stand(glb *file, const grid *dome) {
+static void add_stand(sinew_glb_builder *file, const grid *dome) {
     const vec3s radii = point(0.1f, 0.078f, 0.07f);
     surface made = {0};
     for (int vertex = 0; vertex < dome->rings * dome->around; vertex++) {
@@ -156,16 +157,16 @@ static void add_stand(glb *file, const grid *dome) {
         vec3s upright = point(at.x, at.z, -at.y);
         add_vertex(&made, glms_vec3_mul(upright, radii), glms_vec3_normalize(glms_vec3_div(upright, radii)));
     }
-    add_primitive(file, glb_append(file->json, "meshes"), dome, &made, TEAL);
+    add_primitive(file, sinew_glb_append(file->json, "meshes"), dome, &made, TEAL);
 
-    cJSON *node = glb_append(file->json, "nodes");
+    cJSON *node = sinew_glb_append(file->json, "nodes");
     cJSON_AddStringToObject(node, "name", "stand");
     cJSON_AddNumberToObject(node, "mesh", NODE_STAND);
     cJSON_AddItemToObject(node, "children", cJSON_CreateIntArray((int[]){NODE_HEAD}, 1));
 }
 
-static void add_head(glb *file, const grid *ball, const grid *dome) {
-    cJSON *mesh_json = glb_append(file->json, "meshes");
+static void add_head(sinew_glb_builder *file, const grid *ball, const grid *dome) {
+    cJSON *mesh_json = sinew_glb_append(file->json, "meshes");
     for (int feature = 0; feature < FACE_FEATURES; feature++) {
         add_piece(file, mesh_json, feature == FACE_HEAD ? ball : dome, (face_piece){feature, 1});
         if (feature >= FACE_EYE)
@@ -174,20 +175,21 @@ static void add_head(glb *file, const grid *ball, const grid *dome) {
     cJSON_AddItemToObject(cJSON_AddObjectToObject(mesh_json, "extras"), "targetNames",
                           cJSON_CreateStringArray(MORPH_NAMES, FACE_MORPHS));
 
-    cJSON *node = glb_append(file->json, "nodes");
+    cJSON *node = sinew_glb_append(file->json, "nodes");
     cJSON_AddStringToObject(node, "name", "head");
     cJSON_AddNumberToObject(node, "mesh", NODE_HEAD);
-    glb_add_floats(node, "translation", point(0, HEAD_HEIGHT, 0).raw, 3);
+    sinew_glb_add_floats(node, "translation", point(0, HEAD_HEIGHT, 0).raw, 3);
 }
 
-void make_face(glb *file) {
+void make_face(sinew_glb_builder *file) {
     for (int paint = 0; paint < COLOURS; paint++)
         export_material(file, &PAINTS[paint]);
     grid ball = add_grid(file, 33, 48, GLM_PIf);
     grid dome = add_grid(file, 7, 28, GLM_PI_2f);
     add_stand(file, &dome);
     add_head(file, &ball, &dome);
-    cJSON_AddItemToObject(glb_append(file->json, "scenes"), "nodes", cJSON_CreateIntArray((int[]){NODE_STAND}, 1));
+    cJSON_AddItemToObject(sinew_glb_append(file->json, "scenes"), "nodes",
+                          cJSON_CreateIntArray((int[]){NODE_STAND}, 1));
     cJSON_AddNumberToObject(file->json, "scene", 0);
     face_add_clips(file, NODE_HEAD);
 }

@@ -66,7 +66,7 @@ static void weigh(const face_clip *motion, float time, float weights[FACE_MORPHS
     }
 }
 
-static void add_clip(glb *file, int head, const face_clip *motion) {
+static void add_clip(sinew_glb_builder *file, int head, const face_clip *motion) {
     int count = motion->seconds * CLIP_RATE + 1;
     float(*weights)[FACE_MORPHS] = sinew_alloc(count, sizeof *weights);
     frame *turns = sinew_alloc_aligned(count, sizeof *turns);
@@ -84,7 +84,7 @@ static void add_clip(glb *file, int head, const face_clip *motion) {
     free(turns);
 }
 
-void face_add_clips(glb *file, int head) {
+void face_add_clips(sinew_glb_builder *file, int head) {
     for (size_t i = 0; i < SINEW_COUNT(CLIPS); i++)
         add_clip(file, head, &CLIPS[i]);
 }

@@ -121,7 +121,7 @@ static void add_glove(tailor *work, const mesh *skin) {
 }
 
 /* Turns, holds, and turns back. It keys the hand alone, so the twist bones stay still unless a solver turns them. */
-static void add_roll(glb *file) {
+static void add_roll(sinew_glb_builder *file) {
     frame keys[ROLL_FRAMES + 1];
     for (int key = 0; key <= ROLL_FRAMES; key++) {
         float seconds = (float)key / CLIP_RATE;
@@ -136,7 +136,7 @@ static frame at_height(float height) {
     return (frame){glms_quat_identity(), point(0, height, 0)};
 }
 
-void make_forearm(glb *file, const body *shape, mesh *skin) {
+void make_forearm(sinew_glb_builder *file, const body *shape, mesh *skin) {
     const skeleton_bone *original = &shape->rig->bones[BONE_LOWER_ARM];
     tailor work = {
         .shape = shape,

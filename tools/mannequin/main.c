@@ -4,9 +4,9 @@
 
 #include "tools/mannequin/models.h"
 
-typedef void model_maker(glb *file, const body *shape, mesh *skin);
+typedef void model_maker(sinew_glb_builder *file, const body *shape, mesh *skin);
 
-static void make_from_body(model_maker *make, glb *file) {
+static void make_from_body(model_maker *make, sinew_glb_builder *file) {
     skeleton rig;
     skeleton_build(&rig);
     body shape;
@@ -22,7 +22,7 @@ static void make_from_body(model_maker *make, glb *file) {
 }
 
 /* False if there is no such model. */
-static bool make_named(const char *name, glb *file) {
+static bool make_named(const char *name, sinew_glb_builder *file) {
     if (strcmp(name, "mannequin") == 0)
         make_from_body(make_mannequin, file);
     else if (strcmp(name, "forearm") == 0)
@@ -45,10 +45,10 @@ static bool save(const char *path, const sinew_buffer *bytes) {
 }
 
 int main(int argc, char **argv) {
-    glb file = glb_start();
+    sinew_glb_builder file = sinew_glb_start("sinew mannequin");
     bool made = argc == 3 && make_named(argv[1], &file);
     sinew_buffer bytes = {0};
-    glb_finish(&file, &bytes);
+    sinew_glb_finish(&file, &bytes);
     if (!made) {
         fputs("usage: generate mannequin|forearm|club|face FILE.glb\n", stderr);
         sinew_buffer_free(&bytes);

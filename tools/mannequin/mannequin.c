@@ -9,7 +9,7 @@ static const clip *const LAYER_CLIPS[] = {&CLIP_WAVE,        &CLIP_LEAN,       &
                                           &CLIP_WALK_CIRCLE, &CLIP_RUN_CIRCLE, &CLIP_CARRY,  &CLIP_OFFER};
 
 /* Keys every bone, so that any clip wholly replaces another; but the root only if it travels. */
-static cJSON *add_poses(glb *file, const char *name, const pose *poses, int count) {
+static cJSON *add_poses(sinew_glb_builder *file, const char *name, const pose *poses, int count) {
     animation added = export_animation(file, name, count);
     frame *keys = sinew_alloc_aligned(count, sizeof *keys);
     bool travels = poses[count - 1].local[BONE_ROOT].origin.z != 0;
@@ -21,10 +21,10 @@ static cJSON *add_poses(glb *file, const char *name, const pose *poses, int coun
         export_rotations(&added, bone, keys);
     }
     free(keys);
-    return added.json;
+    return added.clip.json;
 }
 
-static void add_clip(glb *file, const skeleton *rig, const clip *motion) {
+static void add_clip(sinew_glb_builder *file, const skeleton *rig, const clip *motion) {
     int count = motion->frames + 1;
     pose *poses = sinew_alloc_aligned(count, sizeof *poses);
     for (int key = 0; key < count; key++) {
@@ -38,7 +38,7 @@ static void add_clip(glb *file, const skeleton *rig, const clip *motion) {
     free(poses);
 }
 
-void make_mannequin(glb *file, const body *shape, mesh *skin) {
+void make_mannequin(sinew_glb_builder *file, const body *shape, mesh *skin) {
     const skeleton *rig = shape->rig;
     for (int v = 0; v < skin->vertex_count; v++)
         skin->vertices[v].bound = weights_at(shape, skin->vertices[v].position);
