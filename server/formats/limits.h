@@ -9,6 +9,11 @@ enum {
     SINEW_MAX_MESH_FILES = 4096, /* that a robot and its meshes name */
     SINEW_MAX_WARNINGS = 100,
 
+    SINEW_MAX_BVH_FRAMES = 4000000,    /* past this, a float no longer tells their times apart well */
+    SINEW_MAX_BVH_NUMBERS = 200000000, /* of keys: 4 for a rotation, 3 for a position or scale */
+    SINEW_MAX_BVH_NAME = 1000,         /* bytes */
+    SINEW_MAX_BVH_VALUE = 1000000000,  /* the size of any one number */
+
     /* Numbers of animation and skin data, counted at every use, and as many again of mesh data. Sharing lets a few
      * bytes stand for any amount, so the allowance grows with the model's size. */
     SINEW_NUMBERS_BASE = 2000000,

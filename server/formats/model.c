@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/formats/bvh.h"
 #include "server/formats/file.h"
 #include "server/formats/gltf.h"
 #include "server/formats/limits.h"
@@ -15,9 +16,9 @@ static const struct {
     const char *start;
     const char *name;
 } other_formats[] = {
-    {"Kaydara FBX", "an FBX file"},   {"; FBX", "an FBX file"},         {"HIERARCHY", "a BVH file"},
-    {"BLENDER", "a Blender file"},    {"PK\3\4", "a ZIP archive"},      {"\x1F\x8B", "a gzip archive"},
-    {"<!DOCTYPE html", "a web page"}, {"<!doctype html", "a web page"}, {"<html", "a web page"},
+    {"Kaydara FBX", "an FBX file"},   {"; FBX", "an FBX file"},       {"BLENDER", "a Blender file"},
+    {"PK\3\4", "a ZIP archive"},      {"\x1F\x8B", "a gzip archive"}, {"<!DOCTYPE html", "a web page"},
+    {"<!doctype html", "a web page"}, {"<html", "a web page"},
 };
 
 static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_source *source, sinew_error *err) {
@@ -26,6 +27,8 @@ static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_
         return sinew_fail(err, SINEW_ERROR_BAD_FILE, "the file is empty");
     if (text->data[blanks] == '{')
         return sinew_gltf_read_text((sinew_span){text->data, text->size}, origin, source, err);
+    if (sinew_bvh_is_text(text))
+        return sinew_bvh_read(text, origin->name, source, err);
     for (size_t i = 0; i < SINEW_COUNT(other_formats); i++)
         if (sinew_starts_with(text->data + blanks, text->size - blanks, other_formats[i].start))
             return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it looks like %s, not a glTF 2.0 or GLB model or a URDF",
@@ -63,7 +66,7 @@ bool sinew_model_read_file(const char *path, const sinew_assets *assets, sinew_r
     char *folder = sinew_path_folder(path);
     sinew_buffer file = {0};
     bool ok = sinew_file_read(path, SINEW_MAX_MODEL_BYTES, &file, err) &&
-              read_model((sinew_span){file.data, file.size}, (sinew_origin){folder, assets}, source, err);
+              read_model((sinew_span){file.data, file.size}, (sinew_origin){folder, assets, path}, source, err);
     sinew_buffer_free(&file);
     free(folder);
     return ok;

@@ -16,6 +16,7 @@ typedef struct sinew_resource {
 typedef struct sinew_origin {
     const char *folder;         /* the model's own, as a real path; NULL for a model in memory */
     const sinew_assets *assets; /* or NULL */
+    const char *name;           /* the model's file name or path, as it was given; or NULL */
     size_t size;                /* bytes read so far: the model and its files */
     sinew_list resources;       /* owned */
     sinew_map files;            /* from a path to its resource */

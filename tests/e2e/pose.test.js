@@ -27,7 +27,7 @@ async function assertFails(args, options, wantedStatus, message) {
 function corpusModels() {
   const folders = [CHARACTERS, join(CHARACTERS, "asset-generator")].filter((folder) => existsSync(folder));
   const files = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
-  return files.filter((file) => /\.(glb|gltf|vrm)$/.test(file) && !file.includes("-meshopt"));
+  return files.filter((file) => /\.(glb|gltf|vrm|bvh)$/.test(file) && !file.includes("-meshopt"));
 }
 
 function checkMeshes(pose, morphs, { vertices = [], weights = [] }, extent, when) {
