@@ -3,6 +3,7 @@
 # make test       run every test: as released, and under the sanitizers
 # make lint       check warnings, format, static analysis and types
 # make bench      run the benchmark
+# make fuzz       fuzz each parser for ten minutes; FUZZERS=gltf and FUZZ_SECONDS=60 narrow that
 # make reference  write docs/reference.md and the schema of scenes from the method tables
 # make format     format the C (format-web does the rest)
 # make install-c-client PREFIX=DIR  install the C client, by default in /usr/local
@@ -35,6 +36,7 @@ include tools/make/reference.mk
 include tools/make/bench.mk
 include tools/make/clients.mk
 include tools/make/test.mk
+include tools/make/fuzz.mk
 include tools/make/lint.mk
 
 .PHONY: all run clean help

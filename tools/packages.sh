@@ -1,7 +1,7 @@
 #!/bin/sh
 # Finds the system packages that some jobs lack, and installs them on Debian 12.
 #
-#   tools/packages.sh missing|install JOB...    JOB is build, unit, clients, browser, lint or bench
+#   tools/packages.sh missing|install JOB...    JOB is build, unit, clients, browser, lint, bench or fuzz
 #
 # A package is known by what it provides, so one that came from elsewhere, such as another Node, is left alone.
 set -eu
@@ -37,6 +37,11 @@ has_node() {
 
 has_chromium() {
     has_command "${CHROMIUM:-chromium}" || has_command chromium-browser || has_command google-chrome
+}
+
+has_libfuzzer() {
+    # shellcheck disable=SC2086
+    folder=$(${FUZZ_CC:-clang} -print-runtime-dir 2>/dev/null) && ls "$folder"/libclang_rt.fuzzer* >/dev/null 2>&1
 }
 
 # need PACKAGE WHAT PROBE...
@@ -90,6 +95,12 @@ needs_of_bench() {
     need pkg-config "pkg-config" has_command pkg-config
     need libeigen3-dev "Eigen" has_module eigen3
     need liborocos-kdl-dev "Orocos KDL" has_module orocos-kdl
+}
+
+needs_of_fuzz() {
+    compiler=${FUZZ_CC:-clang}
+    need clang "clang 14 or later" has_command "${compiler%% *}"
+    need libclang-rt-14-dev "libFuzzer and clang's sanitizers" has_libfuzzer
 }
 
 find_missing() {

@@ -19,6 +19,11 @@ bool sinew_file_too_large(sinew_error *err) {
                       SINEW_MAX_MODEL_BYTES >> 20);
 }
 
+bool sinew_file_check_not_pointer(const char *bytes, size_t size, sinew_error *err) {
+    return !sinew_starts_with(bytes, size, "version https://git-lfs") ||
+           sinew_fail(err, SINEW_ERROR_BAD_FILE, "it is a Git LFS pointer, not the file itself; run git lfs pull");
+}
+
 static bool fail_with_errno(sinew_error *err) {
     if (errno == ENOENT || errno == ENOTDIR)
         return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no such file");
@@ -56,9 +61,7 @@ bool sinew_file_read(const char *path, size_t limit, sinew_buffer *bytes, sinew_
         return fail_with_errno(err);
     bool ok = read_all(file, (size_t)status.st_size, bytes, err);
     close(file);
-    if (ok && sinew_starts_with(bytes->data, bytes->size, "version https://git-lfs"))
-        return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it is a Git LFS pointer, not the file itself; run git lfs pull");
-    return ok;
+    return ok && sinew_file_check_not_pointer(bytes->data, bytes->size, err);
 }
 
 static bool decode_utf16(const char *encoding, const char *bytes, size_t size, sinew_buffer *text, sinew_error *err) {

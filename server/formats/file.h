@@ -7,6 +7,9 @@
  * `limit` bytes, and a Git LFS pointer. The message does not name the file. */
 bool sinew_file_read(const char *path, size_t limit, sinew_buffer *bytes, sinew_error *err);
 
+/* Refuses a Git LFS pointer. */
+bool sinew_file_check_not_pointer(const char *bytes, size_t size, sinew_error *err);
+
 /* Says that a model is past SINEW_MAX_MODEL_BYTES, and returns false. */
 bool sinew_file_too_large(sinew_error *err);
 

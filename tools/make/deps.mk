@@ -8,6 +8,7 @@ JOBS := $(if $(filter-out clean help,$(GOALS)),build) \
         $(call for_goals,test test-web,browser) \
         $(call for_goals,test e2e test-python test-clients lint lint-python,clients) \
         $(call for_goals,lint lint-c lint-python format,lint) \
+        $(call for_goals,test fuzz fuzzers test-fuzz,fuzz) \
         $(call for_goals,bench bench-ik,bench)
 PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tools/packages.sh
 
