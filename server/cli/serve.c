@@ -42,6 +42,7 @@ static void stop_now(uv_idle_t *stopper) {
     for (size_t i = 0; i < SINEW_COUNT(stop_signals); i++)
         uv_close((uv_handle_t *)&state->signals[i], NULL);
     uv_close((uv_handle_t *)stopper, NULL);
+    sinew_convert_stop_all();
     sinew_server_stop(&state->server);
 }
 

@@ -13,8 +13,7 @@ bool sinew_bvh_is_text(const sinew_buffer *text) {
     return sinew_bvh_take(&start, "HIERARCHY");
 }
 
-/* The file's name with no folder and no extension. */
-static const char *name_clip(const char *path, sinew_arena *arena) {
+const char *sinew_clip_name_of_file(const char *path, sinew_arena *arena) {
     const char *slash = path ? strrchr(path, '/') : NULL;
     const char *name = slash ? slash + 1 : path;
     if (!name || !*name)
@@ -48,7 +47,7 @@ static bool read_sections(sinew_bvh *bvh, const char *file_name) {
     if (!sinew_bvh_read_hierarchy(bvh))
         return false;
     if (sinew_bvh_take(&bvh->text, "MOTION"))
-        return sinew_bvh_read_motion(bvh, name_clip(file_name, &bvh->source->arena));
+        return sinew_bvh_read_motion(bvh, sinew_clip_name_of_file(file_name, &bvh->source->arena));
     return !sinew_bvh_find_word(&bvh->text) || sinew_bvh_expected(&bvh->text, "MOTION or another ROOT");
 }
 

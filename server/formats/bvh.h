@@ -9,3 +9,6 @@ bool sinew_bvh_is_text(const sinew_buffer *text);
 
 /* The clip is named after `file_name`, which may be a path, or NULL. The caller frees `source` whatever the result. */
 bool sinew_bvh_read(const sinew_buffer *text, const char *file_name, sinew_rig_source *source, sinew_error *err);
+
+/* For a clip with no name of its own: the file's, with no folder and no extension. `path` may be NULL. */
+const char *sinew_clip_name_of_file(const char *path, sinew_arena *arena);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "protocol/memory.h"
-#include "server/formats/file.h"
 #include "server/formats/gltf_document.h"
+#include "server/formats/image.h"
 #include "server/formats/limits.h"
 
 /* A PNG of one white pixel. It stands in for an image that cannot be read, so that no index changes. */
@@ -13,16 +13,6 @@ static const unsigned char blank_image[] = {
     0x00, 0x00, 0x01, 0x00, 0x00, 0x00, 0x01, 0x08, 0x00, 0x00, 0x00, 0x00, 0x3A, 0x7E, 0x9B, 0x55, 0x00,
     0x00, 0x00, 0x0A, 0x49, 0x44, 0x41, 0x54, 0x78, 0x9C, 0x63, 0xF8, 0x0F, 0x00, 0x01, 0x01, 0x01, 0x00,
     0xB1, 0x38, 0xF6, 0x14, 0x00, 0x00, 0x00, 0x00, 0x49, 0x45, 0x4E, 0x44, 0xAE, 0x42, 0x60, 0x82,
-};
-
-static const struct {
-    size_t offset;
-    const char *mark;
-    const char *mime_type;
-} image_formats[] = {
-    {0, "\x89PNG", "image/png"}, {0, "\xFF\xD8\xFF", "image/jpeg"}, {8, "WEBP", "image/webp"},
-    {1, "KTX 20", "image/ktx2"}, {4, "ftypavi", "image/avif"},      {0, "GIF8", "image/gif"},
-    {0, "BM", "image/bmp"},
 };
 
 typedef struct range {
@@ -107,28 +97,18 @@ static void embed_image(packer *p, cJSON *image, range place, const char *mime_t
     cJSON_AddStringToObject(image, "mimeType", mime_type);
 }
 
-/* Returns the image's media type, told by its content, or NULL. */
-static const char *image_type(const sinew_buffer *bytes, sinew_error *err) {
-    for (size_t i = 0; i < SINEW_COUNT(image_formats); i++) {
-        size_t offset = image_formats[i].offset;
-        if (bytes->size > offset &&
-            sinew_starts_with(bytes->data + offset, bytes->size - offset, image_formats[i].mark))
-            return image_formats[i].mime_type;
-    }
-    sinew_error_set(err, SINEW_ERROR_BAD_FILE, "it is no image that a browser shows");
-    return NULL;
-}
-
 static bool pack_image(sinew_gltf *gltf, cJSON *image, int index, void *context) {
     packer *p = context;
     if (!sinew_gltf_get(image, "bufferView")) {
         sinew_error cause;
         const sinew_resource *resource = sinew_uri_read(gltf->origin, sinew_gltf_text(image, "uri"), &cause);
-        const char *mime_type = resource ? image_type(&resource->bytes, &cause) : NULL;
+        const char *mime_type =
+            resource ? sinew_image_type((sinew_span){resource->bytes.data, resource->bytes.size}) : NULL;
         if (mime_type) {
             embed_image(p, image, append_resource(p, resource), mime_type);
         } else {
-            sinew_gltf_warn(gltf, "images[%d] is left out: %s", index, cause.message);
+            sinew_gltf_warn(gltf, "images[%d] is left out: %s", index,
+                            resource ? "it is no image that a browser shows" : cause.message);
             if (p->blank.size == 0)
                 p->blank = append(p, blank_image, sizeof blank_image);
             embed_image(p, image, p->blank, "image/png");

@@ -9,6 +9,9 @@ enum {
     SINEW_MAX_MESH_FILES = 4096, /* that a robot and its meshes name */
     SINEW_MAX_WARNINGS = 100,
 
+    SINEW_MAX_CONVERT_SECONDS = 60, /* for one FBX, COLLADA or SMD file */
+    SINEW_MAX_CONVERT_MIB = 2048,
+
     SINEW_MAX_BVH_FRAMES = 4000000,    /* past this, a float no longer tells their times apart well */
     SINEW_MAX_BVH_NUMBERS = 200000000, /* of keys: 4 for a rotation, 3 for a position or scale */
     SINEW_MAX_BVH_NAME = 1000,         /* bytes */

@@ -5,6 +5,7 @@
 
 #include "protocol/memory.h"
 #include "server/formats/bvh.h"
+#include "server/formats/convert.h"
 #include "server/formats/file.h"
 #include "server/formats/gltf.h"
 #include "server/formats/limits.h"
@@ -16,9 +17,8 @@ static const struct {
     const char *start;
     const char *name;
 } other_formats[] = {
-    {"Kaydara FBX", "an FBX file"},   {"; FBX", "an FBX file"},       {"BLENDER", "a Blender file"},
-    {"PK\3\4", "a ZIP archive"},      {"\x1F\x8B", "a gzip archive"}, {"<!DOCTYPE html", "a web page"},
-    {"<!doctype html", "a web page"}, {"<html", "a web page"},
+    {"BLENDER", "a Blender file"},    {"PK\3\4", "a ZIP archive"},      {"\x1F\x8B", "a gzip archive"},
+    {"<!DOCTYPE html", "a web page"}, {"<!doctype html", "a web page"}, {"<html", "a web page"},
 };
 
 static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_source *source, sinew_error *err) {
@@ -29,6 +29,8 @@ static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_
         return sinew_gltf_read_text((sinew_span){text->data, text->size}, origin, source, err);
     if (sinew_bvh_is_text(text))
         return sinew_bvh_read(text, origin->name, source, err);
+    if (sinew_convert_format_of((sinew_span){text->data, text->size}))
+        return sinew_convert_read((sinew_span){text->data, text->size}, origin, source, err);
     for (size_t i = 0; i < SINEW_COUNT(other_formats); i++)
         if (sinew_starts_with(text->data + blanks, text->size - blanks, other_formats[i].start))
             return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it looks like %s, not a glTF 2.0 or GLB model or a URDF",
@@ -43,6 +45,8 @@ static bool read_model(sinew_span file, sinew_origin origin, sinew_rig_source *s
     bool ok = false;
     if (sinew_starts_with(file.data, file.size, SINEW_GLB_MAGIC)) {
         ok = sinew_gltf_read_binary(file, &origin, source, err);
+    } else if (sinew_starts_with(file.data, file.size, SINEW_FBX_MAGIC)) {
+        ok = sinew_convert_read(file, &origin, source, err);
     } else {
         sinew_buffer text = {0};
         ok = sinew_file_decode_text(file.data, file.size, &text, err) && read_text(&text, &origin, source, err);
