@@ -5,6 +5,7 @@
 #include "protocol/memory.h"
 #include "server/api/opening.h"
 #include "server/cli/model_options.h"
+#include "server/formats/convert_process.h"
 
 static const char usual_address[] = "127.0.0.1:7420";
 
