@@ -2,20 +2,13 @@
 #pragma once
 
 #include "server/anim/rig_source.h"
-#include "server/formats/glb.h"
+#include "server/formats/convert_process.h"
 #include "server/formats/uri.h"
 
 #define SINEW_FBX_MAGIC "Kaydara FBX Binary"
 
 /* In the GLB, the name of a clip that the file gives none worth keeping. */
 #define SINEW_NAMELESS_CLIP "motion"
-
-typedef enum sinew_convert_format {
-    SINEW_CONVERT_NONE,
-    SINEW_CONVERT_FBX,
-    SINEW_CONVERT_COLLADA,
-    SINEW_CONVERT_SMD
-} sinew_convert_format;
 
 /* Told by the content of a binary file, or of text as UTF-8. */
 sinew_convert_format sinew_convert_format_of(sinew_span file);

@@ -2,7 +2,14 @@
  * the file on standard input, and writes the GLB to standard output and its warnings or its error to standard error. */
 #pragma once
 
-#include "server/formats/convert.h"
+#include "server/formats/glb.h"
+
+typedef enum sinew_convert_format {
+    SINEW_CONVERT_NONE,
+    SINEW_CONVERT_FBX,
+    SINEW_CONVERT_COLLADA,
+    SINEW_CONVERT_SMD
+} sinew_convert_format;
 
 typedef struct sinew_convert_caps {
     int seconds;
