@@ -34,7 +34,7 @@ static double size_of(const sinew_rig *rig) {
 
 static void find_drift(const sinew_gaits *gaits, const sinew_rig *rig, sinew_gait *gait) {
     sinew_root_track track;
-    if (gaits->root < 0 || !sinew_root_track_init(&track, rig, gait->clip, gaits->root, false))
+    if (gaits->root < 0 || !sinew_root_track_init(&track, rig, NULL, gait->clip, gaits->root, false))
         return;
     vec3 way = {(float)track.whole.x, 0, (float)track.whole.z};
     if (glm_vec3_norm(way) > least_stride * gaits->size)

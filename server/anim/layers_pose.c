@@ -10,11 +10,18 @@ static const float guide_cosine = (float)M_SQRT1_2;
 /* To either side of a fade's middle. It would be 0, but a later command can put the guides out. */
 static const double crossing_seconds = 0.1;
 
-static void copy_blocks(const sinew_rig *rig, const sinew_group *from, sinew_group *to) {
-    rig->kernels->blend(rig->blocks, rig->block_count, from, 1, to);
+/* Those that can be off rest in `pose`. */
+static void copy_blocks(const sinew_pose *pose, const sinew_group *from, sinew_group *to) {
+    pose->rig->kernels->blend(pose->rig->blocks, sinew_pose_block_count(pose), from, 1, to);
 }
 
-static void apply(const sinew_showing *showing, double time, sinew_group *pose, sinew_group *spares) {
+/* Another rig's clip may move any bone, even those that the rig's own all leave at rest. */
+static void make_way(const sinew_motion *motion, sinew_pose *pose) {
+    if (motion && motion->retarget)
+        pose->edited = pose->still_moved = true;
+}
+
+static void apply(const sinew_showing *showing, double time, sinew_pose *pose, sinew_group *spares) {
     float weight = (float)sinew_ramp_at(&showing->course->weight, time);
     if (!showing->play->motion || weight <= 0)
         return;
@@ -54,17 +61,19 @@ static __attribute__((noinline)) void play_layer(const sinew_layer *layer, doubl
     sinew_group *own = below + rig->group_count;
     sinew_showing showing[SINEW_MAX_PLAYS];
     int count = sinew_layer_showing(layer, time, showing);
+    for (int i = 0; i < count; i++)
+        make_way(showing[i].play->motion, pose);
     if (count > 0 && showing[count - 1].share < 1)
-        copy_blocks(rig, pose->groups, below);
+        copy_blocks(pose, pose->groups, below);
 
     for (int i = 0; i < count; i++) {
         if (showing[i].share >= 1) {
-            apply(&showing[i], time, pose->groups, spares);
+            apply(&showing[i], time, pose, spares);
             continue;
         }
-        copy_blocks(rig, below, own);
-        apply(&showing[i], time, own, spares);
-        rig->kernels->fade(rig->blocks, rig->block_count, own, spread_guides(rig, showing[i].play, spares),
+        copy_blocks(pose, below, own);
+        apply(&showing[i], time, &(sinew_pose){rig, own, pose->edited}, spares);
+        rig->kernels->fade(rig->blocks, sinew_pose_block_count(pose), own, spread_guides(rig, showing[i].play, spares),
                            (float)showing[i].share, lead_of(&showing[i], time), pose->groups);
     }
 }
@@ -90,7 +99,7 @@ void sinew_layers_play(const sinew_layers *layers, double time, sinew_pose *pose
     if (pose->edited)
         sinew_pose_reset(pose);
     else if (!covered)
-        copy_blocks(rig, rig->rest, pose->groups);
+        copy_blocks(pose, rig->rest, pose->groups);
     sinew_layers_play_over(layers, 0, time, pose, spares);
 }
 
@@ -127,9 +136,11 @@ void sinew_layers_guide_fade(const sinew_layers *layers, sinew_layer *layer, con
     sinew_pose_init(&from, rig);
     sinew_pose_init(&to, rig);
     sinew_layers_play(&lower, middle, &from, spares);
-    copy_blocks(rig, from.groups, to.groups);
+    copy_blocks(&from, from.groups, to.groups);
+    to.edited = from.edited;
+    make_way(play->motion, &to);
     play_layer(&earlier, middle, &from, spares);
-    apply(&(sinew_showing){play, course, 1}, middle, to.groups, spares);
+    apply(&(sinew_showing){play, course, 1}, middle, &to, spares);
     note_guides(play, &from, &to);
     sinew_pose_free(&to);
     sinew_pose_free(&from);

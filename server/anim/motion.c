@@ -32,25 +32,37 @@ static int reference_clip(const sinew_motion *motion) {
 
 static bool track_roots(sinew_motion *motion, sinew_error *err) {
     const sinew_rig *rig = motion->rig;
-    int bone = sinew_ref_given(&motion->style.root) ? motion->style.root.index : sinew_rig_find_root(rig);
+    int bone = motion->style.root.index;
+    if (!sinew_ref_given(&motion->style.root))
+        bone = motion->retarget ? sinew_retarget_root(motion->retarget) : sinew_rig_find_root(rig);
     if (bone < 0)
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "there is no root motion, as no clip of the rig moves a bone");
     motion->roots = sinew_alloc_aligned((size_t)motion->clip_count + 1, sizeof *motion->roots);
     for (int i = 0; i <= motion->clip_count; i++) {
         int clip = i < motion->clip_count ? motion->clips[i].clip : reference_clip(motion);
-        if (!sinew_root_track_init(&motion->roots[i], rig, clip, bone, motion->style.root_turn))
+        if (!sinew_root_track_init(&motion->roots[i], rig, motion->retarget, clip, bone, motion->style.root_turn))
             return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
                               "bone \"%s\" cannot be the root of clip \"%s\", as a bone above it has a scale of 0",
-                              rig->bones[bone].name, rig->clips[clip].name);
+                              rig->bones[bone].name, motion->library[clip].name);
     }
     return true;
 }
 
-sinew_motion *sinew_motion_new(const sinew_rig *rig, const sinew_motion_clip *clips, const sinew_blend_space *space,
-                               const sinew_motion_style *style, sinew_error *err) {
+static bool borrow(sinew_motion *motion, sinew_error *err) {
+    sinew_lender *lender = motion->loan.lender;
+    lender->motions++;
+    motion->library = lender->rig->clips;
+    motion->retarget = sinew_retarget_new(lender->rig, motion->rig, motion->loan.match, err);
+    return motion->retarget || sinew_fail_in(err, "from rig \"%s\"", lender->name);
+}
+
+sinew_motion *sinew_motion_new(const sinew_rig *rig, sinew_loan loan, const sinew_motion_clip *clips,
+                               const sinew_blend_space *space, const sinew_motion_style *style, sinew_error *err) {
     int count = space ? space->count : 1;
     sinew_motion *motion = sinew_alloc(1, sizeof *motion + (size_t)count * sizeof *clips);
     motion->rig = rig;
+    motion->library = rig->clips;
+    motion->loan = loan;
     motion->style = *style;
     motion->clip_count = count;
     memcpy(motion->clips, clips, (size_t)count * sizeof *clips);
@@ -58,7 +70,7 @@ sinew_motion *sinew_motion_new(const sinew_rig *rig, const sinew_motion_clip *cl
         motion->space = memcpy(sinew_alloc(1, sizeof *space), space, sizeof *space);
     if (sinew_ref_given(&style->mask))
         motion->lane_weights = build_mask(rig, style->mask.index, style->feather);
-    if (!style->root_motion || track_roots(motion, err))
+    if ((!loan.lender || borrow(motion, err)) && (!style->root_motion || track_roots(motion, err)))
         return motion;
     sinew_motion_free(motion);
     return NULL;
@@ -67,6 +79,9 @@ sinew_motion *sinew_motion_new(const sinew_rig *rig, const sinew_motion_clip *cl
 void sinew_motion_free(sinew_motion *motion) {
     if (!motion)
         return;
+    if (motion->loan.lender)
+        motion->loan.lender->motions--;
+    sinew_retarget_free(motion->retarget);
     free(motion->roots);
     free(motion->lane_weights);
     free(motion->space);
@@ -74,7 +89,7 @@ void sinew_motion_free(sinew_motion *motion) {
 }
 
 bool sinew_motion_is_plain(const sinew_motion *motion) {
-    return !motion->space && !motion->lane_weights && !motion->roots && !motion->style.additive;
+    return !motion->retarget && !motion->space && !motion->lane_weights && !motion->roots && !motion->style.additive;
 }
 
 static void weigh_clips(const sinew_motion *motion, const double at[2], double *weights) {
@@ -85,7 +100,7 @@ static void weigh_clips(const sinew_motion *motion, const double at[2], double *
 }
 
 double sinew_motion_duration(const sinew_motion *motion, int which) {
-    return motion->rig->clips[motion->clips[which].clip].duration;
+    return motion->library[motion->clips[which].clip].duration;
 }
 
 double sinew_motion_pace(const sinew_motion *motion, const double at[2]) {
@@ -129,16 +144,21 @@ double sinew_motion_reach(const sinew_motion *motion, int bone) {
     return motion->lane_weights ? motion->lane_weights[motion->rig->bones[bone].lane] : 1;
 }
 
-static void sample(const sinew_motion *motion, int clip, float time, float weight, sinew_group *pose) {
-    sinew_pose_sample(&(sinew_pose){.rig = motion->rig, .groups = pose}, clip, time, weight);
+static void sample(const sinew_motion *motion, int clip, float time, float weight, sinew_pose *pose) {
+    const sinew_rig *rig = motion->rig;
+    if (motion->retarget)
+        rig->kernels->blend(rig->blocks, sinew_pose_block_count(pose),
+                            sinew_retarget_sample(motion->retarget, clip, time)->groups, weight, pose->groups);
+    else
+        sinew_pose_sample(pose, clip, time, weight);
 }
 
-static void put_root(const sinew_motion *motion, const sinew_transform *root, sinew_group *pose) {
-    sinew_lane_set(pose, motion->rig->bones[motion->roots[0].bone].lane, root);
+static void put_root(const sinew_motion *motion, const sinew_transform *root, sinew_pose *pose) {
+    sinew_lane_set(pose->groups, motion->rig->bones[motion->roots[0].bone].lane, root);
 }
 
 /* The clips always go in the same order, so the result is continuous as they come and go. */
-static void sample_clips(const sinew_motion *motion, const sinew_progress *progress, sinew_group *pose) {
+static void sample_clips(const sinew_motion *motion, const sinew_progress *progress, sinew_pose *pose) {
     double weights[SINEW_MAX_BLEND_POINTS] = {0};
     weigh_clips(motion, progress->at, weights);
     sinew_transform root = SINEW_TRANSFORM_IDENTITY;
@@ -160,7 +180,7 @@ static void sample_clips(const sinew_motion *motion, const sinew_progress *progr
         put_root(motion, &root, pose);
 }
 
-static const sinew_group *find_reference(const sinew_motion *motion, sinew_group *spare) {
+static const sinew_group *find_reference(const sinew_motion *motion, sinew_pose *spare) {
     if (motion->style.reference_rest)
         return motion->rig->rest;
     float time = (float)motion->style.reference_time;
@@ -169,10 +189,10 @@ static const sinew_group *find_reference(const sinew_motion *motion, sinew_group
         sinew_transform root = sinew_root_track_in_place(&motion->roots[motion->clip_count], time);
         put_root(motion, &root, spare);
     }
-    return spare;
+    return spare->groups;
 }
 
-void sinew_motion_apply(const sinew_motion *motion, const sinew_progress *progress, float weight, sinew_group *pose,
+void sinew_motion_apply(const sinew_motion *motion, const sinew_progress *progress, float weight, sinew_pose *pose,
                         sinew_group *spares) {
     const sinew_rig *rig = motion->rig;
     if (sinew_motion_is_plain(motion)) {
@@ -180,15 +200,16 @@ void sinew_motion_apply(const sinew_motion *motion, const sinew_progress *progre
         sample(motion, motion->clips[0].clip, time, weight, pose);
         return;
     }
-    sinew_group *own = spares;
-    sample_clips(motion, progress, own);
+    int count = sinew_pose_block_count(pose);
+    sample_clips(motion, progress, &(sinew_pose){rig, spares, pose->edited});
     if (motion->style.additive) {
-        const sinew_group *reference = find_reference(motion, spares + rig->group_count);
-        rig->kernels->add(rig->blocks, rig->block_count, own, reference, weight, motion->lane_weights, pose);
+        const sinew_group *reference =
+            find_reference(motion, &(sinew_pose){rig, spares + rig->group_count, pose->edited});
+        rig->kernels->add(rig->blocks, count, spares, reference, weight, motion->lane_weights, pose->groups);
     } else if (motion->lane_weights) {
-        rig->kernels->blend_lanes(rig->blocks, rig->block_count, own, weight, motion->lane_weights, pose);
+        rig->kernels->blend_lanes(rig->blocks, count, spares, weight, motion->lane_weights, pose->groups);
     } else {
-        rig->kernels->blend(rig->blocks, rig->block_count, own, weight, pose);
+        rig->kernels->blend(rig->blocks, count, spares, weight, pose->groups);
     }
 }
 

@@ -28,8 +28,24 @@ typedef struct sinew_motion_clip {
     bool in_phase; /* it is stretched to the blend space's cycle, and does not run at its own pace */
 } sinew_motion_clip;
 
+/* A rig whose clips are played on another. */
+typedef struct sinew_lender {
+    const sinew_rig *rig;
+    char *name;
+    int motions; /* that borrow from it */
+} sinew_lender;
+
+/* Whose clips a motion plays. Zeroed, they are its rig's own. */
+typedef struct sinew_loan {
+    sinew_lender *lender; /* borrowed */
+    sinew_match match;
+} sinew_loan;
+
 typedef struct sinew_motion {
-    const sinew_rig *rig;     /* borrowed */
+    const sinew_rig *rig;      /* borrowed */
+    const sinew_clip *library; /* the clips of the rig, or of the lender */
+    sinew_loan loan;
+    sinew_retarget *retarget; /* owned; NULL without a lender */
     sinew_blend_space *space; /* owned, with a point for each clip; NULL for a single clip */
     float *lane_weights;      /* owned; the mask, or NULL */
     sinew_root_track *roots;  /* owned; one for each clip, then the reference's; NULL without root motion */
@@ -54,13 +70,14 @@ typedef struct sinew_clip_place {
     bool loop;
 } sinew_clip_place;
 
-/* `space` is built, and copied; with NULL there is one clip. Fails only for root motion that has no fit root. */
-sinew_motion *sinew_motion_new(const sinew_rig *rig, const sinew_motion_clip *clips, const sinew_blend_space *space,
-                               const sinew_motion_style *style, sinew_error *err);
+/* `space` is built, and copied; with NULL there is one clip. Fails for a lender that does not match, and for root
+ * motion that has no fit root. */
+sinew_motion *sinew_motion_new(const sinew_rig *rig, sinew_loan loan, const sinew_motion_clip *clips,
+                               const sinew_blend_space *space, const sinew_motion_style *style, sinew_error *err);
 /* Takes NULL too. */
 void sinew_motion_free(sinew_motion *motion);
 
-/* Whether it is one clip, blended over the whole pose as it is. */
+/* Whether it is one clip of the rig's own, blended over the whole pose as it is. */
 bool sinew_motion_is_plain(const sinew_motion *motion);
 
 /* Of one of its clips. */
@@ -77,8 +94,9 @@ sinew_clip_place sinew_motion_place(const sinew_motion *motion, int which, const
 /* How much the mask lets through to a bone. */
 double sinew_motion_reach(const sinew_motion *motion, int bone);
 
-/* Blends the motion over `pose`, or adds it. Writes only the rig's blocks. */
-void sinew_motion_apply(const sinew_motion *motion, const sinew_progress *progress, float weight, sinew_group *pose,
+/* Blends the motion over `pose`, or adds it. Writes only the pose's blocks, so for a lender's clip it must count as
+ * edited. */
+void sinew_motion_apply(const sinew_motion *motion, const sinew_progress *progress, float weight, sinew_pose *pose,
                         sinew_group *spares);
 
 /* Its root motion between two points of progress. */

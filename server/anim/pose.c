@@ -39,6 +39,9 @@ void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local) {
 void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight) {
     const sinew_rig *rig = pose->rig;
     rig->kernels->sample(rig->blocks, rig->clips[clip].tracks, rig->block_count, time, weight, pose->groups);
+    if (pose->edited)
+        rig->kernels->blend(rig->blocks + rig->block_count, sinew_pose_block_count(pose) - rig->block_count, rig->rest,
+                            weight, pose->groups);
 }
 
 sinew_transform sinew_clip_sample_bone(const sinew_rig *rig, int clip, int bone, float time) {

@@ -7,8 +7,8 @@
 typedef struct sinew_pose {
     const sinew_rig *rig; /* borrowed */
     sinew_group *groups;  /* owned */
-    bool edited;          /* a bone was set by hand, so blocks that no clip samples may be off rest */
-    bool still_moved;     /* one of the rig's still bones is off rest, so its `rest_model` does not serve */
+    bool edited; /* a bone was set by hand or by another rig's clip, so blocks that no clip samples may be off rest */
+    bool still_moved; /* one of the rig's still bones is off rest, so its `rest_model` does not serve */
 } sinew_pose;
 
 /* Starts at rest. */
@@ -18,6 +18,11 @@ void sinew_pose_reset(sinew_pose *pose);
 
 sinew_transform sinew_pose_get(const sinew_pose *pose, int bone);
 void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local);
+
+/* How many of the rig's `blocks` can be off rest in it. */
+static inline int sinew_pose_block_count(const sinew_pose *pose) {
+    return pose->edited ? SINEW_PATH_COUNT * pose->rig->group_count : pose->rig->block_count;
+}
 
 /* Moves the pose toward the clip at `time`, by `weight`. A bone that the clip does not key counts as at rest. */
 void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight);

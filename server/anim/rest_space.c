@@ -2,9 +2,12 @@
 
 #include "server/anim/pose.h"
 
+static sinew_vec position_of(const sinew_affine *matrix) {
+    return (sinew_vec){matrix->rows[0][3], matrix->rows[1][3], matrix->rows[2][3]};
+}
+
 sinew_vec sinew_rest_position(const sinew_rig *rig, int bone) {
-    const float(*rows)[4] = rig->rest_model[bone].rows;
-    return (sinew_vec){rows[0][3], rows[1][3], rows[2][3]};
+    return position_of(&rig->rest_model[bone]);
 }
 
 sinew_quat sinew_rest_local_rotation(const sinew_rig *rig, int bone) {
@@ -35,25 +38,29 @@ static sinew_vec snapped(sinew_vec direction) {
     return direction;
 }
 
-static sinew_vec between(const sinew_rig *rig, int from, int to) {
-    return sinew_vec_sub(sinew_rest_position(rig, rig->roles[to]), sinew_rest_position(rig, rig->roles[from]));
+static sinew_vec between(const sinew_rig *rig, const sinew_affine *model, int from, int to) {
+    return sinew_vec_sub(position_of(&model[rig->roles[to]]), position_of(&model[rig->roles[from]]));
 }
 
 sinew_body_axes sinew_rest_body_axes(const sinew_rig *rig) {
+    return sinew_posed_body_axes(rig, rig->rest_model);
+}
+
+sinew_body_axes sinew_posed_body_axes(const sinew_rig *rig, const sinew_affine *model) {
     if (!rig->humanoid)
         return (sinew_body_axes){SINEW_Y, SINEW_X, SINEW_Z};
-    sinew_vec rise =
-        sinew_vec_add(between(rig, SINEW_LEFT_FOOT, SINEW_HEAD), between(rig, SINEW_RIGHT_FOOT, SINEW_HEAD));
+    sinew_vec rise = sinew_vec_add(between(rig, model, SINEW_LEFT_FOOT, SINEW_HEAD),
+                                   between(rig, model, SINEW_RIGHT_FOOT, SINEW_HEAD));
     sinew_vec up = snapped(sinew_vec_unit_or(rise, SINEW_Y));
-    sinew_vec width = sinew_vec_add(between(rig, SINEW_RIGHT_UPPER_LEG, SINEW_LEFT_UPPER_LEG),
-                                    between(rig, SINEW_RIGHT_UPPER_ARM, SINEW_LEFT_UPPER_ARM));
+    sinew_vec width = sinew_vec_add(between(rig, model, SINEW_RIGHT_UPPER_LEG, SINEW_LEFT_UPPER_LEG),
+                                    between(rig, model, SINEW_RIGHT_UPPER_ARM, SINEW_LEFT_UPPER_ARM));
     sinew_vec left = snapped(sinew_vec_unit(sinew_vec_across(width, up)));
     left = sinew_vec_unit_or(sinew_vec_across(left, up), sinew_vec_perpendicular(up));
     sinew_vec ahead = sinew_vec_cross(left, up);
 
     /* A mirrored body has its left on the other side, and only its toes tell. */
     bool has_toes = rig->roles[SINEW_LEFT_TOES] >= 0;
-    if (has_toes && sinew_vec_dot(sinew_vec_unit(between(rig, SINEW_LEFT_FOOT, SINEW_LEFT_TOES)), ahead) < -0.5)
+    if (has_toes && sinew_vec_dot(sinew_vec_unit(between(rig, model, SINEW_LEFT_FOOT, SINEW_LEFT_TOES)), ahead) < -0.5)
         ahead = sinew_vec_scale(ahead, -1);
     return (sinew_body_axes){up, left, ahead};
 }

@@ -18,6 +18,9 @@ typedef struct sinew_body_axes {
 /* How a humanoid stands. Any other rig counts as facing +Z, with +Y up. */
 sinew_body_axes sinew_rest_body_axes(const sinew_rig *rig);
 
+/* The same in another pose, given as each bone's model matrix. */
+sinew_body_axes sinew_posed_body_axes(const sinew_rig *rig, const sinew_affine *model);
+
 enum {
     SINEW_MAX_FEET = 16
 };

@@ -89,9 +89,28 @@ static double find_turn(const sinew_root_track *track, const sinew_transform *lo
     return 2 * atan2((double)glm_vec3_dot(since, (float *)track->up), (double)since[3]);
 }
 
+static sinew_transform local_at(const sinew_root_track *track, float time) {
+    if (track->retarget)
+        return sinew_pose_get(sinew_retarget_sample(track->retarget, track->clip, time), track->bone);
+    return sinew_clip_sample_bone(track->rig, track->clip, track->bone, time);
+}
+
+static void find_parent_at_start(const sinew_root_track *track, mat4 matrix) {
+    int parent = track->rig->bones[track->bone].parent;
+    if (track->retarget) {
+        sinew_pose_bone_model(sinew_retarget_sample(track->retarget, track->clip, 0), parent, matrix);
+        return;
+    }
+    sinew_pose pose;
+    sinew_pose_init(&pose, track->rig);
+    sinew_pose_sample(&pose, track->clip, 0, 1);
+    sinew_pose_bone_model(&pose, parent, matrix);
+    sinew_pose_free(&pose);
+}
+
 /* From the first frame. The turn is about the bone, which need not start at the origin. */
 static sinew_travel travel_at(const sinew_root_track *track, double time) {
-    sinew_transform local = sinew_clip_sample_bone(track->rig, track->clip, track->bone, (float)time);
+    sinew_transform local = local_at(track, (float)time);
     vec3 shift;
     find_shift(track, &local, shift);
     double x = track->start[0];
@@ -99,14 +118,13 @@ static sinew_travel travel_at(const sinew_root_track *track, double time) {
     return chain((sinew_travel){x + shift[0], z + shift[2], find_turn(track, &local)}, (sinew_travel){-x, -z, 0});
 }
 
-bool sinew_root_track_init(sinew_root_track *track, const sinew_rig *rig, int clip, int bone, bool turns) {
-    *track = (sinew_root_track){rig, clip, bone, turns, sinew_clip_sample_bone(rig, clip, bone, 0)};
-    sinew_pose pose;
+bool sinew_root_track_init(sinew_root_track *track, const sinew_rig *rig, sinew_retarget *retarget, int clip, int bone,
+                           bool turns) {
+    double duration = (retarget ? sinew_retarget_from(retarget) : rig)->clips[clip].duration;
+    *track = (sinew_root_track){rig, retarget, clip, bone, duration, turns};
+    track->first = local_at(track, 0);
     mat4 parent;
-    sinew_pose_init(&pose, rig);
-    sinew_pose_sample(&pose, clip, 0, 1);
-    sinew_pose_bone_model(&pose, rig->bones[bone].parent, parent);
-    sinew_pose_free(&pose);
+    find_parent_at_start(track, parent);
     if (!sinew_invert_axes(parent, track->to_parent))
         return false;
 
@@ -115,12 +133,12 @@ bool sinew_root_track_init(sinew_root_track *track, const sinew_rig *rig, int cl
     /* A mirror reverses the sense of a turn. */
     glm_vec3_scale(track->to_parent[1], glm_mat3_det(track->to_model) < 0 ? -1 : 1, track->up);
     sinew_normalise(track->up);
-    track->whole = travel_at(track, rig->clips[clip].duration);
+    track->whole = travel_at(track, duration);
     return true;
 }
 
 sinew_transform sinew_root_track_in_place(const sinew_root_track *track, float time) {
-    sinew_transform local = sinew_clip_sample_bone(track->rig, track->clip, track->bone, time);
+    sinew_transform local = local_at(track, time);
     vec3 shift;
     vec3 in_parent;
     find_shift(track, &local, shift);
@@ -134,7 +152,7 @@ sinew_transform sinew_root_track_in_place(const sinew_root_track *track, float t
 }
 
 sinew_travel sinew_root_track_travel(const sinew_root_track *track, double from, double to, bool loop) {
-    double duration = track->rig->clips[track->clip].duration;
+    double duration = track->duration;
     double first = sinew_time_in_clip(from, duration, loop);
     double last = sinew_time_in_clip(to, duration, loop);
     double laps = loop && duration > 0 ? round(((to - last) - (from - first)) / duration) : 0;

@@ -4,7 +4,7 @@
  * clip's first frame, so the pose that is left, carried along that way, is the clip as it was made. */
 #pragma once
 
-#include "server/anim/pose.h"
+#include "server/anim/retarget.h"
 
 /* A move of model space, given in model space as it was before: a turn about the origin, and then a shift. */
 typedef struct sinew_travel {
@@ -18,9 +18,11 @@ static inline sinew_travel sinew_travel_add_scaled(sinew_travel sum, sinew_trave
 
 /* One bone of one clip. What is above the bone counts as staying where the first frame has it. */
 typedef struct sinew_root_track {
-    const sinew_rig *rig; /* borrowed */
+    const sinew_rig *rig;     /* borrowed */
+    sinew_retarget *retarget; /* borrowed; NULL unless the clip is another rig's */
     int clip;
     int bone;
+    double duration;
     bool turns;            /* otherwise turning stays in the pose */
     sinew_transform first; /* local space */
     vec3 start;            /* the same translation, in model space */
@@ -34,7 +36,8 @@ typedef struct sinew_root_track {
 int sinew_rig_find_root(const sinew_rig *rig);
 
 /* False if the bones above flatten space. */
-bool sinew_root_track_init(sinew_root_track *track, const sinew_rig *rig, int clip, int bone, bool turns);
+bool sinew_root_track_init(sinew_root_track *track, const sinew_rig *rig, sinew_retarget *retarget, int clip, int bone,
+                           bool turns);
 
 /* The bone's local transform at a time within the clip, without its travel. */
 sinew_transform sinew_root_track_in_place(const sinew_root_track *track, float time);

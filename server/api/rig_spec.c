@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/json_write.h"
+#include "protocol/memory.h"
 #include "server/anim/rig_limits.h"
 #include "server/formats/path.h"
 #include "server/runtime/rig_load.h"
@@ -51,6 +52,8 @@ static const sinew_param override_params[] = {ROLES_ROW, LIMITS_ROW, {0}};
 const sinew_param sinew_rig_load_params[] = {
     NEW_NAME_ROW,
     {FIELD(path), SINEW_TEXT, SINEW_REQUIRED, "Relative to the first asset folder that has it, or `builtin:NAME`."},
+    {FIELD(clips), SINEW_LIST, SINEW_OPTIONAL, "Other files, whose clips are retargeted and become the rig's own.",
+     .max = SINEW_MAX_CLIP_FILES, .inner = &sinew_clip_file_item},
     UNITS_ROW,
     ROLES_ROW,
     LIMITS_ROW,
@@ -134,6 +137,8 @@ static const sinew_rig *build_defined(const sinew_rig_spec *spec, sinew_error *e
 static sinew_blob *origin_with(const sinew_rig_spec *spec, const char *key, cJSON *value) {
     cJSON *json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, key, value);
+    if (spec->clips && spec->clips->child)
+        cJSON_AddItemToObject(json, "clips", cJSON_Duplicate(spec->clips, true));
     add_overrides(spec, json);
     sinew_blob *origin = sinew_blob_new();
     sinew_json_write(&origin->bytes, json);
@@ -160,24 +165,46 @@ static const char *folder_to_start_from(const char *file, const sinew_assets *as
     return file && assets->folders.count > 0 ? assets->folders.items[0] : NULL;
 }
 
-sinew_blob *sinew_rig_spec_origin(const sinew_rig_spec *spec, const char *file, const sinew_assets *assets) {
+char *sinew_path_for_scene(const char *given, const char *file, const sinew_assets *assets) {
     const char *folder = folder_to_start_from(file, assets);
     char *relative = folder ? sinew_path_from(folder, file) : NULL;
-    sinew_blob *origin = origin_with(spec, "path", cJSON_CreateString(relative ? relative : spec->path));
-    free(relative);
-    return origin;
+    return relative ? relative : sinew_copy_text(given);
 }
 
-sinew_blob *sinew_rig_origin_of_file(const char *given, const char *file, const sinew_assets *assets) {
-    return sinew_rig_spec_origin(&(sinew_rig_spec){.path = given}, file, assets);
+sinew_blob *sinew_rig_spec_origin(const sinew_rig_spec *spec) {
+    return origin_with(spec, "path", cJSON_CreateString(spec->path));
 }
 
 bool sinew_rig_spec_load(const sinew_rig_spec *spec, const char *file, const sinew_assets *assets, sinew_rig_use *use,
                          sinew_error *err) {
+    sinew_clip_files clips;
     cJSON *overrides = overrides_of(spec);
-    const sinew_rig *rig = sinew_rig_load_as(file ? file : spec->path, spec->path, assets, overrides, err);
+    const sinew_rig *rig = NULL;
+    if (sinew_clip_files_load(&clips, spec->clips, spec->finder, assets, err))
+        rig = sinew_rig_load_as(file ? file : spec->path, spec->path, assets, overrides, clips.borrowings, clips.count,
+                                err);
+    if (rig) {
+        char *path = sinew_path_for_scene(spec->path, file, assets);
+        sinew_rig_spec found = *spec;
+        found.path = path;
+        found.clips = clips.origin;
+        *use = (sinew_rig_use){rig, spec->units, sinew_rig_spec_origin(&found)};
+        free(path);
+    }
     cJSON_Delete(overrides);
-    if (rig)
-        *use = (sinew_rig_use){rig, spec->units, sinew_rig_spec_origin(spec, file, assets)};
+    sinew_clip_files_free(&clips);
     return rig != NULL;
+}
+
+bool sinew_rig_load_named(const char *path, const sinew_list *clip_paths, const sinew_assets *assets,
+                          sinew_rig_use *use, sinew_error *err) {
+    cJSON *clips = cJSON_CreateArray();
+    for (size_t i = 0; i < clip_paths->count; i++)
+        cJSON_AddItemToArray(clips, cJSON_CreateString(clip_paths->items[i]));
+    sinew_rig_spec spec = {.path = path, .units = 1, .clips = clips, .finder = sinew_trusting_finder()};
+    char *file = sinew_path_is_builtin(path) ? NULL : realpath(path, NULL);
+    bool loaded = sinew_rig_spec_load(&spec, file, assets, use, err);
+    free(file);
+    cJSON_Delete(clips);
+    return loaded;
 }

@@ -29,7 +29,7 @@ void sinew_scene_free(sinew_scene *scene);
 /* One of these three fills a new scene. They block, and may run on any thread. `path` may be `builtin:NAME`. */
 bool sinew_scene_read_file(sinew_scene *scene, const char *path, sinew_error *err);
 bool sinew_scene_read_json(sinew_scene *scene, const sinew_json_file *file, sinew_error *err);
-/* An actor for each model, side by side, playing its first clip. */
+/* An actor for each model, side by side, playing its first clip. A file of motion alone plays on those that it fits. */
 bool sinew_scene_of_models(sinew_scene *scene, const sinew_list *paths, sinew_error *err);
 
 /* Loads one item of a scene's `rigs`. */

@@ -38,8 +38,16 @@ static char *find_file(sinew_scene *scene, const char *path, sinew_error *err) {
     return found;
 }
 
+static char *find_clip_file(void *scene, const char *given, sinew_error *err) {
+    char *path = sinew_copy_text(given);
+    sinew_path_use_slashes(path);
+    char *found = find_file(scene, path, err);
+    free(path);
+    return found;
+}
+
 static bool reuse_known(const sinew_scene *scene, const sinew_rig_spec *spec, sinew_rig_use *use) {
-    sinew_blob *origin = sinew_rig_spec_origin(spec, NULL, &scene->assets);
+    sinew_blob *origin = sinew_rig_spec_origin(spec);
     for (size_t i = 0; i < scene->known.count && !use->rig; i++) {
         const sinew_rig_use *known = &((const sinew_named_rig *)scene->known.items[i])->use;
         if (known->origin && strcmp(known->origin->bytes.data, origin->bytes.data) == 0)
@@ -50,21 +58,22 @@ static bool reuse_known(const sinew_scene *scene, const sinew_rig_spec *spec, si
 }
 
 static bool load(sinew_scene *scene, const sinew_rig_spec *spec, sinew_rig_use *use, sinew_error *err) {
-    if (sinew_path_is_builtin(spec->path))
-        return reuse_known(scene, spec, use) || sinew_rig_spec_load(spec, NULL, &scene->assets, use, err);
-    char *file = find_file(scene, spec->path, err);
-    /* A client may load back what it exported, though the operator's own models are out of its reach. */
-    if (!file)
-        return !scene->trusted && reuse_known(scene, spec, use);
-    bool loaded = sinew_rig_spec_load(spec, file, &scene->assets, use, err);
+    bool builtin = sinew_path_is_builtin(spec->path);
+    if (builtin && !spec->clips && reuse_known(scene, spec, use))
+        return true;
+    char *file = builtin ? NULL : find_file(scene, spec->path, err);
+    bool loaded = (builtin || file) && sinew_rig_spec_load(spec, file, &scene->assets, use, err);
     free(file);
-    return loaded;
+    /* A client may load back what it exported, though the operator's own files are out of its reach. */
+    bool out_of_reach = !loaded && (err->code == SINEW_ERROR_NOT_FOUND || err->code == SINEW_ERROR_FORBIDDEN);
+    return loaded || (out_of_reach && !scene->trusted && reuse_known(scene, spec, use));
 }
 
 static bool load_with_either_separator(sinew_scene *scene, sinew_rig_spec spec, sinew_rig_use *use, sinew_error *err) {
     char *path = sinew_copy_text(spec.path);
     sinew_path_use_slashes(path);
     spec.path = path;
+    spec.finder = (sinew_file_finder){find_clip_file, scene};
     bool loaded = load(scene, &spec, use, err);
     free(path);
     return loaded;

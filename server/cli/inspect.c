@@ -9,6 +9,7 @@
 
 static const sinew_option options[] = {
     {"json", NULL, "Print what rig.describe would answer."},
+    SINEW_CLIPS_OPTION,
     SINEW_MODEL_ASSETS_OPTION,
     {0},
 };
@@ -133,7 +134,7 @@ static void print_text(const sinew_rig *rig) {
 
 static int run(const sinew_arguments *arguments) {
     sinew_error err;
-    const sinew_rig *rig = sinew_rig_from_operand(arguments, &err);
+    const sinew_rig *rig = sinew_rig_from_operand(arguments, sinew_option_values(arguments, "clips"), &err);
     if (!rig)
         return sinew_bad_input(&err);
     if (sinew_option_value(arguments, "json"))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/api/rig_spec.h"
 #include "server/base/log.h"
 
 bool sinew_assets_from_options(const sinew_arguments *arguments, sinew_assets *assets, sinew_error *err) {
@@ -14,11 +15,14 @@ bool sinew_assets_from_options(const sinew_arguments *arguments, sinew_assets *a
     return true;
 }
 
-const sinew_rig *sinew_rig_from_operand(const sinew_arguments *arguments, sinew_error *err) {
+const sinew_rig *sinew_rig_from_operand(const sinew_arguments *arguments, const sinew_list *clip_paths,
+                                        sinew_error *err) {
     sinew_assets assets = {0};
-    const sinew_rig *rig = NULL;
-    if (sinew_assets_from_options(arguments, &assets, err))
-        rig = sinew_rig_load_file(arguments->operands.items[0], &assets, err);
+    sinew_rig_use use = {0};
+    bool loaded = sinew_assets_from_options(arguments, &assets, err) &&
+                  sinew_rig_load_named(arguments->operands.items[0], clip_paths, &assets, &use, err);
+    const sinew_rig *rig = loaded ? sinew_rig_retain(use.rig) : NULL;
+    sinew_rig_use_release(&use);
     sinew_assets_free(&assets);
     return rig;
 }

@@ -14,6 +14,7 @@ static const sinew_option options[] = {
     {"space", "SPACE", "local, model (the default), world, skin or joint."},
     {"vertices", NULL, "Add the vertices, morphed and skinned, in model space."},
     {"skinning", "METHOD", "For --vertices: linear (the default), rigid or dual_quaternion."},
+    SINEW_CLIPS_OPTION,
     SINEW_MODEL_ASSETS_OPTION,
     {0},
 };
@@ -108,7 +109,7 @@ static int run(const sinew_arguments *arguments) {
     if (wanted.time != 0 && !wanted.clip)
         sinew_log(SINEW_LOG_WARNING, "--time does nothing without --clip: this is the rest pose");
     sinew_error err;
-    const sinew_rig *rig = sinew_rig_from_operand(arguments, &err);
+    const sinew_rig *rig = sinew_rig_from_operand(arguments, sinew_option_values(arguments, "clips"), &err);
     if (rig)
         sinew_log_warnings(rig);
     bool posed = rig && pose_rig(rig, &wanted, &err);

@@ -16,7 +16,7 @@ static int run(const sinew_arguments *arguments) {
         return sinew_bad_usage(arguments, "--tip is missing; `sinew inspect` lists the links");
     sinew_error err;
     sinew_ik ik;
-    const sinew_rig *rig = sinew_rig_from_operand(arguments, &err);
+    const sinew_rig *rig = sinew_rig_from_operand(arguments, &(sinew_list){0}, &err);
     if (!rig)
         return sinew_bad_input(&err);
     sinew_log_warnings(rig);

@@ -43,12 +43,13 @@ static bool read_builtin(const char *name, sinew_rig_source *source, sinew_error
 }
 
 const sinew_rig *sinew_rig_load_as(const char *path, const char *shown, const sinew_assets *assets,
-                                   const cJSON *overrides, sinew_error *err) {
+                                   const cJSON *overrides, const sinew_borrowing *borrowings, int count,
+                                   sinew_error *err) {
     sinew_rig_source source = {0};
     bool read = sinew_path_is_builtin(path) ? read_builtin(path + strlen(SINEW_BUILTIN), &source, err)
                                             : sinew_model_read_file(path, assets, &source, err);
     source.overrides = overrides;
-    const sinew_rig *rig = read ? sinew_rig_build(&source, err) : NULL;
+    const sinew_rig *rig = read ? sinew_rig_build_borrowing(&source, borrowings, count, err) : NULL;
     sinew_rig_source_free(&source);
     if (!rig)
         sinew_error_prefix(err, "%s", shown);
@@ -56,5 +57,5 @@ const sinew_rig *sinew_rig_load_as(const char *path, const char *shown, const si
 }
 
 const sinew_rig *sinew_rig_load_file(const char *path, const sinew_assets *assets, sinew_error *err) {
-    return sinew_rig_load_as(path, path, assets, NULL, err);
+    return sinew_rig_load_as(path, path, assets, NULL, NULL, 0, err);
 }

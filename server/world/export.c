@@ -6,6 +6,7 @@
 #include "server/world/describe.h"
 #include "server/world/drive_state.h"
 #include "server/world/layer.h"
+#include "server/world/lenders.h"
 #include "server/world/scene_format.h"
 #include "server/world/state.h"
 #include "server/world/steering.h"
@@ -58,10 +59,8 @@ typedef struct rig_list {
     sinew_arena arena;
 } rig_list;
 
-/* Lists the rig that `params` names, if it is new. One name can have stood for several rigs; later ones get a suffix.
- */
-static void list_rig(rig_list *rigs, cJSON *params, const sinew_rig_use *use) {
-    cJSON *given = sinew_json_get(params, "rig");
+/* Lists the rig that `given` names, if it is new. One name can have stood for several rigs; later ones get a suffix. */
+static void list_rig(rig_list *rigs, cJSON *given, const sinew_rig_use *use) {
     char name[SINEW_MAX_NAME + 1];
     snprintf(name, sizeof name, "%s", given->valuestring);
     const sinew_rig_use *listed = sinew_map_get(&rigs->by_name, name);
@@ -86,9 +85,23 @@ static cJSON *export_solver(const sinew_solver *solver) {
     return json;
 }
 
+static cJSON *export_layers(const sinew_layers *layers, double time, rig_list *rigs) {
+    cJSON *list = cJSON_CreateArray();
+    for (int i = 0; i < layers->count; i++) {
+        cJSON *play = sinew_layer_export(&layers->items[i], time);
+        if (!play)
+            continue;
+        const sinew_lender *lender = sinew_layer_current(&layers->items[i], time).play->motion->loan.lender;
+        if (lender)
+            list_rig(rigs, sinew_json_get(play, "from"), sinew_lender_use(lender));
+        cJSON_AddItemToArray(list, play);
+    }
+    return list;
+}
+
 static cJSON *export_actor(const sinew_room *room, const sinew_actor *actor, rig_list *rigs) {
     cJSON *json = as_params("actor.add", sinew_actor_describe(room, actor));
-    list_rig(rigs, json, &actor->source);
+    list_rig(rigs, sinew_json_get(json, "rig"), &actor->source);
     if (actor->placement.scale == actor->source.units)
         drop(json, "scale");
     if (actor->attachment.frame.actor) {
@@ -100,16 +113,10 @@ static cJSON *export_actor(const sinew_room *room, const sinew_actor *actor, rig
     }
     if (actor->steering)
         cJSON_AddItemToObject(json, "steer", sinew_steering_export(actor));
-    cJSON *layers = cJSON_CreateArray();
-    for (int i = 0; i < actor->layers.count; i++) {
-        cJSON *play = sinew_layer_export(&actor->layers.items[i], sinew_room_time(room));
-        if (play)
-            cJSON_AddItemToArray(layers, play);
-    }
     cJSON *solvers = cJSON_CreateArray();
     for (size_t i = 0; i < actor->solvers.count; i++)
         cJSON_AddItemToArray(solvers, export_solver(actor->solvers.items[i]));
-    add_unless_empty(json, "layers", layers);
+    add_unless_empty(json, "layers", export_layers(&actor->layers, sinew_room_time(room), rigs));
     add_unless_empty(json, "bones", sinew_holds_describe(actor));
     add_unless_empty(json, "joints", actor->drive ? sinew_drive_export(actor->drive) : NULL);
     add_unless_empty(json, "morphs", sinew_morphs_describe(&actor->morphs, actor->pose.rig));
@@ -162,8 +169,14 @@ static cJSON *export_call_params(const sinew_room *copy, const sinew_cue *cue) {
     return params;
 }
 
+static const sinew_rig_use *find_listed(void *rigs, const char *name, sinew_error *err) {
+    (void)err; /* every name in the file is listed */
+    return sinew_map_get(&((const rig_list *)rigs)->by_name, name);
+}
+
 /* Gives the copy the layers that the file will give, which have no history. */
-static void play_as_exported(sinew_room *copy, const cJSON *actors) {
+static void play_as_exported(sinew_room *copy, const cJSON *actors, rig_list *rigs) {
+    sinew_lenders_note(&copy->stage); /* the list holds none of them */
     copy->stage.playhead = (sinew_playhead){0};
     const cJSON *json = actors->child;
     for (size_t i = 0; i < copy->stage.actors.count; i++, json = json->next) {
@@ -174,7 +187,8 @@ static void play_as_exported(sinew_room *copy, const cJSON *actors) {
             cJSON *params = cJSON_Duplicate(layer, true);
             cJSON_AddStringToObject(params, "actor", actor->name);
             sinew_error played_before;
-            sinew_command_run_for_scene(copy, "actor.play", params, NULL, &played_before);
+            sinew_command_run_for_scene(copy, "actor.play", params, &(sinew_rig_finder){find_listed, rigs},
+                                        &played_before);
         }
     }
 }
@@ -188,8 +202,8 @@ static cJSON *export_calls(sinew_room *copy, rig_list *rigs) {
             continue;
         cJSON *json = sinew_cue_describe(cue);
         cJSON_ReplaceItemInObjectCaseSensitive(json, "params", export_call_params(copy, cue));
-        if (cue->method->find_rigs)
-            list_rig(rigs, sinew_json_get(json, "params"), &cue->rig);
+        if (cue->rig.rig)
+            list_rig(rigs, sinew_cue_rig_name(sinew_json_get(json, "params")), &cue->rig);
         cJSON_AddItemToArray(list, json);
     }
     return list;
@@ -202,7 +216,7 @@ static void export_rigs_and_scenery(const sinew_scenery *scenery, rig_list *rigs
     for (int i = 0; terrain && i < terrain->shape_count; i++) {
         cJSON *shape = sinew_terrain_shape(ground, i);
         if (sinew_params_has(shape, "rig"))
-            list_rig(rigs, shape, &terrain->models[i]);
+            list_rig(rigs, sinew_json_get(shape, "rig"), &terrain->models[i]);
     }
     add_unless_empty(scene, "rigs", rigs->json);
     add_unless_empty(scene, "ground", ground);
@@ -242,7 +256,7 @@ cJSON *sinew_room_export(const sinew_room *room, sinew_error *err) {
     for (size_t i = 0; i < start->stage.targets.count; i++)
         cJSON_AddItemToArray(targets, export_target(start, start->stage.targets.items[i]));
     if (copy)
-        play_as_exported(copy, actors);
+        play_as_exported(copy, actors, &rigs);
     cJSON *calls = copy ? export_calls(copy, &rigs) : NULL;
 
     cJSON *scene = export_outline(room);

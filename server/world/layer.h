@@ -9,7 +9,7 @@ cJSON *sinew_layers_describe(const sinew_actor *actor, double time);
 cJSON *sinew_layer_save(const sinew_layer *layer);
 
 /* Adds the layer, or fails and changes nothing. */
-bool sinew_layer_restore(sinew_actor *actor, const cJSON *saved, sinew_error *err);
+bool sinew_layer_restore(const sinew_stage *stage, sinew_actor *actor, const cJSON *saved, sinew_error *err);
 
 /* The parameters of actor.play, without `actor` or defaults, that when given at time 0 play what the layer plays at
  * `time` does once its fades are over. NULL if the layer is stopped then. */

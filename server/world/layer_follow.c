@@ -69,7 +69,7 @@ static void announce_ends(sinew_room *room, const sinew_actor *actor, const sine
     cJSON *params = cJSON_CreateObject();
     cJSON_AddStringToObject(params, "actor", actor->name);
     cJSON_AddNumberToObject(params, "layer", layer->index);
-    cJSON_AddStringToObject(params, "clip", motion->rig->clips[clip].name);
+    cJSON_AddStringToObject(params, "clip", motion->library[clip].name);
     cJSON_AddNumberToObject(params, "time", to);
     if (progress.loop)
         cJSON_AddNumberToObject(params, "loops", ends);

@@ -2,6 +2,7 @@
 #include "server/anim/layer_edit.h"
 #include "server/world/layer.h"
 #include "server/world/layer_params.h"
+#include "server/world/lenders.h"
 
 static sinew_layer *find_playing(const sinew_actor *actor, int index, double now, sinew_error *err) {
     sinew_layer *layer = sinew_layers_find(&actor->layers, index);
@@ -59,7 +60,7 @@ static sinew_motion *restyle(const sinew_actor *actor, const sinew_motion *motio
         cJSON_DeleteItemFromObjectCaseSensitive(json, row->key);
         cJSON_AddItemToObject(json, row->key, cJSON_Duplicate(sinew_json_get(command->params, row->key), true));
     }
-    sinew_motion *copy = sinew_motion_read(actor, json, err);
+    sinew_motion *copy = sinew_motion_read(actor, motion->loan.lender, json, err);
     cJSON_Delete(json);
     return copy;
 }
@@ -104,11 +105,34 @@ static sinew_play *add_play(sinew_actor *actor, sinew_layer *layer, sinew_motion
     return added;
 }
 
-static sinew_layer *start_motion(sinew_actor *actor, const sinew_command *command, double now, sinew_error *err) {
+static void add_names(cJSON *object, const char *key, const sinew_list *names) {
+    cJSON *list = cJSON_AddArrayToObject(object, key);
+    for (size_t i = 0; i < names->count; i++)
+        cJSON_AddItemToArray(list, cJSON_CreateString(names->items[i]));
+}
+
+static cJSON *describe_match(const sinew_retarget_report *report) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "match", sinew_match_names[report->match]);
+    cJSON_AddNumberToObject(json, "matched", report->matched);
+    add_names(json, "unmatched", &report->unmatched);
+    add_names(json, "unmoved", &report->unmoved);
+    return json;
+}
+
+static sinew_layer *start_motion(sinew_stage *stage, sinew_actor *actor, sinew_command *command, double now,
+                                 sinew_error *err) {
     const sinew_play_args *args = command->args;
-    sinew_motion *motion = checked(sinew_motion_read(actor, command->params, err), command, err);
+    if (args->from && stage->lenders.count >= SINEW_MAX_LENDERS) {
+        sinew_error_set(err, SINEW_ERROR_LIMIT, "the room plays from its limit of %d other rigs", SINEW_MAX_LENDERS);
+        return NULL;
+    }
+    sinew_lender *lender = args->from ? &sinew_lenders_add(stage, args->from, command->rigs.items[0])->lender : NULL;
+    sinew_motion *motion = checked(sinew_motion_read(actor, lender, command->params, err), command, err);
     if (!motion)
         return NULL;
+    if (lender)
+        command->result = describe_match(sinew_retarget_describe(motion->retarget));
     sinew_course course = {
         .clock = {.start = now, .speed = args->speed, .loop = args->loop},
         .weight = sinew_ramp_level(args->weight),
@@ -178,12 +202,18 @@ static bool play(sinew_room *room, sinew_command *command, sinew_error *err) {
     if (!actor)
         return false;
     double now = sinew_room_time(room);
-    bool starts = sinew_ref_given(&args->clip) || args->blend;
-    sinew_layer *layer = starts ? start_motion(actor, command, now, err) : adjust_layer(actor, command, now, err);
-    if (!layer)
-        return false;
-    close_layer(room, command, actor, layer);
-    return true;
+    bool starts = sinew_ref_given(&args->clip) || args->from || args->blend;
+    sinew_layer *layer =
+        starts ? start_motion(&room->stage, actor, command, now, err) : adjust_layer(actor, command, now, err);
+    if (layer)
+        close_layer(room, command, actor, layer);
+    sinew_lenders_prune(&room->stage);
+    return layer != NULL;
+}
+
+static bool find_lender(sinew_command *command, const sinew_rig_finder *finder, sinew_error *err) {
+    const char *from = ((const sinew_play_args *)command->args)->from;
+    return !from || sinew_command_add_rig(command, finder, from, err) || sinew_fail_in(err, "parameter \"from\"");
 }
 
 typedef struct stop_args {
@@ -219,9 +249,11 @@ static bool stop(sinew_room *room, sinew_command *command, sinew_error *err) {
 }
 
 const sinew_room_method sinew_layer_methods[] = {
-    {{"actor.play", "Plays a clip or a blend space on a layer, or adjusts what is playing.", .role = SINEW_ROLE_PLAY,
+    {{"actor.play", "Plays a clip or a blend space on a layer, or adjusts what is playing.",
+      "With `from`, what was matched: `{match, matched, unmatched, unmoved}`", .role = SINEW_ROLE_PLAY,
       .effect = SINEW_EFFECT_DURABLE, .params = sinew_play_params, .args_size = sizeof(sinew_play_args)},
      play,
+     find_lender,
      .ignores_poses = true},
     {{"actor.stop", "Stops a layer.", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(stop)},
      stop,

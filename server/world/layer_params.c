@@ -26,7 +26,10 @@ static const sinew_param blend_row = {.type = SINEW_OBJECT, .inner = blend_item_
 const sinew_param sinew_play_params[] = {
     SINEW_ACTOR_ROW(sinew_play_args),
     {FIELD(clip), SINEW_CLIP, SINEW_OPTIONAL,
-     "The clip. Without it or `blend`, only what is given changes in the layer."},
+     "The clip. Without it, `from` or `blend`, only what is given changes in the layer."},
+    {FIELD(from), SINEW_NAME, SINEW_OPTIONAL,
+     "Another rig, whose clips are retargeted to the actor. Without `clip` or `blend`, its first is played."},
+    {FIELD(match), SINEW_CHOICE, SINEW_DEFAULTED, SINEW_MATCH_DOC, .choices = sinew_match_names},
     {FIELD(blend), SINEW_LIST, SINEW_OPTIONAL, "A blend space, to play instead of one clip.",
      .max = SINEW_MAX_BLEND_POINTS, .inner = &blend_row},
     {FIELD(at), SINEW_POINT, SINEW_OPTIONAL, "The place in the blend space, by default its origin."},
@@ -68,13 +71,25 @@ const sinew_param *sinew_style_params(void) {
     return sinew_params_find(sinew_play_params, "mask");
 }
 
-static bool read_blend(const sinew_actor *actor, const cJSON *list, sinew_motion_clip *clips, sinew_blend_space *space,
+/* Whose bones and clips a motion names. */
+typedef struct motion_rigs {
+    const sinew_actor *actor;
+    const sinew_lender *lender; /* or NULL */
+} motion_rigs;
+
+static bool resolve_clip(motion_rigs rigs, sinew_ref *clip, sinew_error *err) {
+    if (!rigs.lender)
+        return sinew_actor_resolve_clip(rigs.actor, clip, err);
+    return sinew_rig_resolve_clip(rigs.lender->rig, clip, err) || sinew_fail_in(err, "rig \"%s\"", rigs.lender->name);
+}
+
+static bool read_blend(motion_rigs rigs, const cJSON *list, sinew_motion_clip *clips, sinew_blend_space *space,
                        sinew_error *err) {
     *space = (sinew_blend_space){.dimensions = 1};
     for (const cJSON *json = list->child; json; json = json->next, space->count++) {
         blend_item item;
         sinew_param_read_item(&blend_row, json, &item);
-        if (!sinew_actor_resolve_clip(actor, &item.clip, err))
+        if (!resolve_clip(rigs, &item.clip, err))
             return sinew_fail_in(err, "item %d", space->count);
         if (space->count > 0 && item.at.dimensions != space->dimensions)
             return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "item %d: \"at\" must be %s, as in item 0", space->count,
@@ -86,36 +101,40 @@ static bool read_blend(const sinew_actor *actor, const cJSON *list, sinew_motion
     return sinew_blend_space_build(space, err);
 }
 
-static bool resolve_style(const sinew_actor *actor, sinew_motion_style *style, sinew_error *err) {
-    if (sinew_ref_given(&style->mask) && !sinew_actor_resolve_bone(actor, &style->mask, err))
+static bool resolve_style(motion_rigs rigs, sinew_motion_style *style, sinew_error *err) {
+    if (sinew_ref_given(&style->mask) && !sinew_actor_resolve_bone(rigs.actor, &style->mask, err))
         return sinew_fail_in(err, "parameter \"mask\"");
-    if (sinew_ref_given(&style->root) && !sinew_actor_resolve_bone(actor, &style->root, err))
+    if (sinew_ref_given(&style->root) && !sinew_actor_resolve_bone(rigs.actor, &style->root, err))
         return sinew_fail_in(err, "parameter \"root\"");
-    if (sinew_ref_given(&style->reference) && !sinew_actor_resolve_clip(actor, &style->reference, err))
+    if (sinew_ref_given(&style->reference) && !resolve_clip(rigs, &style->reference, err))
         return sinew_fail_in(err, "parameter \"reference\"");
     return true;
 }
 
-static bool read_clips(const sinew_actor *actor, sinew_play_args *args, sinew_motion_clip *clips,
-                       sinew_blend_space *space, sinew_error *err) {
+static bool read_clips(motion_rigs rigs, sinew_play_args *args, sinew_motion_clip *clips, sinew_blend_space *space,
+                       sinew_error *err) {
+    if (rigs.lender && !args->blend && !sinew_ref_given(&args->clip))
+        args->clip.index = 0;
     if (sinew_ref_given(&args->clip) == (args->blend != NULL))
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "give either \"clip\" or \"blend\"");
     if (args->blend)
-        return read_blend(actor, args->blend, clips, space, err) || sinew_fail_in(err, "parameter \"blend\"");
-    if (!sinew_actor_resolve_clip(actor, &args->clip, err))
+        return read_blend(rigs, args->blend, clips, space, err) || sinew_fail_in(err, "parameter \"blend\"");
+    if (!resolve_clip(rigs, &args->clip, err))
         return false;
     clips[0] = (sinew_motion_clip){.clip = args->clip.index};
     return true;
 }
 
-sinew_motion *sinew_motion_read(const sinew_actor *actor, const cJSON *json, sinew_error *err) {
+sinew_motion *sinew_motion_read(const sinew_actor *actor, sinew_lender *lender, const cJSON *json, sinew_error *err) {
+    motion_rigs rigs = {actor, lender};
     sinew_play_args args;
     sinew_motion_clip clips[SINEW_MAX_BLEND_POINTS];
     sinew_blend_space space;
     if (!sinew_params_read(sinew_play_params + 1, sinew_any_params, json, &args, err) ||
-        !read_clips(actor, &args, clips, &space, err) || !resolve_style(actor, &args.style, err))
+        !read_clips(rigs, &args, clips, &space, err) || !resolve_style(rigs, &args.style, err))
         return NULL;
-    return sinew_motion_new(actor->pose.rig, clips, args.blend ? &space : NULL, &args.style, err);
+    sinew_loan loan = {lender, lender ? (sinew_match)args.match : SINEW_MATCH_AUTO};
+    return sinew_motion_new(actor->pose.rig, loan, clips, args.blend ? &space : NULL, &args.style, err);
 }
 
 cJSON *sinew_motion_write_place(const sinew_motion *motion, double x, double y) {
@@ -126,7 +145,7 @@ static void write_blend(const sinew_motion *motion, cJSON *list) {
     for (int i = 0; i < motion->clip_count; i++) {
         const double *at = motion->space->points[i];
         cJSON *item = cJSON_CreateObject();
-        cJSON_AddStringToObject(item, "clip", motion->rig->clips[motion->clips[i].clip].name);
+        cJSON_AddStringToObject(item, "clip", motion->library[motion->clips[i].clip].name);
         cJSON_AddItemToObject(item, "at", sinew_motion_write_place(motion, at[0], at[1]));
         if (!motion->clips[i].in_phase)
             cJSON_AddFalseToObject(item, "in_phase");
@@ -138,7 +157,11 @@ void sinew_motion_write(const sinew_motion *motion, cJSON *json) {
     if (motion->space)
         write_blend(motion, cJSON_AddArrayToObject(json, "blend"));
     else
-        cJSON_AddStringToObject(json, "clip", motion->rig->clips[motion->clips[0].clip].name);
+        cJSON_AddStringToObject(json, "clip", motion->library[motion->clips[0].clip].name);
+    if (motion->loan.lender)
+        cJSON_AddStringToObject(json, "from", motion->loan.lender->name);
+    if (motion->loan.match != SINEW_MATCH_AUTO)
+        cJSON_AddStringToObject(json, "match", sinew_match_names[motion->loan.match]);
 
     cJSON *all = cJSON_CreateObject();
     sinew_params_write(sinew_style_params(), &(sinew_play_args){.style = motion->style}, all);
@@ -160,6 +183,7 @@ bool sinew_play_args_check(const sinew_command *command, const sinew_motion *mot
         bool used;
         bool met;
     } rules[] = {
+        {"match", "\"from\"", args->match != SINEW_MATCH_AUTO, args->from != NULL},
         {"at", "\"blend\"", args->at.dimensions > 0, motion->space != NULL},
         {"phase", "\"blend\"", sinew_command_has(command, "phase"), motion->space != NULL},
         {"feather", "\"mask\"", given->feather != 0, sinew_ref_given(&style->mask)},

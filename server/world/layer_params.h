@@ -6,6 +6,8 @@
 typedef struct sinew_play_args {
     const char *actor;
     sinew_ref clip;
+    const char *from;
+    int match;
     const cJSON *blend;
     sinew_point at;
     int layer;
@@ -22,8 +24,9 @@ extern const sinew_param sinew_play_params[];
 /* The last rows of that table, which fill `style`. */
 const sinew_param *sinew_style_params(void);
 
-/* The motion of `clip` or `blend` and the style, out of `json`, which need not have `actor`. The caller frees it. */
-sinew_motion *sinew_motion_read(const sinew_actor *actor, const cJSON *json, sinew_error *err);
+/* The motion of `clip` or `blend` and the style, out of `json`, which need not have `actor`. `lender` is the rig of its
+ * `from`, or NULL. The caller frees it. */
+sinew_motion *sinew_motion_read(const sinew_actor *actor, sinew_lender *lender, const cJSON *json, sinew_error *err);
 
 /* Adds those to `json`, without defaults. */
 void sinew_motion_write(const sinew_motion *motion, cJSON *json);

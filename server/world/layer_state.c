@@ -3,6 +3,7 @@
 #include "protocol/memory.h"
 #include "server/world/layer.h"
 #include "server/world/layer_params.h"
+#include "server/world/lenders.h"
 #include "server/world/state_format.h"
 
 typedef struct saved_layer {
@@ -15,6 +16,7 @@ typedef struct saved_play {
     double fade;
     uint64_t take;
     const cJSON *motion;
+    const char *from_hash;
     const cJSON *courses;
     const cJSON *guides;
 } saved_play;
@@ -65,6 +67,7 @@ static const sinew_param play_params[] = {
     {FIELD(fade), SINEW_NUMBER, .max = FLT_MAX},
     {FIELD(take), SINEW_SERIAL},
     {FIELD(motion), SINEW_JSON, SINEW_OPTIONAL},
+    {FIELD(from_hash), SINEW_NAME, SINEW_OPTIONAL},
     {FIELD(courses), SINEW_LIST, .max = SINEW_MAX_COURSES, .inner = &sinew_any_item},
     {FIELD(guides), SINEW_LIST, SINEW_OPTIONAL, .inner = &sinew_any_item},
     {0},
@@ -88,7 +91,10 @@ static bool is_blend(const sinew_play *play) {
 }
 
 static void save_play(const sinew_play *play, cJSON *list) {
-    cJSON *json = add_record(list, play_params, &(saved_play){play->start, play->fade, play->take});
+    saved_play saved = {play->start, play->fade, play->take};
+    if (play->motion && play->motion->loan.lender)
+        saved.from_hash = play->motion->loan.lender->rig->hash.text;
+    cJSON *json = add_record(list, play_params, &saved);
     if (play->motion)
         sinew_motion_write(play->motion, cJSON_AddObjectToObject(json, "motion"));
     cJSON *courses = cJSON_AddArrayToObject(json, "courses");
@@ -139,7 +145,18 @@ static bool read_guides(const sinew_actor *actor, const cJSON *list, sinew_play 
     return true;
 }
 
-static bool read_play(const sinew_actor *actor, const cJSON *json, sinew_play *play, sinew_error *err) {
+static sinew_motion *read_motion(const sinew_stage *stage, const sinew_actor *actor, const saved_play *saved,
+                                 sinew_error *err) {
+    const char *from = cJSON_GetStringValue(sinew_json_get(saved->motion, "from"));
+    sinew_lender *lender = from && saved->from_hash ? sinew_lenders_find(stage, from, saved->from_hash) : NULL;
+    if (lender || !from)
+        return sinew_motion_read(actor, lender, saved->motion, err);
+    sinew_error_set(err, SINEW_ERROR_BAD_FILE, "it plays from rig \"%s\", which is not among the lenders", from);
+    return NULL;
+}
+
+static bool read_play(const sinew_stage *stage, const sinew_actor *actor, const cJSON *json, sinew_play *play,
+                      sinew_error *err) {
     saved_play saved;
     if (!sinew_params_read(play_params, NULL, json, &saved, err))
         return false;
@@ -147,7 +164,7 @@ static bool read_play(const sinew_actor *actor, const cJSON *json, sinew_play *p
     play->fade = saved.fade;
     play->take = saved.take;
     if (saved.motion) {
-        play->motion = sinew_motion_read(actor, saved.motion, err);
+        play->motion = read_motion(stage, actor, &saved, err);
         if (!play->motion)
             return false;
     }
@@ -160,24 +177,25 @@ static bool follows(const sinew_play *play, const sinew_play *before, sinew_erro
     return in_order || sinew_fail(err, SINEW_ERROR_BAD_FILE, "its take does not follow that of the play before");
 }
 
-static bool read_plays(const sinew_actor *actor, const cJSON *list, sinew_layer *layer, sinew_error *err) {
+static bool read_plays(const sinew_stage *stage, const sinew_actor *actor, const cJSON *list, sinew_layer *layer,
+                       sinew_error *err) {
     layer->plays = sinew_alloc((size_t)cJSON_GetArraySize(list), sizeof *layer->plays);
     for (const cJSON *json = list->child; json; json = json->next) {
         sinew_play *play = &layer->plays[layer->play_count++];
-        if (!read_play(actor, json, play, err) || (play > layer->plays && !follows(play, play - 1, err)))
+        if (!read_play(stage, actor, json, play, err) || (play > layer->plays && !follows(play, play - 1, err)))
             return sinew_fail_in(err, "plays[%d]", layer->play_count - 1);
     }
     return true;
 }
 
-bool sinew_layer_restore(sinew_actor *actor, const cJSON *saved, sinew_error *err) {
+bool sinew_layer_restore(const sinew_stage *stage, sinew_actor *actor, const cJSON *saved, sinew_error *err) {
     saved_layer outline;
     if (!sinew_params_read(layer_params, NULL, saved, &outline, err))
         return false;
     if (sinew_layers_find(&actor->layers, outline.layer) || !outline.plays->child)
         return sinew_fail(err, SINEW_ERROR_BAD_FILE, "layer %d is repeated, or plays nothing", outline.layer);
     sinew_layer layer = {.index = (int16_t)outline.layer};
-    if (!read_plays(actor, outline.plays, &layer, err)) {
+    if (!read_plays(stage, actor, outline.plays, &layer, err)) {
         sinew_layer_free(&layer);
         return false;
     }

@@ -8,6 +8,7 @@
 #include "server/world/describe.h"
 #include "server/world/drive.h"
 #include "server/world/layer.h"
+#include "server/world/lenders.h"
 #include "server/world/steering.h"
 #include "server/world/stream.h"
 #include "server/world/target.h"
@@ -53,6 +54,7 @@ void sinew_stage_free(sinew_stage *stage) {
         sinew_actor_free(stage->actors.items[i]);
     for (size_t i = 0; i < stage->targets.count; i++)
         sinew_target_free(stage->targets.items[i]);
+    sinew_lenders_free(stage);
     sinew_script_free(&stage->script);
     sinew_scenery_free(&stage->scenery);
     sinew_list_free(&stage->actors);

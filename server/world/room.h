@@ -18,6 +18,7 @@ enum {
     SINEW_MAX_TARGETS = 100000,
     SINEW_MAX_SOLVERS = 256, /* on one actor */
     SINEW_MAX_STREAMS = 1024,
+    SINEW_MAX_LENDERS = 4096,
 };
 
 /* The part of a room that is saved, restored and hashed. */
@@ -30,6 +31,7 @@ typedef struct sinew_stage {
     sinew_list actors;  /* of sinew_actor, owned, oldest first */
     sinew_list targets; /* of sinew_target, likewise */
     sinew_list robots;  /* those of the actors that are robots, likewise */
+    sinew_list lenders; /* of sinew_held_lender, owned */
     sinew_map actor_names;
     sinew_map target_names;
     size_t bone_count; /* of all actors */

@@ -123,3 +123,7 @@ cJSON *sinew_script_describe(const sinew_script *script) {
         cJSON_AddItemToArray(list, sinew_cue_describe(script->cues.items[i]));
     return list;
 }
+
+cJSON *sinew_cue_rig_name(const cJSON *params) {
+    return sinew_json_get(params, sinew_params_has(params, "rig") ? "rig" : "from");
+}

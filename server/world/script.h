@@ -52,3 +52,6 @@ void sinew_script_rewind(sinew_room *room);
 /* As room.schedule's parameters, and an array of them. The caller frees each. */
 cJSON *sinew_cue_describe(const sinew_cue *cue);
 cJSON *sinew_script_describe(const sinew_script *script);
+
+/* The member of a call's parameters that names a rig, or NULL. */
+cJSON *sinew_cue_rig_name(const cJSON *params);

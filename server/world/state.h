@@ -18,7 +18,7 @@ cJSON *sinew_state_save_brief(const sinew_room *room);
 
 sinew_digest sinew_state_hash(const sinew_room *room);
 
-/* Gives the command the rig of each saved actor, and then of each call and note that has one. */
+/* Gives the command the rig of each saved lender and actor, and then of each call and note that has one. */
 bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sinew_rig_finder *finder,
                            sinew_error *err);
 

@@ -37,6 +37,16 @@ static const sinew_param playhead[] = {
     {0},
 };
 
+#define FIELD(name) SINEW_FIELD(sinew_saved_lender, name)
+static const sinew_param lender_params[] = {
+    {FIELD(rig), SINEW_NAME},
+    {FIELD(rig_hash), SINEW_NAME},
+    {FIELD(noted), SINEW_BOOL},
+    {0},
+};
+const sinew_param sinew_saved_lender_row = {.type = SINEW_OBJECT, .inner = lender_params};
+#undef FIELD
+
 #define FIELD(name) SINEW_FIELD(sinew_saved_room, name)
 const sinew_param sinew_saved_room_params[] = {
     {FIELD(version), SINEW_INT},
@@ -52,6 +62,7 @@ const sinew_param sinew_saved_room_params[] = {
     SINEW_COLLIDERS_ROW(sinew_saved_room),
     SINEW_GROUND_ROW(sinew_saved_room),
     {FIELD(ground_models), SINEW_LIST, SINEW_OPTIONAL, .inner = &sinew_any_item},
+    {FIELD(lenders), SINEW_LIST, SINEW_OPTIONAL, .max = SINEW_MAX_LENDERS, .inner = &sinew_saved_lender_row},
     {0},
 };
 #undef FIELD

@@ -23,7 +23,14 @@ typedef struct sinew_saved_room {
     const cJSON *colliders;
     const cJSON *ground;
     const cJSON *ground_models;
+    const cJSON *lenders;
 } sinew_saved_room;
+
+typedef struct sinew_saved_lender {
+    const char *rig;
+    const char *rig_hash;
+    bool noted;
+} sinew_saved_lender;
 
 typedef struct sinew_saved_actor {
     const char *actor;
@@ -75,6 +82,7 @@ typedef struct sinew_saved_note {
 } sinew_saved_note;
 
 extern const sinew_param sinew_saved_room_params[];
+extern const sinew_param sinew_saved_lender_row;
 extern const sinew_param sinew_saved_actor_params[];
 extern const sinew_param sinew_saved_solver_params[];
 extern const sinew_param sinew_saved_target_params[];

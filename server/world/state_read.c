@@ -28,7 +28,8 @@ static bool read_pose(sinew_pose *pose, const cJSON *numbers, sinew_error *err) 
 }
 
 static bool read_layer(void *user, const cJSON *json, sinew_error *err) {
-    return sinew_layer_restore(((actor_reader *)user)->actor, json, err);
+    const actor_reader *r = user;
+    return sinew_layer_restore(r->stage, r->actor, json, err);
 }
 
 static bool read_hold(void *user, const cJSON *json, sinew_error *err) {

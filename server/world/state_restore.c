@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "server/world/drive_state.h"
+#include "server/world/lenders.h"
 #include "server/world/state.h"
 #include "server/world/state_format.h"
 #include "server/world/state_records.h"
@@ -16,6 +17,14 @@ typedef struct restorer {
 /* sinew_state_find_rigs found them in the order in which they are read. */
 static const sinew_rig_use *next_rig(restorer *r) {
     return r->command->rigs.items[r->rigs_taken++];
+}
+
+static void read_lenders(restorer *r, const cJSON *list) {
+    for (const cJSON *json = list ? list->child : NULL; json; json = json->next) {
+        sinew_saved_lender saved;
+        sinew_param_read_item(&sinew_saved_lender_row, json, &saved);
+        sinew_lenders_add(&r->stage, saved.rig, next_rig(r))->noted = saved.noted;
+    }
 }
 
 static bool read_target(void *user, const cJSON *json, sinew_error *err) {
@@ -120,6 +129,10 @@ bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sin
     sinew_saved_room saved;
     if (!read_outline(state, &saved, err))
         return refuse_state(err);
+    for (const cJSON *lender = saved.lenders ? saved.lenders->child : NULL; lender; lender = lender->next) {
+        if (!find_rig(command, finder, text_of(lender, "rig"), text_of(lender, "rig_hash"), err))
+            return false;
+    }
     for (const cJSON *actor = saved.actors->child; actor; actor = actor->next) {
         if (!text_of(actor, "rig") || !text_of(actor, "rig_hash"))
             return sinew_fail(err, SINEW_ERROR_BAD_FILE, "saved state: an actor has no \"rig\" or \"rig_hash\"");
@@ -127,7 +140,8 @@ bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sin
             return false;
     }
     for (const cJSON *call = saved.calls->child; call; call = call->next) {
-        const char *name = text_of(sinew_json_get(sinew_json_get(call, "call"), "params"), "rig");
+        const char *name =
+            cJSON_GetStringValue(sinew_cue_rig_name(sinew_json_get(sinew_json_get(call, "call"), "params")));
         const char *hash = text_of(call, "rig_hash");
         if (hash && !find_rig(command, finder, name, hash, err))
             return false;
@@ -159,6 +173,7 @@ static bool read_stage(restorer *r, const cJSON *state, sinew_error *err) {
     r->stage.paused = saved.paused;
     r->stage.loop = saved.loop;
     r->stage.script.made = (size_t)saved.calls_made;
+    read_lenders(r, saved.lenders);
     sinew_scenery_set_terrain(&r->stage.scenery, r->command->terrain);
     return sinew_scenery_set_colliders(&r->stage.scenery, saved.colliders, err) &&
            sinew_saved_each(saved.targets, read_target, r, err) && sinew_saved_each(saved.actors, read_actor, r, err) &&
@@ -188,24 +203,29 @@ bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_comma
 }
 
 sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err) {
-    sinew_command lender = {.terrain = room->stage.scenery.terrain};
+    sinew_command restore = {.terrain = room->stage.scenery.terrain};
+    for (size_t i = 0; i < room->stage.lenders.count; i++) {
+        sinew_held_lender *held = room->stage.lenders.items[i];
+        if (sinew_lender_is_wanted(held))
+            sinew_list_add(&restore.rigs, &held->use);
+    }
     for (size_t i = 0; i < room->stage.actors.count; i++)
-        sinew_list_add(&lender.rigs, &((sinew_actor *)room->stage.actors.items[i])->source);
+        sinew_list_add(&restore.rigs, &((sinew_actor *)room->stage.actors.items[i])->source);
     for (size_t i = 0; i < room->stage.script.cues.count; i++) {
         sinew_cue *cue = room->stage.script.cues.items[i];
         if (cue->rig.rig)
-            sinew_list_add(&lender.rigs, &cue->rig);
+            sinew_list_add(&restore.rigs, &cue->rig);
     }
     for (size_t i = 0; i < room->stage.script.undo.notes.count; i++) {
         sinew_undo_note *note = room->stage.script.undo.notes.items[i];
         if (note->rig.rig)
-            sinew_list_add(&lender.rigs, &note->rig);
+            sinew_list_add(&restore.rigs, &note->rig);
     }
     sinew_room *copy = sinew_room_new(room->name, room->rate, room->manual);
     cJSON *state = sinew_state_save_brief(room);
-    bool copied = sinew_state_restore(copy, state, &lender, true, copy->rate, err);
+    bool copied = sinew_state_restore(copy, state, &restore, true, copy->rate, err);
     cJSON_Delete(state);
-    sinew_list_free(&lender.rigs);
+    sinew_list_free(&restore.rigs);
     if (copied)
         return copy;
     sinew_room_free(copy);

@@ -1,6 +1,7 @@
 #include "server/world/describe.h"
 #include "server/world/drive_state.h"
 #include "server/world/layer.h"
+#include "server/world/lenders.h"
 #include "server/world/state.h"
 #include "server/world/state_format.h"
 #include "server/world/state_records.h"
@@ -87,6 +88,18 @@ static cJSON *save_note(const sinew_undo_note *note) {
     return sinew_saved_record(sinew_saved_note_params, &(sinew_saved_note){*note, hash_or_null(&note->rig)});
 }
 
+static void save_lenders(const sinew_stage *stage, cJSON *state) {
+    cJSON *list = NULL;
+    for (size_t i = 0; i < stage->lenders.count; i++) {
+        const sinew_held_lender *held = stage->lenders.items[i];
+        if (!sinew_lender_is_wanted(held))
+            continue;
+        list = list ? list : cJSON_AddArrayToObject(state, "lenders");
+        sinew_saved_lender saved = {held->lender.name, held->use.rig->hash.text, held->noted};
+        cJSON_AddItemToArray(list, sinew_saved_record(sinew_saved_lender_row.inner, &saved));
+    }
+}
+
 cJSON *sinew_state_save_brief(const sinew_room *room) {
     const sinew_stage *stage = &room->stage;
     sinew_saved_room saved = {SINEW_STATE_VERSION, room->rate,  stage->playhead,
@@ -105,6 +118,7 @@ cJSON *sinew_state_save_brief(const sinew_room *room) {
     cJSON *notes = cJSON_AddArrayToObject(state, "undo");
     for (size_t i = 0; i < stage->script.undo.notes.count; i++)
         cJSON_AddItemToArray(notes, save_note(stage->script.undo.notes.items[i]));
+    save_lenders(stage, state);
     if (stage->scenery.terrain) {
         cJSON_AddItemToObject(state, "ground_models", sinew_terrain_hashes(stage->scenery.terrain));
         cJSON_AddStringToObject(state, "ground", stage->scenery.terrain->digest.text);

@@ -117,8 +117,9 @@ void sinew_steering_play(const sinew_actor *actor, double time, sinew_pose *pose
         below++;
     sinew_layers_play(&(sinew_layers){layers->items, below}, time, pose, spares);
     if (animates(steering) && steering->state.weight > 0) {
-        sinew_gaits_sample(&steering->gaits, &steering->state.footing, &(sinew_pose){rig, spares});
-        rig->kernels->blend(rig->blocks, rig->block_count, spares, (float)steering->state.weight, pose->groups);
+        sinew_gaits_sample(&steering->gaits, &steering->state.footing, &(sinew_pose){rig, spares, pose->edited});
+        rig->kernels->blend(rig->blocks, sinew_pose_block_count(pose), spares, (float)steering->state.weight,
+                            pose->groups);
     }
     sinew_layers_play_over(layers, below, time, pose, spares);
 }

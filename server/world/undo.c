@@ -4,6 +4,7 @@
 
 #include "protocol/memory.h"
 #include "server/base/json_revert.h"
+#include "server/world/lenders.h"
 #include "server/world/state_records.h"
 
 static void *find(const sinew_stage *stage, int kind, const char *name) {
@@ -169,6 +170,7 @@ bool sinew_undo_apply(sinew_room *room, sinew_command *command, sinew_error *err
     int kind = sinew_params_find(method->params, "actor") ? SINEW_NOTE_ACTOR : SINEW_NOTE_TARGET;
     const char *name = sinew_json_get(command->params, kind == SINEW_NOTE_ACTOR ? "actor" : "target")->valuestring;
     sinew_undo_note *note = open_note(room, kind, name);
+    sinew_lenders_note(stage);
     size_t target_count = stage->targets.count;
 
     bool removes = command->method->removes && !note->gone;

@@ -5,6 +5,7 @@
 #include "protocol/memory.h"
 #include "server/world/arm_changes.h"
 #include "server/world/drive.h"
+#include "server/world/lenders.h"
 #include "server/world/solver.h"
 #include "server/world/state_records.h"
 #include "server/world/steering.h"
@@ -170,4 +171,5 @@ void sinew_undo_take_back(sinew_room *room) {
         cJSON_Delete(tasks[i].record);
     free(tasks);
     sinew_undo_free(undo);
+    sinew_lenders_forget_notes(&room->stage);
 }
