@@ -1,7 +1,7 @@
 #!/bin/sh
 # Finds the system packages that some jobs lack, and installs them on Debian 12.
 #
-#   tools/packages.sh missing|install JOB...    JOB is build, unit, clients, browser, lint, bench or fuzz
+#   tools/packages.sh missing|install JOB...    JOB is build, unit, e2e, clients, browser, lint, bench or fuzz
 #
 # A package is known by what it provides, so one that came from elsewhere, such as another Node, is left alone.
 set -eu
@@ -73,6 +73,11 @@ needs_of_build() {
 
 needs_of_unit() {
     need libcmocka-dev "cmocka" has_header cmocka.h
+}
+
+needs_of_e2e() {
+    need assimp-utils "assimp's command" has_command assimp
+    need bsdutils "script, for a terminal" has_command script
 }
 
 needs_of_clients() {

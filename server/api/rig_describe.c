@@ -21,6 +21,8 @@ static cJSON *describe_bone(const sinew_rig *rig, int index) {
     cJSON_AddItemToObject(json, "node", sinew_index_or_null(bone->node));
     cJSON_AddItemToObject(json, "role",
                           role < 0 ? cJSON_CreateNull() : cJSON_CreateString(sinew_body_part_names[role]));
+    if (bone->end[0] != 0 || bone->end[1] != 0 || bone->end[2] != 0)
+        cJSON_AddItemToObject(json, "end", cJSON_CreateFloatArray(bone->end, 3));
     return json;
 }
 

@@ -44,7 +44,10 @@ sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, con
         sinew_rigs_offer(&server->rigs, named->name, &named->use);
     }
     sinew_ground_offer_models(server, scene->terrain);
+    return sinew_scene_command(scene, room, keep_time, err);
+}
 
+sinew_command *sinew_scene_command(sinew_scene *scene, const char *room, bool keep_time, sinew_error *err) {
     cJSON *params = cJSON_CreateObject();
     cJSON_AddStringToObject(params, "room", room);
     cJSON_AddItemToObject(params, "state", scene->state);

@@ -46,6 +46,9 @@ bool sinew_path_is_scene(const char *path);
 sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, const char *room, bool keep_time,
                                    sinew_error *err);
 
+/* That command alone, which takes the scene's state. */
+sinew_command *sinew_scene_command(sinew_scene *scene, const char *room, bool keep_time, sinew_error *err);
+
 /* The name that a file gives a rig, an actor or a room: its own, without its folder or extension. For the caller to
  * free. */
 char *sinew_name_from_path(const char *path);

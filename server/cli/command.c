@@ -31,6 +31,14 @@ static int find_option(const sinew_cli_command *command, const char *name, size_
     return -1;
 }
 
+static int find_letter(const sinew_cli_command *command, const char *letter, size_t length) {
+    for (int row = 0; length == 1 && command->options[row].name; row++) {
+        if (command->options[row].letter == *letter)
+            return row;
+    }
+    return -1;
+}
+
 const sinew_list *sinew_option_values(const sinew_arguments *arguments, const char *name) {
     int row = find_option(arguments->command, name, strlen(name));
     assert(row >= 0);
@@ -46,7 +54,9 @@ static void print_help(const sinew_cli_command *command) {
     printf("Usage: sinew %s %s [OPTION]...\n\n%s\n\nOptions:\n", command->name, command->operands, command->summary);
     for (const sinew_option *option = command->options; option->name; option++) {
         char form[64];
-        snprintf(form, sizeof form, "--%s %s", option->name, option->value ? option->value : "");
+        const char short_form[] = {'-', option->letter, ',', ' ', '\0'};
+        snprintf(form, sizeof form, "%s--%s %s", option->letter ? short_form : "", option->name,
+                 option->value ? option->value : "");
         printf("  %-22s %s%s\n", form, option->help, option->repeats ? " May be repeated." : "");
     }
     printf("  %-22s %s\n", "--help", "Print this help.");
@@ -56,7 +66,8 @@ static void print_help(const sinew_cli_command *command) {
 static int take_option(sinew_arguments *arguments, int count, char **words, int *at) {
     char *word = words[*at];
     size_t length = strcspn(word, "=");
-    int row = word[1] == '-' ? find_option(arguments->command, word + 2, length - 2) : -1;
+    int row = word[1] == '-' ? find_option(arguments->command, word + 2, length - 2)
+                             : find_letter(arguments->command, word + 1, length - 1);
     if (row < 0)
         return sinew_bad_usage(arguments, "unknown option %.*s", (int)length, word);
 

@@ -17,6 +17,7 @@ typedef struct sinew_option {
     const char *value; /* what --help calls its value; NULL for a flag */
     const char *help;
     bool repeats;
+    char letter; /* of its short form, or 0 */
 } sinew_option;
 
 typedef struct sinew_arguments sinew_arguments;

@@ -36,7 +36,7 @@ static size_t floats_in_frame(const sinew_bvh *bvh) {
 static bool read_frame_count(sinew_bvh *bvh, motion *m) {
     sinew_bvh_text *text = &bvh->text;
     double count;
-    if (!sinew_bvh_take(text, "Frames"))
+    if (!sinew_bvh_take(text, "Frames:"))
         return sinew_bvh_expected(text, "\"Frames:\"");
     if (!sinew_bvh_take_number(text, "the count of frames", &count))
         return false;
@@ -59,7 +59,7 @@ static bool read_frame_count(sinew_bvh *bvh, motion *m) {
 static bool read_frame_time(sinew_bvh_text *text, motion *m) {
     if (m->frame_count == 0 && !sinew_bvh_find_word(text))
         return true;
-    if (!sinew_bvh_take(text, "FrameTime") && !(sinew_bvh_take(text, "Frame") && sinew_bvh_take(text, "Time")))
+    if (!sinew_bvh_take(text, "FrameTime:") && !(sinew_bvh_take(text, "Frame") && sinew_bvh_take(text, "Time:")))
         return sinew_bvh_expected(text, "\"Frame Time:\"");
     if (!sinew_bvh_take_number(text, "the seconds between frames", &m->frame_time))
         return false;

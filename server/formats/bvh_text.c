@@ -44,14 +44,15 @@ bool sinew_bvh_find_word(sinew_bvh_text *text) {
 }
 
 bool sinew_bvh_take(sinew_bvh_text *text, const char *keyword) {
-    size_t length = strlen(keyword);
+    size_t length = strcspn(keyword, ":");
     if (!sinew_bvh_find_word(text) || strncasecmp(text->at, keyword, length) != 0)
         return false;
     const char *after = text->at + length;
-    if (!ends_word(*keyword) && !ends_word(*after) && *after != ':')
-        return false;
     const char *colon = after + strspn(after, " \t");
-    text->at = *colon == ':' ? colon + 1 : after;
+    bool has_colon = keyword[length] == ':' && *colon == ':';
+    if (!has_colon && !ends_word(*keyword) && !ends_word(*after))
+        return false;
+    text->at = has_colon ? colon + 1 : after;
     return true;
 }
 

@@ -16,7 +16,7 @@ typedef struct sinew_bvh_text {
 /* Goes to the next word, on any line. False if there is none. */
 bool sinew_bvh_find_word(sinew_bvh_text *text);
 
-/* Takes the next word if it is `keyword`, and a colon after it. */
+/* Takes the next word if it is `keyword`. If that ends in a colon, the word need not, or may have it after blanks. */
 bool sinew_bvh_take(sinew_bvh_text *text, const char *keyword);
 
 /* Says that `wanted` should stand where the next word does, and returns false. */

@@ -38,6 +38,16 @@ void sinew_stamps_add(sinew_stamps *stamps, const char *path) {
     sinew_list_add(&stamps->files, file);
 }
 
+bool sinew_stamps_have(const sinew_stamps *stamps, const char *path) {
+    struct stat wanted = look_at(path);
+    for (size_t i = 0; i < stamps->files.count && wanted.st_ino != 0; i++) {
+        const struct stat *known = &((const stamp *)stamps->files.items[i])->status;
+        if (known->st_ino == wanted.st_ino && known->st_dev == wanted.st_dev)
+            return true;
+    }
+    return false;
+}
+
 bool sinew_stamps_refresh(sinew_stamps *stamps) {
     bool changed = false;
     for (size_t i = 0; i < stamps->files.count; i++) {

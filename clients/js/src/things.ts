@@ -58,8 +58,14 @@ export interface Limit {
   center?: Quat;
 }
 
+export interface RigBone extends Bone {
+  role: string | null;
+  /** Where it ends, in its own space, if it has a BVH End Site. */
+  end?: Vec3;
+}
+
 export interface Rig extends RigSummary {
-  bones: (Bone & { role: string | null })[];
+  bones: RigBone[];
   /** It has a bone for every role that VRM requires. */
   humanoid: boolean;
   limits: Limit[];

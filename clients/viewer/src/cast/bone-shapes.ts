@@ -52,14 +52,14 @@ function ballRadius(joint: Joint, largest: number): number {
   return longest > 0 ? Math.min(largest, 0.14 * longest) : largest;
 }
 
-/** Joints drawn as balls, with a shaft between each two that are parent and child. */
+/** Joints drawn as balls, with a shaft between each two that are parent and child, and from each to its end. */
 export class BoneShapes extends Group {
   readonly #balls: InstancedMesh;
   readonly #shafts: InstancedMesh;
 
   constructor(style: BoneStyle, capacity: number) {
     super();
-    this.#shafts = this.#addInstances(SHAFT, style.shaft, capacity, style.order);
+    this.#shafts = this.#addInstances(SHAFT, style.shaft, 2 * capacity, style.order);
     this.#balls = this.#addInstances(BALL, style.ball, capacity, style.order && style.order + 1);
   }
 
@@ -67,18 +67,20 @@ export class BoneShapes extends Group {
   draw(joints: readonly Joint[], radius: number): void {
     const shown = new Set(joints);
     const [matrix, turn, along, scale] = [new Matrix4(), new Quaternion(), new Vector3(), new Vector3()];
+    const addShaft = (from: Vector3, to: Vector3) => {
+      const length = from.distanceTo(to);
+      if (length === 0) return;
+      const width = Math.min(1.7 * radius, 0.12 * length);
+      turn.setFromUnitVectors(UP, along.subVectors(to, from).normalize());
+      this.#shafts.setMatrixAt(this.#shafts.count++, matrix.compose(from, turn, scale.set(width, length, width)));
+    };
     this.#balls.count = 0;
     this.#shafts.count = 0;
     for (const joint of joints) {
       const ball = ballRadius(joint, radius);
       this.#balls.setMatrixAt(this.#balls.count++, matrix.makeScale(ball, ball, ball).setPosition(joint.position));
-
-      const length = lengthOf(joint);
-      if (!joint.parent || !shown.has(joint.parent) || length === 0) continue;
-      const width = Math.min(1.7 * radius, 0.12 * length);
-      turn.setFromUnitVectors(UP, along.subVectors(joint.position, joint.parent.position).normalize());
-      matrix.compose(joint.parent.position, turn, scale.set(width, length, width));
-      this.#shafts.setMatrixAt(this.#shafts.count++, matrix);
+      if (joint.parent && shown.has(joint.parent)) addShaft(joint.parent.position, joint.position);
+      if (joint.end) addShaft(joint.position, joint.end);
     }
     this.#balls.instanceMatrix.needsUpdate = true;
     this.#shafts.instanceMatrix.needsUpdate = true;

@@ -1,4 +1,4 @@
-import type { Frame, Layout, Pose, Rig, Skeleton, Skinning } from "sinew-client";
+import type { Frame, Layout, Pose, Rig, RigBone, Skeleton, Skinning } from "sinew-client";
 import { Box3, Group } from "three";
 import { loadRobot, type RobotModel } from "../robots/robot-model.ts";
 import { Figure } from "./figure.ts";
@@ -29,7 +29,7 @@ export class Cast extends Group {
   /** By rig hash; null while loading. */
   readonly #models = new Map<string, Look | null>();
   /** By rig hash, then by the bone's name. */
-  readonly #roles = new Map<string, Promise<Map<string, string | null>>>();
+  readonly #details = new Map<string, Promise<Map<string, RigBone>>>();
   /** The layout that `figures` matches, or null if it must be matched again. */
   #layout: Layout | null = null;
   #skeletonsShown = false;
@@ -87,7 +87,10 @@ export class Cast extends Group {
       if (!look || this.figures.has(name)) continue;
       const figure = new Figure(name, skeleton, look.model, look.robot);
       figure.showSkeleton(this.#skeletonsShown);
-      void this.#rolesOf(skeleton.rig_hash).then((roles) => figure.setRoles(roles));
+      void this.#detailsOf(skeleton.rig_hash).then((details) => {
+        figure.setDetails(details);
+        if (figure.joints.some(({ end }) => end)) this.#host.onLoad();
+      });
       this.#rigOfFigure.set(figure, skeleton.rig_hash);
       this.figures.set(name, figure);
       this.add(figure);
@@ -108,19 +111,19 @@ export class Cast extends Group {
       if (look) disposeModel(look.model);
       this.#models.delete(hash);
     }
-    for (const hash of this.#roles.keys()) if (!used.has(hash)) this.#roles.delete(hash);
+    for (const hash of this.#details.keys()) if (!used.has(hash)) this.#details.delete(hash);
   }
 
-  /** A rig that cannot be described has none, and is posed by its bones' names and shape. */
-  #rolesOf(hash: string): Promise<Map<string, string | null>> {
-    const roles =
-      this.#roles.get(hash) ??
+  /** A rig that cannot be described has no roles, and is posed by its bones' names and shape. */
+  #detailsOf(hash: string): Promise<Map<string, RigBone>> {
+    const details =
+      this.#details.get(hash) ??
       this.#host.describe(hash).then(
-        ({ bones }) => new Map(bones.map(({ name, role }) => [name, role])),
+        ({ bones }) => new Map(bones.map((bone) => [bone.name, bone])),
         () => new Map(),
       );
-    this.#roles.set(hash, roles);
-    return roles;
+    this.#details.set(hash, details);
+    return details;
   }
 
   #lookOf({ rig_hash: hash, url }: Skeleton, actor: string): Look | null {

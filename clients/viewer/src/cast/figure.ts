@@ -1,4 +1,11 @@
-import { type BinaryActor, type Bone as BoneDescription, readMatrix, type Skeleton, type Skinning } from "sinew-client";
+import {
+  type BinaryActor,
+  type Bone as BoneDescription,
+  type RigBone,
+  readMatrix,
+  type Skeleton,
+  type Skinning,
+} from "sinew-client";
 import { Bone, Box3, Group, type Ray, Vector3 } from "three";
 import { Capsules } from "../robots/capsules.ts";
 import type { RobotModel } from "../robots/robot-model.ts";
@@ -36,6 +43,7 @@ export class Figure extends Group {
   readonly #positions: Vector3[];
   readonly #palettes = new Map<Skin, Palette>();
   readonly #tree: JointTree;
+  readonly #ends: { joint: Joint; bone: Bone; local: Vector3 }[] = [];
   readonly #skeleton: BoneShapes;
   readonly #capsules: Capsules | null;
   #pose: Float32Array = new Float32Array();
@@ -94,9 +102,17 @@ export class Figure extends Group {
     return this.bones.find(({ name }, index) => name === nameOrIndex || index === nameOrIndex);
   }
 
-  /** `roles` is by the bone's name. */
-  setRoles(roles: ReadonlyMap<string, string | null>): void {
-    for (const joint of this.joints) joint.role = roles.get(joint.name) ?? null;
+  /** Takes the bones' roles and ends. `details` is by the bone's name. */
+  setDetails(details: ReadonlyMap<string, RigBone>): void {
+    for (const [index, bone] of this.bones.entries()) {
+      const joint = this.#tree.ofBone[index];
+      if (joint?.name !== bone.name) continue;
+      const { role = null, end } = details.get(bone.name) ?? {};
+      joint.role = role;
+      if (end) this.#ends.push({ joint, bone, local: new Vector3(...end) });
+    }
+    this.#placeEnds();
+    this.showSkeleton(this.skeletonShown);
   }
 
   showSkeleton(shown: boolean): void {
@@ -120,6 +136,7 @@ export class Figure extends Group {
     for (const part of this.parts) this.bounds.union(part.follow(weights));
     if (this.#capsules) this.bounds.union(this.#capsules.follow());
     if (this.bare) this.bounds.setFromPoints(this.#positions);
+    this.#placeEnds();
     this.#jointRadius = this.#measureJointRadius();
     if (this.bare) this.bounds.expandByScalar(2 * this.#jointRadius);
     this.showSkeleton(this.skeletonShown);
@@ -138,6 +155,13 @@ export class Figure extends Group {
     this.#skeleton.dispose();
     this.#capsules?.dispose();
     for (const palette of this.#palettes.values()) palette.dispose();
+  }
+
+  #placeEnds(): void {
+    for (const { joint, bone, local } of this.#ends) {
+      joint.end = (joint.end ?? new Vector3()).copy(local).applyMatrix4(bone.matrixWorld);
+      if (this.bare && !this.bounds.isEmpty()) this.bounds.expandByPoint(joint.end);
+    }
   }
 
   /** The parts that share a skin share its palette. */

@@ -8,6 +8,8 @@ export interface Joint {
   role: string | null;
   /** In the room, as last drawn. */
   position: Vector3;
+  /** Where its bone ends in the room, if the rig says so. */
+  end?: Vector3;
   parent: Joint | null;
   children: Joint[];
 }

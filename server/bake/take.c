@@ -1,0 +1,126 @@
+#include "server/bake/take.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+#include "server/kinematics/robot.h"
+
+static size_t joint_count(const sinew_rig *rig) {
+    return rig->robot ? (size_t)rig->robot->joint_count : 0;
+}
+
+bool sinew_take_init(sinew_take *take, const sinew_rig *rig, double frame_count, double frame_time, sinew_error *err) {
+    size_t frame_size =
+        (size_t)rig->group_count * sizeof(sinew_group) + sizeof(sinew_placement) + joint_count(rig) * sizeof(double);
+    size_t fitting = ((size_t)SINEW_MAX_TAKE_MIB << 20) / frame_size;
+    double most = fmin((double)fitting, SINEW_MAX_TAKE_FRAMES);
+    if (frame_count > most)
+        return sinew_fail(err, SINEW_ERROR_LIMIT,
+                          "that is %.0f frames, and the limit for this rig is %.0f; bake less time or fewer a second",
+                          frame_count, most);
+    size_t frames = (size_t)frame_count;
+    *take = (sinew_take){sinew_rig_retain(rig), (int)frames, frame_time};
+    take->poses = sinew_alloc_aligned(frames * (size_t)rig->group_count, sizeof *take->poses);
+    take->placements = sinew_alloc(frames, sizeof *take->placements);
+    if (rig->robot)
+        take->joints = sinew_alloc(frames * joint_count(rig) + 1, sizeof *take->joints);
+    return true;
+}
+
+void sinew_take_free(sinew_take *take) {
+    sinew_rig_release(take->rig);
+    free(take->poses);
+    free(take->placements);
+    free(take->joints);
+    *take = (sinew_take){0};
+}
+
+sinew_pose sinew_take_pose(const sinew_take *take, int frame) {
+    sinew_group *groups = take->poses + (size_t)frame * (size_t)take->rig->group_count;
+    return (sinew_pose){take->rig, groups, .edited = true, .still_moved = true};
+}
+
+double *sinew_take_joints(const sinew_take *take, int frame) {
+    return take->joints + (size_t)frame * joint_count(take->rig);
+}
+
+void sinew_take_follow_joints(const sinew_take *take, int frame) {
+    const sinew_robot *robot = take->rig->robot;
+    double *values = sinew_take_joints(take, frame);
+    sinew_pose pose = sinew_take_pose(take, frame);
+    sinew_robot_follow(robot, values);
+    for (int link = 0; link < robot->link_count; link++) {
+        sinew_rigid exact = sinew_robot_local(robot, values, link);
+        sinew_transform local = SINEW_TRANSFORM_IDENTITY;
+        sinew_vec_store_floats(exact.position, local.translation);
+        sinew_quat_store_floats(exact.rotation, local.rotation);
+        sinew_pose_set(&pose, link, &local);
+    }
+}
+
+static sinew_placement blend_placements(const sinew_placement *from, const sinew_placement *to, double share) {
+    sinew_placement blend = {.scale = from->scale + (to->scale - from->scale) * share};
+    sinew_vec_store(sinew_vec_lerp(sinew_vec_of(from->position), sinew_vec_of(to->position), share), blend.position);
+    sinew_rotation_blend(from->rotation, to->rotation, share, blend.rotation);
+    return blend;
+}
+
+void sinew_take_blend(const sinew_take *take, int frame, const sinew_take *ends, double share) {
+    const sinew_rig *rig = take->rig;
+    sinew_group *groups = sinew_take_pose(take, frame).groups;
+    const sinew_group *earlier = sinew_take_pose(ends, 0).groups;
+    const sinew_group *later = sinew_take_pose(ends, 1).groups;
+    memcpy(groups, later, (size_t)rig->group_count * sizeof *groups);
+    take->placements[frame] = ends->placements[1];
+    if (rig->robot)
+        memcpy(sinew_take_joints(take, frame), sinew_take_joints(ends, 1), joint_count(rig) * sizeof(double));
+    if (share == 1)
+        return;
+
+    take->placements[frame] = blend_placements(&ends->placements[0], &ends->placements[1], share);
+    if (rig->robot) {
+        double *values = sinew_take_joints(take, frame);
+        for (size_t i = 0; i < joint_count(rig); i++)
+            values[i] += (sinew_take_joints(ends, 0)[i] - values[i]) * (1 - share);
+        sinew_take_follow_joints(take, frame);
+        return;
+    }
+    for (int lane = 0; lane < rig->group_count * SINEW_LANES; lane++) {
+        sinew_transform from = sinew_lane_get(earlier, lane);
+        sinew_transform to = sinew_lane_get(later, lane);
+        if (sinew_transform_equals(&from, &to))
+            continue;
+        sinew_transform_blend(&from, &to, (float)share, &to);
+        sinew_lane_set(groups, lane, &to);
+    }
+}
+
+double sinew_take_size(const sinew_take *take) {
+    double size = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double low = INFINITY;
+        double high = -INFINITY;
+        for (int bone = 0; bone < take->rig->bone_count; bone++) {
+            low = fmin(low, take->rig->rest_model[bone].rows[axis][3]);
+            high = fmax(high, take->rig->rest_model[bone].rows[axis][3]);
+        }
+        size = fmax(size, high - low);
+    }
+    return size > 0 ? size : 1;
+}
+
+void sinew_take_mark_skin_holders(const sinew_take *take, bool *marks) {
+    const sinew_rig *rig = take->rig;
+    memset(marks, 0, (size_t)rig->bone_count * sizeof *marks);
+    for (int i = 0; i < rig->part_count; i++)
+        marks[rig->parts[i].bone] = rig->bones[rig->parts[i].bone].family_size == 1;
+    for (int i = 0; i < rig->part_count; i++) {
+        if (rig->parts[i].skin < 0)
+            marks[rig->parts[i].bone] = false;
+    }
+    for (int i = 0; i < rig->skin_count; i++) {
+        for (int joint = 0; joint < rig->skins[i].bone_count; joint++)
+            marks[rig->skins[i].bones[joint]] = false;
+    }
+}
