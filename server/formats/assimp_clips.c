@@ -15,6 +15,7 @@ typedef struct clip {
     const char *name;
     double rate;                /* ticks a second */
     double duration;            /* ticks */
+    double morphs_start;        /* the tick in the keys of morphs at which it starts */
     sinew_assimp_track *tracks; /* by node */
     bool is_empty;
 
@@ -63,16 +64,27 @@ static void add_channel(clip *c, int node, const char *path, int times, sinew_bu
     sinew_glb_add_channel(&c->json, node, path, times, accessor);
 }
 
-static sinew_transform local_at(clip *c, const sinew_assimp_node *node, const sinew_assimp_track *track, double tick) {
+/* `tracks` is by node; NULL gives the rest pose. */
+static sinew_transform local_at(clip *c, const sinew_assimp_node *node, const sinew_assimp_track *tracks, double tick) {
+    static const sinew_assimp_track still;
+    const sinew_assimp_node *parent = node->unscaled_by;
     mat4 product;
-    sinew_assimp_sample(node, track, tick, product);
-    return sinew_assimp_local(c->s, node, product);
+    vec3 parent_scale;
+    if (parent) {
+        sinew_assimp_sample(parent, tracks ? &tracks[parent->index] : &still, tick, product);
+        glm_decompose_scalev(product, parent_scale);
+    }
+    sinew_assimp_sample(node, tracks ? &tracks[node->index] : &still, tick, product);
+    return sinew_assimp_local(c->s, node, product, parent ? parent_scale : NULL);
 }
 
 static void add_motion(clip *c, const sinew_assimp_node *node) {
-    const sinew_assimp_track *track = &c->tracks[node->index];
+    sinew_assimp_track *track = &c->tracks[node->index];
+    const sinew_assimp_node *parent = node->unscaled_by;
     sinew_buffer buffer = {0};
     sinew_assimp_add_key_times(node, track, &buffer);
+    if (parent && c->tracks[parent->index].is_scaled)
+        sinew_assimp_add_key_times(parent, &c->tracks[parent->index], &buffer);
     if (buffer.size == 0)
         return;
     if (sinew_assimp_swings(node, track))
@@ -84,14 +96,13 @@ static void add_motion(clip *c, const sinew_assimp_node *node) {
     sinew_buffer translations = {0};
     sinew_buffer rotations = {0};
     sinew_buffer scales = {0};
-    sinew_transform rest = local_at(c, node, &(sinew_assimp_track){0}, 0);
+    sinew_transform rest = local_at(c, node, NULL, 0);
     sinew_transform last = rest;
-    bool is_scaled = false;
     for (size_t i = 0; i < count; i++) {
-        sinew_transform key = local_at(c, node, track, ticks[i]);
+        sinew_transform key = local_at(c, node, c->tracks, ticks[i]);
         if (glm_quat_dot(key.rotation, last.rotation) < 0)
             glm_vec4_negate(key.rotation);
-        is_scaled |= !glm_vec3_eqv(key.scale, rest.scale);
+        track->is_scaled |= !glm_vec3_eqv(key.scale, rest.scale);
         sinew_buffer_add(&translations, key.translation, sizeof key.translation);
         sinew_buffer_add(&rotations, key.rotation, sizeof key.rotation);
         sinew_buffer_add(&scales, key.scale, sizeof key.scale);
@@ -100,7 +111,7 @@ static void add_motion(clip *c, const sinew_assimp_node *node) {
     int times = add_times(c, ticks, count);
     add_channel(c, node->index, "translation", times, &translations, 3);
     add_channel(c, node->index, "rotation", times, &rotations, 4);
-    if (is_scaled)
+    if (track->is_scaled)
         add_channel(c, node->index, "scale", times, &scales, 3);
     sinew_buffer_free(&scales);
     sinew_buffer_free(&buffer);
@@ -112,15 +123,18 @@ static void add_morphs(clip *c, const sinew_assimp_node *node) {
         return;
     sinew_buffer buffer = {0};
     for (unsigned k = 0; k < channel->mNumKeys; k++)
-        sinew_buffer_add(&buffer, &channel->mKeys[k].mTime, sizeof(double));
+        sinew_buffer_add(&buffer, &(double){channel->mKeys[k].mTime - c->morphs_start}, sizeof(double));
     size_t count = tidy_ticks(c, &buffer);
-    const double *ticks = (const double *)buffer.data;
+    double *ticks = (double *)buffer.data;
+    int times = add_times(c, ticks, count);
+    for (size_t i = 0; i < count; i++)
+        ticks[i] += c->morphs_start;
 
     sinew_buffer weights = {0};
     size_t size = count * node->morph_count * sizeof(float);
     sinew_assimp_sample_morphs(channel, ticks, count, node->morph_count,
                                memset(sinew_buffer_extend(&weights, size), 0, size));
-    add_channel(c, node->index, "weights", add_times(c, ticks, count), &weights, 1);
+    add_channel(c, node->index, "weights", times, &weights, 1);
     sinew_buffer_free(&buffer);
 }
 
@@ -142,7 +156,26 @@ static const sinew_assimp_node *morphed_by(const clip *c, const struct aiMeshMor
     return sinew_map_get(&c->s->morphing, name.data);
 }
 
+/* Where an FBX states no span, assimp takes that of the nodes' keys, and so has none for a clip of morphs alone. */
+static void span_morphs(clip *c, const struct aiAnimation *animation) {
+    double first = INFINITY;
+    double last = -INFINITY;
+    for (unsigned i = 0; i < animation->mNumMorphMeshChannels; i++) {
+        const struct aiMeshMorphAnim *channel = animation->mMorphMeshChannels[i];
+        for (unsigned k = 0; k < channel->mNumKeys; k++) {
+            first = fmin(first, channel->mKeys[k].mTime);
+            last = fmax(last, channel->mKeys[k].mTime);
+        }
+    }
+    if (first <= last) {
+        c->morphs_start = first;
+        c->duration = last - first;
+    }
+}
+
 static void take_channels(clip *c, const struct aiAnimation *animation) {
+    if (animation->mDuration < 0)
+        span_morphs(c, animation);
     c->duration = fmax(c->duration, animation->mDuration);
     for (unsigned i = 0; i < animation->mNumChannels; i++) {
         const struct aiNodeAnim *channel = animation->mChannels[i];

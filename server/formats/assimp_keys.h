@@ -7,6 +7,7 @@
 typedef struct sinew_assimp_track {
     const struct aiNodeAnim *links[SINEW_ASSIMP_MAX_LINKS];
     const struct aiMeshMorphAnim *morphs;
+    bool is_scaled; /* otherwise than at rest; known once it is written */
 } sinew_assimp_track;
 
 /* Adds the time of each key of the links to `ticks`, as doubles. */

@@ -9,6 +9,7 @@
 #include "server/formats/file.h"
 
 #define LINK_MARK "_$AssimpFbx$_"
+#define INHERIT_NO_SCALE 2 /* FBX's code for what Maya calls segment scale compensation */
 #define INCH 0.0254f
 #define CENTIMETRE 0.01f
 
@@ -23,8 +24,7 @@ const char *sinew_assimp_link_kind(const struct aiNode *link) {
     return mark ? mark + strlen(LINK_MARK) : NULL;
 }
 
-static double setting(const struct aiScene *scene, const char *key, double otherwise) {
-    const struct aiMetadata *settings = scene->mMetaData;
+static double setting(const struct aiMetadata *settings, const char *key, double otherwise) {
     for (unsigned i = 0; settings && i < settings->mNumProperties; i++) {
         const struct aiMetadataEntry *entry = &settings->mValues[i];
         if (strcmp(settings->mKeys[i].data, key) != 0)
@@ -46,12 +46,12 @@ static void find_fbx_axes(const struct aiScene *scene, mat4 to_world) {
     glm_mat4_zero(to_world);
     to_world[3][3] = 1;
     for (int ours = 0; ours < 3; ours++) {
-        int theirs = (int)sinew_clamp(setting(scene, keys[ours][0], ours), 0, 2);
-        to_world[theirs][ours] = setting(scene, keys[ours][1], 1) < 0 ? -1 : 1;
+        int theirs = (int)sinew_clamp(setting(scene->mMetaData, keys[ours][0], ours), 0, 2);
+        to_world[theirs][ours] = setting(scene->mMetaData, keys[ours][1], 1) < 0 ? -1 : 1;
     }
     if (glm_mat4_det(to_world) == 0)
         glm_mat4_identity(to_world);
-    glm_scale_uni(to_world, CENTIMETRE * (float)setting(scene, "UnitScaleFactor", 1));
+    glm_scale_uni(to_world, CENTIMETRE * (float)setting(scene->mMetaData, "UnitScaleFactor", 1));
 }
 
 static void find_axes(sinew_assimp_scene *s) {
@@ -65,7 +65,8 @@ static void find_axes(sinew_assimp_scene *s) {
         sinew_assimp_matrix(&s->scene->mRootNode->mTransformation, s->to_world);
 }
 
-sinew_transform sinew_assimp_local(sinew_assimp_scene *s, const sinew_assimp_node *node, mat4 product) {
+sinew_transform sinew_assimp_local(sinew_assimp_scene *s, const sinew_assimp_node *node, mat4 product,
+                                   const float *parent_scale) {
     mat4 local;
     if (node->top == node) {
         glm_mat4_mul(s->to_world, product, local);
@@ -74,6 +75,9 @@ sinew_transform sinew_assimp_local(sinew_assimp_scene *s, const sinew_assimp_nod
         glm_mat4_copy(product, local);
         glm_vec3_scale(local[3], node->unit, local[3]);
     }
+    for (int row = 0; parent_scale && row < 3; row++)
+        for (int column = 0; column < 3 && parent_scale[row] > 0; column++)
+            local[column][row] /= parent_scale[row];
     sinew_transform transform;
     sinew_transform_from_matrix(local, &transform);
     /* Rounding must not make a plain bone a scaled one. */
@@ -117,7 +121,8 @@ sinew_assimp_node *sinew_assimp_add_holder(sinew_assimp_scene *s, sinew_assimp_n
 static void place(sinew_assimp_scene *s, sinew_assimp_node *node, mat4 product) {
     if (node->top == node)
         node->unit = unit_under(s, product);
-    sinew_transform rest = sinew_assimp_local(s, node, product);
+    glm_decompose_scalev(product, node->scale);
+    sinew_transform rest = sinew_assimp_local(s, node, product, node->unscaled_by ? node->unscaled_by->scale : NULL);
     sinew_glb_add_floats(node->json, "translation", rest.translation, 3);
     sinew_glb_add_floats(node->json, "rotation", rest.rotation, 4);
     sinew_glb_add_floats(node->json, "scale", rest.scale, 3);
@@ -173,6 +178,8 @@ static void add_tree(sinew_assimp_scene *s, const sinew_assimp_node *parent, con
         return;
     sinew_assimp_node *node = add_node(s, parent, source->mName.data);
     node->source = source;
+    if (setting(source->mMetaData, "InheritType", 0) == INHERIT_NO_SCALE)
+        node->unscaled_by = parent;
     mat4 product = GLM_MAT4_IDENTITY_INIT;
     for (const struct aiNode *link = first; link != source; link = link->mChildren[0])
         add_link(s, node, link, product);

@@ -15,7 +15,9 @@ enum {
 typedef struct sinew_assimp_node {
     int index;
     cJSON *json;
-    const struct sinew_assimp_node *top; /* itself, or its ancestor that has no parent */
+    const struct sinew_assimp_node *top;         /* itself, or its ancestor that has no parent */
+    const struct sinew_assimp_node *unscaled_by; /* the parent, if its scale moves this node but does not scale it */
+    vec3 scale;                                  /* at rest, as the file has it */
     int morph_count;
 
     /* assimp makes an FBX node into a chain: a link for each pivot, offset and turn, and then the node itself. The
@@ -56,8 +58,9 @@ void sinew_assimp_write_tops(sinew_assimp_scene *s);
 /* A node that stays where its parent is, for a further mesh. */
 sinew_assimp_node *sinew_assimp_add_holder(sinew_assimp_scene *s, sinew_assimp_node *parent, const char *name);
 
-/* The node's transform in the GLB, given the product of its links. */
-sinew_transform sinew_assimp_local(sinew_assimp_scene *s, const sinew_assimp_node *node, mat4 product);
+/* The node's transform in the GLB, given the product of its links and the scale of `unscaled_by`, or NULL. */
+sinew_transform sinew_assimp_local(sinew_assimp_scene *s, const sinew_assimp_node *node, mat4 product,
+                                   const float *parent_scale);
 
 /* Which part of an FBX transform a link is, such as "PreRotation"; NULL for a node of the file's own. */
 const char *sinew_assimp_link_kind(const struct aiNode *link);

@@ -115,9 +115,22 @@ static void add_warnings(char *lines, sinew_rig_source *source) {
         sinew_list_add(&source->warnings, sinew_arena_printf(&source->arena, "%s", line));
 }
 
+/* assimp's time grows with the square of their count, so too many are refused before it starts. */
+static bool check_collada_nodes(sinew_span text, sinew_error *err) {
+    static const char tag[] = "<node ";
+    const char *end = text.data + text.size;
+    int count = 0;
+    for (const char *at = text.data; (at = memmem(at, (size_t)(end - at), tag, strlen(tag))); at++)
+        if (++count > SINEW_MAX_BONES)
+            return sinew_fail(err, SINEW_ERROR_LIMIT, "it has more than the limit of %d nodes", SINEW_MAX_BONES);
+    return true;
+}
+
 static bool convert(sinew_span file, sinew_converted *converted, sinew_error *err) {
     const sinew_convert_caps caps = {SINEW_MAX_CONVERT_SECONDS, SINEW_MAX_CONVERT_MIB};
     sinew_convert_format format = sinew_convert_format_of(file);
+    if (format == SINEW_CONVERT_COLLADA && !check_collada_nodes(file, err))
+        return false;
     if (format != SINEW_CONVERT_SMD)
         return sinew_convert_run(skip_blanks(file), format, caps, converted, err);
     sinew_buffer tidy = {0};

@@ -1,9 +1,11 @@
 /* assimp misreads comments and a material with a space in its name, and passes over a file that is cut off. */
 #include "server/formats/convert_smd.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/anim/rig_source.h"
 #include "server/formats/file.h"
 
 static bool is_blank(char c) {
@@ -49,6 +51,14 @@ static size_t count_words(sinew_span line) {
     return count;
 }
 
+/* assimp makes room for every number below it. */
+static size_t bone_number(sinew_span line) {
+    size_t number = 0;
+    for (size_t i = 0; i < line.size && isdigit((unsigned char)line.data[i]) && number < SINEW_MAX_BONES; i++)
+        number = number * 10 + (size_t)(line.data[i] - '0');
+    return number;
+}
+
 static void add_line(sinew_buffer *tidy, sinew_span line) {
     sinew_buffer_add(tidy, line.data, line.size);
     sinew_buffer_add_text(tidy, "\n");
@@ -91,6 +101,9 @@ static bool add_section(const section *kind, sinew_span *text, size_t *number, s
         bool is_time = kind == &skeleton && sinew_starts_with(line.data, line.size, "time");
         if (!is_time && count_words(line) < kind->words)
             return sinew_fail(err, SINEW_ERROR_BAD_FILE, "line %zu of the SMD must hold %s", *number, kind->holds);
+        if (kind == &nodes && (index >= SINEW_MAX_BONES || bone_number(line) >= SINEW_MAX_BONES))
+            return sinew_fail(err, SINEW_ERROR_LIMIT, "line %zu of the SMD is past the limit of %d bones", *number,
+                              SINEW_MAX_BONES);
         add_line(tidy, line);
     }
     sinew_buffer_add_text(tidy, "end\n");

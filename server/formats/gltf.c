@@ -69,7 +69,7 @@ static bool check_extensions(sinew_gltf *gltf) {
     cJSON_ArrayForEach(name, required) {
         if (!cJSON_IsString(name))
             return sinew_gltf_fail(gltf, "\"extensionsRequired\" must hold names");
-        if (!is_harmless(name->valuestring))
+        if (strcmp(name->valuestring, SINEW_GLTF_MESHOPT) != 0 && !is_harmless(name->valuestring))
             return sinew_gltf_fail(gltf, "it requires the extension %s, which is not supported; export it without",
                                    name->valuestring);
     }
@@ -88,7 +88,7 @@ static bool has_uri(const sinew_gltf *gltf, const char *key) {
 
 /* `original` is a GLB that viewers can be given as it stands, if it has no URI. */
 static bool make_model(sinew_gltf *gltf, const sinew_span *original) {
-    if (!original || has_uri(gltf, "buffers") || has_uri(gltf, "images"))
+    if (!original || gltf->decoded_size > 0 || has_uri(gltf, "buffers") || has_uri(gltf, "images"))
         return sinew_gltf_pack(gltf);
     gltf->source->model = sinew_blob_copy(original->data, original->size);
     return true;

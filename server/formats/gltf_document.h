@@ -7,6 +7,8 @@
 #include "protocol/json.h"
 #include "server/formats/gltf.h"
 
+#define SINEW_GLTF_MESHOPT "EXT_meshopt_compression"
+
 typedef struct sinew_gltf_buffer {
     sinew_span bytes;
     const sinew_resource *resource; /* which the bytes start; NULL if there is no URI */
@@ -14,7 +16,8 @@ typedef struct sinew_gltf_buffer {
 
 typedef struct sinew_gltf_view {
     sinew_span bytes;
-    size_t stride; /* 0 if elements are packed */
+    size_t stride;   /* 0 if elements are packed */
+    bool is_decoded; /* its bytes are in no buffer */
 } sinew_gltf_view;
 
 typedef struct sinew_gltf_accessor sinew_gltf_accessor;
@@ -48,6 +51,7 @@ typedef struct sinew_gltf {
     sinew_gltf_buffer *buffers;
     int view_count;
     sinew_gltf_view *views;
+    size_t decoded_size; /* of all compressed views; the origin's size counts it too */
     int accessor_count;
     sinew_gltf_accessor *accessors;
     int node_count;
@@ -69,6 +73,9 @@ bool sinew_gltf_read_animations(sinew_gltf *gltf);
 void sinew_gltf_read_vertices(sinew_gltf *gltf);
 /* Makes the source's model from the JSON, which it rewrites, the buffers and the images. */
 bool sinew_gltf_pack(sinew_gltf *gltf);
+
+/* Gives `view`, whose size is set, the bytes that its meshopt `extension` stands for. */
+bool sinew_gltf_decode_view(sinew_gltf *gltf, const cJSON *extension, sinew_span compressed, sinew_gltf_view *view);
 
 /* An accessor's elements as finite floats, in the source's arena. It must have `width` components. NULL on failure. */
 float *sinew_gltf_floats(sinew_gltf *gltf, int accessor, int width, int *count);

@@ -74,9 +74,31 @@ static bool move_range(sinew_gltf *gltf, const packer *p, cJSON *json) {
     return true;
 }
 
+/* A compressed view is packed as it was decoded, so that whoever reads the model needs no decoder. */
+static void store_decoded(packer *p, cJSON *view, sinew_span bytes) {
+    set_number(view, "buffer", 0);
+    set_number(view, "byteOffset", append(p, bytes.data, bytes.size).start);
+    remove_member(view, "extensions");
+}
+
+static void unlist_meshopt(cJSON *json, const char *key) {
+    cJSON *names = sinew_gltf_get(json, key);
+    cJSON *next = NULL;
+    for (cJSON *name = names ? names->child : NULL; name; name = next) {
+        next = name->next;
+        if (cJSON_IsString(name) && strcmp(name->valuestring, SINEW_GLTF_MESHOPT) == 0)
+            cJSON_Delete(cJSON_DetachItemViaPointer(names, name));
+    }
+    if (names && !names->child)
+        remove_member(json, key);
+}
+
 static bool move_view(sinew_gltf *gltf, cJSON *view, int index, void *context) {
-    (void)index;
-    /* An optional compressed copy of the view has a range of its own. */
+    if (gltf->views[index].is_decoded) {
+        store_decoded(context, view, gltf->views[index].bytes);
+        return true;
+    }
+    /* A copy of the view in some other, optional compression has a range of its own. */
     const cJSON *extensions = sinew_gltf_get(view, "extensions");
     cJSON *extension = NULL;
     cJSON_ArrayForEach(extension, extensions) {
@@ -104,11 +126,15 @@ static bool pack_image(sinew_gltf *gltf, cJSON *image, int index, void *context)
         const sinew_resource *resource = sinew_uri_read(gltf->origin, sinew_gltf_text(image, "uri"), &cause);
         const char *mime_type =
             resource ? sinew_image_type((sinew_span){resource->bytes.data, resource->bytes.size}) : NULL;
+        if (resource && !mime_type) {
+            sinew_error_set(&cause, SINEW_ERROR_BAD_FILE, "it is no image that a browser shows");
+            if (resource->path)
+                sinew_error_prefix(&cause, "\"%s\"", sinew_gltf_text(image, "uri"));
+        }
         if (mime_type) {
             embed_image(p, image, append_resource(p, resource), mime_type);
         } else {
-            sinew_gltf_warn(gltf, "images[%d] is left out: %s", index,
-                            resource ? "it is no image that a browser shows" : cause.message);
+            sinew_gltf_warn(gltf, "images[%d] is left out: %s", index, cause.message);
             if (p->blank.size == 0)
                 p->blank = append(p, blank_image, sizeof blank_image);
             embed_image(p, image, p->blank, "image/png");
@@ -173,6 +199,8 @@ static bool gather(sinew_gltf *gltf, packer *p) {
         !sinew_gltf_each(gltf, json, "materials", mend_material, p))
         return false;
 
+    unlist_meshopt(json, "extensionsUsed");
+    unlist_meshopt(json, "extensionsRequired");
     /* glTF allows no empty array. */
     if (p->view_count == 0)
         remove_member(json, "bufferViews");

@@ -27,7 +27,7 @@ async function assertFails(args, options, wantedStatus, message) {
 function corpusModels() {
   const folders = [CHARACTERS, join(CHARACTERS, "asset-generator")].filter((folder) => existsSync(folder));
   const files = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
-  return files.filter((file) => /\.(glb|gltf|vrm|bvh)$/.test(file) && !file.includes("-meshopt"));
+  return files.filter((file) => /\.(glb|gltf|vrm|bvh)$/.test(file));
 }
 
 function checkMeshes(pose, morphs, { vertices = [], weights = [] }, extent, when) {
@@ -78,10 +78,6 @@ test("poses match the corpus's answers", needsCorpus, async (t) => {
   const models = corpusModels();
   assert.ok(models.length > 0, `no models in ${CHARACTERS}`);
   for (const model of models) await t.test(basename(model), () => checkAnswers(model));
-});
-
-test("a meshopt file is refused by name", needsCorpus, async () => {
-  await assertFails(["pose", join(CHARACTERS, "Mannequin-meshopt.glb")], {}, 1, /EXT_meshopt_compression/);
 });
 
 /**

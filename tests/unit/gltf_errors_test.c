@@ -17,7 +17,7 @@ static const struct {
     {"asset/version", "'1.0'", "it is glTF 1.0"},
     {"asset/version", "'3.0'", "this is version 3.0"},
     {"asset/minVersion", "'2.1'", "asset.minVersion is 2.1"},
-    {"extensionsRequired", "['KHR_mesh_quantization', 'EXT_meshopt_compression']", "extension EXT_meshopt_compression"},
+    {"extensionsRequired", "['KHR_mesh_quantization', 'KHR_meshopt_compression']", "extension KHR_meshopt_compression"},
     {"extensionsRequired", "['ACME_unknown']", "extension ACME_unknown"},
     {"extensionsRequired", "[1]", "\"extensionsRequired\" must hold names"},
 

@@ -198,8 +198,6 @@ TEST(kernels_match_the_reference_on_the_corpus) {
     assert_int_equal(glob(pattern, GLOB_BRACE, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         const char *path = files.gl_pathv[i];
-        if (strstr(path, "-meshopt"))
-            continue;
         sinew_rig_source source;
         sinew_error err;
         CHECK(sinew_model_read_file(path, NULL, &source, &err), "%s: %s", path, err.message);

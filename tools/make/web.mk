@@ -12,7 +12,7 @@ $(CLIENT_PACKAGES) $(TEST_PACKAGES): %/node_modules/.installed: %/package.json %
 
 JS_CLIENT_SOURCES := $(wildcard clients/js/src/*.ts)
 VIEWER_SOURCES := $(shell find clients/viewer/src -name '*.ts')
-VIEWER_FILES := build/viewer/index.html build/viewer/viewer.js build/viewer/viewer.css
+VIEWER_FILES := build/viewer/index.html build/viewer/viewer.js build/viewer/viewer.css build/viewer/draco-worker.js
 
 build/viewer/index.html: clients/viewer/index.html
 	@mkdir -p $(@D)
@@ -22,6 +22,14 @@ build/viewer/index.html: clients/viewer/index.html
 build/viewer/viewer.js: $(VIEWER_SOURCES) $(JS_CLIENT_SOURCES) $(CLIENT_PACKAGES) tools/make/web.mk
 	$(ESBUILD) clients/viewer/src/main.ts --format=esm --target=es2022 --conditions=sinew-source \
 	    --tsconfig-raw='{}' --outfile=$@
+
+# Draco's wrapper is a CommonJS script that can also run under Node, in a package of modules: so it is read as a copy.
+DRACO_WRAPPER := three/addons/libs/draco/gltf/draco_wasm_wrapper.js
+build/viewer/draco-worker.js: $(wildcard clients/viewer/src/draco/*.ts) $(CLIENT_PACKAGES) tools/make/web.mk
+	@mkdir -p $(@D)
+	cp clients/node_modules/$(subst addons,examples/jsm,$(DRACO_WRAPPER)) $(@D)/draco-wrapper.cjs
+	$(ESBUILD) clients/viewer/src/draco/worker.ts --target=es2022 --tsconfig-raw='{}' --loader:.wasm=binary \
+	    --alias:$(DRACO_WRAPPER)=./$(@D)/draco-wrapper.cjs --external:fs --external:path --outfile=$@
 
 build/viewer/viewer.css: clients/viewer/viewer.css $(wildcard clients/viewer/styles/*.css) $(CLIENT_PACKAGES)
 	$(ESBUILD) $< --outfile=$@

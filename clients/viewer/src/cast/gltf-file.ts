@@ -1,13 +1,17 @@
 // Reading a GLB with three.js, apart from what it would read otherwise than the server does.
 
 import { type BufferAttribute, Matrix4, type Object3D } from "three";
+import type { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
+import { DracoDecoder } from "../draco/decoder.ts";
 import type { Skin } from "../skin/palette.ts";
 
 type Attributes = Record<string, number | undefined>;
 
 /** As much of glTF's JSON as is looked at here. */
 interface Document {
+  extensionsRequired?: string[];
+  textures?: { source?: number }[];
   nodes?: { skin?: number; children?: number[] }[];
   skins?: { joints: number[]; inverseBindMatrices?: number }[];
   meshes?: { primitives: { attributes: Attributes; targets?: Attributes[] }[] }[];
@@ -37,6 +41,12 @@ function completeTargets({ meshes = [], accessors = [] }: Document): void {
       for (const target of lacking) target[name] = accessors.length - 1;
     }
   }
+}
+
+/** KTX2 is not decoded. Such a texture gives way to its fallback, or is left out. */
+function forgoKtx2(json: Document): (texture: number) => Promise<null> | null {
+  json.extensionsRequired = json.extensionsRequired?.filter((name) => name !== "KHR_texture_basisu") ?? [];
+  return (texture) => (json.textures?.[texture]?.source === undefined ? Promise.resolve(null) : null);
 }
 
 function orderJoints(joints: number[], parentOfNode: Map<number, number>): Skin["order"] {
@@ -73,10 +83,16 @@ export async function readGltf(bytes: ArrayBuffer): Promise<GltfNodes> {
   const loader = new GLTFLoader().register(({ json }) => {
     skinOfNode = takeSkins(json);
     completeTargets(json);
-    return { name: "sinew" };
+    return { name: "sinew", loadTexture: forgoKtx2(json) };
   });
-  const { parser } = await loader.parseAsync(bytes, "");
-  const skins = await readSkins(parser);
-  const objects: Object3D[] = await parser.getDependencies("node");
-  return objects.map((object, node) => ({ object, skin: skins[skinOfNode[node] ?? -1] }));
+  const draco = new DracoDecoder();
+  loader.setDRACOLoader(draco as unknown as DRACOLoader);
+  try {
+    const { parser } = await loader.parseAsync(bytes, "");
+    const skins = await readSkins(parser);
+    const objects: Object3D[] = await parser.getDependencies("node");
+    return objects.map((object, node) => ({ object, skin: skins[skinOfNode[node] ?? -1] }));
+  } finally {
+    draco.dispose();
+  }
 }
