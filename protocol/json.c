@@ -32,6 +32,15 @@ bool sinew_json_equal(const cJSON *a, const cJSON *b) {
     return !a && !b;
 }
 
+const char *sinew_json_comma_hint(const cJSON *array, int wanted) {
+    int count = 0;
+    for (const cJSON *item = array->child; item; item = item->next, count++) {
+        if (!cJSON_IsNumber(item) || item->valuedouble != item->valueint)
+            return "";
+    }
+    return count > wanted && count <= 2 * wanted ? "; if it has decimal commas, write decimal points" : "";
+}
+
 int sinew_json_depth(const cJSON *value) {
     int deepest = 0;
     for (const cJSON *child = value->child; child; child = child->next) {

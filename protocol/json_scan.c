@@ -195,6 +195,14 @@ static bool scan_key(scanner *scan) {
     return take(scan, ':') || expected(scan, "':'");
 }
 
+/* At a comma. `[0,5]` is two numbers, but in an object, or before `05`, it can only be a decimal comma. */
+static bool is_decimal_comma(const scanner *scan, bool keyed) {
+    const char *at = scan->at;
+    if (scan->end - at < 3 || !isdigit((unsigned char)at[-1]) || !isdigit((unsigned char)at[1]))
+        return false;
+    return keyed || (at[1] == '0' && isdigit((unsigned char)at[2]));
+}
+
 static bool scan_container(scanner *scan, int depth) {
     if (depth >= SINEW_JSON_MAX_DEPTH)
         return sinew_fail(scan->err, SINEW_ERROR_PARSE, "nested deeper than %d levels", SINEW_JSON_MAX_DEPTH);
@@ -209,6 +217,8 @@ static bool scan_container(scanner *scan, int depth) {
         skip_space(scan);
         if (take(scan, closer))
             return true;
+        if (peek(scan) == ',' && is_decimal_comma(scan, keyed))
+            return refuse(scan, "a decimal comma is not JSON; write a decimal point");
         if (!take(scan, ','))
             return expected(scan, keyed ? "',' or '}'" : "',' or ']'");
         skip_space(scan);

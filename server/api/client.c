@@ -6,6 +6,7 @@
 #include "server/api/exchange.h"
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
+#include "server/api/upload.h"
 
 /* Past either, the socket is not read until answers have gone out, so that a flood waits in its sender. */
 static const size_t most_open_calls = 1024;
@@ -36,6 +37,14 @@ static void enqueue(sinew_client *client, const char *text, size_t size) {
 void sinew_client_message(void *peer, const char *text, size_t size) {
     enqueue(peer, text, size);
     sinew_client_advance(peer);
+}
+
+void sinew_client_upload(void *peer, sinew_upload *upload) {
+    static const char call[] = "{\"jsonrpc\": \"2.0\", \"method\": \"upload\"}";
+    sinew_client *client = peer;
+    enqueue(client, call, sizeof call - 1);
+    sinew_upload_begin(client->last_waiting, upload);
+    sinew_client_advance(client);
 }
 
 void sinew_client_ended(void *peer) {

@@ -27,6 +27,7 @@ typedef struct sinew_client {
 /* net's handlers. `user` is the server, and `peer` the client. */
 void *sinew_client_opened(void *user, sinew_connection *connection);
 void sinew_client_message(void *peer, const char *text, size_t size);
+void sinew_client_upload(void *peer, sinew_upload *upload);
 void sinew_client_ended(void *peer);
 void sinew_client_closed(void *peer);
 

@@ -7,6 +7,7 @@
 #include "server/api/ground_load.h"
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
+#include "server/api/upload.h"
 #include "server/base/log.h"
 
 extern const sinew_server_method sinew_connection_methods[], sinew_rig_methods[], sinew_rig_solve_methods[],
@@ -68,7 +69,7 @@ static void end_if_finished(sinew_exchange *exchange) {
     sinew_client *client = exchange->client;
     if (!exchange->dispatched || exchange->finished < exchange->message.count)
         return;
-    if (client->connection) {
+    if (client->connection && !exchange->upload) {
         sinew_blob *text = join_answers(exchange);
         sinew_connection_answer(client->connection, text);
         sinew_blob_release(text);
@@ -101,7 +102,9 @@ void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error 
     static const sinew_error dropped = {SINEW_ERROR_LIMIT, "the call was made, but its batch has too much to answer"};
     if (!err && id && result && call->exchange->answer_bytes > 3 * SINEW_MAX_BATCH_OUTPUT / 2)
         err = &dropped;
-    if (err && id)
+    if (call->exchange->upload)
+        sinew_upload_finish(call, result, err);
+    else if (err && id)
         sinew_rpc_write_error(&call->answer, id, err);
     else if (err)
         report_failed_notification(call, err);
@@ -178,6 +181,8 @@ static bool check_params_are_named(sinew_rpc_call *request, sinew_error *err) {
 
 static bool start_call(sinew_call *call, sinew_error *err) {
     sinew_rpc_call *request = call->request;
+    if (call->exchange->upload)
+        return sinew_upload_start(call, err);
     if (!request->method) {
         *err = *request->error;
         return false;

@@ -4,6 +4,8 @@
 #include "protocol/rpc.h"
 #include "server/api/client.h"
 
+typedef struct sinew_upload_job sinew_upload_job;
+
 typedef struct sinew_call {
     sinew_exchange *exchange;
     sinew_client *client;
@@ -25,6 +27,7 @@ struct sinew_exchange {
     size_t answer_bytes;
     bool dispatched;              /* it has left the queue */
     sinew_command_queue commands; /* collected, so that those for one room reach it together */
+    sinew_upload_job *upload;     /* if set, that is its one call, which answers for itself */
 };
 
 /* A method that runs on the loop. */

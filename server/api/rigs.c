@@ -46,10 +46,14 @@ static const sinew_rig *share_content(sinew_rigs *rigs, const sinew_rig_use *use
     return (content ? content : sinew_named_rigs_add(&rigs->contents, use->rig->hash.text, use))->use.rig;
 }
 
+static bool is_same_use(const sinew_rig_use *a, const sinew_rig_use *b) {
+    return sinew_digest_equals(&a->rig->hash, &b->rig->hash) && a->units == b->units;
+}
+
 static sinew_named_rig *give_name(sinew_rigs *rigs, const char *name, const sinew_rig_use *use, sinew_error *err) {
     sinew_named_rig *before = sinew_named_rigs_find(&rigs->names, name);
     if (before && !before->yields) {
-        if (sinew_digest_equals(&before->use.rig->hash, &use->rig->hash) && before->use.units == use->units)
+        if (is_same_use(&before->use, use))
             return before;
         sinew_error_set(err, SINEW_ERROR_EXISTS, "there is already a different rig called \"%s\"; remove it first",
                         name);
@@ -71,6 +75,35 @@ const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const 
     sinew_named_rig *named = give_name(rigs, name, use, err);
     if (named)
         named->yields = false;
+    return named;
+}
+
+static bool check_room_for_upload(const sinew_rigs *rigs, size_t weight, sinew_error *err) {
+    for (size_t i = 0; i < rigs->contents.count; i++)
+        weight += ((const sinew_named_rig *)rigs->contents.items[i])->uploaded;
+    return weight <= SINEW_MAX_UPLOADED ||
+           sinew_fail(err, SINEW_ERROR_LIMIT,
+                      "uploaded rigs may keep %d MiB in all; remove some with actor.remove and rig.remove",
+                      SINEW_MAX_UPLOADED >> 20);
+}
+
+const sinew_named_rig *sinew_rigs_add_upload(sinew_rigs *rigs, const char *stem, const sinew_rig_use *use,
+                                             size_t weight, sinew_error *err) {
+    sweep(rigs);
+    bool is_known = sinew_named_rigs_find(&rigs->contents, use->rig->hash.text) != NULL;
+    if (!is_known && !check_room_for_upload(rigs, weight, err))
+        return NULL;
+    char name[SINEW_MAX_NAME + 1];
+    snprintf(name, sizeof name, "%s", stem);
+    const sinew_named_rig *named = NULL;
+    for (int suffix = 2; (named = sinew_named_rigs_find(&rigs->names, name)); suffix++) {
+        if (is_same_use(&named->use, use))
+            return named;
+        snprintf(name, sizeof name, "%s_%d", stem, suffix);
+    }
+    named = sinew_rigs_add(rigs, name, use, err);
+    if (named && !is_known)
+        sinew_named_rigs_find(&rigs->contents, use->rig->hash.text)->uploaded = weight;
     return named;
 }
 

@@ -4,7 +4,8 @@
 #include "server/world/command.h"
 
 enum {
-    SINEW_MAX_RIGS = 4096
+    SINEW_MAX_RIGS = 4096,
+    SINEW_MAX_UPLOADED = 1 << 30, /* bytes that uploaded rigs keep */
 };
 
 /* One name for a rig. Two names for the same content share the rig. */
@@ -12,6 +13,7 @@ typedef struct sinew_named_rig {
     sinew_rig_use use; /* holds the rig */
     char *name;
     bool yields; /* a scene gave the name, and it goes to whoever asks for it next */
+    size_t uploaded; /* of a content: the bytes that it counts for, if it was uploaded */
 } sinew_named_rig;
 
 typedef struct sinew_rigs {
@@ -21,6 +23,10 @@ typedef struct sinew_rigs {
 
 /* Giving a name the same content again is no error, and nor is taking one that a scene gave. */
 const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const sinew_rig_use *use, sinew_error *err);
+
+/* Names an uploaded rig, which keeps `weight` bytes. If `stem` is another rig's name, it gets a suffix. */
+const sinew_named_rig *sinew_rigs_add_upload(sinew_rigs *rigs, const char *stem, const sinew_rig_use *use,
+                                             size_t weight, sinew_error *err);
 
 /* Makes a rig known by its hash. If the server has the same content already, `use` is made to hold that. */
 void sinew_rigs_share(sinew_rigs *rigs, sinew_rig_use *use);

@@ -1,7 +1,6 @@
 /* From a path to a scene's JSON. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "server/api/builtin_scenes.h"
 #include "server/api/scene.h"
@@ -18,7 +17,7 @@ static bool read_text(const char *path, sinew_buffer *text, sinew_error *err) {
     sinew_buffer_free(&bytes);
     if (!read && err->code == SINEW_ERROR_LIMIT)
         sinew_error_set(err, SINEW_ERROR_LIMIT, "a scene file may hold %zu MiB", largest_file >> 20);
-    return read;
+    return read && sinew_file_check_json_size(text->data, text->size, err);
 }
 
 static bool fetch(sinew_scene *scene, const char *path, sinew_buffer *text, sinew_error *err) {
@@ -51,17 +50,26 @@ bool sinew_scene_read_file(sinew_scene *scene, const char *path, sinew_error *er
     return read;
 }
 
+/* JSON is a scene unless it has what only glTF has. If it is malformed, its errors should still be told as the right kind's. */
+static bool is_scene_text(const sinew_buffer *text) {
+    const char *start = text->data + strspn(text->data, " \t\r\n");
+    if (*start != '{' && *start != '[' && *start != '/')
+        return false;
+    if (!strstr(start, "\"asset\"") && !strstr(start, "\"nodes\""))
+        return true;
+    sinew_error malformed;
+    cJSON *json = sinew_json_parse(text->data, text->size, &malformed);
+    bool is_scene = json && !sinew_json_get(json, "asset") && !sinew_json_get(json, "nodes");
+    cJSON_Delete(json);
+    return is_scene;
+}
+
 bool sinew_path_is_scene(const char *path) {
     sinew_error unused;
     if (sinew_path_is_builtin(path))
         return sinew_builtin_scene_text(path + strlen(SINEW_BUILTIN), &unused) != NULL;
-    const char *extension = strrchr(path, '.');
-    if (!extension || strcasecmp(extension, ".json") != 0)
-        return false;
     sinew_buffer text = {0};
-    cJSON *json = read_text(path, &text, &unused) ? sinew_json_parse(text.data, text.size, &unused) : NULL;
-    bool gltf = sinew_json_get(json, "asset") != NULL;
-    cJSON_Delete(json);
+    bool is_scene = read_text(path, &text, &unused) && is_scene_text(&text);
     sinew_buffer_free(&text);
-    return !gltf;
+    return is_scene;
 }

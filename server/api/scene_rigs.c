@@ -6,6 +6,7 @@
 #include "protocol/memory.h"
 #include "server/api/rig_spec.h"
 #include "server/api/scene.h"
+#include "server/api/upload.h"
 #include "server/formats/path.h"
 #include "server/runtime/rig_load.h"
 
@@ -58,6 +59,11 @@ static bool reuse_known(const sinew_scene *scene, const sinew_rig_spec *spec, si
 }
 
 static bool load(sinew_scene *scene, const sinew_rig_spec *spec, sinew_rig_use *use, sinew_error *err) {
+    if (strncmp(spec->path, SINEW_UPLOADED, strlen(SINEW_UPLOADED)) == 0)
+        return reuse_known(scene, spec, use) ||
+               sinew_fail(err, SINEW_ERROR_NOT_FOUND,
+                          "rig \"%s\" was uploaded, and this server does not have it; upload it again, or give its "
+                          "file as the \"path\"", spec->rig);
     bool builtin = sinew_path_is_builtin(spec->path);
     if (builtin && !spec->clips && reuse_known(scene, spec, use))
         return true;

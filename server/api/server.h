@@ -20,6 +20,7 @@ typedef struct sinew_server {
     sinew_list watched;          /* of sinew_scene_source, owned */
     sinew_list pages;            /* of sinew_blob: the viewer's files, and the schema of scenes */
     sinew_list yielded;          /* of sinew_client: those that go on in the loop's next turn */
+    sinew_upload_quota uploads;
     uv_idle_t next_turn;
     uint64_t last_client;
     uint32_t last_topic;

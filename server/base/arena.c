@@ -1,5 +1,6 @@
 #include "server/base/arena.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,13 @@ char *sinew_arena_printf(sinew_arena *arena, const char *format, ...) {
     vsnprintf(text, size, format, args);
     va_end(args);
     return text;
+}
+
+size_t sinew_arena_size(const sinew_arena *arena) {
+    size_t size = 0;
+    for (size_t i = 0; i < arena->blocks.count; i++)
+        size += malloc_usable_size(arena->blocks.items[i]);
+    return size;
 }
 
 void sinew_arena_free(sinew_arena *arena) {

@@ -24,6 +24,15 @@ bool sinew_file_check_not_pointer(const char *bytes, size_t size, sinew_error *e
            sinew_fail(err, SINEW_ERROR_BAD_FILE, "it is a Git LFS pointer, not the file itself; run git lfs pull");
 }
 
+bool sinew_file_check_json_size(const char *text, size_t size, sinew_error *err) {
+    /* Every value follows one of these, so their count bounds the size of the tree. */
+    size_t values = 0;
+    for (size_t i = 0; i < size; i++)
+        values += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    return values <= SINEW_MAX_JSON_VALUES ||
+           sinew_fail(err, SINEW_ERROR_LIMIT, "the JSON has more than the limit of %d values", SINEW_MAX_JSON_VALUES);
+}
+
 static bool fail_with_errno(sinew_error *err) {
     if (errno == ENOENT || errno == ENOTDIR)
         return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no such file");

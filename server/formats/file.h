@@ -10,6 +10,9 @@ bool sinew_file_read(const char *path, size_t limit, sinew_buffer *bytes, sinew_
 /* Refuses a Git LFS pointer. */
 bool sinew_file_check_not_pointer(const char *bytes, size_t size, sinew_error *err);
 
+/* Refuses JSON that has more than SINEW_MAX_JSON_VALUES, before any memory goes to its tree. */
+bool sinew_file_check_json_size(const char *text, size_t size, sinew_error *err);
+
 /* Says that a model is past SINEW_MAX_MODEL_BYTES, and returns false. */
 bool sinew_file_too_large(sinew_error *err);
 

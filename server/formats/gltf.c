@@ -5,7 +5,6 @@
 #include "protocol/memory.h"
 #include "server/formats/file.h"
 #include "server/formats/gltf_document.h"
-#include "server/formats/limits.h"
 
 /* How the names start of extensions that change only how a model looks, which is the viewer's business. */
 static const char *const harmless_extensions[] = {
@@ -25,13 +24,8 @@ static const char *const harmless_extensions[] = {
 };
 
 static bool parse(sinew_gltf *gltf, sinew_span text) {
-    /* Every value follows one of these, so their count bounds the size of the tree. */
-    size_t values = 0;
-    for (size_t i = 0; i < text.size; i++)
-        values += text.data[i] == ',' || text.data[i] == '[' || text.data[i] == '{';
-    if (values > SINEW_MAX_JSON_VALUES)
-        return sinew_fail(gltf->err, SINEW_ERROR_LIMIT, "the JSON has more than the limit of %d values",
-                          SINEW_MAX_JSON_VALUES);
+    if (!sinew_file_check_json_size(text.data, text.size, gltf->err))
+        return false;
     gltf->json = sinew_json_parse(text.data, text.size, gltf->err);
     if (!gltf->json)
         gltf->err->code = SINEW_ERROR_BAD_FILE;

@@ -122,7 +122,7 @@ bool sinew_gltf_optional_floats(sinew_gltf *gltf, const cJSON *object, const cha
     if (!array)
         return true;
     if (sinew_gltf_count(object, key) != count)
-        return sinew_gltf_fail(gltf, "\"%s\" must be %d numbers", key, count);
+        return sinew_gltf_fail(gltf, "\"%s\" must be %d numbers%s", key, count, sinew_json_comma_hint(array, count));
     const cJSON *item = array->child;
     for (int i = 0; i < count; i++, item = item->next) {
         if (!cJSON_IsNumber(item) || fabs(item->valuedouble) > FLT_MAX)

@@ -14,6 +14,9 @@ typedef struct sinew_mesh_kind {
 /* By the end of its name, in any case. NULL for a file that is never read or served. */
 const sinew_mesh_kind *sinew_mesh_kind_of(const char *path);
 
+/* The kind of mesh that the bytes are, whatever they are called; NULL if they do not show it. */
+const sinew_mesh_kind *sinew_mesh_kind_in(const sinew_buffer *bytes);
+
 /* Adds to `paths` the libraries that an OBJ names, or the images that an MTL or a DAE does, up to `most` of them. They
  * are relative, with forward slashes, and `arena` owns them. */
 void sinew_mesh_references(const sinew_mesh_kind *kind, const sinew_buffer *bytes, size_t most, sinew_arena *arena,

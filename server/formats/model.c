@@ -59,10 +59,15 @@ static bool read_model(sinew_span file, sinew_origin origin, sinew_rig_source *s
 }
 
 bool sinew_model_read_bytes(const void *bytes, size_t size, sinew_rig_source *source, sinew_error *err) {
+    return sinew_model_read_named_bytes(bytes, size, NULL, source, err);
+}
+
+bool sinew_model_read_named_bytes(const void *bytes, size_t size, const char *name, sinew_rig_source *source,
+                                  sinew_error *err) {
     *source = (sinew_rig_source){0};
     if (size > SINEW_MAX_MODEL_BYTES)
         return sinew_file_too_large(err);
-    return read_model((sinew_span){size > 0 ? bytes : "", size}, (sinew_origin){0}, source, err);
+    return sinew_file_check_not_pointer(bytes, size, err) && read_model((sinew_span){size > 0 ? bytes : "", size}, (sinew_origin){.name = name}, source, err);
 }
 
 bool sinew_model_read_file(const char *path, const sinew_assets *assets, sinew_rig_source *source, sinew_error *err) {

@@ -10,3 +10,7 @@ bool sinew_model_read_file(const char *path, const sinew_assets *assets, sinew_r
 
 /* A model in memory, which may refer to no other file. */
 bool sinew_model_read_bytes(const void *bytes, size_t size, sinew_rig_source *source, sinew_error *err);
+
+/* The same for one that came under a file's name, after which a BVH's clip is called. That file is not looked for. */
+bool sinew_model_read_named_bytes(const void *bytes, size_t size, const char *name, sinew_rig_source *source,
+                                  sinew_error *err);

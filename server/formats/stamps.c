@@ -1,7 +1,6 @@
 #include "server/formats/stamps.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "protocol/memory.h"
@@ -27,15 +26,12 @@ static bool same_status(const struct stat *a, const struct stat *b) {
 }
 
 void sinew_stamps_add(sinew_stamps *stamps, const char *path) {
-    if (!stamps)
+    if (!stamps || sinew_map_get(&stamps->paths, path))
         return;
-    for (size_t i = 0; i < stamps->files.count; i++) {
-        if (strcmp(((const stamp *)stamps->files.items[i])->path, path) == 0)
-            return;
-    }
     stamp *file = sinew_alloc(1, sizeof *file);
     *file = (stamp){sinew_copy_text(path), look_at(path)};
     sinew_list_add(&stamps->files, file);
+    sinew_map_put(&stamps->paths, file->path, file);
 }
 
 bool sinew_stamps_have(const sinew_stamps *stamps, const char *path) {
@@ -65,4 +61,5 @@ void sinew_stamps_free(sinew_stamps *stamps) {
         free(stamps->files.items[i]);
     }
     sinew_list_free(&stamps->files);
+    sinew_map_free(&stamps->paths);
 }

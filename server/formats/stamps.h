@@ -2,9 +2,11 @@
 #pragma once
 
 #include "server/base/list.h"
+#include "server/base/map.h"
 
 typedef struct sinew_stamps {
     sinew_list files; /* owned */
+    sinew_map paths;  /* to the same */
 } sinew_stamps;
 
 /* Takes NULL, and a file that is not there, which has changed once it is. */

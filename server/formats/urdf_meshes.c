@@ -14,7 +14,8 @@
 
 /* What has been read from one real path. */
 typedef struct content {
-    sinew_blob *bytes; /* held by the robot's files */
+    sinew_blob *bytes; /* held */
+    const sinew_mesh_kind *mesh; /* what its bytes show it to be, or NULL */
     sinew_digest hash;
     sinew_list references;
 } content;
@@ -41,12 +42,10 @@ static bool may_look(loader *l, sinew_error *err) {
            sinew_fail(err, SINEW_ERROR_LIMIT, "a robot may name %d files", SINEW_MAX_MESH_FILES);
 }
 
-static const content *read_content(loader *l, const char *real, const sinew_mesh_kind *kind, sinew_error *err) {
+static const content *read_content(loader *l, const char *real, sinew_error *err) {
     content *known = sinew_map_get(&l->contents, real);
-    if (known) {
-        sinew_blob_retain(known->bytes);
+    if (known)
         return known;
-    }
     sinew_origin *origin = l->urdf->origin;
     sinew_blob *blob = sinew_blob_new();
     sinew_stamps_add(origin->assets ? origin->assets->stamps : NULL, real);
@@ -56,30 +55,30 @@ static const content *read_content(loader *l, const char *real, const sinew_mesh
     }
     origin->size += blob->bytes.size;
     known = sinew_arena_alloc(&l->urdf->scratch, 1, sizeof *known);
-    *known = (content){blob, sinew_digest_of(blob->bytes.data, blob->bytes.size)};
-    sinew_mesh_references(kind, &blob->bytes, SINEW_MAX_MESH_FILES, &l->urdf->scratch, &known->references);
+    *known = (content){blob, sinew_mesh_kind_in(&blob->bytes), sinew_digest_of(blob->bytes.data, blob->bytes.size)};
+    const sinew_mesh_kind *kind = known->mesh ? known->mesh : sinew_mesh_kind_of(real);
+    if (kind)
+        sinew_mesh_references(kind, &blob->bytes, SINEW_MAX_MESH_FILES, &l->urdf->scratch, &known->references);
     sinew_map_put(&l->contents, sinew_arena_printf(&l->urdf->scratch, "%s", real), known);
     sinew_list_add(&l->owned, known);
     return known;
 }
 
-/* Gives the robot the file at `real`, called `name`. A link may lead to another kind of file than its name says. */
-static const content *add_file(loader *l, const char *name, const char *real, sinew_error *err) {
+/* A link may lead to another kind of file than its name says. */
+static bool check_kind(const char *name, const char *real, sinew_error *err) {
+    return sinew_mesh_kind_of(real) == sinew_mesh_kind_of(name) ||
+           sinew_fail(err, SINEW_ERROR_FORBIDDEN, "it is a link to another kind of file");
+}
+
+static const sinew_robot_file *add_file(loader *l, const char *name, const content *read) {
     const sinew_mesh_kind *kind = sinew_mesh_kind_of(name);
-    if (sinew_mesh_kind_of(real) != kind) {
-        sinew_error_set(err, SINEW_ERROR_FORBIDDEN, "it is a link to another kind of file");
-        return NULL;
-    }
-    const content *read = read_content(l, real, kind, err);
-    if (!read)
-        return NULL;
     sinew_robot *robot = l->urdf->robot;
     sinew_robot_file *file = sinew_arena_alloc(&robot->arena, 1, sizeof *file);
     *file =
-        (sinew_robot_file){sinew_arena_printf(&robot->arena, "%s", name), kind->content_type, read->bytes, read->hash};
+        (sinew_robot_file){sinew_arena_printf(&robot->arena, "%s", name), kind->content_type, sinew_blob_retain(read->bytes), read->hash};
     sinew_list_add(&robot->files, file);
     sinew_map_put(&robot->file_names, file->name, file);
-    return read;
+    return file;
 }
 
 /* What `path` is called if the file `name` refers to it; or NULL if it climbs out of the mesh's own folders. */
@@ -126,28 +125,42 @@ static void add_references(loader *l, const referrer *from, sinew_list *queue) {
         if (!file.name || sinew_map_get(&l->urdf->robot->file_names, file.name))
             continue;
         file.real = sinew_mesh_locate_beside(l->urdf->origin, folder, path, &why);
-        file.read = file.real ? add_file(l, file.name, file.real, &why) : NULL;
-        if (!file.read)
+        file.read = file.real && check_kind(file.name, file.real, &why) ? read_content(l, file.real, &why) : NULL;
+        if (file.read)
+            add_file(l, file.name, file.read);
+        else
             note_miss(l, path, &why);
         add_referrer(l, queue, file);
     }
     free(folder);
 }
 
+/* A mesh is what its content says. Only where that says nothing does its name decide. NULL if it is not to be served. */
+static const sinew_mesh_kind *read_mesh(loader *l, const char *filename, referrer *mesh, sinew_error *why) {
+    mesh->real = may_look(l, why) ? sinew_mesh_locate(l->urdf->origin, filename, why) : NULL;
+    mesh->read = mesh->real ? read_content(l, mesh->real, why) : NULL;
+    if (mesh->read && mesh->read->mesh)
+        return mesh->read->mesh;
+    const sinew_mesh_kind *named = sinew_mesh_kind_of(filename);
+    if (named && named->is_mesh)
+        return mesh->read && check_kind(filename, mesh->real, why) ? named : NULL;
+    sinew_error_set(why, SINEW_ERROR_BAD_FILE, "only STL, DAE, OBJ and GLB meshes are drawn");
+    return NULL;
+}
+
 static void load_mesh(loader *l, sinew_visual *visual) {
-    const sinew_mesh_kind *kind = sinew_mesh_kind_of(visual->filename);
-    sinew_error why = {.message = "only STL, DAE, OBJ and GLB meshes are drawn"};
+    sinew_error why;
     referrer mesh = {0};
-    if (kind && kind->is_mesh) {
-        visual->format = kind->extension;
+    const sinew_mesh_kind *kind = read_mesh(l, visual->filename, &mesh, &why);
+    if (kind) {
         mesh.name = sinew_arena_printf(&l->urdf->scratch, "%zu/_/_/_/mesh.%s", l->meshes.count, kind->extension);
-        mesh.real = may_look(l, &why) ? sinew_mesh_locate(l->urdf->origin, visual->filename, &why) : NULL;
-        mesh.read = mesh.real ? add_file(l, mesh.name, mesh.real, &why) : NULL;
-    }
-    if (mesh.read)
-        visual->file = sinew_map_get(&l->urdf->robot->file_names, mesh.name);
-    else
+        visual->file = add_file(l, mesh.name, mesh.read);
+    } else {
         note_miss(l, visual->filename, &why);
+        mesh.read = NULL;
+        kind = sinew_mesh_kind_of(visual->filename);
+    }
+    visual->format = kind && kind->is_mesh ? kind->extension : NULL;
 
     sinew_list queue = {0};
     add_referrer(l, &queue, mesh);
@@ -179,8 +192,11 @@ void sinew_urdf_load_meshes(sinew_urdf *urdf, sinew_visual *visuals) {
         sinew_urdf_note(urdf, "a mesh file is missing: %s", l.first_miss.message);
     if (l.missing_count > 1)
         sinew_urdf_note(urdf, "%d mesh files are missing, such as %s", l.missing_count, l.first_miss.message);
-    for (size_t i = 0; i < l.owned.count; i++)
-        sinew_list_free(&((content *)l.owned.items[i])->references);
+    for (size_t i = 0; i < l.owned.count; i++) {
+        content *read = l.owned.items[i];
+        sinew_blob_release(read->bytes);
+        sinew_list_free(&read->references);
+    }
     sinew_list_free(&l.owned);
     sinew_map_free(&l.contents);
     sinew_map_free(&l.meshes);

@@ -52,12 +52,20 @@ void sinew_connection_switch(sinew_connection *connection, const sinew_wire *wir
     sinew_connection_expect_head(connection, false);
 }
 
-void sinew_connection_deliver(sinew_connection *connection, const char *text, size_t size) {
+static void *peer_of(sinew_connection *connection) {
     if (!connection->has_peer) {
         connection->has_peer = true;
         connection->peer = connection->handlers->opened(connection->hub->user, connection);
     }
-    connection->handlers->message(connection->peer, text, size);
+    return connection->peer;
+}
+
+void sinew_connection_deliver(sinew_connection *connection, const char *text, size_t size) {
+    connection->handlers->message(peer_of(connection), text, size);
+}
+
+void sinew_connection_deliver_upload(sinew_connection *connection, sinew_upload *upload) {
+    connection->handlers->uploads.take(peer_of(connection), upload);
 }
 
 void sinew_connection_release_peer(sinew_connection *connection) {

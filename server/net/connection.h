@@ -17,6 +17,9 @@ sinew_transport sinew_connection_transport(const sinew_connection *connection);
  * response (204 for NULL), and the next request is not read before it. Takes its own hold on `text`. */
 void sinew_connection_answer(sinew_connection *connection, sinew_blob *text);
 
+/* Answers an upload with the cause of its failure, under the HTTP status that suits the code. */
+void sinew_connection_refuse(sinew_connection *connection, const sinew_error *err);
+
 /* Queues one JSON message, in order and never dropped: a client that lets too much pile up is closed instead. Takes its
  * own hold on `text`. */
 void sinew_connection_send(sinew_connection *connection, sinew_blob *text);

@@ -1,6 +1,7 @@
 #include "server/net/http.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 #include "protocol/memory.h"
@@ -40,6 +41,8 @@ typedef struct http_reader {
 /* For a request that is not read to its end, after which the next could not be found. */
 static int give_up(http_reader *reader, int status, const char *cause) {
     reader->request.keep_alive = false;
+    sinew_upload_free(reader->request.upload);
+    reader->request.upload = NULL;
     sinew_http_refuse(&reader->request, status, NULL, cause);
     return STOP;
 }
@@ -99,6 +102,36 @@ static int on_value_end(llhttp_t *parser) {
     return HPE_OK;
 }
 
+static bool is_upload(const sinew_http_request *request) {
+    const char *path = request->connection->hub->handlers.uploads.path;
+    return (request->method == HTTP_PUT || request->method == HTTP_POST) && path &&
+           strncmp(request->target.data, path, strlen(path)) == 0;
+}
+
+/* An upload holds memory that others may want, so it must keep coming. */
+static void expect_more(sinew_connection *connection) {
+    sinew_connection_expect_head(connection, false);
+    sinew_connection_expect_head(connection, true);
+}
+
+static bool begin_upload(sinew_http_request *request, size_t size, sinew_error *err) {
+    const sinew_upload_route *route = &request->connection->hub->handlers.uploads;
+    request->upload = sinew_upload_new(route->quota, request->target.data + strlen(route->path), err);
+    expect_more(request->connection);
+    return request->upload && sinew_upload_reserve(request->upload, size, err);
+}
+
+static int add_to_upload(http_reader *reader, const char *bytes, size_t size) {
+    sinew_buffer *body = &reader->request.upload->body;
+    sinew_error err;
+    if (!sinew_upload_reserve(reader->request.upload, body->size + size, &err))
+        return give_up(reader, sinew_http_status_of(err.code), err.message);
+    if (body->size % SINEW_UPLOAD_STRIDE + size >= SINEW_UPLOAD_STRIDE)
+        expect_more(reader->request.connection);
+    sinew_buffer_add(body, bytes, size);
+    return HPE_OK;
+}
+
 static int on_head_end(llhttp_t *parser) {
     http_reader *reader = parser->data;
     sinew_http_request *request = &reader->request;
@@ -115,7 +148,9 @@ static int on_head_end(llhttp_t *parser) {
     if (!sinew_guard_admit(&request->connection->hub->guard, host, request->headers[SINEW_HEADER_ORIGIN].data,
                            &reader->arrived_on, &request->shared, &err))
         return give_up(reader, 403, err.message);
-    if (parser->content_length > SINEW_MAX_MESSAGE)
+    if (is_upload(request) && !begin_upload(request, parser->content_length, &err))
+        return give_up(reader, sinew_http_status_of(err.code), err.message);
+    if (!request->upload && parser->content_length > SINEW_MAX_MESSAGE)
         return give_up(reader, 413, SINEW_TOO_LARGE);
 
     const char *expectation = request->legacy ? NULL : request->headers[SINEW_HEADER_EXPECT].data;
@@ -128,6 +163,8 @@ static int on_head_end(llhttp_t *parser) {
 
 static int on_body(llhttp_t *parser, const char *bytes, size_t size) {
     http_reader *reader = parser->data;
+    if (reader->request.upload)
+        return add_to_upload(reader, bytes, size);
     if (reader->request.body.size + size > SINEW_MAX_MESSAGE)
         return give_up(reader, 413, SINEW_TOO_LARGE);
     sinew_buffer_add(&reader->request.body, bytes, size);
@@ -180,6 +217,7 @@ static size_t read_request(sinew_connection *connection, const char *bytes, size
     }
     size_t used = (size_t)(llhttp_get_error_pos(&reader->parser) - bytes);
     reader->stage = ROUTED;
+    sinew_connection_expect_head(connection, false);
     sinew_http_route(&reader->request);
     return used;
 }
@@ -196,10 +234,16 @@ static void answer_call(sinew_connection *connection, sinew_blob *text) {
         sinew_http_respond(&reader->request, &(sinew_http_response){text ? 200 : 204, NULL, "application/json", text});
 }
 
+void sinew_connection_refuse(sinew_connection *connection, const sinew_error *err) {
+    http_reader *reader = connection->wire_state;
+    if (awaits_answer(reader))
+        sinew_http_refuse(&reader->request, sinew_http_status_of(err->code), NULL, err->message);
+}
+
 static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
     http_reader *reader = connection->wire_state;
     if (reason == SINEW_FAREWELL_TIMEOUT)
-        give_up(reader, 408, "the request's headers took too long");
+        give_up(reader, 408, reader->request.upload ? "the upload has stalled" : "the request's headers took too long");
     else if (awaits_answer(reader))
         give_up(reader, 503, "the server is stopping");
 }

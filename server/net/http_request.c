@@ -18,8 +18,10 @@ static const char *status_text(int status) {
         {404, "Not Found"},
         {405, "Method Not Allowed"},
         {408, "Request Timeout"},
+        {409, "Conflict"},
         {413, "Content Too Large"},
         {417, "Expectation Failed"},
+        {422, "Unprocessable Content"},
         {426, "Upgrade Required"},
         {431, "Request Header Fields Too Large"},
         {503, "Service Unavailable"},
@@ -28,6 +30,23 @@ static const char *status_text(int status) {
         if (texts[i].status == status)
             return texts[i].text;
     return "";
+}
+
+int sinew_http_status_of(sinew_error_code code) {
+    switch (code) {
+    case SINEW_ERROR_BAD_PARAMS:
+        return 400;
+    case SINEW_ERROR_NOT_FOUND:
+        return 404;
+    case SINEW_ERROR_CLAIMED:
+        return 409;
+    case SINEW_ERROR_LIMIT:
+        return 413;
+    case SINEW_ERROR_BAD_STATE:
+        return 503;
+    default:
+        return 422;
+    }
 }
 
 static void add_date(sinew_buffer *head) {
@@ -91,5 +110,6 @@ void sinew_http_request_reset(sinew_http_request *request) {
     for (size_t i = 0; i < SINEW_HEADER_COUNT; i++)
         sinew_buffer_free(&request->headers[i]);
     sinew_buffer_free(&request->body);
+    sinew_upload_free(request->upload);
     *request = (sinew_http_request){.connection = request->connection};
 }

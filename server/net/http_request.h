@@ -22,6 +22,7 @@ typedef struct sinew_http_request {
     sinew_buffer target;
     sinew_buffer headers[SINEW_HEADER_COUNT]; /* `data` is NULL if absent; repeats are joined by commas */
     sinew_buffer body;
+    sinew_upload *upload;       /* owned; if set, the body goes there instead */
     bool legacy;                /* older than HTTP/1.1 */
     bool upgrade;               /* has both Upgrade and Connection: upgrade */
     bool keep_alive;            /* otherwise the response closes the connection */
@@ -43,6 +44,9 @@ void sinew_http_respond(sinew_http_request *request, const sinew_http_response *
 
 /* Responds with `cause` as a line of plain text. */
 void sinew_http_refuse(sinew_http_request *request, int status, const char *headers, const char *cause);
+
+/* The status for an upload that fails so. */
+int sinew_http_status_of(sinew_error_code code);
 
 /* Frees what the request holds, and readies it for the next on its connection. */
 void sinew_http_request_reset(sinew_http_request *request);

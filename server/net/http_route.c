@@ -16,6 +16,12 @@ static void route_rpc(sinew_http_request *request) {
     sinew_buffer_free(&request->body);
 }
 
+static void route_upload(sinew_http_request *request) {
+    sinew_upload *upload = request->upload;
+    request->upload = NULL;
+    sinew_connection_deliver_upload(request->connection, upload);
+}
+
 static void switch_to_websocket(sinew_http_request *request, const char *accept) {
     sinew_buffer head = {0};
     sinew_buffer_printf(&head,
@@ -93,11 +99,11 @@ static void route_resource(sinew_http_request *request, const char *path) {
 }
 
 static void answer_preflight(sinew_http_request *request) {
-    static const char grant[] = "Access-Control-Allow-Methods: GET, HEAD, POST\r\n"
+    static const char grant[] = "Access-Control-Allow-Methods: GET, HEAD, POST, PUT\r\n"
                                 "Access-Control-Allow-Headers: Content-Type\r\n"
                                 "Access-Control-Allow-Private-Network: true\r\n"
                                 "Access-Control-Max-Age: 600\r\n";
-    const char *headers = request->shared ? grant : "Allow: GET, HEAD, POST, OPTIONS\r\n";
+    const char *headers = request->shared ? grant : "Allow: GET, HEAD, POST, PUT, OPTIONS\r\n";
     sinew_http_respond(request, &(sinew_http_response){.status = 204, .headers = headers});
 }
 
@@ -110,6 +116,8 @@ void sinew_http_route(sinew_http_request *request) {
     const char *interpreted = request->connection->hub->handlers.interpreter.path;
     if (request->method == HTTP_OPTIONS)
         answer_preflight(request);
+    else if (request->upload)
+        route_upload(request);
     else if (path[0] != '/')
         sinew_http_refuse(request, 400, NULL, "the target must be a path; this server is no proxy");
     else if (strcmp(path, "/rpc") == 0)

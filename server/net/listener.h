@@ -6,6 +6,7 @@
 #include "protocol/error.h"
 #include "server/base/list.h"
 #include "server/net/interpreter.h"
+#include "server/net/upload.h"
 
 typedef struct sinew_listener sinew_listener;
 
@@ -15,6 +16,14 @@ typedef struct sinew_resource {
     const char *content_type;
     bool immutable; /* the path names the content, so it may be cached for good */
 } sinew_resource;
+
+/* Where a PUT or a POST brings a file. */
+typedef struct sinew_upload_route {
+    const char *path; /* how the path starts; NULL for no uploads */
+    sinew_upload_quota *quota;
+    /* Takes the upload. It is answered as a message is, or refused. */
+    void (*take)(void *peer, sinew_upload *upload);
+} sinew_upload_route;
 
 /* No handler is ever called from inside a call to net. */
 typedef struct sinew_net_handlers {
@@ -29,6 +38,7 @@ typedef struct sinew_net_handlers {
     /* Looks up a path, which has no query. Returns false for 404. */
     bool (*find)(void *user, const char *path, sinew_resource *resource);
     sinew_interpreter interpreter; /* optional */
+    sinew_upload_route uploads;    /* likewise */
 } sinew_net_handlers;
 
 typedef struct sinew_listen_settings {

@@ -95,11 +95,14 @@ static inline bool sinew_connection_is_open(const sinew_connection *connection) 
 /* Releases the old wire's state, and clears its deadline. */
 void sinew_connection_switch(sinew_connection *connection, const sinew_wire *wire, void *state);
 
-/* Starts or stops the time that a client has for the head of a request. */
+/* Starts or stops the time that a client has for the head of a request, or for more of an upload. */
 void sinew_connection_expect_head(sinew_connection *connection, bool expected);
 
 /* Hands one message to the layer above. */
 void sinew_connection_deliver(sinew_connection *connection, const char *text, size_t size);
+
+/* The same for an upload, which it takes. */
+void sinew_connection_deliver_upload(sinew_connection *connection, sinew_upload *upload);
 
 /* Tells the layer above, if it knows the connection, that it is gone. */
 void sinew_connection_release_peer(sinew_connection *connection);

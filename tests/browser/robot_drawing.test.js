@@ -34,6 +34,10 @@ test("primitives and meshes of each format have their size, axes and colour", as
     [visual(mesh("plain.obj")), triangle, "ff0000"],
     [visual(mesh("painted.obj")), triangle, "00ffff", 1],
     [visual(mesh("moved.glb")), [1, 0, 0, 2, 0, 2], "ffff00"],
+    [visual(mesh("stl.obj")), triangle, "ff0000"],
+    [visual(mesh("dae")), triangle, "0000ff"],
+    [visual(mesh("utf16.obj")), triangle, "ff00ff", 1],
+    [visual(mesh("textured.dae")), triangle, "ffffff", 1],
   ];
   const path = writeRobot(t, `<link name="base">${cases.map(([xml]) => xml).join("")}</link>`, {
     "text.stl": TEXT_STL,
@@ -45,6 +49,13 @@ test("primitives and meshes of each format have their size, axes and colour", as
     "paint.mtl": "newmtl paint\nKd 0 1 1\nmap_Kd paint.png\n",
     "paint.png": PNG,
     "moved.glb": glb(),
+    "stl.obj": BINARY_STL,
+    dae: dae("Z_UP"),
+    "utf16.obj": Buffer.from(`\ufeffmtllib other.mtl\n${obj("other.mtl second #2.mtl")}`, "utf16le"),
+    "other.mtl": "newmtl other\nKd 0 0 0\n",
+    "second #2.mtl": "newmtl paint\nKd 1 0 1\nmap_Kd a & b #1.png\n",
+    "textured.dae": dae("Z_UP", "a &amp; b #1.png"),
+    "a & b #1.png": PNG,
   });
   const { open } = await setUp(t, [path]);
   const viewer = await (await open()).showing("rig");

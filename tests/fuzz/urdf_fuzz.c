@@ -17,6 +17,8 @@ static const char *robot_folder(void) {
 
 static void search_as_mesh(const sinew_buffer *bytes) {
     static const char *const names[] = {".obj", ".mtl", ".dae"};
+    const sinew_mesh_kind *found = sinew_mesh_kind_in(bytes);
+    REQUIRE(!found || found->is_mesh, "bytes are taken for a %s", found->extension);
     sinew_arena arena = {0};
     sinew_list paths = {0};
     for (size_t i = 0; i < SINEW_COUNT(names); i++)

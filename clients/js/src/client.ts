@@ -15,6 +15,7 @@ import {
   type StreamOptions,
 } from "./stream.ts";
 import { DEFAULT_ROOM, type Format, type FrameHeader } from "./things.ts";
+import { type FileBytes, type Uploaded, type UploadOptions, upload } from "./upload.ts";
 
 /** A connection that also watches rooms and opens streams. */
 export class Client extends Connection {
@@ -33,6 +34,11 @@ export class Client extends Connection {
   /** Where to fetch what the server names by path, such as a rig's `url`. Keeps the root's path prefix. */
   resolve(path: string): URL {
     return new URL(path.replace(/^\/+/, ""), this.root);
+  }
+
+  /** Sends a model of any format that the server reads, under its file's name, and shows it in a room. */
+  upload(name: string, bytes: FileBytes, options: UploadOptions = {}): Promise<Uploaded> {
+    return upload(this.root, name, bytes, options);
   }
 
   watch(room: string = DEFAULT_ROOM): Promise<RoomMirror> {

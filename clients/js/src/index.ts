@@ -28,3 +28,4 @@ export type * from "./solvers.ts";
 export type * from "./steering.ts";
 export type { JointStream, JointStreamOptions, Stream, StreamOptions } from "./stream.ts";
 export * from "./things.ts";
+export { type FileBytes, MAX_UPLOAD_BYTES, type Uploaded, type UploadOptions } from "./upload.ts";

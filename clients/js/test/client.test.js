@@ -234,3 +234,15 @@ test("a joint stream gives the same frames in both formats, and leaves out what 
   const { reason, measured, velocities } = actors.get("r");
   assert.deepEqual([reason, measured, velocities.shoulder_pan > 0], ["joint_move", { elbow: 0.5 }, true]);
 });
+
+test("upload shows a model in a room, and rejects with the server's cause", async (t) => {
+  const { client } = await setUp(t);
+  const model = readFileSync(`${ROOT}/build/club.glb`);
+  const { rig, actor, units } = await client.upload("a club #1?.glb", model, { room, units: 2 });
+  assert.deepEqual([rig, units], ["a club #1?", 2]);
+  assert.equal((await client.call("actor.describe", { room, actor })).scale, 2);
+  await assert.rejects(client.upload("a.glb", model.subarray(0, 99)), {
+    code: ErrorCode.unreadable,
+    message: /cut off/,
+  });
+});

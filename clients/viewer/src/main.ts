@@ -2,6 +2,7 @@ import { DEFAULT_ROOM } from "sinew-client";
 import { stayInRoom } from "./session.ts";
 import { byId, setText } from "./ui/dom.ts";
 import { sentence, showNotice, showStatus } from "./ui/messages.ts";
+import { Opener } from "./ui/opener.ts";
 import { RoomChooser } from "./ui/rooms.ts";
 import { Viewer } from "./viewer.ts";
 
@@ -14,9 +15,13 @@ try {
   // For the browser's console, and for tests that look at what is drawn.
   Object.assign(window, { viewer });
   const chooser = new RoomChooser(room);
+  const opener = new Opener();
   void stayInRoom(room, {
     onConnect: (client) => chooser.follow(client),
-    onJoin: (session) => viewer.join(session),
+    onJoin: (session) => {
+      opener.session = session;
+      viewer.join(session);
+    },
     onLoss: (reason) => viewer.lose(reason),
   });
 } catch (error) {

@@ -26,14 +26,18 @@ export function obj(library) {
   return `${materials}${lines("v")}\nvt 0 0\nf 1/1 2/1 3/1\n`;
 }
 
-/** In centimetres, and blue. */
-export function dae(upAxis) {
+/** In centimetres, and blue unless it has a texture. */
+export function dae(upAxis, texture) {
+  const images = texture
+    ? `<library_images><image id="i"><init_from>${texture}</init_from></image></library_images>`
+    : "";
+  const paint = texture ? '<texture texture="i"/>' : "<color>0 0 1 1</color>";
   const positions = CORNERS.flat().map((metres) => 100 * metres);
   return `<?xml version="1.0"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
-  <asset><unit name="centimeter" meter="0.01"/><up_axis>${upAxis}</up_axis></asset>
+  <asset><unit name="centimeter" meter="0.01"/><up_axis>${upAxis}</up_axis></asset>${images}
   <library_effects><effect id="e"><profile_COMMON><technique sid="common">
-    <lambert><diffuse><color>0 0 1 1</color></diffuse></lambert>
+    <lambert><diffuse>${paint}</diffuse></lambert>
   </technique></profile_COMMON></effect></library_effects>
   <library_materials><material id="m" name="paint"><instance_effect url="#e"/></material></library_materials>
   <library_geometries><geometry id="g"><mesh>

@@ -7,6 +7,7 @@
 #include "protocol/json_scan.h"
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
+#include "server/anim/extent.h"
 #include "server/api/rigs.h"
 #include "server/formats/triangles.h"
 #include "server/world/vertices.h"
@@ -107,6 +108,7 @@ void fuzz_use_source(bool was_read, sinew_rig_source *source, sinew_error *err) 
     }
     sinew_rig_use use = {rig, 1};
     cJSON_Delete(sinew_rig_describe("r", &use));
+    REQUIRE(sinew_rig_guess_units(rig) > 0, "the guess at its units is no scale");
     sample_clips(rig);
     step_actor(&use);
     sinew_triangles triangles = {0};

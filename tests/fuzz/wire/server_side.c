@@ -3,6 +3,7 @@
 
 #include "protocol/rpc.h"
 #include "server/bridges/rosbridge.h"
+#include "server/net/query.h"
 #include "server/net/wire.h"
 #include "server/runtime/rig_load.h"
 #include "tests/fuzz/support/fuzz.h"
@@ -16,6 +17,7 @@ enum {
 
 static uv_loop_t loop;
 static sinew_hub hub;
+static sinew_upload_quota quota;
 static sinew_rig_use arm;
 static sinew_rig_finder finder;
 static sinew_room *room;         /* NULL until the bridge calls */
@@ -86,6 +88,19 @@ static void on_message(void *peer, const char *text, size_t size) {
     sinew_blob_release(echo);
 }
 
+static void on_upload(void *peer, sinew_upload *upload) {
+    sinew_query_pair pair;
+    const char *query = upload->query;
+    bool well_formed = true;
+    while (well_formed && *query)
+        well_formed = sinew_query_next(&query, &pair);
+    if (well_formed)
+        on_message(peer, upload->body.data, upload->body.size);
+    else
+        sinew_connection_refuse(peer, &(sinew_error){SINEW_ERROR_BAD_PARAMS, "the query is malformed"});
+    sinew_upload_free(upload);
+}
+
 static void on_ended(void *peer) {
     sinew_connection_close(peer);
 }
@@ -106,6 +121,7 @@ static void start_hub(void) {
     finder = sinew_rig_finder_of(&arm);
     hub.handlers =
         (sinew_net_handlers){on_opened, on_message, on_ended, on_closed, find_page, sinew_rosbridge(&finder)};
+    hub.handlers.uploads = (sinew_upload_route){"/rigs/", &quota, on_upload};
     hub.user = sinew_blob_copy("page", strlen("page"));
     hub.request_timeout_ms = UINT32_MAX;
     uv_loop_init(&loop);
@@ -149,6 +165,7 @@ void fuzz_server_side(const char *bytes, size_t size) {
         sinew_socket_close(fuzz_socket());
     while (!sinew_link_is_alone(&hub.connections))
         turn();
+    REQUIRE(quota.count == 0 && quota.bytes == 0, "an upload still counts after its connection");
     if (room)
         sinew_room_free(room);
     room = NULL;

@@ -25,6 +25,11 @@ static void on_message(void *peer, const char *text, size_t size) {
     sinew_blob_release(echo);
 }
 
+static void on_upload(void *peer, sinew_upload *upload) {
+    on_message(peer, upload->body.data, upload->body.size);
+    sinew_upload_free(upload);
+}
+
 static void on_ended(void *peer) {
     test_loopback *net = peer;
     net->ended = true;
@@ -44,7 +49,7 @@ static bool find_page(void *user, const char *path, sinew_resource *resource) {
 }
 
 void test_loopback_open(test_loopback *net, unsigned request_timeout_ms) {
-    static const sinew_net_handlers handlers = {on_opened, on_message, on_ended, on_closed, find_page};
+    const sinew_net_handlers handlers = {on_opened, on_message, on_ended, on_closed, find_page, .uploads = {"/files/", &net->uploads, on_upload}};
     *net = (test_loopback){0};
     sinew_buffer_add_text(&net->messages, "");
     sinew_buffer_add_text(&net->received, "");

@@ -17,6 +17,7 @@ import { MTLLoader } from "three/addons/loaders/MTLLoader.js";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 import { STLLoader } from "three/addons/loaders/STLLoader.js";
 import { fetchModel } from "../cast/model.ts";
+import { textOf } from "../files/text.ts";
 
 export interface Piece {
   geometry: BufferGeometry;
@@ -28,7 +29,8 @@ export interface Piece {
 
 type Reader = (bytes: ArrayBuffer, folder: URL, manager: LoadingManager) => Piece[] | Promise<Piece[]>;
 
-const textOf = (bytes: ArrayBuffer) => new TextDecoder().decode(bytes);
+/** In a file's name these are letters like any other. */
+const escapePath = (path: string) => path.replaceAll("\\", "/").replace(/[#?]/g, encodeURIComponent);
 
 function piecesOf(root: Object3D, isOwn: (material: Material) => boolean): Piece[] {
   const pieces: Piece[] = [];
@@ -57,16 +59,26 @@ const readDae: Reader = (bytes, folder, manager) => {
   return piecesOf(scene, ({ name }) => name !== Loader.DEFAULT_MATERIAL_NAME);
 };
 
+/** A line may name several, and a name may hold spaces. */
+function libraryNames(obj: string): string[] {
+  const lines = [...obj.matchAll(/^[ \t]*mtllib[ \t]+(.*\S)/gim)];
+  return lines.flatMap(([, names = ""]) => names.split(/(?<=\.mtl)[ \t]+/i));
+}
+
+async function readLibrary(url: URL, manager: LoadingManager): Promise<MTLLoader.MaterialCreator[]> {
+  // The shape is worth having without its materials.
+  const bytes = await fetchModel(url).catch(() => null);
+  return bytes ? [new MTLLoader(manager).parse(textOf(bytes), new URL(".", url).href)] : [];
+}
+
 const readObj: Reader = async (bytes, folder, manager) => {
   const text = textOf(bytes);
-  const library = /^mtllib\s+(.*\S)/m.exec(text)?.[1];
-  const url = library && new URL(library, folder);
-  // The shape is worth having without its materials.
-  const source = url && (await fetchModel(url).catch(() => null));
-  const materials = url && source && new MTLLoader(manager).parse(textOf(source), new URL(".", url).href);
-  const loader = new OBJLoader(manager);
-  if (materials) loader.setMaterials(materials);
-  return piecesOf(loader.parse(text), ({ name }) => Boolean(materials && name in materials.materialsInfo));
+  const urls = libraryNames(text).map((name) => new URL(escapePath(name), folder));
+  const libraries = (await Promise.all(urls.map((url) => readLibrary(url, manager)))).flat();
+  const libraryOf = (name: string) => libraries.find(({ materialsInfo }) => name in materialsInfo);
+  // The loader takes one library, and asks no more of it than this.
+  const all = { create: (name: string) => libraryOf(name)?.create(name) } as MTLLoader.MaterialCreator;
+  return piecesOf(new OBJLoader(manager).setMaterials(all).parse(text), ({ name }) => libraryOf(name) !== undefined);
 };
 
 const readGlb: Reader = async (bytes, folder, manager) => {
@@ -86,7 +98,7 @@ function dropMissingTextures(material: Material): void {
 /** Settles once the file's textures have come too, as nothing would draw the page again for them. */
 export async function loadMeshFile(url: URL, format: MeshFormat): Promise<Piece[]> {
   const bytes = await fetchModel(url);
-  const manager = new LoadingManager();
+  const manager = new LoadingManager().setURLModifier(escapePath);
   const textures = new Promise<void>((resolve) => {
     manager.onLoad = resolve;
   });

@@ -5,6 +5,7 @@ import { ClipChooser } from "./clips.ts";
 import { element, nameLabel, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
 import { MorphSliders } from "./morphs.ts";
+import { removeButton } from "./opener.ts";
 import { SkinningChooser } from "./skinning.ts";
 
 const CROSS_FADE_SECONDS = 0.25;
@@ -36,7 +37,12 @@ export class ActorRow {
     this.#driver = driver;
     this.#steer.addEventListener("click", () => this.#toggleSteering());
     this.#actor = actor;
-    this.element = element("details", "", element("summary", "row", nameLabel(actor.actor), this.#playing), this.#body);
+    this.element = element(
+      "details",
+      "",
+      element("summary", "row", nameLabel(actor.actor), this.#playing, ...removeButton(session, actor)),
+      this.#body,
+    );
     this.element.open = session.room.actors.keys().next().value === actor.actor;
     this.element.addEventListener("toggle", () => this.update(this.#actor));
   }

@@ -2,7 +2,7 @@ import { byId, setText } from "./dom.ts";
 
 const TOAST_MS = 5000;
 /** These need a connection. */
-const CONTROLS = ["actor-section", "robot-section", "target-section", "timeline", "pendant"];
+const CONTROLS = ["actor-section", "robot-section", "target-section", "timeline", "pendant", "open"];
 
 let toastTimer: number | undefined;
 
