@@ -100,6 +100,7 @@ needs_of_bench() {
     compiler=${CXX:-g++}
     need g++ "a C++ compiler" has_command "${compiler%% *}"
     need pkg-config "pkg-config" has_command pkg-config
+    need curl "curl" has_command curl
     need libeigen3-dev "Eigen" has_module eigen3
     need liborocos-kdl-dev "Orocos KDL" has_module orocos-kdl
 }

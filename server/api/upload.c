@@ -95,7 +95,7 @@ static bool load(void *user, sinew_error *err) {
     char path[sizeof SINEW_UPLOADED + sizeof rig->hash.text];
     snprintf(path, sizeof path, SINEW_UPLOADED "%s", rig->hash.text);
     double units = job->args.units > 0 ? job->args.units : sinew_rig_guess_units(rig);
-    job->use = (sinew_rig_use){rig, units, sinew_rig_origin_of_file(path, NULL, NULL)};
+    job->use = (sinew_rig_use){rig, units, sinew_rig_spec_origin(&(sinew_rig_spec){.path = path})};
     job->weight = sinew_arena_size(&rig->arena) + (rig->model ? rig->model->bytes.size : 0);
     if (rig->robot) {
         job->weight += sinew_arena_size(&rig->robot->arena);

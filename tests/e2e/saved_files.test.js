@@ -119,7 +119,7 @@ test("decimal commas, a Git LFS pointer and a missing buffer are named", async (
   }
   const robot = write(t, { "a.urdf": URDF });
   for (const [input, cause] of [
-    [commas(QUESTIONS), /line 1: .*decimal commas/],
+    [QUESTIONS.replaceAll(".", ","), /line 1: .*decimal commas/],
     [POINTER, /Git LFS pointer/],
     [utf16(`\ufeff${QUESTIONS}{`).subarray(0, -1), /line 3: the UTF-16 text is broken/],
   ]) {

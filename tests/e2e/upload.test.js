@@ -46,8 +46,8 @@ test("an upload stands beside what is there, plays its first clip, and is told t
   await room.call("room.watch");
   const { rig, actor, clip, units, url } = await upload(room, "Tübe 1.GLTF", readFileSync(writeTube(t)));
   assert.deepEqual([rig, actor, clip, units], ["Tübe 1", "Tübe 1", "bent", 1]);
-  const told = await room.client.notification("actor.changed", (params) => JSON.stringify(params).includes("bent"));
-  assert.ok(JSON.stringify(told).includes(actor));
+  const told = await room.client.notification("room.changed", (params) => JSON.stringify(params).includes("bent"));
+  assert.equal(told.name, actor);
   const { position, scale, data } = await room.call("actor.describe", { actor });
   assert.ok(position[0] > 5.8 && position[0] < 7, `it stands at ${position}`);
   assert.deepEqual([position[1], position[2], scale, data], [0, -2, 1, { upload: "Tübe 1.GLTF" }]);

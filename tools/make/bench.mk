@@ -26,6 +26,7 @@ BENCH_RUN_poses = $(OUT)/bench $(BENCH_MODEL)
 BENCH_NEEDS_ik = $(OUT)/bench-ik
 BENCH_RUN_ik = $(OUT)/bench-ik $(SINEW_CORPUS)/robots
 include tools/make/latency.mk
+include tools/make/loading.mk
 
 .PHONY: bench $(BENCHES:%=bench-%)
 $(foreach name,$(BENCHES),$(eval bench-$(name): $(BENCH_NEEDS_$(name)) ; $$(BENCH_RUN_$(name))))
