@@ -149,6 +149,7 @@ static void add_only_clip(survey *s) {
 static bool measure(const sinew_rig *rig, const sinew_gait_choice *choice, sinew_gaits *gaits, sinew_error *err) {
     int idle = choice->clips[SINEW_IDLE] >= 0 ? choice->clips[SINEW_IDLE] : sinew_gait_find_clip(rig, SINEW_IDLE, -1);
     *gaits = (sinew_gaits){idle, .root = sinew_rig_find_root(rig), .size = size_of(rig)};
+    gaits->facing = rig->avatar.faces_back ? M_PI : 0;
     survey s = {gaits, .measured = true};
     sinew_pose_init(&s.pose, rig);
     bool added = add_chosen_gait(&s, choice, SINEW_WALK, err) && add_chosen_gait(&s, choice, SINEW_RUN, err);

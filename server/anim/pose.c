@@ -36,6 +36,12 @@ void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local) {
     }
 }
 
+void sinew_pose_add_to_morph(sinew_pose *pose, int morph, float weight) {
+    const sinew_morph *place = &pose->rig->morphs[morph];
+    sinew_morph_set(pose->groups, place, sinew_morph_get(pose->groups, place) + weight);
+    pose->edited = true;
+}
+
 void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight) {
     const sinew_rig *rig = pose->rig;
     rig->kernels->sample(rig->blocks, rig->clips[clip].tracks, rig->block_count, time, weight, pose->groups);

@@ -24,6 +24,8 @@ static inline int sinew_pose_block_count(const sinew_pose *pose) {
     return pose->edited ? SINEW_PATH_COUNT * pose->rig->group_count : pose->rig->block_count;
 }
 
+void sinew_pose_add_to_morph(sinew_pose *pose, int morph, float weight);
+
 /* Moves the pose toward the clip at `time`, by `weight`. A bone that the clip does not key counts as at rest. */
 void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight);
 

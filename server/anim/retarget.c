@@ -53,8 +53,10 @@ static void list_unused(sinew_retarget *r, const sinew_rig *rig, const bool *use
     bool *holds_mesh = flags_for(r, rig->bone_count);
     for (int i = 0; i < rig->part_count; i++)
         holds_mesh[rig->parts[i].bone] = true;
-    for (int i = 0; i < rig->morph_count; i++)
-        holds_mesh[rig->morphs[i].bone] = true;
+    for (int i = 0; i < rig->morph_count; i++) {
+        if (rig->morphs[i].bone >= 0)
+            holds_mesh[rig->morphs[i].bone] = true;
+    }
     for (int bone = 0; bone < rig->bone_count; bone++) {
         if (!used[bone] && !holds_mesh[bone])
             sinew_list_add(names, (void *)rig->bones[bone].name);

@@ -42,8 +42,8 @@ enum {
 
 typedef struct sinew_morph {
     const char *name; /* unique among the rig's morphs */
-    int bone;         /* that of its mesh */
-    int target;       /* its index in that mesh */
+    int bone;         /* that of its mesh; -1 if it has none, as a VRM's expressions */
+    int target;       /* its index in that mesh, or 0 */
     int leader;       /* the morph of an earlier mesh that has the same name in the file, or -1 */
     int lane;
     int axis; /* of the lane's translation */
@@ -95,6 +95,7 @@ typedef struct sinew_rig {
     const char *mesh_fault; /* why it has no parts, though its model has meshes; or NULL */
     sinew_map morph_names;  /* to sinew_morph */
 
+    sinew_avatar avatar;
     const sinew_robot *robot; /* NULL unless it is one */
 
     sinew_digest hash;

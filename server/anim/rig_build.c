@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/anim/avatar_bake.h"
 #include "server/anim/clip_bake.h"
 #include "server/anim/mesh_bake.h"
 #include "server/anim/rig.h"
@@ -149,9 +150,9 @@ static void name_morphs(builder *b) {
         const sinew_morph *first = sinew_map_get(&b->rig->morph_names, from[i].name);
         sinew_morph *morph = &b->morphs[i];
         morph->name = names[i];
-        morph->bone = b->index_of[from[i].bone];
-        morph->target = i > 0 && from[i - 1].bone == from[i].bone ? morph[-1].target + 1 : 0;
-        morph->leader = first && first->bone != morph->bone ? (int)(first - b->morphs) : -1;
+        morph->bone = from[i].bone < 0 ? -1 : b->index_of[from[i].bone];
+        morph->target = i > 0 && morph->bone >= 0 && from[i - 1].bone == from[i].bone ? morph[-1].target + 1 : 0;
+        morph->leader = first && first->bone >= 0 && first->bone != morph->bone ? (int)(first - b->morphs) : -1;
         sinew_map_put(&b->rig->morph_names, names[i], morph);
     }
 }
@@ -196,6 +197,15 @@ static int place_morphs(builder *b) {
     return (lanes + SINEW_LANES - 1) / SINEW_LANES;
 }
 
+/* A morph of no mesh is the face's, so a mask takes it with the head. */
+static int stated_head(const builder *b) {
+    for (int i = 0; i < b->source->role_count; i++) {
+        if (b->source->roles[i].part == SINEW_HEAD)
+            return b->index_of[b->source->roles[i].bone];
+    }
+    return -1;
+}
+
 static void assign_lanes(builder *b) {
     sinew_rig *rig = b->rig;
     size_t count = (size_t)rig->bone_count;
@@ -222,7 +232,7 @@ static void assign_lanes(builder *b) {
         sinew_lane_set(rest, lane, &SINEW_TRANSFORM_IDENTITY);
     }
     for (int i = 0; i < rig->morph_count; i++) {
-        lane_bones[b->morphs[i].lane] = b->morphs[i].bone;
+        lane_bones[b->morphs[i].lane] = b->morphs[i].bone < 0 ? stated_head(b) : b->morphs[i].bone;
         sinew_morph_set(rest, &b->morphs[i], b->source->morphs[i].rest);
     }
 
@@ -264,8 +274,10 @@ static bool build(builder *b, sinew_error *err) {
     rig->model = source->model ? sinew_blob_retain(source->model) : NULL;
     for (size_t i = 0; i < source->warnings.count; i++)
         sinew_list_add(&rig->warnings, sinew_arena_printf(&rig->arena, "%s", (const char *)source->warnings.items[i]));
-    return sinew_roles_assign(source, b->index_of, rig, err) &&
-           sinew_limits_assign(rig, sinew_json_get(source->overrides, "limits"), err);
+    if (!sinew_roles_assign(source, b->index_of, rig, err))
+        return false;
+    sinew_avatar_bake(&source->avatar, b->index_of, rig);
+    return sinew_limits_assign(rig, sinew_json_get(source->overrides, "limits"), err);
 }
 
 const sinew_rig *sinew_rig_build(const sinew_rig_source *source, sinew_error *err) {

@@ -3,6 +3,7 @@
 
 #include <cjson/cJSON.h>
 
+#include "server/anim/avatar.h"
 #include "server/anim/humanoid.h"
 #include "server/anim/lanes.h"
 #include "server/anim/robot_model.h"
@@ -73,10 +74,11 @@ typedef struct sinew_skin_source {
     float (*inverse_binds)[16]; /* column-major */
 } sinew_skin_source;
 
-/* One morph target of one bone's mesh. Those of a bone stand together, in their mesh's order. */
+/* One morph target of one bone's mesh. Those of a bone stand together, in their mesh's order. Morphs of no
+ * mesh, such as a VRM's expressions, come before all others, and each has a channel to itself. */
 typedef struct sinew_morph_source {
     const char *name; /* not empty; it may repeat */
-    int bone;         /* index into the source's bones */
+    int bone;         /* index into the source's bones; -1 if it has no mesh */
     float rest;
 } sinew_morph_source;
 
@@ -129,6 +131,7 @@ typedef struct sinew_rig_source {
     sinew_part *parts;
     int role_count; /* if a file states any roles, no others are looked for */
     sinew_role_source *roles;
+    sinew_avatar avatar;
     const cJSON *overrides; /* what the user says over the file, as an object with keys such as `roles`; or NULL. It is
                                borrowed, and part of the rig's hash. */
     sinew_digest content;   /* of all that it was made from, if its model does not hold that; else zeroed */

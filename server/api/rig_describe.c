@@ -43,6 +43,55 @@ static cJSON *describe_skin(const sinew_skin *skin) {
     return json;
 }
 
+static cJSON *describe_hair_joint(const sinew_hair_joint *joint) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "bone", joint->bone);
+    cJSON_AddNumberToObject(json, "stiffness", joint->settings.stiffness);
+    cJSON_AddNumberToObject(json, "drag", joint->settings.drag);
+    cJSON_AddNumberToObject(json, "gravity", joint->settings.gravity);
+    cJSON_AddItemToObject(json, "gravity_direction", cJSON_CreateDoubleArray(joint->settings.gravity_direction, 3));
+    cJSON_AddNumberToObject(json, "hit_radius", joint->settings.hit_radius);
+    return json;
+}
+
+static cJSON *describe_springs(const sinew_avatar *avatar) {
+    cJSON *chains = cJSON_CreateArray();
+    cJSON *joints = NULL;
+    for (int i = 0; i < avatar->joint_count; i++) {
+        const sinew_hair_joint *joint = &avatar->joints[i];
+        if (i == 0 || joint->chain != joint[-1].chain) {
+            cJSON *chain = cJSON_CreateObject();
+            cJSON_AddItemToArray(chains, chain);
+            cJSON_AddStringToObject(chain, "name", avatar->chains[joint->chain].name);
+            cJSON_AddItemToObject(chain, "center", sinew_index_or_null(avatar->chains[joint->chain].center));
+            joints = cJSON_AddArrayToObject(chain, "joints");
+        }
+        cJSON_AddItemToArray(joints, describe_hair_joint(joint));
+    }
+    return chains;
+}
+
+static cJSON *describe_constraint(const sinew_constraint *constraint) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "bone", constraint->bone);
+    cJSON_AddStringToObject(json, "type", sinew_constraint_type_names[constraint->type]);
+    cJSON_AddNumberToObject(json, "source", constraint->source);
+    cJSON_AddNumberToObject(json, "weight", constraint->weight);
+    return json;
+}
+
+static void add_avatar(cJSON *json, const sinew_rig *rig) {
+    const sinew_avatar *avatar = &rig->avatar;
+    cJSON_AddBoolToObject(json, "faces_back", avatar->faces_back);
+    cJSON *expressions = cJSON_AddArrayToObject(json, "expressions");
+    for (int i = 0; i < avatar->expression_count; i++)
+        cJSON_AddItemToArray(expressions, cJSON_CreateString(rig->morphs[i].name));
+    cJSON_AddItemToObject(json, "springs", describe_springs(avatar));
+    cJSON *constraints = cJSON_AddArrayToObject(json, "constraints");
+    for (int i = 0; i < avatar->constraint_count; i++)
+        cJSON_AddItemToArray(constraints, describe_constraint(&avatar->constraints[i]));
+}
+
 cJSON *sinew_rig_describe(const char *name, const sinew_rig_use *use) {
     const sinew_rig *rig = use->rig;
     cJSON *json = sinew_rig_summarise(name, use);
@@ -57,6 +106,7 @@ cJSON *sinew_rig_describe(const char *name, const sinew_rig_use *use) {
     for (int i = 0; i < rig->skin_count; i++)
         cJSON_AddItemToArray(skins, describe_skin(&rig->skins[i]));
     cJSON_AddItemToObject(json, "morphs", sinew_rig_describe_morphs(rig));
+    add_avatar(json, rig);
     cJSON_AddItemToObject(json, "limits", sinew_limits_describe(rig));
     cJSON_AddBoolToObject(json, "robot", rig->robot != NULL);
     cJSON_AddItemToObject(json, "joints", sinew_rig_describe_joints(rig));

@@ -182,7 +182,8 @@ static void add_channels(writer *w) {
     for (int first = 0, end = 0; first < rig->morph_count; first = end) {
         while (end < rig->morph_count && rig->morphs[end].bone == rig->morphs[first].bone)
             end++;
-        add_morphs(w, &rig->morphs[first], (size_t)(end - first));
+        if (rig->morphs[first].bone >= 0)
+            add_morphs(w, &rig->morphs[first], (size_t)(end - first));
     }
     bool *idle = sinew_alloc((size_t)rig->bone_count, sizeof *idle);
     sinew_take_mark_skin_holders(w->take, idle);

@@ -96,6 +96,30 @@ static void print_robot(const sinew_rig *rig) {
     printf("Visuals: %d\n", rig->robot->visual_count);
 }
 
+static void print_springs(const sinew_avatar *avatar) {
+    if (avatar->chain_count > 0)
+        printf("Springs: %d, with %d joints and %d colliders\n", avatar->chain_count, avatar->joint_count,
+               avatar->collider_count);
+    for (int i = 0; i < avatar->chain_count; i++) {
+        printf("%5d  ", i);
+        sinew_print_plain(stdout, avatar->chains[i].name);
+        putchar('\n');
+    }
+}
+
+static void print_constraints(const sinew_rig *rig) {
+    if (rig->avatar.constraint_count > 0)
+        printf("Constraints: %d\n", rig->avatar.constraint_count);
+    for (int i = 0; i < rig->avatar.constraint_count; i++) {
+        const sinew_constraint *constraint = &rig->avatar.constraints[i];
+        printf("%5d  ", i);
+        sinew_print_plain(stdout, rig->bones[constraint->bone].name);
+        printf(": %s, from ", sinew_constraint_type_names[constraint->type]);
+        sinew_print_plain(stdout, rig->bones[constraint->source].name);
+        putchar('\n');
+    }
+}
+
 static void print_character(const sinew_rig *rig) {
     print_roles(rig);
     printf("Clips: %d\n", rig->clip_count);
@@ -111,10 +135,16 @@ static void print_character(const sinew_rig *rig) {
     for (int i = 0; i < rig->morph_count; i++) {
         printf("%5d  ", i);
         sinew_print_plain(stdout, rig->morphs[i].name);
-        fputs(", of ", stdout);
-        sinew_print_plain(stdout, rig->bones[rig->morphs[i].bone].name);
+        if (rig->morphs[i].bone >= 0) {
+            fputs(", of ", stdout);
+            sinew_print_plain(stdout, rig->bones[rig->morphs[i].bone].name);
+        } else if (i < rig->avatar.expression_count) {
+            fputs(", an expression", stdout);
+        }
         putchar('\n');
     }
+    print_springs(&rig->avatar);
+    print_constraints(rig);
 }
 
 static void print_text(const sinew_rig *rig) {

@@ -48,7 +48,9 @@ static bool check_version(sinew_gltf *gltf) {
     return true;
 }
 
-static bool is_harmless(const char *extension) {
+static bool is_supported(const char *extension) {
+    if (strcmp(extension, SINEW_GLTF_MESHOPT) == 0 || sinew_gltf_is_vrm_extension(extension))
+        return true;
     for (size_t i = 0; i < SINEW_COUNT(harmless_extensions); i++)
         if (sinew_starts_with(extension, strlen(extension), harmless_extensions[i]))
             return true;
@@ -63,7 +65,7 @@ static bool check_extensions(sinew_gltf *gltf) {
     cJSON_ArrayForEach(name, required) {
         if (!cJSON_IsString(name))
             return sinew_gltf_fail(gltf, "\"extensionsRequired\" must hold names");
-        if (strcmp(name->valuestring, SINEW_GLTF_MESHOPT) != 0 && !is_harmless(name->valuestring))
+        if (!is_supported(name->valuestring))
             return sinew_gltf_fail(gltf, "it requires the extension %s, which is not supported; export it without",
                                    name->valuestring);
     }
@@ -92,7 +94,7 @@ static bool read_document(sinew_gltf *gltf, sinew_span text, const sinew_span *o
     gltf->counted = "clips and skins";
     bool ok = parse(gltf, text) && check_version(gltf) && check_extensions(gltf) && sinew_gltf_read_buffers(gltf) &&
               sinew_gltf_read_accessors(gltf) && sinew_gltf_read_nodes(gltf) && sinew_gltf_read_skins(gltf) &&
-              sinew_gltf_read_morphs(gltf) && sinew_gltf_read_vrm(gltf) && sinew_gltf_read_animations(gltf);
+              sinew_gltf_read_morphs(gltf) && sinew_gltf_read_animations(gltf) && sinew_gltf_read_vrm(gltf);
     if (ok)
         sinew_gltf_read_vertices(gltf);
     ok = ok && make_model(gltf, original);

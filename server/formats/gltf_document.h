@@ -67,8 +67,8 @@ bool sinew_gltf_read_accessors(sinew_gltf *gltf);
 bool sinew_gltf_read_nodes(sinew_gltf *gltf);
 bool sinew_gltf_read_skins(sinew_gltf *gltf);
 bool sinew_gltf_read_morphs(sinew_gltf *gltf);
-bool sinew_gltf_read_vrm(sinew_gltf *gltf);
 bool sinew_gltf_read_animations(sinew_gltf *gltf);
+bool sinew_gltf_read_vrm(sinew_gltf *gltf);
 /* Only skinning on the CPU needs vertices, so what is wrong with them becomes the source's `mesh_fault`. */
 void sinew_gltf_read_vertices(sinew_gltf *gltf);
 /* Makes the source's model from the JSON, which it rewrites, the buffers and the images. */
@@ -76,6 +76,9 @@ bool sinew_gltf_pack(sinew_gltf *gltf);
 
 /* Gives `view`, whose size is set, the bytes that its meshopt `extension` stands for. */
 bool sinew_gltf_decode_view(sinew_gltf *gltf, const cJSON *extension, sinew_span compressed, sinew_gltf_view *view);
+
+/* Whether sinew_gltf_read_vrm reads the extension of that name. */
+bool sinew_gltf_is_vrm_extension(const char *name);
 
 /* An accessor's elements as finite floats, in the source's arena. It must have `width` components. NULL on failure. */
 float *sinew_gltf_floats(sinew_gltf *gltf, int accessor, int width, int *count);

@@ -3,6 +3,8 @@
 #include <string.h>
 
 sinew_quat sinew_rig_upright(const sinew_rig *rig) {
+    if (rig->avatar.faces_back)
+        return (sinew_quat){SINEW_Y, 0};
     return rig->robot ? (sinew_quat){{-M_SQRT1_2, 0, 0}, M_SQRT1_2} : SINEW_NO_TURN;
 }
 

@@ -6,7 +6,8 @@
 #include "server/anim/robot_model.h"
 
 /* The turn from a rig's model space to its actor's own, in which +Y is up. A robot's +Z becomes +Y, its +Y becomes -Z,
- * and +X stays. Any other rig gets no turn. A placement's rotation is the actor's × this. */
+ * and +X stays. A VRM 0.x avatar is turned round, to face +Z. Any other rig gets no turn.
+ * A placement's rotation is the actor's × this. */
 sinew_quat sinew_rig_upright(const sinew_rig *rig);
 
 /* The index of that name, or -1. */

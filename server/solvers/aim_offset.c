@@ -31,6 +31,7 @@ typedef struct aim_offset {
     aimed_bone *bones; /* by rising index */
     int bone_count;
     float reach; /* model space: from the origin to the furthest bone, at rest */
+    float ahead; /* 1 if the rig faces +Z, and -1 if it faces back */
 } aim_offset;
 
 static const sinew_param clip_item = {.type = SINEW_CLIP, .size = sizeof(sinew_ref)};
@@ -140,6 +141,7 @@ static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     if (!params->origin.name)
         params->origin = params->root;
     params->reach = reach_from(binding->rig, params->origin.index);
+    params->ahead = binding->rig->avatar.faces_back ? -1 : 1;
     learn_poses(params, binding);
     return 1;
 }
@@ -152,7 +154,8 @@ static int target_bone(const void *values, const sinew_ref *target) {
 /* At the origin itself, a target would have no direction. */
 static void target_offset(const void *values, mat4 bone, vec3 offset) {
     (void)bone;
-    glm_vec3_copy((vec3){0, 0, ((const aim_offset *)values)->reach}, offset);
+    const aim_offset *params = values;
+    glm_vec3_copy((vec3){0, 0, params->ahead * params->reach}, offset);
 }
 
 typedef struct angles {
@@ -169,7 +172,8 @@ static angles wanted_angles(const aim_offset *params, const sinew_solve *with) {
     glm_vec3_sub(line, origin, line);
     if (sinew_normalise(line) < 1e-5F * params->reach)
         return (angles){0, 0};
-    return (angles){atan2f(line[0], line[2]), atan2f(line[1], hypotf(line[0], line[2]))};
+    return (angles){atan2f(params->ahead * line[0], params->ahead * line[2]),
+                    atan2f(line[1], hypotf(line[0], line[2]))};
 }
 
 /* Rises from 0 to 1 as `gap` grows to `width`. */

@@ -44,15 +44,16 @@ void sinew_limb_learn(const sinew_rig *rig, int root, int mid, int tip, sinew_li
     else
         glm_vec3_zero(shape->rest_fold);
 
-    /* A character faces +Z. An upright limb is a leg, whose knee goes forward; an elbow goes back. */
+    /* A character faces +Z, but for VRM 0.x. An upright limb is a leg, whose knee goes forward; an elbow goes back. */
     mat4 inner;
     mat3 from_model;
     vec3 along;
     sinew_lanes_product(rig, rig->rest, -1, rig->bones[mid].parent, inner);
     glm_mat4_mulv3(inner, limb.upper, 0, along);
     sinew_normalise(along);
+    float ahead = rig->avatar.faces_back ? -1 : 1;
     if (sinew_invert_axes(inner, from_model))
-        glm_mat3_mulv(from_model, (vec3){0, 0, fabsf(along[1]) > 0.9F ? 1 : -1}, shape->usual_knee);
+        glm_mat3_mulv(from_model, (vec3){0, 0, fabsf(along[1]) > 0.9F ? ahead : -ahead}, shape->usual_knee);
 }
 
 /* The limb bends on in the plane that it came in. Only one that is about straight needs telling. */

@@ -50,6 +50,15 @@ typedef struct sinew_solver_report {
     const char *status;
 } sinew_solver_report;
 
+/* Unless it is told where to go, a new solver goes before those at the end of the list that are later than it. */
+typedef enum sinew_lateness {
+    SINEW_RUNS_AS_ADDED,
+    SINEW_RUNS_WITH_EYES,
+    SINEW_RUNS_WITH_EXPRESSIONS,
+    SINEW_RUNS_WITH_CONSTRAINTS,
+    SINEW_RUNS_WITH_SPRINGS,
+} sinew_lateness;
+
 /* `params` is the solver's own struct, which does not change while it runs. `state` is all that it remembers between
  * ticks: doubles, zero at the start, which are saved, restored and hashed with the room. */
 typedef struct sinew_solver_type {
@@ -60,6 +69,10 @@ typedef struct sinew_solver_type {
     bool applies_weight; /* by itself, so its caller does not */
     bool omits_absent;   /* an optional parameter that was not given has no value, and is not described */
     bool reaches;        /* it bends the chain from its `root` to bring a bone to its `target` */
+    sinew_lateness lateness;
+
+    /* Optional. Whether the rig's file asks for it. A new actor then gets one, named as its type is. */
+    bool (*suits)(const sinew_rig *rig);
 
     /* Checks the parameters against the rig, and fills in what follows from them. The bones and clips that were
      * given are resolved, in lists too. Returns the number of doubles of state, or -1 with `err`. */

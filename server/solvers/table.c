@@ -6,11 +6,18 @@
 extern const sinew_solver_type sinew_two_bone, sinew_ccd, sinew_fabrik, sinew_full_body, sinew_aim_offset, sinew_spring,
     sinew_twist;
 extern const sinew_solver_type sinew_lean, sinew_look_at, sinew_foot_placement;
+extern const sinew_solver_type sinew_vrm_eyes, sinew_vrm_expressions, sinew_vrm_constraints, sinew_vrm_springs;
 extern const sinew_solver_type sinew_arm_solver;
 
 const sinew_solver_type *const sinew_solver_types[] = {
-    &sinew_two_bone, &sinew_ccd,  &sinew_fabrik,  &sinew_full_body,      &sinew_aim_offset, &sinew_spring,
-    &sinew_twist,    &sinew_lean, &sinew_look_at, &sinew_foot_placement, &sinew_arm_solver, NULL,
+    &sinew_two_bone,        &sinew_ccd,
+    &sinew_fabrik,          &sinew_full_body,
+    &sinew_aim_offset,      &sinew_spring,
+    &sinew_twist,           &sinew_lean,
+    &sinew_look_at,         &sinew_foot_placement,
+    &sinew_vrm_eyes,        &sinew_vrm_expressions,
+    &sinew_vrm_constraints, &sinew_vrm_springs,
+    &sinew_arm_solver,      NULL,
 };
 
 const sinew_solver_type *sinew_solver_type_find(const char *name, sinew_error *err) {

@@ -41,7 +41,7 @@ struct sinew_actor {
     sinew_list props; /* of the actors that are attached to it */
     double velocity[3];
     sinew_placement placement; /* as commands have left it */
-    sinew_placement shown;     /* the last tick's, of its model space: a robot's also stands it upright */
+    sinew_placement shown;     /* the last tick's, of its model space, which may also be stood up or turned round */
     sinew_attachment attachment;
 
     char *name;

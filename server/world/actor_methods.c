@@ -18,6 +18,7 @@ typedef struct add_args {
     int skinning;
     const cJSON *data;
     bool owned;
+    bool rig_solvers;
 } add_args;
 
 #define FIELD(name) SINEW_FIELD(add_args, name)
@@ -32,6 +33,8 @@ static const sinew_param add_params[] = {
     {FIELD(data), SINEW_JSON, SINEW_OPTIONAL,
      "Any JSON, with numbers as doubles. It is kept and shown to other clients.", .max = DATA_DEPTH},
     {FIELD(owned), SINEW_BOOL, SINEW_DEFAULTED, "Only this connection may change the actor, which leaves with it."},
+    {FIELD(rig_solvers), SINEW_BOOL, SINEW_DEFAULTED,
+     "Give it the solvers that its rig's file asks for, such as a VRM's springs.", .fallback = 1},
     {0},
 };
 #undef FIELD
@@ -53,6 +56,8 @@ static bool add_actor(sinew_room *room, sinew_command *command, sinew_error *err
     actor->skinning = (sinew_skinning)args->skinning;
     actor->owner = args->owned ? command->caller : 0;
     actor->data = cJSON_Duplicate(args->data, true);
+    if (args->rig_solvers)
+        sinew_solvers_add_from_rig(room, actor);
 
     sinew_scratch_reserve(&room->scratch, use->rig);
     room->revision++;

@@ -6,7 +6,7 @@
 
 sinew_placement sinew_actor_model_placement(const sinew_actor *actor) {
     sinew_placement placement = actor->placement;
-    if (actor->drive) {
+    if (actor->drive || actor->pose.rig->avatar.faces_back) {
         sinew_quat upright = sinew_quat_mul(sinew_quat_of(placement.rotation), sinew_rig_upright(actor->pose.rig));
         sinew_quat_store(upright, placement.rotation);
     }
@@ -15,11 +15,13 @@ sinew_placement sinew_actor_model_placement(const sinew_actor *actor) {
 
 void sinew_actor_teleport(sinew_actor *actor, sinew_placement to) {
     sinew_placement from = actor->placement;
+    sinew_placement model_from = sinew_actor_model_placement(actor);
     actor->placement = to;
+    sinew_placement model_to = sinew_actor_model_placement(actor);
     for (size_t i = 0; i < actor->solvers.count; i++) {
         sinew_solver *solver = actor->solvers.items[i];
         if (solver->type->carry)
-            solver->type->carry(solver->params, solver->state, &from, &to);
+            solver->type->carry(solver->params, solver->state, &model_from, &model_to);
     }
     for (size_t i = 0; i < actor->props.count; i++) {
         sinew_actor *prop = actor->props.items[i];

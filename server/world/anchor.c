@@ -24,6 +24,9 @@ sinew_placement sinew_bone_in_room(const sinew_placement *placement, const sinew
     sinew_transform bone;
     sinew_pose_bone_model(pose, index, model);
     sinew_transform_from_matrix(model, &bone);
+    /* An actor's own frame has +Z ahead, whichever way its file faces. */
+    if (index < 0 && pose->rig->avatar.faces_back)
+        glm_quat_init(bone.rotation, 0, -1, 0, 0);
 
     sinew_placement rigid = {.scale = 1};
     for (int i = 0; i < 4; i++)

@@ -35,7 +35,7 @@ cJSON *sinew_rig_describe_morphs(const sinew_rig *rig) {
         cJSON *json = cJSON_CreateObject();
         cJSON_AddItemToArray(list, json);
         cJSON_AddStringToObject(json, "name", morph->name);
-        cJSON_AddItemToObject(json, "node", sinew_index_or_null(rig->bones[morph->bone].node));
+        cJSON_AddItemToObject(json, "node", sinew_index_or_null(morph->bone < 0 ? -1 : rig->bones[morph->bone].node));
         cJSON_AddNumberToObject(json, "target", morph->target);
         cJSON_AddItemToObject(json, "leader", sinew_index_or_null(morph->leader));
     }

@@ -79,8 +79,11 @@ static void list_rig(rig_list *rigs, cJSON *given, const sinew_rig_use *use) {
     sinew_map_put(&rigs->by_name, json->child->valuestring, kept);
 }
 
-static cJSON *export_solver(const sinew_solver *solver) {
+/* `previous` is the one that runs before it, or NULL. */
+static cJSON *export_solver(const sinew_solver *solver, const sinew_solver *previous) {
     cJSON *json = as_params("solver.add", sinew_solver_describe(solver));
+    if (previous && previous->type->lateness > solver->type->lateness)
+        cJSON_AddStringToObject(json, "after", previous->name);
     add_members(json, sinew_params_tidy(solver->type->params, solver->settings));
     return json;
 }
@@ -104,6 +107,8 @@ static cJSON *export_actor(const sinew_room *room, const sinew_actor *actor, rig
     list_rig(rigs, sinew_json_get(json, "rig"), &actor->source);
     if (actor->placement.scale == actor->source.units)
         drop(json, "scale");
+    if (sinew_rig_has_solvers(actor->pose.rig))
+        cJSON_AddFalseToObject(json, "rig_solvers"); /* those that it still has are listed */
     if (actor->attachment.frame.actor) {
         drop(json, "position");
         drop(json, "rotation");
@@ -115,7 +120,8 @@ static cJSON *export_actor(const sinew_room *room, const sinew_actor *actor, rig
         cJSON_AddItemToObject(json, "steer", sinew_steering_export(actor));
     cJSON *solvers = cJSON_CreateArray();
     for (size_t i = 0; i < actor->solvers.count; i++)
-        cJSON_AddItemToArray(solvers, export_solver(actor->solvers.items[i]));
+        cJSON_AddItemToArray(solvers,
+                             export_solver(actor->solvers.items[i], i > 0 ? actor->solvers.items[i - 1] : NULL));
     add_unless_empty(json, "layers", export_layers(&actor->layers, sinew_room_time(room), rigs));
     add_unless_empty(json, "bones", sinew_holds_describe(actor));
     add_unless_empty(json, "joints", actor->drive ? sinew_drive_export(actor->drive) : NULL);

@@ -69,7 +69,9 @@ static unsolved before_solvers(sinew_room *room, sinew_actor *actor, double time
     sinew_anchor frame = actor->attachment.frame;
     if (frame.actor) {
         unsolved carrier = before_solvers(room, frame.actor, time);
-        result.placement = sinew_attachment_place_on(actor, bone_of(&carrier, frame.bone));
+        sinew_actor placed = *actor;
+        placed.placement = sinew_attachment_place_on(actor, bone_of(&carrier, frame.bone));
+        result.placement = sinew_actor_model_placement(&placed);
     }
     sinew_pose_reset(&result.pose);
     sinew_actor_animate(room, actor, time, &result.pose);

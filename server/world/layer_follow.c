@@ -22,12 +22,14 @@ static double next_change(const sinew_layers *layers, double from, double to) {
     return to;
 }
 
-static void move(sinew_placement *placement, sinew_travel by) {
+static void move(sinew_actor *actor, sinew_travel by) {
+    sinew_placement *placement = &actor->placement;
+    sinew_placement model = sinew_actor_model_placement(actor);
     bool usable = hypot(by.x, by.z) < furthest && isfinite(by.turn);
     if (!usable)
         return;
     double position[3] = {by.x, 0, by.z};
-    sinew_placement_point_out(placement, position, position);
+    sinew_placement_point_out(&model, position, position);
     memcpy(placement->position, position, sizeof position);
     if (by.turn == 0)
         return;
@@ -47,7 +49,7 @@ static bool travels(const sinew_actor *actor) {
 static void travel(sinew_actor *actor, double from, double to) {
     while (from < to) {
         double until = next_change(&actor->layers, from, to);
-        move(&actor->placement, sinew_layers_travel(&actor->layers, from, until));
+        move(actor, sinew_layers_travel(&actor->layers, from, until));
         from = until;
     }
 }

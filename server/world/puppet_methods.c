@@ -95,8 +95,9 @@ static bool make_solvers(const sinew_room *room, const sinew_actor *actor, const
 static size_t place_for_body(const sinew_actor *actor) {
     size_t index = actor->solvers.count;
     for (; index > 0; index--) {
-        const char *type = ((const sinew_solver *)actor->solvers.items[index - 1])->type->name;
-        if (strcmp(type, "spring") != 0 && strcmp(type, "twist") != 0)
+        const sinew_solver_type *type = ((const sinew_solver *)actor->solvers.items[index - 1])->type;
+        if (type->lateness == SINEW_RUNS_AS_ADDED && strcmp(type->name, "spring") != 0 &&
+            strcmp(type->name, "twist") != 0)
             break;
     }
     return index;

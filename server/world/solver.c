@@ -1,5 +1,6 @@
 #include "server/world/solver.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,8 +13,9 @@ void sinew_solver_restart(sinew_solver *solver, const sinew_actor *actor) {
     if (actor->drive)
         return; /* an arm lives in the room's ticks, and not on its timeline */
     memset(solver->state, 0, (size_t)solver->state_size * sizeof *solver->state);
+    sinew_placement placement = sinew_actor_model_placement(actor);
     if (solver->type->start)
-        solver->type->start(solver->state, &actor->placement);
+        solver->type->start(solver->state, &placement);
 }
 
 static bool bind_to_rig(sinew_solver *solver, const sinew_actor *actor, double dt, sinew_error *err) {
@@ -59,7 +61,8 @@ static sinew_goal place_at_bone(const sinew_actor *actor, const sinew_solver *so
         type->target_offset(solver->params, model, offset);
         glm_vec3_add(model[3], offset, model[3]);
     }
-    sinew_placement_to_room(&actor->placement, model[3], place.position);
+    sinew_placement placement = sinew_actor_model_placement(actor);
+    sinew_placement_to_room(&placement, model[3], place.position);
     return place;
 }
 
@@ -136,6 +139,33 @@ int sinew_solver_index(const sinew_actor *actor, const char *name) {
             return (int)i;
     }
     return -1;
+}
+
+int sinew_solver_usual_place(const sinew_actor *actor, const sinew_solver_type *type) {
+    int place = (int)actor->solvers.count;
+    while (place > 0 && ((const sinew_solver *)actor->solvers.items[place - 1])->type->lateness > type->lateness)
+        place--;
+    return place;
+}
+
+bool sinew_rig_has_solvers(const sinew_rig *rig) {
+    const sinew_solver_type *const *type = sinew_solver_types;
+    while (*type && !((*type)->suits && (*type)->suits(rig)))
+        type++;
+    return *type != NULL;
+}
+
+void sinew_solvers_add_from_rig(sinew_room *room, sinew_actor *actor) {
+    for (const sinew_solver_type *const *type = sinew_solver_types; *type; type++) {
+        if (!(*type)->suits || !(*type)->suits(actor->pose.rig))
+            continue;
+        sinew_error it_suits;
+        sinew_solver *solver = sinew_solver_new(room, actor, (*type)->name, *type, cJSON_CreateObject(), &it_suits);
+        assert(solver);
+        sinew_solver_connect(solver, actor, &room->stage, NULL, &it_suits);
+        sinew_ramp_steer(&solver->weight, sinew_room_time(room), 1, 0);
+        sinew_list_insert(&actor->solvers, (size_t)sinew_solver_usual_place(actor, *type), solver);
+    }
 }
 
 bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *err) {

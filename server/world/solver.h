@@ -41,6 +41,13 @@ void sinew_solver_free(sinew_solver *solver);
 /* The index of the actor's solver of that name, or -1. */
 int sinew_solver_index(const sinew_actor *actor, const char *name);
 
+/* Where a new solver of that type goes in the actor's list, unless it is told. */
+int sinew_solver_usual_place(const sinew_actor *actor, const sinew_solver_type *type);
+
+/* Whether a rig's file asks for any solvers, and adding those to a new actor. */
+bool sinew_rig_has_solvers(const sinew_rig *rig);
+void sinew_solvers_add_from_rig(sinew_room *room, sinew_actor *actor);
+
 /* Whether the actor can take a new solver of that name. */
 bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *err);
 

@@ -10,6 +10,7 @@ typedef struct solver_args {
     double weight;
     double fade;
     const char *before;
+    const char *after;
 } solver_args;
 
 typedef solver_args add_args, set_args, named_args, list_args;
@@ -23,6 +24,7 @@ static const sinew_param add_params[] = {
      .max = 1},
     {FIELD(fade), SINEW_NUMBER, SINEW_DEFAULTED, "How long the weight takes to rise.", "s", .max = 3600},
     {FIELD(before), SINEW_NAME, SINEW_OPTIONAL, "Another of the actor's solvers, which this one runs before."},
+    {FIELD(after), SINEW_NAME, SINEW_OPTIONAL, "Or one that it runs after."},
     {0},
 };
 static const sinew_param set_params[] = {
@@ -32,6 +34,7 @@ static const sinew_param set_params[] = {
     {FIELD(weight), SINEW_NUMBER, SINEW_OPTIONAL, "0 keeps the incoming pose, and 1 is the full solve.", .max = 1},
     {FIELD(fade), SINEW_NUMBER, SINEW_DEFAULTED, "How long the weight takes to change.", "s", .max = 3600},
     {FIELD(before), SINEW_NAME, SINEW_OPTIONAL, "Another of the actor's solvers, which this one is moved before."},
+    {FIELD(after), SINEW_NAME, SINEW_OPTIONAL, "Or one that it is moved after."},
     {0},
 };
 static const sinew_param named_params[] = {
@@ -80,16 +83,26 @@ static int find_solver(const sinew_actor *actor, const char *name, sinew_error *
     return index;
 }
 
+/* The index that `before` or `after` asks for, or else `usual`. -1 on failure. */
+static int find_place(const sinew_actor *actor, const solver_args *args, int usual, sinew_error *err) {
+    if (args->before && args->after) {
+        sinew_error_set(err, SINEW_ERROR_BAD_PARAMS, "give \"before\" or \"after\", not both");
+        return -1;
+    }
+    if (!args->after)
+        return args->before ? find_solver(actor, args->before, err) : usual;
+    int index = find_solver(actor, args->after, err);
+    return index < 0 ? -1 : index + 1;
+}
+
 static bool add_solver(sinew_room *room, sinew_command *command, sinew_error *err) {
     const solver_args *args = command->args;
     sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
     if (!actor || !sinew_solver_fits(actor, args->solver, err))
         return false;
-    int place = args->before ? find_solver(actor, args->before, err) : (int)actor->solvers.count;
-    if (place < 0)
-        return false;
     const sinew_solver_type *type = sinew_solver_type_find(args->type, err);
-    sinew_solver *solver = type ? make_solver(room, actor, type, NULL, command, err) : NULL;
+    int place = type ? find_place(actor, args, sinew_solver_usual_place(actor, type), err) : -1;
+    sinew_solver *solver = place >= 0 ? make_solver(room, actor, type, NULL, command, err) : NULL;
     if (!solver)
         return false;
     sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
@@ -105,7 +118,7 @@ static bool set_solver(sinew_room *room, sinew_command *command, sinew_error *er
     const solver_args *args = command->args;
     sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
     int index = find_solver(actor, args->solver, err);
-    int place = index >= 0 && args->before ? find_solver(actor, args->before, err) : index;
+    int place = index < 0 ? -1 : find_place(actor, args, index, err);
     if (place < 0)
         return false;
     sinew_solver *before = actor->solvers.items[index];
@@ -161,7 +174,8 @@ static bool list_solvers(sinew_room *room, sinew_command *command, sinew_error *
 
 const sinew_room_method sinew_solver_methods[] = {
     {{"solver.add",
-      "Adds a solver, by default after the actor's others. A target named for the first time is created at its bone.",
+      "Adds a solver, by default after the actor's others but before a VRM's own. "
+      "A target named for the first time is created at its bone.",
       "The solver", .role = SINEW_ROLE_PLAY, .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(add),
       .takes_solver_params = true},
      add_solver},

@@ -97,7 +97,8 @@ static void finish(const stepper *s, const double point[3], const char *name) {
 
 static sinew_vec heading_of(const stepper *s) {
     sinew_vec forward = {sin(s->steering->gaits.facing), 0, cos(s->steering->gaits.facing)};
-    sinew_quat rotation = sinew_quat_of(s->actor->placement.rotation);
+    sinew_placement model = sinew_actor_model_placement(s->actor);
+    sinew_quat rotation = sinew_quat_of(s->actor->drive ? s->actor->placement.rotation : model.rotation);
     sinew_vec ahead = sinew_vec_level(sinew_quat_rotate(rotation, forward));
     /* A rig that is made with +Z up and stood upright faces its own -Y. */
     if (sinew_vec_length(ahead) < 1e-3)

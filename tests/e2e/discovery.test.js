@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import metaSchema from "@open-rpc/meta-schema";
 import Ajv from "ajv";
+import { avatar, writeFiles } from "./support/avatar.js";
 import { addPerformer, openRoom } from "./support/room.js";
 
 /** OpenRPC's meta-schema refers to a copy of JSON Schema's draft 7 on the web. Ajv has the original built in. */
@@ -26,8 +27,8 @@ const defaultsOf = (entries) =>
     entries.filter(([, schema]) => "default" in schema).map(([name, schema]) => [name, schema.default]),
   );
 
-async function discover(t) {
-  const room = await openRoom(t);
+async function discover(t, settings) {
+  const room = await openRoom(t, settings);
   return [room, await room.client.call("rpc.discover")];
 }
 
@@ -66,10 +67,14 @@ test("every method that is listed exists, takes its own defaults, and misses wha
 });
 
 test("a solver that is given no more than it requires has the defaults that are listed", async (t) => {
-  const [room, { "x-solvers": types }] = await discover(t);
+  const [room, { "x-solvers": types }] = await discover(t, {
+    args: ["--assets", writeFiles(t, { "avatar.vrm": avatar() })],
+  });
   await addPerformer(room, "a");
   await room.client.call("rig.load", { rig: "arm", path: "builtin:arm" });
   await room.call("actor.add", { actor: "robot", rig: "arm" });
+  await room.client.call("rig.load", { rig: "avatar", path: "avatar.vrm" });
+  await room.call("actor.add", { actor: "avatar", rig: "avatar", rig_solvers: false });
   const least = {
     two_bone: { tip: "leftFoot", target: "t" },
     ccd: { root: "spine", tip: "head", target: "t" },
@@ -81,6 +86,10 @@ test("a solver that is given no more than it requires has the defaults that are 
     lean: {},
     look_at: { target: "t" },
     foot_placement: {},
+    vrm_eyes: { actor: "avatar" },
+    vrm_expressions: { actor: "avatar" },
+    vrm_constraints: { actor: "avatar" },
+    vrm_springs: { actor: "avatar" },
     arm: { actor: "robot", tip: "tool", target: "hand" },
   };
   assert.deepEqual(Object.keys(least), Object.keys(types));

@@ -119,7 +119,8 @@ export interface Methods {
   "room.hash"(params: InRoom): { hash: string };
 
   "actor.add"(
-    params: OfActor & Partial<Placement> & { rig: string; skinning?: Skinning; data?: Json; owned?: boolean },
+    params: OfActor &
+      Partial<Placement> & { rig: string; skinning?: Skinning; data?: Json; owned?: boolean; rig_solvers?: boolean },
   ): Actor;
   "actor.list"(params: InRoom): { actors: Actor[] };
   "actor.describe"(params: OfActor): Actor;
@@ -151,8 +152,8 @@ export interface Methods {
     targets: Record<string, string>;
   };
 
-  "solver.add"(params: OfSolver & Blend & { before?: string } & SolverParams): Solver;
-  "solver.set"(params: OfSolver & Blend & { before?: string } & Changes<SolverParams>): Solver;
+  "solver.add"(params: OfSolver & Blend & { before?: string; after?: string } & SolverParams): Solver;
+  "solver.set"(params: OfSolver & Blend & { before?: string; after?: string } & Changes<SolverParams>): Solver;
   "solver.list"(params: OfActor): { solvers: Solver[] };
   "solver.describe"(params: OfSolver): Solver;
   "solver.remove"(params: OfSolver): Empty;

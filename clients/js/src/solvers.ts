@@ -112,6 +112,40 @@ export interface FootPlacementParams {
   lock?: number;
 }
 
+export interface VrmEyesParams {
+  type: "vrm_eyes";
+  /** Without it the eyes follow the morphs `lookYaw` and `lookPitch`. */
+  target?: string | null;
+  gain?: number;
+}
+
+export interface VrmExpressionsParams {
+  type: "vrm_expressions";
+  overrides?: boolean;
+}
+
+export interface VrmConstraintsParams {
+  type: "vrm_constraints";
+}
+
+/** Each goes over what the file says. */
+export interface VrmSpringSettings {
+  stiffness?: number;
+  drag?: number;
+  gravity?: number;
+  gravity_direction?: Vec3;
+  hit_radius?: number;
+  collides?: boolean;
+  moves?: boolean;
+}
+
+export interface VrmSpringsParams extends VrmSpringSettings {
+  type: "vrm_springs";
+  wind?: Vec3;
+  /** By the chain's name. */
+  chains?: Record<string, VrmSpringSettings>;
+}
+
 export type SolverParams =
   | TwoBoneParams
   | ArmParams
@@ -122,7 +156,11 @@ export type SolverParams =
   | TwistParams
   | LeanParams
   | LookAtParams
-  | FootPlacementParams;
+  | FootPlacementParams
+  | VrmEyesParams
+  | VrmExpressionsParams
+  | VrmConstraintsParams
+  | VrmSpringsParams;
 
 /** A solver as the server describes it: defaults filled in, bones by name. */
 export type Solver = { solver: string; weight: number } & Required<SolverParams>;

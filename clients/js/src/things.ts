@@ -28,10 +28,21 @@ export interface Bone {
   skin?: number;
 }
 
-/** One morph target of one node's mesh. */
+/** One joint of a VRM's spring bones, as its file has it. */
+export interface SpringJoint {
+  bone: number;
+  stiffness: number;
+  drag: number;
+  gravity: number;
+  gravity_direction: Vec3;
+  hit_radius: number;
+}
+
+/** One morph target of one node's mesh, or one of a VRM's expressions. */
 export interface Morph {
   name: string;
-  node: number;
+  /** null if it belongs to no mesh. */
+  node: number | null;
   /** Its index in that mesh. */
   target: number;
   /** An index into the same list: the morph of another mesh that has the same name in the file. */
@@ -72,6 +83,12 @@ export interface Rig extends RigSummary {
   clips: { name: string; duration: number }[];
   skins: { bones: number[] }[];
   morphs: Morph[];
+  /** It is a VRM 0.x avatar, which faces -Z in model space and is turned round in a room. */
+  faces_back: boolean;
+  /** The names of the morphs that are a VRM's expressions. */
+  expressions: string[];
+  springs: { name: string; center: number | null; joints: SpringJoint[] }[];
+  constraints: { bone: number; type: "roll" | "aim" | "rotation"; source: number; weight: number }[];
   /** It was read from a URDF. Other rigs have no joints or visuals. */
   robot: boolean;
   joints: RobotJoint[];

@@ -10,7 +10,7 @@ const RINGS = 17;
 const AROUND = 8;
 const RADIUS = 0.2;
 const NO_TURN = [0, 0, 0, 1];
-const WIDTHS = { SCALAR: 1, VEC3: 3, VEC4: 4, MAT4: 16 };
+const WIDTHS = { SCALAR: 1, VEC2: 2, VEC3: 3, VEC4: 4, MAT4: 16 };
 
 /** Each of these clips holds a pose in which every bone is turned, and some are scaled. */
 const SCALES = {
@@ -23,7 +23,7 @@ export const TUBE_POSES = Object.keys(SCALES);
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 
-class Accessors {
+export class Accessors {
   list = [];
   bytes = Buffer.alloc(0);
 

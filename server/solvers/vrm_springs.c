@@ -1,0 +1,127 @@
+/* The solver of a VRM's spring bones, whose parameters go over the settings of the file. */
+#include <string.h>
+
+#include "server/solvers/hair.h"
+
+typedef struct springs {
+    sinew_hair_tuning all; /* first, so that one chain's rows can be these too */
+    double wind[3];
+    const cJSON *chains;
+
+    sinew_hair hair;
+} springs;
+
+#define SETTING(name) #name, offsetof(sinew_hair_tuning, settings.name)
+#define TUNING_ROWS                                                                                           \
+    {SETTING(stiffness),                                                                                      \
+     SINEW_NUMBER,                                                                                            \
+     SINEW_OPTIONAL,                                                                                          \
+     "The pull toward the incoming pose. By default the file's, as for those below.",                         \
+     "m/s",                                                                                                   \
+     .max = 1000},                                                                                            \
+        {SETTING(drag), SINEW_NUMBER, SINEW_OPTIONAL, "The share of its speed that a tail loses in 1/60 s.",  \
+         .max = 1},                                                                                           \
+        {SETTING(gravity), SINEW_NUMBER, SINEW_OPTIONAL, "The pull along `gravity_direction`.", "m/s",        \
+         .min = -1000,     .max = 1000},                                                                      \
+        {SETTING(gravity_direction), SINEW_VEC3, SINEW_OPTIONAL, "In the room.", .min = -1, .max = 1},        \
+        {SETTING(hit_radius),                                                                                 \
+         SINEW_NUMBER,                                                                                        \
+         SINEW_OPTIONAL,                                                                                      \
+         "The clearance that a tail keeps, in the model's units.",                                            \
+         "m",                                                                                                 \
+         .max = 1e6},                                                                                         \
+        {SINEW_FIELD(sinew_hair_tuning, collides), SINEW_BOOL, SINEW_OPTIONAL,                                \
+         "`false` ignores the file's colliders."},                                                            \
+    {                                                                                                         \
+        SINEW_FIELD(sinew_hair_tuning, moves), SINEW_BOOL, SINEW_OPTIONAL, "`false` keeps the incoming pose." \
+    }
+
+static const sinew_param chain_params[] = {TUNING_ROWS, {0}};
+static const sinew_param chain_item = {.type = SINEW_OBJECT, .inner = chain_params};
+
+static const sinew_param springs_params[] = {
+    TUNING_ROWS,
+    {SINEW_FIELD(springs, wind), SINEW_VEC3, SINEW_DEFAULTED, "A further pull on every tail, in the room.", "m/s",
+     .min = -1000, .max = 1000},
+    {SINEW_FIELD(springs, chains), SINEW_MAP, SINEW_OPTIONAL,
+     "For the name of a chain, settings that go over those above.", .inner = &chain_item},
+    {0},
+};
+#undef TUNING_ROWS
+#undef SETTING
+
+static bool suits(const sinew_rig *rig) {
+    return rig->avatar.joint_count > 0;
+}
+
+/* Takes from `given` what `json`, which it was read from, has. */
+static void tune(sinew_hair_tuning *tuning, const sinew_hair_tuning *given, const cJSON *json) {
+    for (const sinew_param *row = chain_params; row->key; row++) {
+        size_t size = row->type == SINEW_BOOL ? sizeof(bool) : sizeof(double) * (row->type == SINEW_VEC3 ? 3 : 1);
+        if (sinew_params_has(json, row->key))
+            memcpy((char *)tuning + row->offset, (const char *)given + row->offset, size);
+    }
+}
+
+static bool tune_chain(sinew_hair *hair, const cJSON *json, sinew_error *err) {
+    const sinew_avatar *avatar = hair->avatar;
+    sinew_hair_tuning given = {0};
+    sinew_param_read_item(&chain_item, json, &given);
+    bool found = false;
+    for (int i = 0; i < avatar->joint_count; i++) {
+        if (strcmp(avatar->chains[avatar->joints[i].chain].name, json->string) != 0)
+            continue;
+        tune(&hair->tunings[i], &given, json);
+        found = true;
+    }
+    return found ||
+           sinew_fail(
+               err, SINEW_ERROR_NOT_FOUND,
+               "parameter \"chains\": no chain is called \"%.100s\"; rig.describe lists them, such as \"%.100s\"",
+               json->string, avatar->chains[avatar->joints[0].chain].name);
+}
+
+static bool check(const springs *params, const sinew_rig *rig, sinew_error *err) {
+    if (!suits(rig))
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "the rig has no spring bones; the type spring swings any chain");
+    return cJSON_GetArraySize(params->chains) <= SINEW_MAX_HAIR_JOINTS ||
+           sinew_fail(err, SINEW_ERROR_LIMIT, "parameter \"chains\": the limit is %d", SINEW_MAX_HAIR_JOINTS);
+}
+
+static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
+    springs *params = values;
+    sinew_hair *hair = &params->hair;
+    if (!check(params, binding->rig, err))
+        return -1;
+    int size = sinew_hair_bind(hair, binding->rig, binding->arena);
+    hair->wind = sinew_vec_of(params->wind);
+    for (int i = 0; i < hair->avatar->joint_count; i++)
+        tune(&hair->tunings[i], &params->all, binding->settings);
+    for (const cJSON *chain = params->chains ? params->chains->child : NULL; chain; chain = chain->next) {
+        if (!tune_chain(hair, chain, err))
+            return -1;
+    }
+    return size;
+}
+
+static void carry(const void *values, double *state, const sinew_placement *from, const sinew_placement *to) {
+    sinew_hair_carry(&((const springs *)values)->hair, state, from, to);
+}
+
+static void solve(const void *values, double *state, const sinew_solve *with) {
+    sinew_hair_solve(&((const springs *)values)->hair, state, with);
+}
+
+const sinew_solver_type sinew_vrm_springs = {
+    .name = "vrm_springs",
+    .summary = "Swings the spring bones of the rig's file round its colliders, as VRMC_springBone describes.",
+    .params = springs_params,
+    .params_size = sizeof(springs),
+    .omits_absent = true,
+    .lateness = SINEW_RUNS_WITH_SPRINGS,
+    .suits = suits,
+    .bind = bind,
+    .start = sinew_hair_start,
+    .carry = carry,
+    .solve = solve,
+};
