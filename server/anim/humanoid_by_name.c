@@ -89,6 +89,29 @@ void sinew_cast_by_name(sinew_casting *casting) {
     }
 }
 
+/* `upper` is the first of three parts. An arm may have one more bone, its collarbone. */
+static void count_up_limb(sinew_casting *casting, int upper, int vague_label, int side) {
+    int part = sinew_body_part_on(upper, side);
+    if (casting->roles[part] >= 0 || casting->roles[part + 1] >= 0 || casting->roles[part + 2] < 0)
+        return;
+    int bones[4];
+    int count = 0;
+    int bone = casting->rig->bones[casting->roles[part + 2]].parent;
+    for (; bone >= 0 && count < 4 && has_label(casting, bone, vague_label, side);
+         bone = casting->rig->bones[bone].parent)
+        bones[count++] = bone;
+    bool fits = count == 2 || (count == 3 && upper == SINEW_LEFT_UPPER_ARM);
+    for (int i = 0; fits && i < count; i++)
+        sinew_casting_offer(casting, part + 1 - i, bones[i]);
+}
+
+void sinew_cast_numbered_limbs(sinew_casting *casting) {
+    for (int side = 0; side < 2; side++) {
+        count_up_limb(casting, SINEW_LEFT_UPPER_LEG, SINEW_SOME_LEG, side);
+        count_up_limb(casting, SINEW_LEFT_UPPER_ARM, SINEW_SOME_ARM, side);
+    }
+}
+
 static bool may_be_trunk(const sinew_casting *casting, int bone) {
     return !casting->bones[bone].label.spare && casting->bones[bone].label.part != SINEW_HIPS;
 }

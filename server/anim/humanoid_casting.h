@@ -51,6 +51,8 @@ float sinew_casting_distance(const sinew_casting *casting, int a, int b);
 /* The ways of finding roles, in the order in which they are used. */
 void sinew_cast_by_name(sinew_casting *casting);
 void sinew_cast_by_shape(sinew_casting *casting);
+/* Limbs such as "Leg" and "Leg1", in a pose that has no shape to go by. */
+void sinew_cast_numbered_limbs(sinew_casting *casting);
 void sinew_cast_trunk(sinew_casting *casting);
 void sinew_cast_fingers(sinew_casting *casting, int side);
 

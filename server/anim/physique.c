@@ -20,17 +20,23 @@ static sinew_vec between(const sinew_rig *rig, const sinew_bone_frame *frames, i
     return sinew_vec_sub(frames[rig->roles[to]].position, frames[rig->roles[from]].position);
 }
 
+sinew_vec sinew_physique_point(const sinew_physique *physique, sinew_vec point) {
+    sinew_vec turned = sinew_quat_rotate(physique->to_body, point);
+    turned.y -= sinew_vec_dot(physique->slope, turned);
+    return turned;
+}
+
 sinew_vec sinew_physique_pelvis(const sinew_physique *physique, const sinew_bone_frame *frames) {
     const int *roles = physique->rig->roles;
     sinew_vec middle = sinew_vec_lerp(frames[roles[SINEW_LEFT_UPPER_LEG]].position,
                                       frames[roles[SINEW_RIGHT_UPPER_LEG]].position, 0.5);
-    return sinew_quat_rotate(physique->to_body, middle);
+    return sinew_physique_point(physique, middle);
 }
 
 double sinew_physique_foot_height(const sinew_physique *physique, const sinew_bone_frame *frames, int side, int point) {
     int toes = physique->rig->roles[sinew_body_part_on(SINEW_LEFT_TOES, side)];
     int bone = point == 1 && toes >= 0 ? toes : physique->rig->roles[sinew_body_part_on(SINEW_LEFT_FOOT, side)];
-    return sinew_quat_rotate(physique->to_body, frames[bone].position).y;
+    return sinew_physique_point(physique, frames[bone].position).y;
 }
 
 double sinew_physique_lift(const sinew_physique *physique, const sinew_bone_frame *frames) {
@@ -63,18 +69,28 @@ static bool stands(const sinew_rig *rig, const sinew_bone_frame *frames) {
     return sinew_vec_dot(trunk, legs) > 1.2 * leg_length(rig, frames) && sinew_vec_dot(hips, shoulders) > 0.5;
 }
 
-/* The rest pose, or else the first frame if only that stands. Returns whether it is the rest pose. */
-static bool take_reference_pose(sinew_pose *pose, sinew_bone_frame *frames) {
+static bool is_tee(const sinew_rig *rig, const sinew_bone_frame *frames) {
+    sinew_vec left = sinew_vec_unit(between(rig, frames, SINEW_RIGHT_UPPER_ARM, SINEW_LEFT_UPPER_ARM));
+    sinew_vec arms = sinew_vec_sub(sinew_vec_unit(between(rig, frames, SINEW_LEFT_UPPER_ARM, SINEW_LEFT_HAND)),
+                                   sinew_vec_unit(between(rig, frames, SINEW_RIGHT_UPPER_ARM, SINEW_RIGHT_HAND)));
+    return sinew_vec_dot(arms, left) > 1.95;
+}
+
+/* Captured motion often opens with one frame of a T pose, which shows how its performer stood. */
+static bool opens_with_calibration(sinew_pose *pose, sinew_bone_frame *frames) {
+    const sinew_rig *rig = pose->rig;
+    bool opens = !rig->model && is_tee(rig, frames);
+    sinew_pose_sample(pose, 0, 0.05F, 1);
     sinew_pose_frames(pose, frames);
-    if (stands(pose->rig, frames) || pose->rig->clip_count == 0)
-        return true;
+    return opens && !is_tee(rig, frames);
+}
+
+static bool first_frame_serves(sinew_pose *pose, sinew_bone_frame *frames, bool rest_stands) {
+    if (pose->rig->clip_count == 0)
+        return false;
     sinew_pose_sample(pose, 0, 0, 1);
     sinew_pose_frames(pose, frames);
-    if (stands(pose->rig, frames))
-        return false;
-    sinew_pose_reset(pose);
-    sinew_pose_frames(pose, frames);
-    return true;
+    return stands(pose->rig, frames) && (!rest_stands || opens_with_calibration(pose, frames));
 }
 
 static sinew_vec nearest_axis(sinew_vec direction) {
@@ -84,25 +100,44 @@ static sinew_vec nearest_axis(sinew_vec direction) {
     return size.z >= size.x ? (sinew_vec){0, 0, copysign(1, direction.z)} : (sinew_vec){copysign(1, direction.x), 0, 0};
 }
 
-/* A skeleton that rests along another axis may still be stood up by its clips. */
-static bool clips_stand_along_y(sinew_pose *pose, sinew_bone_frame *frames, sinew_vec rest_up) {
+/* Means over a rig's clips. */
+typedef struct carriage {
+    sinew_vec trunk; /* its direction */
+    sinew_vec feet;  /* the lower foot's place along each axis */
+} carriage;
+
+static carriage survey_carriage(sinew_pose *pose, sinew_arena *scratch) {
+    const sinew_rig *rig = pose->rig;
     const int count = 16;
-    sinew_vec sum = {0};
-    for (int i = 0; i < count && pose->rig->clip_count > 0; i++) {
+    sinew_bone_frame *frames = sinew_arena_alloc(scratch, (size_t)rig->bone_count, sizeof *frames);
+    carriage mean = {0};
+    for (int i = 0; i < count; i++) {
         sinew_pose_survey(pose, i, count);
         sinew_pose_frames(pose, frames);
-        sum = sinew_vec_add(sum, between(pose->rig, frames, SINEW_HIPS, SINEW_HEAD));
+        sinew_vec left = frames[rig->roles[SINEW_LEFT_FOOT]].position;
+        sinew_vec right = frames[rig->roles[SINEW_RIGHT_FOOT]].position;
+        sinew_vec least = {fmin(left.x, right.x), fmin(left.y, right.y), fmin(left.z, right.z)};
+        mean.trunk =
+            sinew_vec_step(mean.trunk, sinew_vec_unit(between(rig, frames, SINEW_HIPS, SINEW_HEAD)), 1.0 / count);
+        mean.feet = sinew_vec_step(mean.feet, least, 1.0 / count);
     }
-    return sum.y > sinew_vec_dot(sum, rest_up);
+    return mean;
 }
 
-static sinew_quat find_body_space(sinew_pose *pose, sinew_body_axes axes, bool at_rest, sinew_arena *scratch) {
+/* Captured motion may stand along another axis than its skeleton rests along. One who lies along Z is told from one who
+ * stands along it by where the feet are. */
+static sinew_quat find_body_space(const sinew_physique *physique, sinew_pose *pose, sinew_body_axes axes, bool of_rest,
+                                  sinew_arena *scratch) {
     sinew_vec up = nearest_axis(axes.up);
-    sinew_bone_frame *frames = sinew_arena_alloc(scratch, (size_t)pose->rig->bone_count, sizeof *frames);
-    if (up.y != 1 && clips_stand_along_y(pose, frames, up))
-        return SINEW_NO_TURN;
+    if (pose->rig->clip_count > 0 && (up.y != 1 || !pose->rig->model)) {
+        carriage mean = survey_carriage(pose, scratch);
+        if (up.y != 1 && mean.trunk.y > sinew_vec_dot(mean.trunk, up))
+            return SINEW_NO_TURN;
+        if (up.z != 1 && mean.trunk.z > 0.7 && fabs(mean.feet.z) < 0.3 * physique->leg)
+            return sinew_quat_about(SINEW_X, -M_PI / 2);
+    }
     /* The heading of a first frame is part of the motion. */
-    sinew_vec left = at_rest || up.y != 1 ? nearest_axis(sinew_vec_across(axes.left, up)) : SINEW_X;
+    sinew_vec left = of_rest || up.y != 1 ? nearest_axis(sinew_vec_across(axes.left, up)) : SINEW_X;
     return sinew_quat_undo(sinew_quat_framing(left, up));
 }
 
@@ -139,14 +174,22 @@ static bool measure(sinew_physique *physique, sinew_pose *pose, sinew_arena *scr
     const sinew_rig *rig = physique->rig;
     sinew_bone_frame *frames = sinew_arena_alloc(scratch, (size_t)rig->bone_count, sizeof *frames);
     sinew_affine *matrices = sinew_arena_alloc(scratch, (size_t)rig->bone_count, sizeof *matrices);
-    bool at_rest = take_reference_pose(pose, frames);
+    sinew_pose_frames(pose, frames);
+    bool rest_stands = stands(rig, frames);
+    bool at_rest = !first_frame_serves(pose, frames, rest_stands);
+    if (at_rest)
+        sinew_pose_reset(pose);
+    else
+        sinew_pose_sample(pose, 0, 0, 1);
+    sinew_pose_frames(pose, frames);
     physique->leg = leg_length(rig, frames);
     if (!check_shape(physique, frames, err))
         return false;
 
     sinew_pose_matrices(pose, NULL, matrices);
     sinew_body_axes axes = sinew_posed_body_axes(rig, matrices);
-    physique->to_body = find_body_space(pose, axes, at_rest, scratch);
+    physique->to_body =
+        find_body_space(physique, pose, rest_stands ? sinew_rest_body_axes(rig) : axes, rest_stands, scratch);
     note_soles(physique, frames);
     bool on_floor = at_rest && sinew_quat_rotate(physique->to_body, axes.up).y > 0.7 && rests_on_floor(physique);
     sinew_physique_find_tee(physique, frames, sinew_quat_framing(axes.left, axes.up), on_floor, scratch);

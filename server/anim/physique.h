@@ -13,6 +13,7 @@ typedef struct sinew_physique {
     sinew_quat *tee;      /* [bone_count]; each bone's rotation in the T pose, in body space */
     double leg;           /* from hip to ankle */
     sinew_vec pelvis;     /* between the hip joints, when it stands straight; body space */
+    sinew_vec slope;      /* of its clips' floor: the rise for a step along X and along Z */
     double soles[2][2];   /* by side, the heights of its ankle and its toes when that foot is flat on the floor */
 } sinew_physique;
 
@@ -22,10 +23,13 @@ bool sinew_physique_measure(sinew_physique *physique, const sinew_rig *rig, sine
 /* Fills the frame of every bone. */
 void sinew_pose_frames(const sinew_pose *pose, sinew_bone_frame *frames);
 
-/* Between the hip joints, in body space. */
+/* A point of model space in body space, with the floor made level. */
+sinew_vec sinew_physique_point(const sinew_physique *physique, sinew_vec point);
+
+/* Between the hip joints, as such a point. */
 sinew_vec sinew_physique_pelvis(const sinew_physique *physique, const sinew_bone_frame *frames);
 
-/* The height in body space of a foot's ankle (0) or toes (1). Without toes it is the ankle's. */
+/* The height of a foot's ankle (0) or toes (1). Without toes it is the ankle's. */
 double sinew_physique_foot_height(const sinew_physique *physique, const sinew_bone_frame *frames, int side, int point);
 
 /* How far the lowest sole is above the floor. */

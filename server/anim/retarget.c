@@ -89,6 +89,14 @@ static void sum_up(sinew_retarget *r) {
         if (link->share > 0)
             leads[link->next.bone] = true;
     }
+    /* Toes tell the height of a sole, even if the other rig has none. */
+    for (int side = 0; side < 2 && r->report.match == SINEW_MATCH_ROLE; side++) {
+        int toes = sinew_body_part_on(SINEW_LEFT_TOES, side);
+        if (r->from.rig->roles[toes] >= 0)
+            leads[r->from.rig->roles[toes]] = true;
+        if (r->to.rig->roles[toes] >= 0)
+            follows[r->to.rig->roles[toes]] = true;
+    }
     r->from_order = with_ancestors(r, r->from.rig, leads, &r->from_count);
     r->to_order = with_ancestors(r, r->to.rig, follows, &r->to_count);
     list_unused(r, r->from.rig, leads, &r->report.unmatched);

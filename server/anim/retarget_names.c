@@ -5,7 +5,7 @@
 #include "server/anim/retarget_plan.h"
 
 /* Of a bone's length. Exports of one skeleton differ by rounding, and by what is keyed. */
-static const double length_slack = 0.02;
+static const double length_slack = 0.05;
 
 /* Without case, separators, or a namespace such as "mixamorig:", as exporters change all three. */
 static const char *loose_name(sinew_arena *arena, const char *name) {

@@ -89,6 +89,7 @@ bool sinew_retarget_link_roles(sinew_retarget *r, sinew_error *err) {
         return sinew_fail_in(err, "the clips' rig");
     if (!sinew_physique_measure(&r->to_body, r->to.rig, &r->arena, err))
         return sinew_fail_in(err, "the rig that plays them");
+    r->to_body.slope = (sinew_vec){0}; /* that is of its own clips alone */
     r->turn = sinew_quat_mul(sinew_quat_undo(r->to_body.to_body), r->from_body.to_body);
     r->size = r->to_body.leg / r->from_body.leg;
 

@@ -78,6 +78,7 @@ static void search(sinew_casting *casting) {
     sinew_casting given = *casting;
     sinew_cast_by_name(casting);
     sinew_cast_by_shape(casting);
+    sinew_cast_numbered_limbs(casting);
     sinew_cast_trunk(casting);
     sinew_casting_measure(casting, false);
     sinew_cast_fingers(casting, 0);

@@ -93,6 +93,9 @@ static bool load_models(sinew_scene *scene, const sinew_list *paths, model *mode
 static double half_width(const sinew_rig *rig) {
     double reach = 0;
     for (int bone = 0; bone < rig->bone_count; bone++) {
+        /* A file's cameras and lights are bones too. */
+        if (rig->humanoid && !sinew_rig_is_at_or_below(rig, rig->roles[SINEW_HIPS], bone))
+            continue;
         for (int axis = 0; axis < 3; axis++)
             reach = fmax(reach, fabsf(rig->rest_model[bone].rows[axis][3]) * (axis == 0 ? 1.1 : 0.5));
     }

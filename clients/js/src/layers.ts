@@ -1,6 +1,6 @@
 // What an actor plays. `Name` is how bones and clips are given: the server describes them by name.
 
-import type { NameOrIndex } from "./things.ts";
+import type { NameOrIndex, Roles } from "./things.ts";
 
 /** A place in a blend space: on a line, or on a plane. */
 export type BlendPlace = number | [x: number, y: number];
@@ -26,8 +26,26 @@ export interface LayerStyle<Name = NameOrIndex> {
   notify?: boolean;
 }
 
-/** With neither `clip` nor `blend`, only what is given changes in the layer. */
+/** How another rig's bones are matched to an actor's. */
+export type Match = "auto" | "role" | "name";
+
+/** A file whose clips become a rig's own. */
+export type ClipFile = string | { path: string; name?: string; match?: Match; roles?: Roles };
+
+/** What a play `from` another rig answers. */
+export interface MatchReport {
+  match: "role" | "name";
+  matched: number;
+  /** The other rig's bones and morphs that move nothing. */
+  unmatched: string[];
+  /** The actor's bones that keep their rest pose. */
+  unmoved: string[];
+}
+
+/** With none of `clip`, `from` and `blend`, only what is given changes in the layer. */
 export type PlayParams = LayerStyle & {
+  from?: string;
+  match?: Match;
   layer?: number;
   at?: BlendPlace;
   time?: number;
@@ -41,6 +59,8 @@ export type PlayParams = LayerStyle & {
 /** `weight` and `at` are where their fades end. A style's defaults are left out. */
 export type Layer = LayerStyle<string> & {
   layer: number;
+  from?: string;
+  match?: Match;
   time: number;
   speed: number;
   loop: boolean;

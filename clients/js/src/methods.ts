@@ -1,6 +1,6 @@
 // Every method with its parameters and result, and every notification. `rpc.discover` gives ranges and defaults.
 
-import type { ClipEvent, PlayParams } from "./layers.ts";
+import type { ClipEvent, ClipFile, MatchReport, PlayParams } from "./layers.ts";
 import type { ClutchParams, JointValues } from "./robots.ts";
 import type { Scene, TimedCall } from "./scene.ts";
 import type { Collider, Ground } from "./scenery.ts";
@@ -84,7 +84,14 @@ export interface Methods {
   "server.describe"(params: Empty): { version: string };
   "client.describe"(params: Empty): { client: number };
 
-  "rig.load"(params: { rig: string; path: string; units?: number; roles?: Roles; limits?: Limit[] }): Rig;
+  "rig.load"(params: {
+    rig: string;
+    path: string;
+    clips?: ClipFile[];
+    units?: number;
+    roles?: Roles;
+    limits?: Limit[];
+  }): Rig;
   "rig.define"(params: { rig: string; bones: BoneDefinition[]; units?: number; roles?: Roles; limits?: Limit[] }): Rig;
   "rig.list"(params: Empty): { rigs: RigSummary[] };
   "rig.solve"(params: {
@@ -128,7 +135,7 @@ export interface Methods {
   "actor.set"(
     params: OfActor & Partial<Placement> & { velocity?: Vec3; teleport?: boolean; skinning?: Skinning; data?: Json },
   ): Empty;
-  "actor.play"(params: OfActor & PlayParams): Empty;
+  "actor.play"(params: OfActor & PlayParams): Partial<MatchReport>;
   "actor.stop"(params: OfActor & { layer?: number; fade?: number }): Empty;
   "actor.steer"(params: OfActor & SteerParams): Empty;
   "actor.attach"(params: OfActor & Attachment & { in_place?: boolean }): Empty;

@@ -180,14 +180,11 @@ static void shuffle(int *places, int count, uint64_t *seed) {
     }
 }
 
-static const sinew_rig *build_rig(const test_skeleton *skeleton, uint64_t *seed) {
+sinew_rig_source test_skeleton_source(const test_skeleton *skeleton, uint64_t *seed, versor whole, float scale) {
     static versor axes[TEST_MOST_JOINTS];
     int places[TEST_MOST_JOINTS];
     sinew_rig_source source = {.bone_count = skeleton->count};
     source.bones = sinew_arena_alloc(&source.arena, (size_t)skeleton->count, sizeof *source.bones);
-    versor whole;
-    random_turn(seed, whole);
-    float scale = seed ? powf(10, (float)test_random(seed, -2, 2)) : 1;
     shuffle(places, skeleton->count, seed);
     for (int i = 0; i < skeleton->count; i++) {
         test_joint joint = skeleton->joints[i];
@@ -207,6 +204,14 @@ static const sinew_rig *build_rig(const test_skeleton *skeleton, uint64_t *seed)
         glm_quat_rotatev(whole, joint.position, joint.position);
         glm_quat_rotatev(back, joint.position, bone->rest.translation);
     }
+    return source;
+}
+
+static const sinew_rig *build_rig(const test_skeleton *skeleton, uint64_t *seed) {
+    versor whole;
+    random_turn(seed, whole);
+    float scale = seed ? powf(10, (float)test_random(seed, -2, 2)) : 1;
+    sinew_rig_source source = test_skeleton_source(skeleton, seed, whole, scale);
     sinew_error err;
     const sinew_rig *rig = sinew_rig_build(&source, &err);
     CHECK(rig, "%s", err.message);

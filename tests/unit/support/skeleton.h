@@ -30,6 +30,10 @@ void test_skeleton_of_rig(test_skeleton *skeleton, const sinew_rig *rig);
  * have twist bones, metacarpals, end markers, a tail, hair, a skirt, a sword and IK targets. */
 void test_skeleton_human(test_skeleton *skeleton, uint64_t *seed);
 
+/* For the caller to free. A bone's `node` is its joint. With a seed the names mean nothing, and bones have any axes and
+ * order. The whole is turned and scaled. */
+sinew_rig_source test_skeleton_source(const test_skeleton *skeleton, uint64_t *seed, versor whole, float scale);
+
 /* Builds the rig, and fails unless each bone gets its role and no other. With a seed the names mean nothing, bones have
  * any axes and order, and the whole is turned and scaled. */
 void test_skeleton_check(const test_skeleton *skeleton, uint64_t *seed, const char *what);
