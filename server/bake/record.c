@@ -9,9 +9,6 @@
 #include "server/base/log.h"
 #include "server/world/drive.h"
 
-/* Of a frame. A clip's length is a float, and a BVH file rounds its frame time, so neither falls right on a frame. */
-static const double frame_slack = 0.02;
-
 enum {
     MOST_LISTED = 20
 };
@@ -28,14 +25,19 @@ typedef struct recorder {
     sinew_error *err;
 } recorder;
 
+/* A clip's length is a float, and a BVH file rounds its frame time, so an end this near to a frame is on it. */
+static double slack_of(const sinew_record_plan *plan) {
+    return fmin(0.02 / plan->fps, 0.002);
+}
+
 static double time_played(const recorder *r) {
     return r->start + (double)r->ticks / r->room->rate;
 }
 
 static const sinew_actor *find_actor(const sinew_stage *stage, const char *name) {
-    if (name)
-        return sinew_map_get(&stage->actor_names, name);
-    return stage->actors.count == 1 ? stage->actors.items[0] : NULL;
+    if (!name && stage->actors.count == 1)
+        name = ((const sinew_actor *)stage->actors.items[0])->name;
+    return name ? sinew_map_get(&stage->actor_names, name) : NULL;
 }
 
 static bool fail_to_choose(const recorder *r) {
@@ -100,7 +102,7 @@ static void keep_from_wrapping(recorder *r) {
     sinew_stage *stage = &r->room->stage;
     double now = sinew_room_time(r->room);
     double next = now + 1 / r->room->rate;
-    double slack = 2 * frame_slack / r->plan->fps;
+    double slack = 2 * slack_of(r->plan);
     double last = now + r->last - time_played(r);
     double ending = fmax(last - slack, now);
     if (ending > next)
@@ -168,9 +170,9 @@ static bool record_frames(recorder *r, sinew_take *take) {
 static bool lay_out_frames(recorder *r, const sinew_rig *rig, sinew_take *take) {
     const sinew_record_plan *plan = r->plan;
     double length = r->last - plan->from;
-    double steps = floor(length * plan->fps + frame_slack);
+    double steps = floor((length + slack_of(plan)) * plan->fps);
     double frame_time = 1 / plan->fps;
-    if (plan->ends_on_frame && fabs(length * plan->fps - steps) > frame_slack) {
+    if (plan->ends_on_frame && fabs(length - steps * frame_time) > slack_of(plan)) {
         steps = fmax(round(length * plan->fps), 1);
         frame_time = length / steps;
     }

@@ -8,6 +8,10 @@
 static const double most_sway = 0.25; /* of the rig's size */
 static const double stride_time = 1;  /* seconds over which sway evens out */
 
+enum {
+    MOST_TRIED = 16 /* bones that slide. Each costs a walk up to the root in every frame. */
+};
+
 bool sinew_is_travel(const sinew_take *take, double distance) {
     return distance > most_sway * sinew_take_size(take);
 }
@@ -49,11 +53,17 @@ static sinew_vec translation_at(const sinew_take *take, int frame, int bone) {
     return sinew_vec_of_floats(local.translation);
 }
 
+static bool slides(const sinew_take *take, int bone) {
+    for (int frame = 1; frame < take->frame_count; frame++) {
+        if (sinew_vec_distance(translation_at(take, frame, bone), translation_at(take, 0, bone)) > 0)
+            return true;
+    }
+    return false;
+}
+
 /* How far its own translation has taken a bone since the first frame: level, in model space. */
 static sinew_vec way_gone(const sinew_take *take, int frame, int bone) {
     sinew_vec change = sinew_vec_sub(translation_at(take, frame, bone), translation_at(take, 0, bone));
-    if (sinew_vec_length(change) == 0)
-        return change;
     mat4 parent;
     parent_matrix(take, frame, bone, parent);
     return sinew_vec_level(to_model(parent, change));
@@ -61,13 +71,16 @@ static sinew_vec way_gone(const sinew_take *take, int frame, int bone) {
 
 int sinew_take_traveller(const sinew_take *take) {
     const sinew_rig *rig = take->rig;
-    for (int bone = 0; bone < rig->bone_count && !rig->robot; bone++) {
+    for (int bone = 0, tried = 0; bone < rig->bone_count && tried < MOST_TRIED && !rig->robot; bone++) {
         if (2 * rig->bones[bone].family_size <= rig->bone_count && bone != rig->roles[SINEW_HIPS])
             continue;
+        if (!slides(take, bone))
+            continue;
+        tried++;
         double furthest = 0;
         for (int frame = 1; frame < take->frame_count; frame++)
             furthest = fmax(furthest, sinew_vec_length(way_gone(take, frame, bone)));
-        if (furthest > 0 && sinew_is_travel(take, furthest))
+        if (sinew_is_travel(take, furthest))
             return bone;
     }
     return -1;

@@ -67,6 +67,8 @@ static size_t word_length(const char *word) {
 static bool fail_at_word(sinew_bvh_text *text, const char *wanted, const char *cause) {
     sinew_arena scratch = {0};
     size_t length = word_length(text->at);
+    if (memmem(text->at, length, "\u00A0", strlen("\u00A0")))
+        cause = "; it has a no-break space, as text from a web page may, where a plain one is needed";
     length = length > MOST_QUOTED ? sinew_utf8_cut(text->at, MOST_QUOTED) : length;
     (void)sinew_bvh_fail(text, SINEW_ERROR_BAD_FILE, "expected %s, but found \"%s\"%s", wanted,
                          sinew_bvh_copy_name(text->at, length, &scratch), cause);

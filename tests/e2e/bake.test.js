@@ -64,6 +64,14 @@ test("a scene's loop does not start again in the last frame, but does in a longe
   assertNear([longer.positionsAt(3)[0].x], [1], 0.02, "the next round");
 });
 
+test("frames that are far apart show what close ones do", async (t) => {
+  const args = [figureScene(t, { layers: [{ clip: "walk" }] }), "--to", "20", "--fps"];
+  const sparse = rowsOf(await bake(t, [...args, "0.05"], "sparse.bvh"), "Frame Time:", " ");
+  const dense = rowsOf(await bake(t, [...args, "10"], "dense.bvh"), "Frame Time:", " ");
+  assert.equal(sparse.length, 2);
+  assertNear(sparse[1].slice(0, 12), dense[200].slice(0, 12), 1e-4, "the root and the hips");
+});
+
 test("a robot's CSV has the joints of a live room, whose timed calls need no claim", async (t) => {
   const scene = robotScene(t, [
     { time: 0.2, method: "target.set", params: { target: "hand", position: [0.3, 0.3, 0.2] } },

@@ -174,6 +174,7 @@ TEST(each_fault_is_named_with_its_line) {
         {" 7 ", " -NaN ", "line 29: expected a channel's value, but found \"-NaN\", which is not finite"},
         {" 7 ", " 1.#QNAN0 ", "not finite"},
         {" 7 ", " 1e999 ", "too large"},
+        {"CHANNELS 0", "CHANNELS\u00A00", "no-break space"},
         {" 7 ", " 7e ", "not a number"},
         {"0.25", "0", "line 27: the Frame Time is 0"},
         {"Yposition", "Wposition", "line 5: expected a channel such as Xposition or Zrotation, but found \"Wposition"},
