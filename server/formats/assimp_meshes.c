@@ -38,6 +38,8 @@ static float finite_or_zero(float value) {
 
 static void place_point(primitive *p, struct aiVector3D point, float out[3]) {
     glm_mat4_mulv3(p->to_node, (vec3){point.x, point.y, point.z}, 1, out);
+    if (!glm_vec3_isvalid(out))
+        p->s->unbounded = p->mesh;
 }
 
 static void place_normal(primitive *p, struct aiVector3D normal, float out[3]) {

@@ -14,6 +14,11 @@ bool sinew_assimp_write(const sinew_assimp_library *library, sinew_span file, si
     }
     sinew_assimp_write_materials(&s);
     sinew_assimp_write_meshes(&s);
+    if (s.unbounded) {
+        sinew_glb_builder_free(&s.glb);
+        return sinew_fail(err, SINEW_ERROR_BAD_FILE, "the mesh \"%s\" has a vertex that is not finite",
+                          s.unbounded->mName.data);
+    }
     sinew_assimp_write_clips(&s);
     sinew_assimp_write_tops(&s);
     sinew_glb_finish(&s.glb, glb);

@@ -41,7 +41,8 @@ typedef struct sinew_assimp_scene {
     sinew_map by_name;  /* from the name of any link to its node; of namesakes, one with no mesh */
     sinew_map morphing; /* from a name to the node with morphs */
     bool skin_spans_tops;
-    bool *is_textured; /* by material */
+    const struct aiMesh *unbounded; /* a mesh with a vertex that is not finite, or NULL */
+    bool *is_textured;              /* by material */
 } sinew_assimp_scene;
 
 /* Fills the empty `glb`. Warnings go to standard error, one to a line. */

@@ -201,9 +201,10 @@ test("text gives the same rig however it was saved", async (t) => {
   }
 });
 
-test("a damaged SMD is refused with the cause", async (t) => {
+test("a damaged file is refused with the cause", async (t) => {
   const faults = [
     [smd().slice(0, -4), /cut off: its "triangles" have no "end"/],
+    [smd().replace("1 0 0 20", "1 0 0 1e99"), /has a vertex that is not finite/],
     [smd().replace("0 0 0 0 0 0 0", "0 0 0"), /line 8 of the SMD must hold a bone's number, position and rotation/],
     [smd().replace('1 "Unter', '2000000000 "Unter'), /line 4 of the SMD is past the limit of \d+ bones/],
   ];
