@@ -1,6 +1,7 @@
 // What an actor plays. `Name` is how bones and clips are given: the server describes them by name.
 
-import type { NameOrIndex, Roles } from "./things.ts";
+import type { Roles } from "./methods.ts";
+import type { NameOrIndex } from "./things.ts";
 
 /** A place in a blend space: on a line, or on a plane. */
 export type BlendPlace = number | [x: number, y: number];
