@@ -11,6 +11,7 @@ typedef struct sinew_client {
     sinew_connection *connection; /* NULL once closed */
     bool ended;                   /* no more messages will come */
     bool fleeting;                /* it calls over HTTP, so its end says nothing of its health */
+    bool watches_rooms;
     bool paused;
     bool advancing; /* sinew_client_advance is on the stack */
     bool waiting;   /* for a call on the pool, or for its next turn; its later calls must wait too */

@@ -23,13 +23,6 @@ static const sinew_param create_params[] = {
 static const sinew_param remove_params[] = {{FIELD(room), SINEW_NAME, SINEW_REQUIRED, "The room."}, {0}};
 #undef FIELD
 
-static cJSON *summarise(const sinew_room_handle *room) {
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(create_params, &(create_args){room->name, room->rate, room->manual}, json);
-    cJSON_AddItemToObject(json, "description", sinew_text_or_null(room->description));
-    return json;
-}
-
 static void close_room(sinew_call *call, sinew_room_handle *room) {
     sinew_exchange_submit(call->exchange); /* the calls before this one in a batch still find the room */
     sinew_rooms_close(call->client->server, room);
@@ -41,9 +34,11 @@ static bool create_room(sinew_call *call, sinew_error *err) {
     if (room && room->yields)
         close_room(call, room);
     room = sinew_rooms_open(call->client->server, args->room, args->rate, args->clock == SINEW_CLOCK_MANUAL, err);
-    if (room)
-        call->result = summarise(room);
-    return room != NULL;
+    if (!room)
+        return false;
+    sinew_rooms_announce(call->client->server, room);
+    call->result = sinew_room_summarise(room);
+    return true;
 }
 
 static bool remove_room(sinew_call *call, sinew_error *err) {
@@ -63,7 +58,18 @@ static bool list_rooms(sinew_call *call, sinew_error *err) {
     call->result = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(call->result, "rooms");
     for (size_t i = 0; i < rooms->count; i++)
-        cJSON_AddItemToArray(list, summarise(rooms->items[i]));
+        cJSON_AddItemToArray(list, sinew_room_summarise(rooms->items[i]));
+    return true;
+}
+
+static bool watch_rooms(sinew_call *call, sinew_error *err) {
+    call->client->watches_rooms = true;
+    return list_rooms(call, err);
+}
+
+static bool unwatch_rooms(sinew_call *call, sinew_error *err) {
+    (void)err;
+    call->client->watches_rooms = false;
     return true;
 }
 
@@ -76,5 +82,9 @@ const sinew_server_method sinew_room_list_methods[] = {
       SINEW_TAKES(remove)},
      remove_room},
     {{"room.list", "Lists the rooms, oldest first.", "`{rooms}`", SINEW_SCOPE_SERVER}, list_rooms},
+    {{"server.watch", "Lists the rooms, and then sends each change to the list as `server.changed`.", "`{rooms}`",
+      SINEW_SCOPE_CONNECTION, .subscribes = true},
+     watch_rooms},
+    {{"server.unwatch", "Stops those changes.", NULL, SINEW_SCOPE_CONNECTION}, unwatch_rooms},
     {{0}},
 };

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/world/describe.h"
+#include "server/world/room_settings.h"
 
 sinew_room_handle *sinew_rooms_open(sinew_server *server, const char *name, double rate, bool manual,
                                     sinew_error *err) {
@@ -29,7 +31,34 @@ sinew_room_handle *sinew_rooms_find(const sinew_server *server, const char *name
     return room;
 }
 
+cJSON *sinew_room_summarise(const sinew_room_handle *room) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "room", room->name);
+    cJSON_AddNumberToObject(json, "rate", room->rate);
+    cJSON_AddStringToObject(json, "clock", sinew_clock_names[room->manual]);
+    cJSON_AddItemToObject(json, "description", sinew_text_or_null(room->description));
+    return json;
+}
+
+static void announce(const sinew_server *server, const sinew_room_handle *room, bool is_gone) {
+    for (size_t i = 0; i < server->clients.count; i++) {
+        sinew_client *client = server->clients.items[i];
+        if (!client->watches_rooms)
+            continue;
+        cJSON *params = cJSON_CreateObject();
+        cJSON_AddStringToObject(params, "kind", "room");
+        cJSON_AddStringToObject(params, "name", room->name);
+        cJSON_AddItemToObject(params, "value", is_gone ? cJSON_CreateNull() : sinew_room_summarise(room));
+        sinew_client_notify(client, "server.changed", params);
+    }
+}
+
+void sinew_rooms_announce(const sinew_server *server, const sinew_room_handle *room) {
+    announce(server, room, false);
+}
+
 void sinew_rooms_close(sinew_server *server, sinew_room_handle *room) {
+    announce(server, room, true);
     for (size_t i = 0; i < server->clients.count; i++)
         sinew_list_remove(&((sinew_client *)server->clients.items[i])->rooms, room);
     sinew_map_remove(&server->room_names, room->name);

@@ -33,3 +33,9 @@ void sinew_rooms_tell(sinew_server *server, sinew_command *command);
 
 /* Tells the rooms that the client has called. Doing it again does nothing. */
 void sinew_rooms_tell_client_left(sinew_client *client);
+
+/* As room.list gives it. The caller frees it. */
+cJSON *sinew_room_summarise(const sinew_room_handle *room);
+
+/* Tells those who watch the server of a room that is new or has changed. Closing one tells them by itself. */
+void sinew_rooms_announce(const sinew_server *server, const sinew_room_handle *room);

@@ -39,6 +39,7 @@ sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, con
     handle->rate = scene->rate;
     handle->manual = scene->manual;
     handle->yields = false;
+    sinew_rooms_announce(server, handle);
     for (size_t i = 0; i < scene->rigs.count; i++) {
         sinew_named_rig *named = scene->rigs.items[i];
         sinew_rigs_offer(&server->rigs, named->name, &named->use);

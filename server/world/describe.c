@@ -4,6 +4,7 @@
 
 #include "server/world/condition.h"
 #include "server/world/layer.h"
+#include "server/world/people.h"
 #include "server/world/steering.h"
 
 cJSON *sinew_index_or_null(int index) {
@@ -152,6 +153,7 @@ cJSON *sinew_room_describe_without_ground(const sinew_room *room) {
     cJSON_AddNumberToObject(json, "resets", (double)room->resets);
     cJSON_AddItemToObject(json, "actors", sinew_actors_describe(room));
     cJSON_AddItemToObject(json, "targets", sinew_targets_describe(room));
+    cJSON_AddItemToObject(json, "people", sinew_people_describe(room));
     cJSON_AddItemToObject(json, "colliders", colliders ? cJSON_Duplicate(colliders, true) : cJSON_CreateArray());
     return json;
 }

@@ -9,6 +9,7 @@
 #include "server/world/drive.h"
 #include "server/world/layer.h"
 #include "server/world/lenders.h"
+#include "server/world/people.h"
 #include "server/world/steering.h"
 #include "server/world/stream.h"
 #include "server/world/target.h"
@@ -39,6 +40,7 @@ void sinew_room_close(sinew_room *room) {
 void sinew_room_free(sinew_room *room) {
     sinew_room_close(room);
     sinew_list_free(&room->streams);
+    sinew_people_free(room);
     sinew_stage_free(&room->stage);
     sinew_terrain_release(room->told_terrain);
     sinew_scratch_free(&room->scratch);
@@ -136,6 +138,7 @@ static void remove_leaving_robots(sinew_room *room) {
 
 void sinew_room_tick(sinew_room *room, bool frames) {
     remove_leaving_robots(room);
+    sinew_people_expire(room);
     room->tick++;
     sinew_timeline_advance(room);
     sinew_room_step(room);

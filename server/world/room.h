@@ -64,6 +64,7 @@ struct sinew_room {
 
     uint32_t revision;  /* grows when actors or targets come or go */
     sinew_list streams; /* of sinew_stream, owned */
+    sinew_list people;  /* of sinew_person, owned, oldest first */
     sinew_topic_members watchers;
     sinew_terrain *told_terrain; /* held; the one that watchers know, or NULL */
     bool news_due;               /* some actor or target has a change that is yet to be announced */

@@ -1,5 +1,6 @@
 #include "server/world/describe.h"
 #include "server/world/operator.h"
+#include "server/world/people.h"
 #include "server/world/state.h"
 #include "server/world/stream.h"
 
@@ -107,11 +108,7 @@ static bool client_left(sinew_room *room, sinew_command *command, sinew_error *e
             sinew_watch_target(room, target, SINEW_CHANGED);
         }
     }
-    for (size_t i = room->stage.actors.count; i-- > 0;) {
-        sinew_actor *actor = room->stage.actors.items[i];
-        if (actor->owner == command->caller && !(actor->drive && actor->drive->leaving))
-            sinew_actor_remove(room, actor);
-    }
+    sinew_people_client_left(room, command->caller);
     return true;
 }
 

@@ -20,8 +20,7 @@ void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params) {
     cJSON_Delete(params);
 }
 
-/* Takes `value`; NULL says that the thing is gone. */
-static void announce(sinew_room *room, const char *kind, const char *name, cJSON *value) {
+void sinew_watch_announce(sinew_room *room, const char *kind, const char *name, cJSON *value) {
     cJSON *params = cJSON_CreateObject();
     cJSON_AddStringToObject(params, "kind", kind);
     cJSON_AddStringToObject(params, "name", name);
@@ -53,12 +52,12 @@ static bool is_news(sinew_room *room, sinew_news *news, sinew_change change) {
 
 void sinew_watch_actor(sinew_room *room, sinew_actor *actor, sinew_change change) {
     if (is_news(room, &actor->news, change))
-        announce(room, "actor", actor->name, change == SINEW_REMOVED ? NULL : sinew_actor_describe(room, actor));
+        sinew_watch_announce(room, "actor", actor->name, change == SINEW_REMOVED ? NULL : sinew_actor_describe(room, actor));
 }
 
 void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change change) {
     if (is_news(room, &target->news, change))
-        announce(room, "target", target->name, change == SINEW_REMOVED ? NULL : sinew_target_describe(room, target));
+        sinew_watch_announce(room, "target", target->name, change == SINEW_REMOVED ? NULL : sinew_target_describe(room, target));
 }
 
 void sinew_watch_room(sinew_room *room) {
@@ -67,13 +66,13 @@ void sinew_watch_room(sinew_room *room) {
     sinew_terrain_release(room->told_terrain);
     room->told_terrain = sinew_terrain_retain(room->stage.scenery.terrain);
     if (room->watchers.count > 0)
-        announce(room, "room", room->name,
+        sinew_watch_announce(room, "room", room->name,
                  known ? sinew_room_describe_without_ground(room) : sinew_room_describe(room));
 }
 
 void sinew_watch_room_gone(sinew_room *room) {
     if (room->watchers.count > 0)
-        announce(room, "room", room->name, NULL);
+        sinew_watch_announce(room, "room", room->name, NULL);
 }
 
 void sinew_watch_after_step(sinew_room *room, sinew_news *news) {

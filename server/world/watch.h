@@ -24,6 +24,9 @@ void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change cha
 void sinew_watch_room(sinew_room *room);
 void sinew_watch_room_gone(sinew_room *room);
 
+/* Takes `value`; NULL says that the thing is gone. */
+void sinew_watch_announce(sinew_room *room, const char *kind, const char *name, cJSON *value);
+
 /* Sends them a notification with `room`, `tick` and the members of `params`, which it takes. */
 void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params);
 

@@ -17,6 +17,7 @@ import type {
   Layout,
   Limit,
   NameOrIndex,
+  Person,
   Placement,
   Quat,
   Rig,
@@ -107,10 +108,14 @@ export interface Methods {
 
   "room.create"(params: { room: string; rate?: number; clock?: Clock }): RoomSummary;
   "room.list"(params: Empty): { rooms: RoomSummary[] };
+  "server.watch"(params: Empty): { rooms: RoomSummary[] };
+  "server.unwatch"(params: Empty): Empty;
   "room.describe"(params: InRoom): Room;
   "room.remove"(params: { room: string }): Empty;
   "room.watch"(params: InRoom): Room;
   "room.unwatch"(params: InRoom): Empty;
+  "room.enter"(params: InRoom & { name: string; color?: string; key?: string; grace?: number }): Person;
+  "room.leave"(params: InRoom): Empty;
   "room.step"(params: InRoom & { ticks?: number }): { tick: number; time: number };
   "room.pause"(params: InRoom): { tick: number; time: number };
   "room.resume"(params: InRoom): { tick: number; time: number };
@@ -184,6 +189,7 @@ export interface Methods {
 
 export interface Notifications {
   "room.changed": RoomChange;
+  "server.changed": { kind: "room"; name: string; value: RoomSummary | null };
   "scene.failed": { room: string; tick: number; message: string };
   "call.failed": { room: string; tick: number; time: number; method: string; code: number; message: string };
   "clip.looped": ClipEvent & { loops: number };

@@ -1,8 +1,8 @@
 import type { Connection } from "./connection.ts";
 import { Subscription } from "./subscription.ts";
-import type { Actor, ChangedRoom, Room, RoomChange, RoomSummary, Target } from "./things.ts";
+import type { Actor, ChangedRoom, Person, Room, RoomChange, RoomSummary, Target } from "./things.ts";
 
-function put<T>(things: Map<string, T>, name: string, value: T | null): void {
+function put<Key, T>(things: Map<Key, T>, name: Key, value: T | null): void {
   if (value) things.set(name, value);
   else things.delete(name);
 }
@@ -14,6 +14,7 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
   #ground: Room["ground"] = null;
   readonly #actors = new Map<string, Actor>();
   readonly #targets = new Map<string, Target>();
+  readonly #people = new Map<number, Person>();
 
   constructor(connection: Connection, room: Room, release: () => void) {
     super(connection, release);
@@ -64,11 +65,18 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
     return this.#targets;
   }
 
+  /** By client number. */
+  get people(): ReadonlyMap<number, Person> {
+    return this.#people;
+  }
+
   #fill(room: ChangedRoom | null): void {
     if (room?.ground !== undefined) this.#ground = room.ground;
     this.#settings = room ?? this.#settings;
     this.#actors.clear();
     this.#targets.clear();
+    this.#people.clear();
+    for (const person of room?.people ?? []) this.#people.set(person.client, person);
     for (const actor of room?.actors ?? []) this.#actors.set(actor.actor, actor);
     for (const target of room?.targets ?? []) this.#targets.set(target.target, target);
   }
@@ -77,6 +85,7 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
     if (change.room !== this.name) return;
     if (change.kind === "actor") put(this.#actors, change.name, change.value);
     if (change.kind === "target") put(this.#targets, change.name, change.value);
+    if (change.kind === "person") put(this.#people, Number(change.name), change.value);
     if (change.kind === "room") this.#fill(change.value);
     this.emit("change", change);
     if (change.kind === "room" && !change.value) this.end();

@@ -183,6 +183,7 @@ export interface Room extends RoomSummary {
   resets: number;
   actors: Actor[];
   targets: Target[];
+  people: Person[];
   colliders: Collider[];
   ground: Ground | null;
 }
@@ -190,10 +191,21 @@ export interface Room extends RoomSummary {
 /** A large ground is left out if it has not changed. */
 export type ChangedRoom = Omit<Room, "ground"> & Partial<Pick<Room, "ground">>;
 
+/** Someone who has entered a room. `client` is the number that `owner` and `holder` give. */
+export interface Person {
+  client: number;
+  name: string;
+  /** As `#rrggbb`. */
+  color: string;
+  /** Its connection has gone, and it has a little time to come back. */
+  away: boolean;
+}
+
 /** `value` is the thing's whole new description, or null when it is gone. */
 export type RoomChange = { room: string; tick: number; name: string } & (
   | { kind: "actor"; value: Actor | null }
   | { kind: "target"; value: Target | null }
+  | { kind: "person"; value: Person | null }
   | { kind: "room"; value: ChangedRoom | null }
 );
 
