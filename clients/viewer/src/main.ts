@@ -4,6 +4,7 @@ import { byId, setText } from "./ui/dom.ts";
 import { sentence, showNotice, showStatus } from "./ui/messages.ts";
 import { Opener } from "./ui/opener.ts";
 import { RoomChooser } from "./ui/rooms.ts";
+import { installTabs } from "./ui/tabs.ts";
 import { Viewer } from "./viewer.ts";
 
 const room = new URLSearchParams(location.search).get("room") || DEFAULT_ROOM;
@@ -11,6 +12,7 @@ document.title = `${room} · sinew`;
 setText(byId("room"), room);
 
 try {
+  installTabs();
   const viewer = new Viewer();
   // For the browser's console, and for tests that look at what is drawn.
   Object.assign(window, { viewer });

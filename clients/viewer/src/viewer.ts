@@ -1,5 +1,6 @@
 import { ConnectionError } from "sinew-client";
 import { Box3 } from "three";
+import { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
 import { installSkinning } from "./skin/shaders.ts";
 import { Stage } from "./stage/stage.ts";
@@ -15,6 +16,7 @@ function lengthInWords(metres: number): string {
 /** The page: a stage that outlasts connections, and a loop that runs only when something has happened. */
 export class Viewer {
   readonly stage: Stage;
+  readonly selection = new Selection();
   /** The last session's, which stays in view while the page reconnects. */
   visit: Visit | null = null;
   #scheduled = false;
@@ -39,7 +41,7 @@ export class Viewer {
 
   join(session: Session): void {
     this.visit?.dispose();
-    this.visit = new Visit(session, this.stage, () => this.#schedule());
+    this.visit = new Visit(session, this.stage, this.selection, () => this.#schedule());
     this.visit.cast.showSkeletons(this.#skeletonsShown);
     showStatus(session.room.clock === "live" ? "Live" : "Connected", true);
     this.#redraw();

@@ -1,11 +1,13 @@
 import type { Frame } from "sinew-client";
 import { type Box3, type Ray, Vector3 } from "three";
 import { Cast } from "./cast/cast.ts";
+import { FEATURES, type Feature } from "./features.ts";
 import { Drags } from "./posing/drags.ts";
 import { Gestures } from "./posing/gestures.ts";
 import { Handles } from "./posing/handles.ts";
 import { Highlight } from "./posing/highlight.ts";
 import { Pendant } from "./robots/pendant.ts";
+import type { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
 import { Escort, longestSide, withElbowRoom } from "./stage/escort.ts";
 import type { Stage } from "./stage/stage.ts";
@@ -30,6 +32,7 @@ const HEADROOM = 0.15;
 export class Visit {
   readonly session: Session;
   readonly cast: Cast;
+  readonly features: Feature[];
   readonly #stage: Stage;
   readonly #drags: Drags;
   readonly #handles: Handles;
@@ -49,7 +52,7 @@ export class Visit {
   #escort: Escort | null = null;
 
   /** `onChange` must lead to an `update` in the next animation frame. */
-  constructor(session: Session, stage: Stage, onChange: () => void) {
+  constructor(session: Session, stage: Stage, selection: Selection, onChange: () => void) {
     const { client, room, stream } = session;
     this.session = session;
     this.#stage = stage;
@@ -70,7 +73,10 @@ export class Visit {
       cast: this.cast,
       handles: this.#handles,
       drags: this.#drags,
-      onClickActor: (actor) => this.#driver.choose(actor),
+      onClickActor: (actor) => {
+        selection.choose(actor);
+        this.#driver.choose(actor);
+      },
       onClickStage: (ray, time) => this.#sendActor(ray, time),
       onChange,
       onError: showToast,
@@ -80,6 +86,8 @@ export class Visit {
     this.#panel = new Panel(session, this.#driver);
     this.#timeline = new Timeline(session);
     this.#captions.setAll(room.actors);
+    const setting = { session, stage, cast: this.cast, driver: this.#driver, selection, onChange };
+    this.features = FEATURES.map((Each) => new Each(setting));
 
     const redraw = () => {
       this.#sceneryChanged = true;
@@ -128,6 +136,8 @@ export class Visit {
     pendant.show(frame?.targets);
     this.#timeline.update(frame?.time ?? 0, !pendant.hasArms);
 
+    for (const feature of this.features) if (feature.update?.(frame)) changed = true;
+
     const hovered = this.#gestures.hovered();
     if (this.#highlight.show(hovered)) changed = true;
     if (hovered) this.#highlight.placeTooltip(hovered.pixel, view.size);
@@ -170,6 +180,7 @@ export class Visit {
   }
 
   dispose(): void {
+    for (const feature of this.features) feature.dispose();
     this.#marker.removeFromParent();
     this.#captions.dispose();
     this.#highlight.dispose();

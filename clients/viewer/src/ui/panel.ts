@@ -42,7 +42,7 @@ export class Panel {
     room.on("change", ({ kind, name }) => {
       if (kind === "actor" && !room.actors.get(name)?.robot) this.#actors.set(name, room.actors.get(name));
       else if (kind === "target") targets.set(name, room.targets.get(name));
-      else showAll();
+      else if (kind !== "person") showAll();
     });
   }
 
