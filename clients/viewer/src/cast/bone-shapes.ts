@@ -39,12 +39,12 @@ export const SOLID_BONES: BoneStyle = {
 export const OVERLAY_BONES: BoneStyle = {
   ball: seenThrough(0xffffff, 0.95),
   shaft: seenThrough(0x86a9e6, 0.7),
-  order: 1,
+  order: 101, // after MToon's transparent materials
 };
 export const HIGHLIGHTED_BONES: BoneStyle = {
   ball: seenThrough(0x35d6b8, 1),
   shaft: seenThrough(0x22b89d, 0.85),
-  order: 3,
+  order: 103,
 };
 
 function ballRadius(joint: Joint, largest: number): number {

@@ -66,7 +66,9 @@ export class Cast extends Group {
     if (frame.layout !== this.#layout) this.#match(frame.layout);
     let changed = revision !== this.#revision;
     for (const [name, actor] of frame.actors) {
-      if (this.figures.get(name)?.setPose(actor, this.#host.skinningOf(name))) changed = true;
+      const figure = this.figures.get(name);
+      if (figure?.setPose(actor, this.#host.skinningOf(name))) changed = true;
+      if (figure?.materials.scrollTo(frame.time)) changed = true;
     }
     return changed;
   }

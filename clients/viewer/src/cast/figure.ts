@@ -13,6 +13,7 @@ import { Palette, type Skin } from "../skin/palette.ts";
 import { BoneShapes, OVERLAY_BONES, SOLID_BONES } from "./bone-shapes.ts";
 import { type Joint, type JointTree, lengthOf, linkJoints } from "./joints.ts";
 import type { Model } from "./model.ts";
+import { OwnMaterials } from "./own-materials.ts";
 import { Part } from "./part.ts";
 
 export interface BodyHit {
@@ -40,6 +41,9 @@ export class Figure extends Group {
   readonly bones: Bone[];
   readonly bounds = new Box3();
   readonly parts: Part[] = [];
+  readonly materials: OwnMaterials;
+  /** It is a VRM 0.x avatar, so the placement in a frame is turned round from the actor's own. */
+  readonly facesBack: boolean;
   readonly #positions: Vector3[];
   readonly #palettes = new Map<Skin, Palette>();
   readonly #tree: JointTree;
@@ -55,6 +59,8 @@ export class Figure extends Group {
     super();
     this.name = name;
     this.bones = bones.map(createBone);
+    this.facesBack = model.some((part) => part.facesBack);
+    this.materials = new OwnMaterials(morphs);
     this.#positions = bones.map(() => new Vector3());
     this.#capsules = robot && new Capsules(robot, this.bones);
     if (this.#capsules) this.add(this.#capsules);
@@ -65,7 +71,9 @@ export class Figure extends Group {
       if (!bone) continue;
       const palette = source.skin && this.#paletteOf(source.skin, ofNode);
       const firstMorph = morphs.findIndex(({ node }) => node === source.node);
-      this.parts.push(new Part(source, bone, palette, firstMorph));
+      const part = new Part(source, bone, palette, firstMorph);
+      this.materials.adopt(part.object, source.binds ?? []);
+      this.parts.push(part);
     }
 
     const skinning = new Set([...this.#palettes.values()].flatMap((palette) => palette.bones));
@@ -131,6 +139,7 @@ export class Figure extends Group {
       this.#positions[index]?.setFromMatrixPosition(matrixWorld);
     }
 
+    this.materials.express(weights);
     this.bounds.makeEmpty();
     for (const palette of this.#palettes.values()) palette.follow(skinning);
     for (const part of this.parts) this.bounds.union(part.follow(weights));
@@ -153,6 +162,7 @@ export class Figure extends Group {
   override dispose(): void {
     this.removeFromParent();
     this.#skeleton.dispose();
+    this.materials.dispose();
     this.#capsules?.dispose();
     for (const palette of this.#palettes.values()) palette.dispose();
   }

@@ -5,6 +5,7 @@ import type { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { DracoDecoder } from "../draco/decoder.ts";
 import type { Skin } from "../skin/palette.ts";
+import { type VrmLook, vrmLookOf, vrmPlugin } from "./vrm-file.ts";
 
 type Attributes = Record<string, number | undefined>;
 
@@ -78,20 +79,23 @@ function readSkins(parser: GLTFParser): Promise<Skin[]> {
   );
 }
 
-export async function readGltf(bytes: ArrayBuffer): Promise<GltfNodes> {
+export async function readGltf(bytes: ArrayBuffer): Promise<{ nodes: GltfNodes } & VrmLook> {
   let skinOfNode: (number | undefined)[] = [];
   const loader = new GLTFLoader().register(({ json }) => {
     skinOfNode = takeSkins(json);
     completeTargets(json);
     return { name: "sinew", loadTexture: forgoKtx2(json) };
   });
+  loader.register(vrmPlugin);
   const draco = new DracoDecoder();
   loader.setDRACOLoader(draco as unknown as DRACOLoader);
   try {
-    const { parser } = await loader.parseAsync(bytes, "");
+    const gltf = await loader.parseAsync(bytes, "");
+    const { parser } = gltf;
     const skins = await readSkins(parser);
     const objects: Object3D[] = await parser.getDependencies("node");
-    return objects.map((object, node) => ({ object, skin: skins[skinOfNode[node] ?? -1] }));
+    const nodes = objects.map((object, node) => ({ object, skin: skins[skinOfNode[node] ?? -1] }));
+    return { nodes, ...vrmLookOf(gltf) };
   } finally {
     draco.dispose();
   }

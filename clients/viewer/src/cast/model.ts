@@ -1,8 +1,9 @@
-import { Line, type Material, type Matrix4, Mesh, type Object3D, Points, Texture } from "three";
+import { Line, type Material, type Matrix4, Mesh, type Object3D, Points, ShaderMaterial, Texture } from "three";
 import { canBeSkinned, rankInfluences } from "../skin/influences.ts";
 import type { Skin } from "../skin/palette.ts";
 import { readGltf } from "./gltf-file.ts";
 import { type Patch, splitIntoPatches } from "./patches.ts";
+import type { MaterialBind } from "./vrm-file.ts";
 
 export type Drawable = Mesh | Line | Points;
 
@@ -15,6 +16,10 @@ export interface ModelPart {
   /** null if it follows its node. */
   skin: Skin | null;
   patches: Patch[];
+  /** What a VRM's expressions do to its material. */
+  binds?: MaterialBind[];
+  /** It is of a VRM 0.x avatar, which faces -Z. */
+  facesBack?: boolean;
 }
 
 /** What a rig's file gives to draw. It is shared by the rig's actors. */
@@ -37,22 +42,33 @@ export async function fetchModel(url: URL): Promise<ArrayBuffer> {
 }
 
 export async function loadModel(url: URL): Promise<Model> {
-  const nodes = await readGltf(await fetchModel(url));
+  const { nodes, binds, facesBack } = await readGltf(await fetchModel(url));
 
   // three.js rewrites names, so only the node's index ties an object to a bone.
   const objects = new Set(nodes.map(({ object }) => object));
   const parts = nodes.flatMap(({ object, skin }, node) =>
     drawablesOf(object, objects).map((template) => {
       const skinned = skin && template instanceof Mesh && canBeSkinned(template.geometry);
-      return { node, template, skin: skinned ? skin : null };
+      const [surface] = [template.material].flat();
+      return {
+        node,
+        template,
+        skin: skinned ? skin : null,
+        binds: binds.filter(({ bind }) => bind.material === surface),
+      };
     }),
   );
   rankInfluences(new Set(parts.filter(({ skin }) => skin).map(({ template }) => template.geometry)));
-  return parts.map((part) => ({ ...part, patches: splitIntoPatches(part.template, part.skin?.inverseBinds ?? null) }));
+  return parts.map((part) => ({
+    ...part,
+    facesBack,
+    patches: splitIntoPatches(part.template, part.skin?.inverseBinds ?? null),
+  }));
 }
 
 export function disposeMaterial(material: Material): void {
-  for (const value of Object.values(material)) {
+  const uniforms = material instanceof ShaderMaterial ? Object.values(material.uniforms) : [];
+  for (const value of [...Object.values(material), ...uniforms.map((uniform) => uniform.value)]) {
     if (value instanceof Texture) value.dispose();
   }
   material.dispose();

@@ -22,6 +22,7 @@ const triangle = [new Vector3(), new Vector3(), new Vector3()] as const;
 function instantiate(template: Drawable, palette: Palette | null): Drawable {
   if (!palette) return template.clone(false);
   const mesh = new SkinnedMesh(template.geometry, template.material);
+  mesh.renderOrder = template.renderOrder;
   mesh.bind(palette, new Matrix4());
   // To sort by depth, three.js would skin every vertex for a sphere of its own.
   mesh.boundingSphere = new Sphere();

@@ -35,6 +35,7 @@ export function frameInRoom({ stream }: Session, cast: Cast, { actor, bone }: Ta
   if (bone === null || bone === undefined) {
     origin.fromArray(placement.position);
     rotation.fromArray(placement.rotation);
+    if (figure.facesBack) rotation.multiply(new Quaternion(0, 1, 0, 0));
   } else {
     figure.bone(bone)?.matrixWorld.decompose(origin, rotation, new Vector3());
   }

@@ -77,6 +77,7 @@ function callsToFree(room: string, actor: string, solver: Solver, target: string
   const effectors = effectorsOf(solver).filter((effector) => effector.target !== target);
   const amongEffectors = effectors.length < effectorsOf(solver).length;
   if (amongEffectors && effectors.length > 0) return [["solver.set", { ...named, effectors }]];
+  if (solver.type === "vrm_eyes" && solver.target === target) return [["solver.set", { ...named, target: null }]];
   const follows = ("target" in solver && solver.target === target) || ("pole" in solver && solver.pole === target);
   return amongEffectors || follows ? [["solver.remove", named]] : [];
 }

@@ -4,6 +4,8 @@ import { element, nameLabel, setText } from "./dom.ts";
 import { Slider } from "./slider.ts";
 
 const WEIGHT_STEP = 0.01;
+/** These are a VRM's angles, and go either way. */
+const LOOKS = ["lookYaw", "lookPitch"];
 
 interface MorphRow {
   name: string;
@@ -43,9 +45,10 @@ export class MorphSliders {
   }
 
   showWeights(weights: Float32Array): void {
-    for (const { index, slider, weight } of this.#rows) {
+    for (const { name, index, slider, weight } of this.#rows) {
       const value = weights[index] ?? 0;
-      slider.show(value, 0, 1);
+      if (LOOKS.includes(name)) slider.show(value, -1.57, 1.57);
+      else slider.show(value, 0, 1);
       setText(weight, value.toFixed(2));
     }
   }
