@@ -49,7 +49,9 @@ static int add_times(clip *c, const double *ticks, size_t count) {
     sinew_buffer times = {0};
     for (size_t i = 0; i < count; i++)
         sinew_buffer_add(&times, &(float){(float)(ticks[i] / c->rate)}, sizeof(float));
-    if (times.size != c->last_times.size || memcmp(times.data, c->last_times.data, times.size) != 0) {
+    bool are_known = times.data && c->last_times.data && times.size == c->last_times.size &&
+                     memcmp(times.data, c->last_times.data, times.size) == 0;
+    if (!are_known) {
         sinew_buffer_clear(&c->last_times);
         sinew_buffer_add(&c->last_times, times.data, times.size);
         sinew_glb_layout layout = {SINEW_GLB_FLOAT, 1, .bounded = true};
@@ -138,13 +140,12 @@ static void add_morphs(clip *c, const sinew_assimp_node *node) {
     sinew_buffer_free(&buffer);
 }
 
-/* Where the clip keeps that channel; NULL if its node is left out. */
-static const struct aiNodeAnim **slot_of(const clip *c, const struct aiNodeAnim *channel) {
-    const sinew_assimp_node *node = sinew_map_get(&c->s->by_name, channel->mNodeName.data);
+/* Which of the node's links the channel moves; -1 for none. Takes NULL. */
+static int link_of(const sinew_assimp_node *node, const struct aiNodeAnim *channel) {
     for (int i = 0; node && i < node->link_count; i++)
         if (strcmp(node->links[i]->mName.data, channel->mNodeName.data) == 0)
-            return &c->tracks[node->index].links[i];
-    return NULL;
+            return i;
+    return -1;
 }
 
 /* From FBX, the name is the node's with "*" and the mesh's number. */
@@ -179,9 +180,10 @@ static void take_channels(clip *c, const struct aiAnimation *animation) {
     c->duration = fmax(c->duration, animation->mDuration);
     for (unsigned i = 0; i < animation->mNumChannels; i++) {
         const struct aiNodeAnim *channel = animation->mChannels[i];
-        const struct aiNodeAnim **slot = slot_of(c, channel);
-        if (slot && channel->mNumPositionKeys + channel->mNumRotationKeys + channel->mNumScalingKeys > 0) {
-            *slot = channel;
+        const sinew_assimp_node *node = sinew_map_get(&c->s->by_name, channel->mNodeName.data);
+        int link = link_of(node, channel);
+        if (link >= 0 && channel->mNumPositionKeys + channel->mNumRotationKeys + channel->mNumScalingKeys > 0) {
+            c->tracks[node->index].links[link] = channel;
             c->is_empty = false;
         }
     }
@@ -196,8 +198,9 @@ static void take_channels(clip *c, const struct aiAnimation *animation) {
 
 static bool clashes(const clip *c, const struct aiAnimation *animation) {
     for (unsigned i = 0; i < animation->mNumChannels; i++) {
-        const struct aiNodeAnim **slot = slot_of(c, animation->mChannels[i]);
-        if (slot && *slot)
+        const sinew_assimp_node *node = sinew_map_get(&c->s->by_name, animation->mChannels[i]->mNodeName.data);
+        int link = link_of(node, animation->mChannels[i]);
+        if (link >= 0 && c->tracks[node->index].links[link])
             return true;
     }
     return false;

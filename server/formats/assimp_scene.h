@@ -57,7 +57,8 @@ void sinew_assimp_write_clips(sinew_assimp_scene *s);
 void sinew_assimp_write_tops(sinew_assimp_scene *s);
 
 /* A node that stays where its parent is, for a further mesh. */
-sinew_assimp_node *sinew_assimp_add_holder(sinew_assimp_scene *s, sinew_assimp_node *parent, const char *name);
+sinew_assimp_node *sinew_assimp_add_holder(sinew_assimp_scene *s, sinew_assimp_node *parent, const char *name)
+    __attribute__((nonnull));
 
 /* The node's transform in the GLB, given the product of its links and the scale of `unscaled_by`, or NULL. */
 sinew_transform sinew_assimp_local(sinew_assimp_scene *s, const sinew_assimp_node *node, mat4 product,

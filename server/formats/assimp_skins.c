@@ -23,7 +23,7 @@ static uint16_t joint_of_bone(sinew_assimp_skin *skin, const sinew_assimp_node *
     glm_mat4_mul(inverse_bind, offset, inverse_bind);
     glm_scale_uni(inverse_bind, 1 / skin->holder->unit);
     for (int column = 0; column < 4; column++)
-        inverse_bind[column][3] = column == 3;
+        inverse_bind[column][3] = column == 3 ? 1 : 0;
     return joint_for(skin, node, inverse_bind);
 }
 

@@ -61,6 +61,8 @@ static void filter_system_calls(void) {
         ALLOW_IF(SYS_mremap),
         ALLOW_IF(SYS_munmap),
         ALLOW_IF(SYS_madvise),
+        ALLOW_IF(SYS_mprotect),
+        ALLOW_IF(SYS_sigaltstack), /* AddressSanitizer asks at every exception */
         ALLOW_IF(SYS_futex),
         ALLOW_IF(SYS_clock_gettime),
         ALLOW_IF(SYS_exit_group),

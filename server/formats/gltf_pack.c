@@ -234,7 +234,9 @@ bool sinew_gltf_pack(sinew_gltf *gltf) {
     if (p.image_count > SINEW_MAX_PACKED_IMAGES)
         return sinew_fail(gltf->err, SINEW_ERROR_LIMIT, "it has %d images; the limit is %d", p.image_count,
                           SINEW_MAX_PACKED_IMAGES);
-    p.resources = sinew_arena_alloc(&gltf->scratch, gltf->buffer_count + p.image_count, sizeof *p.resources);
+    /* Those that have been read, and at most one more for each image. */
+    size_t most_resources = gltf->origin->resources.count + (size_t)p.image_count;
+    p.resources = sinew_arena_alloc(&gltf->scratch, most_resources, sizeof *p.resources);
     p.buffer_starts = sinew_arena_alloc(&gltf->scratch, gltf->buffer_count, sizeof *p.buffer_starts);
     p.image_is_lost = sinew_arena_alloc(&gltf->scratch, p.image_count, sizeof *p.image_is_lost);
     p.texture_is_lost = sinew_arena_alloc(&gltf->scratch, p.texture_count, sizeof *p.texture_is_lost);

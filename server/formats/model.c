@@ -12,6 +12,8 @@
 #include "server/formats/path.h"
 #include "server/formats/urdf.h"
 
+#define FORMATS "a glTF 2.0, GLB, VRM, BVH, FBX, COLLADA, SMD or URDF file"
+
 /* What people give in a model's place. */
 static const struct {
     const char *start;
@@ -33,11 +35,10 @@ static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_
         return sinew_convert_read((sinew_span){text->data, text->size}, origin, source, err);
     for (size_t i = 0; i < SINEW_COUNT(other_formats); i++)
         if (sinew_starts_with(text->data + blanks, text->size - blanks, other_formats[i].start))
-            return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it looks like %s, not a glTF 2.0 or GLB model or a URDF",
-                              other_formats[i].name);
+            return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it looks like %s, not " FORMATS, other_formats[i].name);
     if (text->data[blanks] == '<')
         return sinew_urdf_read(text, origin, source, err);
-    return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it is not a glTF 2.0 or GLB model or a URDF");
+    return sinew_fail(err, SINEW_ERROR_BAD_FILE, "it is not " FORMATS);
 }
 
 static bool read_model(sinew_span file, sinew_origin origin, sinew_rig_source *source, sinew_error *err) {
@@ -67,7 +68,8 @@ bool sinew_model_read_named_bytes(const void *bytes, size_t size, const char *na
     *source = (sinew_rig_source){0};
     if (size > SINEW_MAX_MODEL_BYTES)
         return sinew_file_too_large(err);
-    return sinew_file_check_not_pointer(bytes, size, err) && read_model((sinew_span){size > 0 ? bytes : "", size}, (sinew_origin){.name = name}, source, err);
+    return sinew_file_check_not_pointer(bytes, size, err) &&
+           read_model((sinew_span){size > 0 ? bytes : "", size}, (sinew_origin){.name = name}, source, err);
 }
 
 bool sinew_model_read_file(const char *path, const sinew_assets *assets, sinew_rig_source *source, sinew_error *err) {

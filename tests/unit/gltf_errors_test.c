@@ -125,7 +125,7 @@ static void check_refused(const void *bytes, size_t size, sinew_error_code code,
 TEST(what_is_no_model_is_called_what_it_is) {
     CHECK_REFUSED("", "the file is empty");
     CHECK_REFUSED("\xEF\xBB\xBF \r\n", "the file is empty");
-    CHECK_REFUSED("hello", "not a glTF 2.0 or GLB model");
+    CHECK_REFUSED("hello", "not a glTF 2.0, GLB, VRM, BVH, FBX, COLLADA, SMD or URDF file");
     CHECK_REFUSED("Kaydara FBX Binary  \0", "cannot convert the FBX");
     CHECK_REFUSED("\n<!DOCTYPE html>", "a web page");
     CHECK_REFUSED("{\n\"asset\": }", "line 2");
