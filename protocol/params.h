@@ -67,6 +67,10 @@ typedef struct sinew_param {
     size_t size;            /* of the field, in the row of a list's items if they are unpacked into an array */
     bool shorthand;         /* of an object: the value of its first row may stand alone for it */
     cJSON *(*schema)(void); /* optional, for JSON that a later reader checks: makes its JSON Schema */
+
+    /* Optional hints for a client that builds controls. Whoever takes the value does the checking. */
+    const char *names; /* what a name, or each key of a map, is the name of: "rig", "joint" or "spring" */
+    const char *needs; /* what the other rows must be for this one to count, as in "mask", "a !b" or "type=x|y" */
 } sinew_param;
 
 /* The first two members of a row. */

@@ -108,6 +108,10 @@ cJSON *sinew_param_schema(const sinew_param *row) {
         cJSON_AddStringToObject(schema, "x-unit", row->unit);
     if (kinds[row->type])
         cJSON_AddStringToObject(schema, "x-kind", kinds[row->type]);
+    if (row->names)
+        cJSON_AddStringToObject(schema, "x-names", row->names);
+    if (row->needs)
+        cJSON_AddStringToObject(schema, "x-needs", row->needs);
     return schema;
 }
 

@@ -54,6 +54,16 @@ static void add_methods(cJSON *methods) {
     }
 }
 
+static cJSON *describe_solver_type(const sinew_solver_type *type) {
+    cJSON *schema = sinew_params_schema(type->params);
+    cJSON_AddStringToObject(schema, "description", type->summary);
+    cJSON_AddStringToObject(schema, "x-error-unit", type->error_is_angle ? "rad" : "m");
+    /* What a robot steps itself is for robots alone, and is either on or off. */
+    if (!type->solve)
+        cJSON_AddTrueToObject(schema, "x-robot");
+    return schema;
+}
+
 static bool discover(sinew_call *call, sinew_error *err) {
     (void)err;
     cJSON *document = call->result = cJSON_CreateObject();
@@ -64,11 +74,8 @@ static bool discover(sinew_call *call, sinew_error *err) {
     add_methods(cJSON_AddArrayToObject(document, "methods"));
 
     cJSON *solvers = cJSON_AddObjectToObject(document, "x-solvers");
-    for (const sinew_solver_type *const *type = sinew_solver_types; *type; type++) {
-        cJSON *schema = sinew_params_schema((*type)->params);
-        cJSON_AddStringToObject(schema, "description", (*type)->summary);
-        cJSON_AddItemToObject(solvers, (*type)->name, schema);
-    }
+    for (const sinew_solver_type *const *type = sinew_solver_types; *type; type++)
+        cJSON_AddItemToObject(solvers, (*type)->name, describe_solver_type(*type));
     return true;
 }
 

@@ -43,12 +43,15 @@ extern const char *const sinew_collider_type_names[];
 // clang-format off
 #define SINEW_COLLIDER_ROWS \
     {SINEW_COLLIDER_FIELD(type), SINEW_CHOICE, SINEW_REQUIRED, "The shape.", .choices = sinew_collider_type_names}, \
-    {SINEW_COLLIDER_FIELD(center), SINEW_VEC3, SINEW_DEFAULTED, "Of a sphere.", "m"}, \
-    {SINEW_COLLIDER_FIELD(start), SINEW_VEC3, SINEW_DEFAULTED, "One end of a capsule's axis.", "m"}, \
-    {SINEW_COLLIDER_FIELD(end), SINEW_VEC3, SINEW_DEFAULTED, "The other end.", "m"}, \
-    {SINEW_COLLIDER_FIELD(radius), SINEW_NUMBER, SINEW_OPTIONAL, "A sphere or a capsule needs one.", "m", .max = 1e6}, \
-    {SINEW_COLLIDER_FIELD(point), SINEW_VEC3, SINEW_DEFAULTED, "On a plane.", "m"}, \
-    {SINEW_COLLIDER_FIELD(normal), SINEW_VEC3, SINEW_OPTIONAL, "Toward a plane's free side. By default +Y."}
+    {SINEW_COLLIDER_FIELD(center), SINEW_VEC3, SINEW_DEFAULTED, "Of a sphere.", "m", .needs = "type=sphere"}, \
+    {SINEW_COLLIDER_FIELD(start), SINEW_VEC3, SINEW_DEFAULTED, "One end of a capsule's axis.", "m", \
+     .needs = "type=capsule"}, \
+    {SINEW_COLLIDER_FIELD(end), SINEW_VEC3, SINEW_DEFAULTED, "The other end.", "m", .needs = "type=capsule"}, \
+    {SINEW_COLLIDER_FIELD(radius), SINEW_NUMBER, SINEW_OPTIONAL, "A sphere or a capsule needs one.", "m", .max = 1e6, \
+     .needs = "type=sphere|capsule"}, \
+    {SINEW_COLLIDER_FIELD(point), SINEW_VEC3, SINEW_DEFAULTED, "On a plane.", "m", .needs = "type=plane"}, \
+    {SINEW_COLLIDER_FIELD(normal), SINEW_VEC3, SINEW_OPTIONAL, "Toward a plane's free side. By default +Y.", \
+     .needs = "type=plane"}
 // clang-format on
 
 extern const sinew_param sinew_collider_params[];

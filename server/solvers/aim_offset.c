@@ -253,5 +253,6 @@ const sinew_solver_type sinew_aim_offset = {
     .target_bone = target_bone,
     .target_offset = target_offset,
     .solve = solve,
+    .error_is_angle = true,
     .report = report,
 };

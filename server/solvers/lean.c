@@ -108,5 +108,6 @@ const sinew_solver_type sinew_lean = {
     .start = start,
     .carry = carry,
     .solve = solve,
+    .error_is_angle = true,
     .report = report,
 };

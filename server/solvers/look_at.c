@@ -277,5 +277,6 @@ const sinew_solver_type sinew_look_at = {
     .target_bone = target_bone,
     .target_offset = target_offset,
     .solve = solve,
+    .error_is_angle = true,
     .report = report,
 };

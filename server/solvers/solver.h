@@ -69,6 +69,7 @@ typedef struct sinew_solver_type {
     bool applies_weight; /* by itself, so its caller does not */
     bool omits_absent;   /* an optional parameter that was not given has no value, and is not described */
     bool reaches;        /* it bends the chain from its `root` to bring a bone to its `target` */
+    bool error_is_angle; /* its report is in radians, and not in metres */
     sinew_lateness lateness;
 
     /* Optional. Whether the rig's file asks for it. A new actor then gets one, named as its type is. */

@@ -6,7 +6,8 @@ static const sinew_param collider_params[] = {
     SINEW_COLLIDER_ROWS,
     {FIELD(bone), SINEW_BONE, SINEW_OPTIONAL,
      "It rides on this bone, along that bone's axes and in the model's units. By default it stands in the room."},
-    {FIELD(end_bone), SINEW_BONE, SINEW_OPTIONAL, "A capsule's `end` rides on this bone instead."},
+    {FIELD(end_bone), SINEW_BONE, SINEW_OPTIONAL, "A capsule's `end` rides on this bone instead.",
+     .needs = "bone type=capsule"},
     {0},
 };
 #undef FIELD

@@ -44,7 +44,7 @@ static const sinew_param springs_params[] = {
     {SINEW_FIELD(springs, wind), SINEW_VEC3, SINEW_DEFAULTED, "A further pull on every tail, in the room.", "m/s",
      .min = -1000, .max = 1000},
     {SINEW_FIELD(springs, chains), SINEW_MAP, SINEW_OPTIONAL,
-     "For the name of a chain, settings that go over those above.", .inner = &chain_item},
+     "For the name of a chain, settings that go over those above.", .inner = &chain_item, .names = "spring"},
     {0},
 };
 #undef TUNING_ROWS

@@ -5,6 +5,8 @@ import type { Socket } from "./socket.ts";
 
 export interface ConnectionEvents extends Notifications {
   binary: ArrayBuffer;
+  /** A call is being sent, whether it is to be answered or not. */
+  call: { method: Method; params: unknown };
   /** A failure that no promise carries, such as that of a notification. */
   error: RpcError;
   /** The connection has ended, for this reason. */
@@ -75,7 +77,7 @@ export class Connection extends Emitter<ConnectionEvents> {
 
   /** Sends a call that gets no answer. If it fails, an `error` event follows. Does nothing once closed. */
   notify<M extends Method>(method: M, ...[params]: Arguments<M>): void {
-    if (!this.#ended) this.#socket.send(encode(method, params));
+    if (!this.#ended) this.#socket.send(this.#announce(method, params));
   }
 
   /** Sends calls that land in one tick. A batch is not atomic, so each call has an outcome of its own. */
@@ -83,7 +85,7 @@ export class Connection extends Emitter<ConnectionEvents> {
     if (this.#ended) throw this.#ended;
     const requests = calls.map(([method, params]) => {
       const id = ++this.#lastId;
-      return { id, method, text: encode(method, params, id) };
+      return { id, method, text: this.#announce(method, params, id) };
     });
     const answers = requests.map(
       ({ id, method }) => new Promise((resolve, reject) => this.#pending.set(id, { method, resolve, reject })),
@@ -107,10 +109,17 @@ export class Connection extends Emitter<ConnectionEvents> {
     return new Promise((resolve, reject) => {
       if (this.#ended) throw this.#ended;
       const id = ++this.#lastId;
-      const text = encode(method, params, id);
+      const text = this.#announce(method, params, id);
       this.#pending.set(id, { method, resolve: (result) => resolve(accept(result as Result<M>)), reject });
       this.#socket.send(text);
     });
+  }
+
+  /** Gives the text of a call that is about to be sent. */
+  #announce(method: Method, params: unknown, id?: number): string {
+    const text = encode(method, params, id);
+    this.emit("call", { method, params });
+    return text;
   }
 
   #receive(data: unknown): void {

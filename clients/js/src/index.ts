@@ -23,7 +23,7 @@ export type { RoomMirror } from "./mirror.ts";
 export * from "./robots.ts";
 export type * from "./scene.ts";
 export type * from "./scenery.ts";
-export type { ConnectOptions, Socket } from "./socket.ts";
+export { type ConnectOptions, DEFAULT_ADDRESS, type Socket } from "./socket.ts";
 export type * from "./solvers.ts";
 export type * from "./steering.ts";
 export type { JointStream, JointStreamOptions, Stream, StreamOptions } from "./stream.ts";
