@@ -9,7 +9,7 @@
 #include "server/formats/file.h"
 
 static bool is_blank(char c) {
-    return c == ' ' || c == '\t' || c == '\r';
+    return c == ' ' || c == '\t';
 }
 
 static bool is_comment(sinew_span line) {
@@ -19,11 +19,13 @@ static bool is_comment(sinew_span line) {
 /* Takes the next line that says something, with no blanks round it. It is empty at the end of the text. */
 static sinew_span take_line(sinew_span *text, size_t *number) {
     while (text->size > 0) {
-        const char *end = memchr(text->data, '\n', text->size);
-        sinew_span line = {text->data, end ? (size_t)(end - text->data) + 1 : text->size};
-        *text = (sinew_span){text->data + line.size, text->size - line.size};
+        sinew_span line = {text->data, 0};
+        while (line.size < text->size && line.data[line.size] != '\n' && line.data[line.size] != '\r')
+            line.size++;
+        size_t left = text->size - line.size;
+        size_t ending = sinew_starts_with(line.data + line.size, left, "\r\n") ? 2 : left > 0;
+        *text = (sinew_span){line.data + line.size + ending, left - ending};
         ++*number;
-        line.size -= end != NULL;
         while (line.size > 0 && is_blank(line.data[line.size - 1]))
             line.size--;
         while (line.size > 0 && is_blank(line.data[0]))

@@ -196,6 +196,7 @@ test("text gives the same rig however it was saved", async (t) => {
       text.replaceAll("\n", "\r\n"),
       `\n${text.replaceAll("\n", "\n\n\t").trimEnd()}`,
     ];
+    if (text === smd()) variants.push(text.replaceAll("\n", "\r"));
     const { hash } = await inspect(save(t, "model.txt", text));
     for (const variant of variants) assert.equal((await inspect(save(t, "model.TXT", variant))).hash, hash, variant);
   }

@@ -1,6 +1,6 @@
 // Reading a GLB with three.js, apart from what it would read otherwise than the server does.
 
-import { type BufferAttribute, Matrix4, type Object3D } from "three";
+import { type BufferAttribute, Matrix4, type Object3D, type Texture } from "three";
 import type { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { DracoDecoder } from "../draco/decoder.ts";
@@ -45,9 +45,11 @@ function completeTargets({ meshes = [], accessors = [] }: Document): void {
 }
 
 /** KTX2 is not decoded. Such a texture gives way to its fallback, or is left out. */
-function forgoKtx2(json: Document): (texture: number) => Promise<null> | null {
+function forgoKtx2(json: Document): (texture: number) => Promise<Texture> | null {
   json.extensionsRequired = json.extensionsRequired?.filter((name) => name !== "KHR_texture_basisu") ?? [];
-  return (texture) => (json.textures?.[texture]?.source === undefined ? Promise.resolve(null) : null);
+  // three.js takes null for a texture that failed, though its types do not say so.
+  const none = Promise.resolve(null as unknown as Texture);
+  return (texture) => (json.textures?.[texture]?.source === undefined ? none : null);
 }
 
 function orderJoints(joints: number[], parentOfNode: Map<number, number>): Skin["order"] {
