@@ -122,12 +122,12 @@ typedef struct sinew_rig_source {
     int clip_count;
     sinew_clip_source *clips;
     int skin_count;
-    sinew_skin_source *skins;
     int morph_count;
+    sinew_skin_source *skins;
     sinew_morph_source *morphs;
     int shape_count;
-    sinew_shape_source *shapes;
     int part_count;
+    sinew_shape_source *shapes;
     sinew_part *parts;
     int role_count; /* if a file states any roles, no others are looked for */
     sinew_role_source *roles;

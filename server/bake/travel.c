@@ -125,8 +125,7 @@ static void hold_back(const sinew_take *take, int bone) {
 
 void sinew_take_keep_in_place(const sinew_take *take) {
     sinew_placement home = SINEW_PLACEMENT_IDENTITY;
-    if (take->rig->robot)
-        sinew_quat_store(sinew_rig_upright(take->rig), home.rotation);
+    sinew_quat_store(sinew_rig_upright(take->rig), home.rotation);
     for (int frame = 0; frame < take->frame_count; frame++)
         take->placements[frame] = home;
     int traveller = sinew_take_traveller(take);

@@ -12,7 +12,7 @@ int sinew_take_traveller(const sinew_take *take);
 /* The level part of a change of a bone's translation in one frame, in the same space. `length` is in model space. */
 sinew_vec sinew_take_level_part(const sinew_take *take, int frame, int bone, sinew_vec change, double *length);
 
-/* Puts the take in the rig's own space and units, but for a robot standing upright. A traveller keeps its sway. */
+/* Puts the take in the rig's own space and units, but stood up or turned as an actor is. A traveller keeps its sway. */
 void sinew_take_keep_in_place(const sinew_take *take);
 
 /* Scales it about the origin. */

@@ -120,7 +120,7 @@ static void add_channel(writer *w, int bone, const char *path, sinew_buffer *key
     }
 }
 
-/* A root takes the actor's placement along. */
+/* A root takes the actor's placement along, but for the half turn that every player gives a VRM 0.x file itself. */
 static sinew_transform key_of(const sinew_take *take, int frame, int bone) {
     sinew_pose pose = sinew_take_pose(take, frame);
     sinew_transform key = sinew_pose_get(&pose, bone);
@@ -129,6 +129,8 @@ static sinew_transform key_of(const sinew_take *take, int frame, int bone) {
     const sinew_placement *placement = &take->placements[frame];
     sinew_rigid local = {sinew_vec_of_floats(key.translation), sinew_quat_of_floats(key.rotation)};
     sinew_rigid placed = sinew_placement_rigid_out(placement, local);
+    if (take->rig->avatar.faces_back)
+        placed = sinew_rigid_mul((sinew_rigid){.rotation = {SINEW_Y, 0}}, placed);
     sinew_vec_store_floats(placed.position, key.translation);
     sinew_quat_store_floats(placed.rotation, key.rotation);
     glm_vec3_scale(key.scale, (float)placement->scale, key.scale);

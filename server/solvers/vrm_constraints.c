@@ -51,6 +51,7 @@ static sinew_quat aimed(const sinew_constraint *constraint, sinew_editor *editor
     return sinew_quat_between(constraint->axis, sinew_quat_rotate(sinew_quat_undo(rest), way));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is every solver's */
 static void solve(const void *values, double *state, const sinew_solve *with) {
     static sinew_quat (*const turns[])(const sinew_constraint *, sinew_editor *) = {
         [SINEW_CONSTRAINT_ROLL] = rolled, [SINEW_CONSTRAINT_AIM] = aimed, [SINEW_CONSTRAINT_ROTATION] = copied};

@@ -42,6 +42,7 @@ static void sum_overrides(const sinew_pose *pose, double taken[SINEW_FACE_PART_C
     }
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is every solver's */
 static void solve(const void *values, double *state, const sinew_solve *with) {
     (void)state;
     sinew_pose *pose = with->editor->pose;

@@ -108,6 +108,7 @@ static void express(const sinew_solve *with, const int pair[2], double weight) {
         sinew_pose_add_to_morph(with->editor->pose, pair[weight > 0], (float)(fmin(fabs(weight), 1) * with->weight));
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is every solver's */
 static void solve(const void *values, double *state, const sinew_solve *with) {
     (void)state;
     const eyes *params = values;

@@ -162,7 +162,7 @@ void sinew_solvers_add_from_rig(sinew_room *room, sinew_actor *actor) {
         sinew_error it_suits;
         sinew_solver *solver = sinew_solver_new(room, actor, (*type)->name, *type, cJSON_CreateObject(), &it_suits);
         assert(solver);
-        sinew_solver_connect(solver, actor, &room->stage, NULL, &it_suits);
+        sinew_solver_connect(solver, actor, &room->stage, room, &it_suits);
         sinew_ramp_steer(&solver->weight, sinew_room_time(room), 1, 0);
         sinew_list_insert(&actor->solvers, (size_t)sinew_solver_usual_place(actor, *type), solver);
     }

@@ -21,6 +21,7 @@ async function assertPlaysAsLive(t, scene, actor, baked, { ticks = 7, from = 0, 
   const { rate } = await room.call("room.describe");
   const json = glbJson(baked);
   const hasModel = json.meshes !== undefined;
+  const asPlayed = ([x, y, z]) => (json.extensions?.VRM ? [-x, y, -z] : [x, y, z]); // players turn VRM 0.x round
   if (from > 0) await room.step(Math.round(from * rate));
   let compared = 0;
   for (let tick = 0; tick / rate < clip.duration - 1e-4; tick += ticks) {
@@ -35,7 +36,7 @@ async function assertPlaysAsLive(t, scene, actor, baked, { ticks = 7, from = 0, 
         [size, 0, 0],
         [0, size, 0],
       ]) {
-        assertNear(carry(elements, point), carry(matrix, point), MILLIMETRE, `${name} at tick ${tick}`);
+        assertNear(asPlayed(carry(elements, point)), carry(matrix, point), MILLIMETRE, `${name} at tick ${tick}`);
       }
       compared++;
     }
