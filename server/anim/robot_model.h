@@ -31,6 +31,7 @@ typedef struct sinew_joint {
     /* A mimic's value is multiplier × its leader's + offset. Any other joint has -1, 1 and 0. */
     int leader; /* never a mimic itself, and before or after this joint */
     double multiplier, offset;
+    double gearing; /* the largest multiplier of its own mimics, without its sign; 0 if it has none */
 } sinew_joint;
 
 typedef struct sinew_robot_link {

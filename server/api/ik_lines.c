@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "protocol/json_scan.h"
 #include "protocol/json_write.h"
 #include "server/api/ik_question.h"
 #include "server/formats/file.h"
@@ -13,6 +14,9 @@ static bool answer_line(const sinew_ik *ik, const sinew_rig *rig, const sinew_bu
         return true;
     if (!sinew_file_check_not_pointer(line->data, line->size, err))
         return false;
+    const char *fault = sinew_json_find_fault(line->data, line->size, err);
+    if (fault)
+        return sinew_fail_in(err, "bad JSON at column %zu", sinew_json_place_of(line->data, fault).column);
     cJSON *question = sinew_json_parse(line->data, line->size, err);
     cJSON *answer = cJSON_IsObject(question) ? sinew_ik_ask(ik, rig, question, NULL, err) : NULL;
     if (question && !cJSON_IsObject(question))

@@ -58,6 +58,7 @@ static bool flatten(const mimics *m, int start, int *path) {
 /* Files often give a mimic limits that it could never keep, such as its leader's with the sign wrong. */
 static void narrow_leader(const mimics *m, const sinew_joint *joint) {
     sinew_joint *leader = &m->joints[joint->leader];
+    leader->gearing = fmax(leader->gearing, fabs(joint->multiplier));
     if (joint->multiplier == 0)
         return;
     if (joint->velocity > 0)

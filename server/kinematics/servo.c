@@ -4,12 +4,8 @@
 
 sinew_servo_limits sinew_servo_limits_of(const sinew_robot *robot, int joint, double velocity, double acceleration,
                                          double jerk) {
-    double gearing = 1;
-    for (int i = 0; i < robot->joint_count; i++) {
-        if (robot->joints[i].leader == joint)
-            gearing = fmax(gearing, fabs(robot->joints[i].multiplier));
-    }
     const sinew_joint *leader = &robot->joints[joint];
+    double gearing = fmax(leader->gearing, 1);
     return (sinew_servo_limits){leader->lower, leader->upper, velocity / gearing, acceleration / gearing,
                                 jerk / gearing};
 }

@@ -111,6 +111,7 @@ test("decimal commas, a Git LFS pointer and a missing buffer are named", async (
     [{ "a.urdf": commas(URDF) }, /line 6.*decimal point/],
     [{ "a.json": commas(SCENE), ...MODEL }, /a.json:4:.*decimal commas/],
     [{ "a.json": SCENE.replace("1.5", "1,5"), ...MODEL }, /a.json:4:.*a decimal comma/],
+    [{ "a.json": `\`\`\`json\n${SCENE}` }, /looks like Markdown/],
     [{ "a.json": POINTER }, /a.json: it is a Git LFS pointer/],
     [{ "a.gltf": GLTF, [Object.keys(KEYS)[0]]: POINTER }, /BIN": it is a Git LFS pointer/],
     [{ "a.gltf": GLTF }, /BIN": no such file/],
@@ -119,7 +120,8 @@ test("decimal commas, a Git LFS pointer and a missing buffer are named", async (
   }
   const robot = write(t, { "a.urdf": URDF });
   for (const [input, cause] of [
-    [QUESTIONS.replaceAll(".", ","), /line 1: .*decimal commas/],
+    [QUESTIONS.replaceAll(".", ","), /line 1: .*decimal comma/],
+    [`${QUESTIONS}{"position": [0,05]}`, /input line 3: bad JSON at column 16: a decimal comma/],
     [POINTER, /Git LFS pointer/],
     [utf16(`\ufeff${QUESTIONS}{`).subarray(0, -1), /line 3: the UTF-16 text is broken/],
   ]) {

@@ -1,5 +1,6 @@
 #include "server/kinematics/servo.h"
 
+#include "server/formats/model.h"
 #include "tests/unit/support/driven_arm.h"
 
 static const double RATES[] = {1, 7, 60, 250, 1000};
@@ -213,10 +214,16 @@ TEST(joints_go_in_a_straight_line_and_arrive_together) {
 }
 
 TEST(a_geared_mimic_keeps_the_limits_too) {
-    const sinew_joint joints[] = {{.lower = -1, .upper = 1, .leader = -1, .multiplier = 1},
-                                  {.leader = 0, .multiplier = -4}};
-    const sinew_robot robot = {.joint_count = 2, .joints = joints};
-    rider r = rider_at(0, sinew_servo_limits_of(&robot, 0, 3, 10, 500), 1000);
+    static const char urdf[] =
+        "<robot><link name='a'/><link name='b'/><link name='c'/>"
+        "<joint name='j' type='revolute'><parent link='a'/><child link='b'/><limit lower='-1' upper='1'/></joint>"
+        "<joint name='k' type='continuous'><parent link='b'/><child link='c'/><mimic joint='j' multiplier='-4'/></joint>"
+        "</robot>";
+    sinew_rig_source source;
+    sinew_error err;
+    CHECK(sinew_model_read_bytes(urdf, sizeof urdf - 1, &source, &err), "%s", err.message);
+    rider r = rider_at(0, sinew_servo_limits_of(source.robot, 0, 3, 10, 500), 1000);
+    sinew_rig_source_free(&source);
     test_trace mimic = test_trace_at(0);
     for (int tick = 0; tick < 2000; tick++) {
         go(&r, 1, 0);

@@ -140,7 +140,7 @@ void bench_write_urdf(FILE *file, bench_shape shape, int count) {
         if (i > 0)
             fprintf(file,
                     "<joint name=\"j%d\" type=\"revolute\"><parent link=\"%s\"/><child link=\"%s\"/>"
-                    "<origin xyz=\"%g %g %g\"/><limit lower=\"-1\" upper=\"1\" velocity=\"1\"/></joint>\n",
+                    "<origin xyz=\"%g %g %g\"/><limit lower=\"0.1\" upper=\"1\" velocity=\"1\"/></joint>\n",
                     i, bone_of(shape, count, b.parent).name, b.name, b.offset[0], b.offset[1], b.offset[2]);
     }
     fputs("</robot>\n", file);
