@@ -19,8 +19,10 @@ static const struct {
     const char *start;
     const char *name;
 } other_formats[] = {
-    {"BLENDER", "a Blender file"},    {"PK\3\4", "a ZIP archive"},      {"\x1F\x8B", "a gzip archive"},
-    {"<!DOCTYPE html", "a web page"}, {"<!doctype html", "a web page"}, {"<html", "a web page"}, {"```", "Markdown around the text"}, {"/", "text that starts with a comment"},
+    {"BLENDER", "a Blender file"},       {"PK\3\4", "a ZIP archive"},
+    {"\x1F\x8B", "a gzip archive"},      {"<!DOCTYPE html", "a web page"},
+    {"<!doctype html", "a web page"},    {"<html", "a web page"},
+    {"```", "Markdown around the text"}, {"/", "text that starts with a comment"},
 };
 
 static bool read_text(const sinew_buffer *text, sinew_origin *origin, sinew_rig_source *source, sinew_error *err) {

@@ -217,7 +217,8 @@ TEST(a_geared_mimic_keeps_the_limits_too) {
     static const char urdf[] =
         "<robot><link name='a'/><link name='b'/><link name='c'/>"
         "<joint name='j' type='revolute'><parent link='a'/><child link='b'/><limit lower='-1' upper='1'/></joint>"
-        "<joint name='k' type='continuous'><parent link='b'/><child link='c'/><mimic joint='j' multiplier='-4'/></joint>"
+        "<joint name='k' type='continuous'><parent link='b'/><child link='c'/><mimic joint='j' "
+        "multiplier='-4'/></joint>"
         "</robot>";
     sinew_rig_source source;
     sinew_error err;
