@@ -23,7 +23,8 @@ static inline cJSON *sinew_json_get(const cJSON *object, const char *key) {
 /* Exact, and with keys in the same order. NULL equals nothing. cJSON_Compare takes time that doubles with depth. */
 bool sinew_json_equal(const cJSON *a, const cJSON *b);
 
-/* Words to end the error about an array that should have had `wanted` numbers: "" unless decimal commas would explain it. */
+/* Words to end the error about an array that should have had `wanted` numbers: "" unless decimal commas would explain
+ * it. */
 const char *sinew_json_comma_hint(const cJSON *array, int wanted);
 
 /* Levels of arrays and objects: 0 for a number. */

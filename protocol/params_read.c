@@ -88,7 +88,8 @@ static bool read_vector(const sinew_param *row, const cJSON *json, int size, dou
     if (!cJSON_IsArray(json))
         return wrong_kind(json, wanted, err);
     if (cJSON_GetArraySize(json) != size)
-        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "must be %s, not %d%s", wanted, cJSON_GetArraySize(json), sinew_json_comma_hint(json, size));
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "must be %s, not %d%s", wanted, cJSON_GetArraySize(json),
+                          sinew_json_comma_hint(json, size));
     for (int i = 0; i < size; i++) {
         if (!read_number(row, cJSON_GetArrayItem(json, i), &parts[i], err))
             return sinew_fail_in(err, "%c", "xyzw"[i]);

@@ -12,7 +12,7 @@ enum {
 typedef struct sinew_named_rig {
     sinew_rig_use use; /* holds the rig */
     char *name;
-    bool yields; /* a scene gave the name, and it goes to whoever asks for it next */
+    bool yields;     /* a scene gave the name, and it goes to whoever asks for it next */
     size_t uploaded; /* of a content: the bytes that it counts for, if it was uploaded */
 } sinew_named_rig;
 

@@ -50,7 +50,8 @@ bool sinew_scene_read_file(sinew_scene *scene, const char *path, sinew_error *er
     return read;
 }
 
-/* JSON is a scene unless it has what only glTF has. If it is malformed, its errors should still be told as the right kind's. */
+/* JSON is a scene unless it has what only glTF has. If it is malformed, its errors should still be told as the right
+ * kind's. */
 static bool is_scene_text(const sinew_buffer *text) {
     const char *start = text->data + strspn(text->data, " \t\r\n");
     if (*start != '{' && *start != '[' && *start != '/')

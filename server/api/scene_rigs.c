@@ -63,7 +63,8 @@ static bool load(sinew_scene *scene, const sinew_rig_spec *spec, sinew_rig_use *
         return reuse_known(scene, spec, use) ||
                sinew_fail(err, SINEW_ERROR_NOT_FOUND,
                           "rig \"%s\" was uploaded, and this server does not have it; upload it again, or give its "
-                          "file as the \"path\"", spec->rig);
+                          "file as the \"path\"",
+                          spec->rig);
     bool builtin = sinew_path_is_builtin(spec->path);
     if (builtin && !spec->clips && reuse_known(scene, spec, use))
         return true;

@@ -17,9 +17,15 @@ static void take_post(void *user, sinew_post *post) {
 
 bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,
                         const sinew_assets *assets, sinew_error *err) {
-    const sinew_net_handlers handlers = {sinew_client_opened, sinew_client_message,
-                                         sinew_client_ended,  sinew_client_closed,
-                                         sinew_pages_find,    sinew_rosbridge(&server->rig_finder), {SINEW_RIGS_PATH, &server->uploads, sinew_client_upload},};
+    const sinew_net_handlers handlers = {
+        sinew_client_opened,
+        sinew_client_message,
+        sinew_client_ended,
+        sinew_client_closed,
+        sinew_pages_find,
+        sinew_rosbridge(&server->rig_finder),
+        {SINEW_RIGS_PATH, &server->uploads, sinew_client_upload},
+    };
     *server = (sinew_server){.loop = loop, .assets = assets, .next_turn.data = server};
     server->rig_finder = sinew_rigs_finder(&server->rigs);
     uv_idle_init(loop, &server->next_turn);

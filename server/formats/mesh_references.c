@@ -33,7 +33,10 @@ const sinew_mesh_kind *sinew_mesh_kind_of(const char *path) {
 
 /* A header, a count, and that many triangles. */
 static bool is_binary_stl(const sinew_buffer *bytes) {
-    enum { HEADER = 80, TRIANGLE = 50 };
+    enum {
+        HEADER = 80,
+        TRIANGLE = 50
+    };
     uint32_t count = 0;
     if (bytes->size >= HEADER + sizeof count)
         memcpy(&count, bytes->data + HEADER, sizeof count);
@@ -66,7 +69,8 @@ const sinew_mesh_kind *sinew_mesh_kind_in(const sinew_buffer *bytes) {
         return sinew_mesh_kind_of(".stl");
     sinew_buffer head = {0};
     sinew_error cut_within_a_character;
-    sinew_file_decode_text(bytes->data, bytes->size < telling_size ? bytes->size : telling_size, &head, &cut_within_a_character);
+    sinew_file_decode_text(bytes->data, bytes->size < telling_size ? bytes->size : telling_size, &head,
+                           &cut_within_a_character);
     const sinew_mesh_kind *kind = head.data ? sinew_mesh_kind_of(extension_for_text(head.data)) : NULL;
     sinew_buffer_free(&head);
     return kind;
@@ -172,7 +176,8 @@ void sinew_mesh_references(const sinew_mesh_kind *kind, const sinew_buffer *byte
     bool is_dae = strcmp(kind->extension, "dae") == 0;
     sinew_buffer text = {0};
     sinew_error names_nothing;
-    bool is_text = (is_obj || is_mtl || is_dae) && sinew_file_decode_text(bytes->data, bytes->size, &text, &names_nothing);
+    bool is_text =
+        (is_obj || is_mtl || is_dae) && sinew_file_decode_text(bytes->data, bytes->size, &text, &names_nothing);
     if (is_text && is_obj)
         scan_lines(&f, text.data, (const char *const[]){"mtllib", NULL}, add_libraries);
     if (is_text && is_mtl)

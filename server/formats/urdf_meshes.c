@@ -14,7 +14,7 @@
 
 /* What has been read from one real path. */
 typedef struct content {
-    sinew_blob *bytes; /* held */
+    sinew_blob *bytes;           /* held */
     const sinew_mesh_kind *mesh; /* what its bytes show it to be, or NULL */
     sinew_digest hash;
     sinew_list references;
@@ -74,8 +74,8 @@ static const sinew_robot_file *add_file(loader *l, const char *name, const conte
     const sinew_mesh_kind *kind = sinew_mesh_kind_of(name);
     sinew_robot *robot = l->urdf->robot;
     sinew_robot_file *file = sinew_arena_alloc(&robot->arena, 1, sizeof *file);
-    *file =
-        (sinew_robot_file){sinew_arena_printf(&robot->arena, "%s", name), kind->content_type, sinew_blob_retain(read->bytes), read->hash};
+    *file = (sinew_robot_file){sinew_arena_printf(&robot->arena, "%s", name), kind->content_type,
+                               sinew_blob_retain(read->bytes), read->hash};
     sinew_list_add(&robot->files, file);
     sinew_map_put(&robot->file_names, file->name, file);
     return file;
@@ -135,7 +135,8 @@ static void add_references(loader *l, const referrer *from, sinew_list *queue) {
     free(folder);
 }
 
-/* A mesh is what its content says. Only where that says nothing does its name decide. NULL if it is not to be served. */
+/* A mesh is what its content says. Only where that says nothing does its name decide. NULL if it is not to be served.
+ */
 static const sinew_mesh_kind *read_mesh(loader *l, const char *filename, referrer *mesh, sinew_error *why) {
     mesh->real = may_look(l, why) ? sinew_mesh_locate(l->urdf->origin, filename, why) : NULL;
     mesh->read = mesh->real ? read_content(l, mesh->real, why) : NULL;

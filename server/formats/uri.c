@@ -56,8 +56,9 @@ static char *locate(const sinew_origin *origin, const char *uri, sinew_error *er
     bool has_scheme = uri[strspn(uri, LETTERS_AND_DIGITS "+-.")] == ':';
     if (has_scheme || !origin->folder) {
         sinew_error_set(err, SINEW_ERROR_FORBIDDEN, "%s",
-                        has_scheme ? "a scheme or drive is not followed; use a relative path"
-                                   : "a model that is not in a folder can refer to no other file; export it as one GLB");
+                        has_scheme
+                            ? "a scheme or drive is not followed; use a relative path"
+                            : "a model that is not in a folder can refer to no other file; export it as one GLB");
         return NULL;
     }
     sinew_buffer path = {0};

@@ -9,9 +9,9 @@
 #include "server/world/describe.h"
 #include "server/world/undo.h"
 
-static const double gap_share = 0.15;     /* of the newcomer's size, between it and its neighbour */
-static const double worst_mismatch = 10;  /* the ratio of their sizes, past which both cannot be seen at once */
-static const double trace_height = 1000;  /* m above the neighbour, from which the ground is looked for */
+static const double gap_share = 0.15;    /* of the newcomer's size, between it and its neighbour */
+static const double worst_mismatch = 10; /* the ratio of their sizes, past which both cannot be seen at once */
+static const double trace_height = 1000; /* m above the neighbour, from which the ground is looked for */
 static const double fade_seconds = 0.25;
 
 typedef struct newcomer_args {
@@ -47,7 +47,8 @@ typedef struct welcome {
 static bool call(const welcome *w, const char *method, const char *actor, cJSON *params) {
     cJSON_AddStringToObject(params, "actor", actor);
     sinew_rig_finder finder = sinew_rig_finder_of(w->use);
-    sinew_command *command = sinew_command_new(sinew_room_method_find(method), params, w->command->caller, &finder, w->err);
+    sinew_command *command =
+        sinew_command_new(sinew_room_method_find(method), params, w->command->caller, &finder, w->err);
     if (!command)
         return false;
     sinew_undo_close(w->room, command);
@@ -116,7 +117,8 @@ static double choose_scale(const welcome *w, double size, double other_size) {
 static double ground_height(const sinew_scenery *scenery, sinew_vec place) {
     sinew_ground_hit hit;
     const double from[3] = {place.x, place.y + trace_height, place.z};
-    return scenery->terrain && sinew_ground_trace(scenery->terrain->ground, from, 2 * trace_height, &hit) ? hit.point[1] : 0;
+    return scenery->terrain && sinew_ground_trace(scenery->terrain->ground, from, 2 * trace_height, &hit) ? hit.point[1]
+                                                                                                          : 0;
 }
 
 static bool add_beside_others(const welcome *w, const char *name) {

@@ -1,7 +1,7 @@
 #include "server/net/upload.h"
 
-#include "server/net/limits.h"
 #include "server/api/rigs.h"
+#include "server/net/limits.h"
 #include "server/runtime/rig_load.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/loopback.h"

@@ -7,7 +7,8 @@ FUZZERS ?= $(ALL_FUZZERS)
 
 VARIANT_FLAGS_fuzz = $(VARIANT_FLAGS_asan) -fsanitize=fuzzer-no-link -gline-tables-only
 
-FUZZ_SEEDS_gltf := build/forearm.glb build/club.glb build/face.glb build/mannequin.glb
+# The larger models would take most of the time.
+FUZZ_SEEDS_gltf := build/forearm.glb build/club.glb
 FUZZ_SEEDS_urdf := server/robots/arm.urdf
 FUZZ_SEEDS_scene := $(SCENES)
 # Otherwise no input grows past the largest seed, and a saved state is larger than its scene.

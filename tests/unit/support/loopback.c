@@ -49,7 +49,8 @@ static bool find_page(void *user, const char *path, sinew_resource *resource) {
 }
 
 void test_loopback_open(test_loopback *net, unsigned request_timeout_ms) {
-    const sinew_net_handlers handlers = {on_opened, on_message, on_ended, on_closed, find_page, .uploads = {"/files/", &net->uploads, on_upload}};
+    const sinew_net_handlers handlers = {on_opened, on_message, on_ended,
+                                         on_closed, find_page,  .uploads = {"/files/", &net->uploads, on_upload}};
     *net = (test_loopback){0};
     sinew_buffer_add_text(&net->messages, "");
     sinew_buffer_add_text(&net->received, "");

@@ -5,8 +5,8 @@
 
 typedef struct test_loopback {
     uv_loop_t loop;
-    sinew_listener *listener; /* NULL once the test has closed it */
-    sinew_blob *page;         /* served at /page */
+    sinew_listener *listener;   /* NULL once the test has closed it */
+    sinew_blob *page;           /* served at /page */
     sinew_upload_quota uploads; /* of those under /files/, each of which is taken as a message */
 
     sinew_connection *connection; /* between `opened` and `closed` */
