@@ -9,6 +9,11 @@ typedef struct ack_args {
 
 typedef ack_args named_args;
 
+typedef struct set_args {
+    uint64_t stream;
+    int window;
+} set_args;
+
 #define STREAM_ROW \
     { SINEW_FIELD(ack_args, stream), SINEW_SERIAL, SINEW_REQUIRED, "The stream." }
 static const sinew_param ack_params[] = {
@@ -17,10 +22,17 @@ static const sinew_param ack_params[] = {
     {0},
 };
 static const sinew_param named_params[] = {STREAM_ROW, {0}};
+static const sinew_param set_params[] = {
+    STREAM_ROW,
+    {SINEW_FIELD(set_args, window), SINEW_INT, SINEW_REQUIRED,
+     "Unacknowledged frames allowed. 0 needs no acknowledgements.", .max = SINEW_MAX_WINDOW},
+    {0},
+};
 #undef STREAM_ROW
 
+/* Every method's arguments start with the stream. */
 static const sinew_subscription *find_stream(const sinew_call *call, sinew_error *err) {
-    uint64_t id = ((const ack_args *)call->args)->stream;
+    uint64_t id = *(const uint64_t *)call->args;
     const sinew_subscription *subscription = sinew_subscription_find(call->client, id);
     if (subscription && subscription->stream)
         return subscription;
@@ -33,6 +45,16 @@ static bool acknowledge(sinew_call *call, sinew_error *err) {
     if (subscription)
         sinew_feed_acknowledge(subscription->feed, ((const ack_args *)call->args)->tick);
     return subscription != NULL;
+}
+
+static bool set_stream(sinew_call *call, sinew_error *err) {
+    const sinew_subscription *subscription = find_stream(call, err);
+    if (!subscription)
+        return false;
+    int window = ((const set_args *)call->args)->window;
+    sinew_feed_set_window(subscription->feed, window);
+    cJSON_SetNumberHelper(sinew_json_get(subscription->stream, "window"), window);
+    return true;
 }
 
 /* By way of the room, so that it keeps its order with the caller's stream.open calls. */
@@ -75,6 +97,9 @@ static bool describe_client(sinew_call *call, sinew_error *err) {
 const sinew_server_method sinew_connection_methods[] = {
     {{"stream.ack", "Acknowledges a stream's frames up to a tick.", .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(ack)},
      acknowledge},
+    {{"stream.set", "Changes a stream's window for this connection, and loses no frame by it.",
+      .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(set)},
+     set_stream},
     {{"stream.close", "Ends a stream for this connection. No frame of it follows the answer.",
       .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(named)},
      close_stream},

@@ -15,19 +15,35 @@ struct sinew_feed {
 
     /* The ticks of unacknowledged frames, in a ring. */
     size_t window;
+    size_t capacity; /* more than the window if that has shrunk below what was on its way */
     size_t oldest;
     size_t unacknowledged;
-    uint64_t ticks[];
+    uint64_t *ticks;
 };
 
 sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int window) {
-    sinew_feed *feed = sinew_alloc(1, sizeof *feed + (size_t)window * sizeof *feed->ticks);
+    sinew_feed *feed = sinew_alloc(1, sizeof *feed);
     feed->connection = connection;
     feed->binary = binary;
     feed->last_piece = UINT64_MAX;
-    feed->window = (size_t)window;
+    sinew_feed_set_window(feed, window);
     sinew_list_add(&connection->feeds, feed);
     return feed;
+}
+
+void sinew_feed_set_window(sinew_feed *feed, int window) {
+    size_t kept = window > 0 ? feed->unacknowledged : 0;
+    size_t capacity = kept > (size_t)window ? kept : (size_t)window;
+    uint64_t *ticks = capacity > 0 ? sinew_alloc(capacity, sizeof *ticks) : NULL;
+    for (size_t i = 0; i < kept; i++)
+        ticks[i] = feed->ticks[(feed->oldest + i) % feed->capacity];
+    free(feed->ticks);
+    feed->ticks = ticks;
+    feed->window = (size_t)window;
+    feed->capacity = capacity;
+    feed->oldest = 0;
+    feed->unacknowledged = kept;
+    sinew_feed_resume(feed);
 }
 
 void sinew_feed_hurry(sinew_feed *feed) {
@@ -37,12 +53,13 @@ void sinew_feed_hurry(sinew_feed *feed) {
 void sinew_feed_close(sinew_feed *feed) {
     sinew_list_remove(&feed->connection->feeds, feed);
     sinew_feed_drop_waiting(feed);
+    free(feed->ticks);
     free(feed);
 }
 
 static bool may_send(sinew_feed *feed) {
     sinew_connection *connection = feed->connection;
-    bool window_full = feed->window > 0 && feed->unacknowledged == feed->window;
+    bool window_full = feed->window > 0 && feed->unacknowledged >= feed->window;
     return !window_full && sinew_connection_is_open(connection) && connection->wire->wrap &&
            !sinew_delivery_check_backlog(connection);
 }
@@ -57,7 +74,7 @@ static void send_frame(sinew_feed *feed, sinew_blob *frame, uint64_t tick) {
     if (feed->urgent)
         sinew_delivery_hurry(connection);
     if (feed->window > 0)
-        feed->ticks[(feed->oldest + feed->unacknowledged++) % feed->window] = tick;
+        feed->ticks[(feed->oldest + feed->unacknowledged++) % feed->capacity] = tick;
 }
 
 void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, uint64_t tick) {
@@ -79,7 +96,7 @@ void sinew_feed_resume(sinew_feed *feed) {
 
 void sinew_feed_acknowledge(sinew_feed *feed, uint64_t tick) {
     while (feed->unacknowledged > 0 && feed->ticks[feed->oldest] <= tick) {
-        feed->oldest = (feed->oldest + 1) % feed->window;
+        feed->oldest = (feed->oldest + 1) % feed->capacity;
         feed->unacknowledged--;
     }
     sinew_feed_resume(feed);

@@ -12,6 +12,9 @@ typedef struct sinew_feed sinew_feed;
 /* `window` is the number of unacknowledged frames allowed; 0 needs no acknowledgements. */
 sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int window);
 
+/* Frames that are on their way count against the new window. If it has room, the waiting frame goes. */
+void sinew_feed_set_window(sinew_feed *feed, int window);
+
 /* From now on, a frame of it takes its connection to the head of those that wait to be written. */
 void sinew_feed_hurry(sinew_feed *feed);
 

@@ -10,7 +10,7 @@ $(CLIENT_PACKAGES) $(TEST_PACKAGES): %/node_modules/.installed: %/package.json %
 	cd $* && npm ci --ignore-scripts
 	@touch $@
 
-JS_CLIENT_SOURCES := $(wildcard clients/js/src/*.ts)
+JS_CLIENT_SOURCES := $(shell find clients/js/src -name '*.ts')
 VIEWER_SOURCES := $(shell find clients/viewer/src -name '*.ts')
 VIEWER_FILES := build/viewer/index.html build/viewer/viewer.js build/viewer/viewer.css build/viewer/draco-worker.js
 

@@ -1,6 +1,13 @@
+import { Backoff } from "./backoff.ts";
+import { localTime } from "./clock.ts";
 import { Connection } from "./connection.ts";
+import { RpcError } from "./errors.ts";
+import { DEFAULT_SILENCE, Link } from "./link.ts";
 import type { Params } from "./methods.ts";
 import { RoomMirror } from "./mirror.ts";
+import { PACKED } from "./playback/packed.ts";
+import { checkPlayback, Playback, type PlaybackOptions, type PlaybackSpace } from "./playback/playback.ts";
+import { Sender } from "./sender.ts";
 import { type ConnectOptions, DEFAULT_ADDRESS, openSocket, rootUrl, type Socket } from "./socket.ts";
 import {
   type Acknowledging,
@@ -10,6 +17,7 @@ import {
   JOINTS,
   type JointStream,
   type JointStreamOptions,
+  NO_STREAM,
   type SharedStream,
   type Stream,
   type StreamOptions,
@@ -17,18 +25,45 @@ import {
 import { DEFAULT_ROOM, type Format, type FrameHeader } from "./things.ts";
 import { type FileBytes, type Uploaded, type UploadOptions, upload } from "./upload.ts";
 
-/** A connection that also watches rooms and opens streams. */
+type AnyStream = Pick<FrameStream<unknown, FrameHeader>, "id" | "window" | "closed" | "resume" | "end">;
+
+/** A playback's window until a round trip has been measured. */
+const FIRST_WINDOW = 32;
+
+function backoffOf({ reconnect }: ConnectOptions): Backoff | null {
+  return reconnect ? new Backoff(reconnect === true ? {} : reconnect) : null;
+}
+
+/** A connection that also watches rooms, opens streams and plays them. */
 export class Client extends Connection {
   readonly root: URL;
+  /** Sends at most one move of each thing in an animation frame. */
+  readonly sender: Sender = new Sender(this);
+  readonly #options: ConnectOptions;
   // The server keeps one watch of a room, and one of each stream, however often this client asks for it.
   readonly #mirrors = new Set<RoomMirror>();
-  readonly #streams = new Map<{ id: number }, SharedStream>();
+  readonly #streams = new Map<AnyStream, { params: Params<"stream.open">; shared: SharedStream }>();
   // Requests still on their way. Letting go of something behind such a request could undo it.
   readonly #opening = new Set<Promise<unknown>>();
+  #link: Link | null = null;
+  #connectedAt = localTime();
+  #retry: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(socket: Socket, root: URL) {
-    super(socket);
+  constructor(socket: Socket, root: URL, options: ConnectOptions = {}) {
+    super(socket, Boolean(options.reconnect));
     this.root = root;
+    this.#options = options;
+    const backoff = backoffOf(options);
+    if (!backoff) return;
+    this.#link = new Link(this, options.silence ?? DEFAULT_SILENCE);
+    this.on("disconnect", () => this.#tryAgain(backoff, localTime() - this.#connectedAt));
+    this.on("close", () => clearTimeout(this.#retry));
+  }
+
+  /** How the connection is doing. It is measured from the first use of this, of `play`, or of `reconnect`. */
+  get link(): Link {
+    this.#link ??= new Link(this, this.#options.silence ?? DEFAULT_SILENCE);
+    return this.#link;
   }
 
   /** Where to fetch what the server names by path, such as a rig's `url`. Keeps the root's path prefix. */
@@ -42,13 +77,9 @@ export class Client extends Connection {
   }
 
   watch(room: string = DEFAULT_ROOM): Promise<RoomMirror> {
-    const release = () =>
-      this.#afterOpening(() => {
-        if (![...this.#mirrors].some(({ name }) => name === room)) this.notify("room.unwatch", { room });
-      });
     return this.#track(
       this.request("room.watch", { room }, (snapshot) => {
-        const mirror = new RoomMirror(this, snapshot, release);
+        const mirror = new RoomMirror(this, snapshot, () => this.#unwatch(room));
         this.#mirrors.add(mirror);
         mirror.on("close", () => this.#mirrors.delete(mirror));
         return mirror;
@@ -65,21 +96,31 @@ export class Client extends Connection {
     return this.#open({ ...options, space: "joint" }, JOINTS);
   }
 
+  /** Follows a room for drawing: smooth at any moment, whatever the network does. */
+  async play<S extends PlaybackSpace = "world">(options: PlaybackOptions<S> = {}): Promise<Playback<S>> {
+    checkPlayback(options);
+    const { space: _space, maxBuffer: _maxBuffer, ...chosen } = options;
+    const { link } = this;
+    const params = { ...chosen, format: "trs", space: "local", window: FIRST_WINDOW, manualAck: true } as const;
+    const [room, stream] = await Promise.allSettled([this.watch(options.room), this.#open(params, PACKED)]);
+    if (room.status === "fulfilled" && stream.status === "fulfilled") {
+      return new Playback(this, link, room.value, stream.value, options);
+    }
+    for (const half of [room, stream]) if (half.status === "fulfilled") half.value.close();
+    throw [room, stream].find((half) => half.status === "rejected")?.reason;
+  }
+
   #open<Shape, Decoded extends FrameHeader>(
     options: Params<"stream.open"> & Acknowledging,
     decoder: Decoder<Shape, Decoded>,
   ): Promise<FrameStream<Shape, Decoded>> {
     const { manualAck: _, ...params } = options;
-    const release = (id: number) =>
-      this.#afterOpening(() => {
-        if (!this.#shared(id)) this.notify("stream.close", { stream: id });
-      });
     return this.#track(
       this.request("stream.open", params, ({ stream: id }) => {
-        const shared = this.#shared(id) ?? { window: 0, acknowledged: -1 };
-        shared.window = options.window ?? 0;
-        const stream = new FrameStream(this, id, decoder, options, shared, () => release(id));
-        this.#streams.set(stream, shared);
+        const shared = this.#share(id, options.window ?? 0);
+        const release = () => this.#closeStream(stream.id);
+        const stream: FrameStream<Shape, Decoded> = new FrameStream(this, id, decoder, options, shared, release);
+        this.#streams.set(stream, { params, shared });
         stream.on("close", () => this.#streams.delete(stream));
         return stream;
       }),
@@ -87,7 +128,68 @@ export class Client extends Connection {
   }
 
   #shared(id: number): SharedStream | undefined {
-    return [...this.#streams].find(([stream]) => stream.id === id)?.[1];
+    return [...this.#streams].find(([stream]) => stream.id === id)?.[1].shared;
+  }
+
+  #share(id: number, window: number): SharedStream {
+    return Object.assign(this.#shared(id) ?? { received: -1, acknowledged: -1 }, { window });
+  }
+
+  #unwatch(room: string): void {
+    this.#afterOpening(() => {
+      if (![...this.#mirrors].some(({ name }) => name === room)) this.#letGo("room.unwatch", { room });
+    });
+  }
+
+  #closeStream(id: number): void {
+    this.#afterOpening(() => {
+      if (id !== NO_STREAM && !this.#shared(id)) this.#letGo("stream.close", { stream: id });
+    });
+  }
+
+  /** It fails only if the room or the connection has gone, which leaves nothing to let go of. */
+  #letGo<M extends "room.unwatch" | "stream.close">(method: M, params: Params<M>): void {
+    this.request(method, params, () => {}).catch(() => {});
+  }
+
+  #tryAgain(backoff: Backoff, lasted = 0): void {
+    const attempt = async () => {
+      const socket = await openSocket(this.root, this.#options).catch(() => null);
+      if (this.closed) socket?.close();
+      else if (socket) this.#restore(socket);
+      else this.#tryAgain(backoff);
+    };
+    this.#retry = setTimeout(attempt, 1000 * backoff.next(lasted));
+  }
+
+  #restore(socket: Socket): void {
+    this.#connectedAt = localTime();
+    this.resume(socket);
+    for (const mirror of this.#mirrors) {
+      const watching = this.request("room.watch", { room: mirror.name }, (room) => {
+        if (mirror.closed) this.#unwatch(mirror.name);
+        else mirror.resume(room);
+      });
+      this.#endIfRefused(mirror, watching);
+    }
+    for (const [stream, record] of this.#streams) {
+      const { window } = stream;
+      const opening = this.request("stream.open", { ...record.params, window }, ({ stream: id }) => {
+        record.shared = this.#share(id, window);
+        if (stream.closed) this.#closeStream(id);
+        else stream.resume(id, record.shared);
+      });
+      this.#endIfRefused(stream, opening);
+    }
+  }
+
+  /** A room or an actor may have gone meanwhile. If it is the connection that fails, the next one tries again. */
+  #endIfRefused(subscription: { end(): void }, restoring: Promise<void>): void {
+    this.#track(restoring).catch((error) => {
+      if (!(error instanceof RpcError)) return;
+      subscription.end();
+      this.emit("error", error);
+    });
   }
 
   #track<T>(opening: Promise<T>): Promise<T> {
@@ -104,5 +206,8 @@ export class Client extends Connection {
 /** Connects to a server by its HTTP or WebSocket URL, or `HOST:PORT`. Rejects with a `ConnectionError`. */
 export async function connect(address: string | URL = DEFAULT_ADDRESS, options: ConnectOptions = {}): Promise<Client> {
   const root = rootUrl(address);
-  return new Client(await openSocket(root, options), root);
+  // Bad options are refused before there is a socket to leave open.
+  backoffOf(options);
+  if (!((options.silence ?? DEFAULT_SILENCE) >= 1)) throw new RangeError('"silence" must be 1 s or more');
+  return new Client(await openSocket(root, options), root, options);
 }

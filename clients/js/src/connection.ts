@@ -9,6 +9,10 @@ export interface ConnectionEvents extends Notifications {
   call: { method: Method; params: unknown };
   /** A failure that no promise carries, such as that of a notification. */
   error: RpcError;
+  /** With the option `reconnect`: the connection is lost, for this reason, and another is being tried for. */
+  disconnect: Error;
+  /** There is a new connection. Calls that a listener makes go ahead of those that restore watches and streams. */
+  reconnect: undefined;
   /** The connection has ended, for this reason. */
   close: Error;
 }
@@ -31,6 +35,9 @@ type Settled<Calls extends readonly Call[]> = { [I in keyof Calls]: PromiseSettl
 
 const NORMAL_CLOSURE = 1000;
 
+/** The methods that may read a file, which holds up the calls behind them. */
+const LOADS: Method[] = ["rig.load", "room.load", "room.create", "room.set", "room.restore"];
+
 /** U+0000, or half of a surrogate pair. The server cannot read the call that holds one, or even tell which it was. */
 const UNREADABLE = /[\0\p{Surrogate}]/u;
 
@@ -45,29 +52,45 @@ function refuseUnsendable(key: string, value: unknown): unknown {
   return value;
 }
 
-function encode(method: Method, params: unknown, id?: number): string {
+export function encode(method: Method, params: unknown, id?: number): string {
   return JSON.stringify({ jsonrpc: "2.0", id, method, params }, refuseUnsendable);
 }
 
 /** JSON-RPC over an open WebSocket. */
 export class Connection extends Emitter<ConnectionEvents> {
-  readonly #socket: Socket;
   readonly #pending = new Map<number, Pending>();
+  readonly #recovers: boolean;
+  /** The open socket, or why there is none. */
+  #line: Socket | Error;
   #lastId = 0;
-  #ended: Error | null = null;
+  #closed = false;
+  #bytesReceived = 0;
 
-  constructor(socket: Socket) {
+  /** If it `recovers`, a lost socket does not close it, and `resume` may bring another. */
+  constructor(socket: Socket, recovers = false) {
     super();
-    this.#socket = socket;
-    socket.addEventListener("message", ({ data }) => this.#receive(data));
-    socket.addEventListener("close", ({ code, reason }) => {
-      this.#end(new ConnectionError(`the connection has ended (${reason || `code ${code}`})`));
-    });
+    this.#recovers = recovers;
+    this.#line = this.#listenTo(socket);
     this.on("server.error", ({ method, code, message }) => this.emit("error", new RpcError(method, code, message)));
   }
 
+  /** It has ended for good. */
   get closed(): boolean {
-    return this.#ended !== null;
+    return this.#closed;
+  }
+
+  get connected(): boolean {
+    return !(this.#line instanceof Error);
+  }
+
+  /** Text counts by its characters. */
+  get bytesReceived(): number {
+    return this.#bytesReceived;
+  }
+
+  /** Whether a call that may read a file is still unanswered. */
+  get loading(): boolean {
+    return [...this.#pending.values()].some(({ method }) => LOADS.includes(method));
   }
 
   /** Rejects with an `RpcError` if the server refuses, or a `ConnectionError` if the connection ends first. */
@@ -75,14 +98,14 @@ export class Connection extends Emitter<ConnectionEvents> {
     return this.request(method, params, (result) => result);
   }
 
-  /** Sends a call that gets no answer. If it fails, an `error` event follows. Does nothing once closed. */
+  /** Sends a call that gets no answer. If it fails, an `error` event follows. Is dropped if not `connected`. */
   notify<M extends Method>(method: M, ...[params]: Arguments<M>): void {
-    if (!this.#ended) this.#socket.send(this.#announce(method, params));
+    if (!(this.#line instanceof Error)) this.#line.send(this.#announce(method, params));
   }
 
   /** Sends calls that land in one tick. A batch is not atomic, so each call has an outcome of its own. */
   async batch<const Calls extends readonly Call[]>(calls: Calls): Promise<Settled<Calls>> {
-    if (this.#ended) throw this.#ended;
+    const socket = this.#socket();
     const requests = calls.map(([method, params]) => {
       const id = ++this.#lastId;
       return { id, method, text: this.#announce(method, params, id) };
@@ -90,14 +113,32 @@ export class Connection extends Emitter<ConnectionEvents> {
     const answers = requests.map(
       ({ id, method }) => new Promise((resolve, reject) => this.#pending.set(id, { method, resolve, reject })),
     );
-    if (requests.length > 0) this.#socket.send(`[${requests.map(({ text }) => text).join(",")}]`);
+    if (requests.length > 0) socket.send(`[${requests.map(({ text }) => text).join(",")}]`);
     return (await Promise.allSettled(answers)) as Settled<Calls>;
   }
 
   /** Ends the connection. Calls still waiting reject with `reason`. */
   close(reason: Error = new ConnectionError("the connection was closed")): void {
-    this.#socket.close(NORMAL_CLOSURE);
-    this.#end(reason);
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#hangUp(reason);
+    this.emit("close", reason);
+  }
+
+  /** Gives the connection up as lost: it is made again if that was asked for, and else closed. */
+  drop(reason: Error): void {
+    if (!this.connected) return;
+    if (!this.#recovers) {
+      this.close(reason);
+      return;
+    }
+    this.#hangUp(reason);
+    this.emit("disconnect", reason);
+  }
+
+  protected resume(socket: Socket): void {
+    this.#line = this.#listenTo(socket);
+    this.emit("reconnect", undefined);
   }
 
   /** As `call`, but `accept` has the result before the next message is read, which `await` does not promise. */
@@ -107,11 +148,11 @@ export class Connection extends Emitter<ConnectionEvents> {
     accept: (result: Result<M>) => T,
   ): Promise<T> {
     return new Promise((resolve, reject) => {
-      if (this.#ended) throw this.#ended;
+      const socket = this.#socket();
       const id = ++this.#lastId;
       const text = this.#announce(method, params, id);
       this.#pending.set(id, { method, resolve: (result) => resolve(accept(result as Result<M>)), reject });
-      this.#socket.send(text);
+      socket.send(text);
     });
   }
 
@@ -122,8 +163,25 @@ export class Connection extends Emitter<ConnectionEvents> {
     return text;
   }
 
+  #socket(): Socket {
+    if (this.#line instanceof Error) throw this.#line;
+    return this.#line;
+  }
+
+  /** A socket that was given up may still speak, and is not heard. */
+  #listenTo(socket: Socket): Socket {
+    socket.addEventListener("message", ({ data }) => {
+      if (this.#line === socket) this.#receive(data);
+    });
+    socket.addEventListener("close", ({ code, reason }) => {
+      if (this.#line === socket)
+        this.drop(new ConnectionError(`the connection has ended (${reason || `code ${code}`})`));
+    });
+    return socket;
+  }
+
   #receive(data: unknown): void {
-    if (this.#ended) return;
+    this.#bytesReceived += data instanceof ArrayBuffer ? data.byteLength : String(data).length;
     if (data instanceof ArrayBuffer) {
       this.emit("binary", data);
       return;
@@ -153,11 +211,11 @@ export class Connection extends Emitter<ConnectionEvents> {
     else pending?.resolve(result);
   }
 
-  #end(reason: Error): void {
-    if (this.#ended) return;
-    this.#ended = reason;
+  #hangUp(reason: Error): void {
+    const line = this.#line;
+    this.#line = reason;
+    if (!(line instanceof Error)) line.close(NORMAL_CLOSURE);
     for (const { reject } of this.#pending.values()) reject(reason);
     this.#pending.clear();
-    this.emit("close", reason);
   }
 }

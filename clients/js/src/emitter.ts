@@ -12,6 +12,10 @@ export class Emitter<Events> {
     };
   }
 
+  protected listens(event: keyof Events): boolean {
+    return Boolean(this.#listeners[event]?.length);
+  }
+
   protected emit<E extends keyof Events>(event: E, value: Events[E]): void {
     for (const listener of this.#listeners[event] ?? []) listener(value);
   }

@@ -17,8 +17,8 @@ import type {
 const MAGIC = 0xf5;
 const VERSION = 1;
 const HEADER_BYTES = 48;
-const PLACEMENT_DOUBLES = 8;
-const TARGET_DOUBLES = 7;
+export const PLACEMENT_DOUBLES = 8;
+export const TARGET_DOUBLES = 7;
 const FORMATS = ["matrices", "trs", undefined, "joints"] as const;
 
 export type BinaryFormat = "matrices" | "trs";
@@ -95,7 +95,7 @@ export function decodeHeader(bytes: Bytes): BinaryHeader {
   };
 }
 
-function skeletonsOfActors(layout: Layout): [actor: string, skeleton: Skeleton][] {
+export function skeletonsOfActors(layout: Layout): [actor: string, skeleton: Skeleton][] {
   return layout.actors.map(({ actor, skeleton }) => {
     const found = layout.skeletons[skeleton];
     if (!found) throw new ProtocolError(`the layout has no skeleton ${skeleton} for actor "${actor}"`);
@@ -119,15 +119,28 @@ export function readPlace(view: DataView, offset: number): { position: Vec3; rot
 }
 
 /** Copies only where the floats do not start on a multiple of four, as in a slice of a TCP read. */
-function floatsAt(view: DataView, offset: number, count: number): Float32Array {
+export function floatsAt(view: DataView, offset: number, count: number): Float32Array {
   const start = view.byteOffset + offset;
   if (start % 4 === 0) return new Float32Array(view.buffer, start, count);
   return new Float32Array(view.buffer.slice(start, start + 4 * count));
 }
 
-/** Decodes a `matrices` or `trs` frame without copying its bones. Throws a `ProtocolError` if it misfits `layout`. */
-export function decodeFrame(bytes: Bytes, layout: Layout): Frame<BinaryFormat> {
-  const view = viewOf(bytes);
+const counts = new WeakMap<Layout, { bones: number; morphs: number }>();
+
+function countsOf(layout: Layout): { bones: number; morphs: number } {
+  const known = counts.get(layout);
+  if (known) return known;
+  const sums = { bones: 0, morphs: 0 };
+  for (const [, { bones, morphs }] of skeletonsOfActors(layout)) {
+    sums.bones += bones.length;
+    sums.morphs += morphs.length;
+  }
+  counts.set(layout, sums);
+  return sums;
+}
+
+/** Where the parts of a `matrices` or `trs` frame are. Throws a `ProtocolError` if it misfits `layout`. */
+export function locateBody(view: DataView, layout: Layout) {
   const { format, length, actorCount, targetCount, bodyOffset, ...header } = decodeHeader(view);
   checkRevision(header, layout);
   const counted = actorCount === layout.actors.length && targetCount === layout.targets.length;
@@ -135,14 +148,21 @@ export function decodeFrame(bytes: Bytes, layout: Layout): Frame<BinaryFormat> {
     throw new ProtocolError(`a ${format} frame of ${actorCount} actors and ${targetCount} targets misfits its layout`);
   }
 
-  const skeletons = skeletonsOfActors(layout);
+  const { bones, morphs } = countsOf(layout);
   const targetsOffset = bodyOffset + 8 * PLACEMENT_DOUBLES * actorCount;
   const bonesOffset = targetsOffset + 8 * TARGET_DOUBLES * targetCount;
-  const boneFloats = FLOATS_PER_BONE[format] * skeletons.reduce((sum, [, { bones }]) => sum + bones.length, 0);
-  const floatCount = skeletons.reduce((sum, [, { morphs }]) => sum + morphs.length, boneFloats);
+  const boneFloats = FLOATS_PER_BONE[format] * bones;
+  const floatCount = boneFloats + morphs;
   const needed = bonesOffset + 4 * floatCount;
   if (length < needed) throw new ProtocolError(`a frame has ${length} bytes where its layout needs ${needed}`);
+  return { header, format, bodyOffset, targetsOffset, bonesOffset, boneFloats, floatCount };
+}
 
+/** Decodes a `matrices` or `trs` frame without copying its bones. Throws a `ProtocolError` if it misfits `layout`. */
+export function decodeFrame(bytes: Bytes, layout: Layout): Frame<BinaryFormat> {
+  const view = viewOf(bytes);
+  const { header, format, bodyOffset, targetsOffset, bonesOffset, boneFloats, floatCount } = locateBody(view, layout);
+  const skeletons = skeletonsOfActors(layout);
   const frame: Frame<BinaryFormat> = { ...header, layout, actors: new Map(), targets: new Map() };
   const floats = floatsAt(view, bonesOffset, floatCount);
   let nextBone = 0;

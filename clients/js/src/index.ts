@@ -1,3 +1,4 @@
+export { Backoff, type BackoffOptions } from "./backoff.ts";
 export { Client, connect } from "./client.ts";
 export type { ConnectionEvents } from "./connection.ts";
 export { Emitter } from "./emitter.ts";
@@ -18,11 +19,14 @@ export {
 } from "./frame.ts";
 export * from "./joint-frame.ts";
 export type * from "./layers.ts";
+export type { Link, LinkState } from "./link.ts";
 export type * from "./methods.ts";
 export type { RoomMirror } from "./mirror.ts";
+export type { Playback, PlaybackOptions, PlaybackSpace, PlayedFrame } from "./playback/playback.ts";
 export * from "./robots.ts";
 export type * from "./scene.ts";
 export type * from "./scenery.ts";
+export type { Move, Sender } from "./sender.ts";
 export { type ConnectOptions, DEFAULT_ADDRESS, type Socket } from "./socket.ts";
 export type * from "./solvers.ts";
 export type * from "./steering.ts";

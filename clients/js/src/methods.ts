@@ -182,6 +182,7 @@ export interface Methods {
 
   "stream.open"(params: StreamParams | JointStreamParams): { stream: number };
   "stream.ack"(params: { stream: number; tick: number }): Empty;
+  "stream.set"(params: { stream: number; window: number }): Empty;
   "stream.list"(params: Empty): { streams: StreamSummary[] };
   "stream.describe"(params: { stream: number }): StreamSummary;
   "stream.close"(params: { stream: number }): Empty;

@@ -70,6 +70,11 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
     return this.#people;
   }
 
+  /** Takes the room as a new connection has found it, as one change. */
+  resume(room: Room): void {
+    this.#apply({ room: this.name, tick: room.tick, kind: "room", name: this.name, value: room });
+  }
+
   #fill(room: ChangedRoom | null): void {
     if (room?.ground !== undefined) this.#ground = room.ground;
     this.#settings = room ?? this.#settings;

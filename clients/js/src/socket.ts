@@ -1,3 +1,4 @@
+import type { BackoffOptions } from "./backoff.ts";
 import { ConnectionError } from "./errors.ts";
 
 /** The part of the WebSocket interface that the client uses. */
@@ -14,6 +15,10 @@ export interface Socket {
 export interface ConnectOptions {
   /** Seconds to wait for the connection; 10 by default. */
   timeout?: number;
+  /** Connects again whenever the connection is lost, and restores its watches, streams and playbacks. */
+  reconnect?: boolean | BackoffOptions;
+  /** Seconds without a word from the server after which `link` takes the connection for lost; 10 by default. */
+  silence?: number;
   /** Makes the WebSocket, in place of the platform's own. */
   createSocket?: (url: string) => Socket;
 }

@@ -31,15 +31,22 @@ export type JointStream = FrameStream<JointLayout, JointFrame>;
 /** What all of a client's streams of one id have in common. The server keeps the window that was asked for last. */
 export interface SharedStream {
   window: number;
+  /** Ticks, or -1. */
+  received: number;
   acknowledged: number;
 }
 
+export const MAX_WINDOW = 1024;
+
+/** The id of a stream that waits to be opened again. A server that has restarted may give its old one to another. */
+export const NO_STREAM = -1;
+
 /** A room's frames, decoded by the layout in force. */
 export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscription<{ layout: Shape; frame: Decoded }> {
-  readonly id: number;
   readonly #connection: Connection;
   readonly #options: Acknowledging;
-  readonly #shared: SharedStream;
+  #id: number;
+  #shared: SharedStream;
   #layout: Shape | null = null;
   #latest: Decoded | null = null;
 
@@ -52,26 +59,40 @@ export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscriptio
     release: () => void,
   ) {
     super(connection, release);
-    this.id = id;
+    this.#id = id;
     this.#connection = connection;
     this.#options = options;
     this.#shared = shared;
     this.untilClosed(
       connection.on("stream.layout", (layout) => {
-        if (layout.stream !== id) return;
+        if (layout.stream !== this.#id) return;
         this.#layout = layout as Shape;
         this.emit("layout", this.#layout);
       }),
       connection.on("binary", (bytes) => {
-        this.#receive(() => (decodeHeader(bytes).stream === id ? decoder.binary(bytes, this.#currentLayout()) : null));
+        this.#receive(() =>
+          decodeHeader(bytes).stream === this.#id ? decoder.binary(bytes, this.#currentLayout()) : null,
+        );
       }),
       connection.on("stream.frame", (message) => {
-        this.#receive(() => (message.stream === id ? decoder.json(message, this.#currentLayout()) : null));
+        this.#receive(() => (message.stream === this.#id ? decoder.json(message, this.#currentLayout()) : null));
+      }),
+      connection.on("disconnect", () => {
+        this.#id = NO_STREAM;
       }),
       connection.on("stream.closed", ({ stream }) => {
-        if (stream === id) this.end();
+        if (stream === this.#id) this.end();
       }),
     );
+  }
+
+  /** It may change with a reconnection. */
+  get id(): number {
+    return this.#id;
+  }
+
+  get window(): number {
+    return this.#shared.window;
   }
 
   get layout(): Shape | null {
@@ -85,9 +106,32 @@ export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscriptio
 
   /** Says that a frame, and all before it, have been used. */
   ack({ tick }: { tick: number }): void {
-    if (this.closed || !this.#shared.window || tick <= this.#shared.acknowledged) return;
+    // A frame from before a reconnection may have a tick that the server has yet to reach.
+    const known = tick <= this.#shared.received;
+    if (!this.#open || !this.#shared.window || !known || tick <= this.#shared.acknowledged) return;
     this.#shared.acknowledged = tick;
     this.#connection.notify("stream.ack", { stream: this.id, tick });
+  }
+
+  /** Changes how many frames may be on their way. No frame is lost by it. */
+  setWindow(window: number): void {
+    if (!Number.isInteger(window) || window < 0 || window > MAX_WINDOW) {
+      throw new RangeError(`a window is a whole number from 0 to ${MAX_WINDOW}, not ${window}`);
+    }
+    if (window === this.#shared.window) return;
+    this.#shared.window = window;
+    // It fails only if the stream has ended meanwhile, which has an event of its own.
+    if (this.#open) this.#connection.call("stream.set", { stream: this.id, window }).catch(() => {});
+  }
+
+  /** Carries on as the stream that a new connection has opened. */
+  resume(id: number, shared: SharedStream): void {
+    this.#id = id;
+    this.#shared = shared;
+  }
+
+  get #open(): boolean {
+    return !this.closed && this.#id !== NO_STREAM;
   }
 
   #currentLayout(): Shape {
@@ -106,6 +150,7 @@ export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscriptio
     }
     if (!frame) return;
     this.#latest = frame;
+    this.#shared.received = frame.tick;
     try {
       this.emit("frame", frame);
     } finally {

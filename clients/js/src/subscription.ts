@@ -29,7 +29,7 @@ export abstract class Subscription<Events> extends Emitter<Events & { close: und
   }
 
   /** Ends the subscription on this side alone. */
-  protected end(): void {
+  end(): void {
     if (this.#closed) return;
     this.#closed = true;
     for (const cleanup of this.#cleanups) cleanup();

@@ -18,7 +18,7 @@ export interface Setting {
 
 /** A part of the page that stands by itself, and lasts for one session. */
 export interface Feature {
-  /** Runs once the cast shows `frame`. Says whether the picture has changed. */
+  /** Runs once the cast shows `frame`, whose actors and targets the next one writes over. Says whether the picture has changed. */
   update?(frame: Frame | null): boolean;
   dispose(): void;
 }

@@ -1,4 +1,22 @@
-import { type Client, ConnectionError, connect, type RoomMirror, type Stream } from "sinew-client";
+import {
+  Backoff,
+  type Client,
+  ConnectionError,
+  connect,
+  type LinkState,
+  type Playback,
+  type RoomMirror,
+} from "sinew-client";
+
+/** How a session's connection is doing now. */
+export interface SessionLink {
+  /** Seconds; 0 until one has been measured. */
+  readonly roundTrip: number;
+  /** Seconds since the server was at the frame on show. */
+  readonly frameAge: number;
+  readonly bytesPerSecond: number;
+  readonly state: LinkState;
+}
 
 /** One connection to one room. */
 export interface Session {
@@ -6,19 +24,37 @@ export interface Session {
   /** This page's number, as a target's `holder` gives it. */
   id: number;
   room: RoomMirror;
-  stream: Stream;
+  /** Its `shown` is the frame on show. Its `latest` is ahead of that, and dearer. */
+  stream: Playback;
+  link: SessionLink;
 }
 
-const FRAME_WINDOW = 3;
 const MAX_FRAME_RATE = 120;
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 4000;
+const LONGEST_RETRY_SECONDS = 4;
+
+function linkOf(client: Client, stream: Playback): SessionLink {
+  return {
+    get roundTrip() {
+      return client.link.roundTrip;
+    },
+    get frameAge() {
+      return stream.frameAge;
+    },
+    get bytesPerSecond() {
+      return client.link.bytesPerSecond;
+    },
+    get state() {
+      return client.closed ? "reconnecting" : client.link.state;
+    },
+  };
+}
 
 async function join(client: Client, name: string): Promise<Session> {
-  const [{ client: id }, room] = await Promise.all([client.call("client.describe"), client.watch(name)]);
-  const rate = Math.min(room.rate, MAX_FRAME_RATE);
-  const stream = await client.openStream({ room: name, rate, window: FRAME_WINDOW, manualAck: true });
-  return { client, id, room, stream };
+  const [{ client: id }, stream] = await Promise.all([
+    client.call("client.describe"),
+    client.play({ room: name, rate: MAX_FRAME_RATE }),
+  ]);
+  return { client, id, room: stream.room, stream, link: linkOf(client, stream) };
 }
 
 function reasonForEnd({ client, room }: Session): Promise<Error> {
@@ -39,22 +75,23 @@ export interface SessionEvents {
 
 /** Joins the room on the server that served this page, and joins it again whenever it is lost. */
 export async function stayInRoom(name: string, { onConnect, onJoin, onLoss }: SessionEvents): Promise<never> {
-  let delay = FIRST_RETRY_MS;
+  const backoff = new Backoff({ longest: LONGEST_RETRY_SECONDS });
   for (;;) {
     let client: Client | undefined;
+    let joinedAt: number | undefined;
     try {
       client = await connect(new URL(".", location.href));
       onConnect(client);
       const session = await join(client, name);
-      delay = FIRST_RETRY_MS;
+      joinedAt = performance.now();
       onJoin(session);
       onLoss(await reasonForEnd(session));
     } catch (error) {
       onLoss(error instanceof Error ? error : new ConnectionError(String(error)));
     }
     client?.close();
-    await new Promise((resolve) => setTimeout(resolve, delay));
-    delay = Math.min(2 * delay, LONGEST_RETRY_MS);
+    const lasted = joinedAt === undefined ? 0 : (performance.now() - joinedAt) / 1000;
+    await new Promise((resolve) => setTimeout(resolve, 1000 * backoff.next(lasted)));
   }
 }
 

@@ -4,6 +4,7 @@ import { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
 import { installSkinning } from "./skin/shaders.ts";
 import { Stage } from "./stage/stage.ts";
+import { showConnection } from "./ui/connection.ts";
 import { byId, setText } from "./ui/dom.ts";
 import { sentence, showNotice, showStatus } from "./ui/messages.ts";
 import { Visit } from "./visit.ts";
@@ -43,7 +44,7 @@ export class Viewer {
     this.visit?.dispose();
     this.visit = new Visit(session, this.stage, this.selection, () => this.#schedule());
     this.visit.cast.showSkeletons(this.#skeletonsShown);
-    showStatus(session.room.clock === "live" ? "Live" : "Connected", true);
+    showConnection(session);
     this.#redraw();
   }
 
@@ -66,6 +67,7 @@ export class Viewer {
       const changed = this.visit?.update();
       if (changed || this.#stale) this.stage.render(this.visit?.shadowCasters() ?? new Box3());
       this.#stale = false;
+      if (this.visit?.session.stream.moving) this.#schedule();
       setText(byId("scale"), `Grid ${lengthInWords(this.stage.floor.cell)}`);
     });
   }

@@ -99,7 +99,7 @@ export class Visit {
 
     showSceneFaults(session);
     client.on("error", showToast);
-    stream.on("frame", onChange);
+    stream.on("change", onChange);
     room.on("change", ({ kind, name }) => {
       if (kind === "actor") this.#captions.set(name, room.actors.get(name));
       if (kind === "room") this.#captions.setAll(room.actors);
@@ -112,11 +112,11 @@ export class Visit {
     });
   }
 
-  /** Brings the scene up to the newest frame, and says whether it needs drawing. */
+  /** Brings the scene up to the moment, and says whether it needs drawing. */
   update(): boolean {
     const { view } = this.#stage;
     const { stream, room } = this.session;
-    const frame = stream.latest;
+    const frame = stream.sample();
     let changed = (frame !== null && this.cast.apply(frame)) || this.#sceneryChanged;
     this.#sceneryChanged = false;
     const pendant = this.#pendant;
@@ -143,7 +143,7 @@ export class Visit {
     if (hovered) this.#highlight.placeTooltip(hovered.pixel, view.size);
 
     if (!room.closed) showNotice(this.#whyEmpty());
-    if (frame) stream.ack(frame);
+    this.session.client.sender.flush();
     return changed;
   }
 
@@ -208,7 +208,7 @@ export class Visit {
 
   /** The height at which an actor stands now; its description does not keep up. */
   #levelOf(actor: string): number {
-    return this.session.stream.latest?.actors.get(actor)?.placement.position[1] ?? 0;
+    return this.session.stream.shown?.actors.get(actor)?.placement.position[1] ?? 0;
   }
 
   #sendActor(ray: Ray, time: number): void {
@@ -241,7 +241,7 @@ export class Visit {
     const { room, stream } = this.session;
     if (this.cast.figures.size > 0) return "";
     if (room.actors.size === 0) return "This room has no actors yet. They will appear as they are added.";
-    if (!stream.latest?.actors.size && room.clock === "manual") return "Waiting for this room to be stepped.";
+    if (!stream.shown?.actors.size && room.clock === "manual") return "Waiting for this room to be stepped.";
     return "Loading…";
   }
 }

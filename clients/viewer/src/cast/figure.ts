@@ -36,6 +36,13 @@ function sameFloats(a: Float32Array, b: Float32Array): boolean {
   return a.length === b.length && a.every((value, index) => value === b[index]);
 }
 
+/** A playback writes each frame over the last, so what is to be compared must be copied. */
+function copyOver(kept: Float32Array, floats: Float32Array): Float32Array {
+  if (kept.length !== floats.length) return floats.slice();
+  kept.set(floats);
+  return kept;
+}
+
 /** An actor as it is drawn: a model on streamed bones, or a bare skeleton if the model has nothing to draw. */
 export class Figure extends Group {
   readonly bones: Bone[];
@@ -131,8 +138,8 @@ export class Figure extends Group {
   /** Takes an actor of a world-space `matrices` frame, and says whether it looks different from before. */
   setPose({ data: pose, weights }: BinaryActor, skinning: Skinning): boolean {
     if (skinning === this.#skinning && sameFloats(pose, this.#pose) && sameFloats(weights, this.#weights)) return false;
-    this.#pose = pose;
-    this.#weights = weights;
+    this.#pose = copyOver(this.#pose, pose);
+    this.#weights = copyOver(this.#weights, weights);
     this.#skinning = skinning;
     for (const [index, { matrixWorld }] of this.bones.entries()) {
       readMatrix(pose, index, matrixWorld.elements);

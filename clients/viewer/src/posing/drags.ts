@@ -29,7 +29,7 @@ export interface NewTarget {
 /** Where a target's frame is, without its scale. Gives null while its actor is not drawn. */
 export function frameInRoom({ stream }: Session, cast: Cast, { actor, bone }: TargetFrame) {
   const [origin, rotation] = [new Vector3(), new Quaternion()];
-  const placement = stream.latest?.actors.get(actor)?.placement;
+  const placement = stream.shown?.actors.get(actor)?.placement;
   const figure = cast.figures.get(actor);
   if (!placement || !figure) return null;
   if (bone === null || bone === undefined) {
@@ -105,13 +105,15 @@ export class Drags {
     }
   }
 
-  /** The handle stays where it was dropped until the answer, as earlier frames would pull it back for a moment. */
+  /** The handle stays where it was dropped until the picture has caught up, or earlier frames would pull it back. */
   async #release(target: string, drag: Drag): Promise<void> {
-    const { client, room } = this.#session;
+    const { client, room, stream } = this.#session;
     clearTimeout(drag.renewal);
     drag.phase = "releasing";
+    client.sender.flush();
     // A release fails only if the claim is gone already.
     await client.call("target.release", { room: room.name, target }).catch(() => {});
+    await stream.caughtUp();
     if (this.#drags.get(target) === drag) this.#forget(target);
     drag.made?.onRelease?.();
   }
@@ -134,7 +136,7 @@ export class Drags {
     const { client, room } = this.#session;
     const frame = made?.frame ?? room.targets.get(target)?.frame;
     const position = frame ? this.#relativeTo(frame, world) : world;
-    if (position) client.notify("target.set", { room: room.name, target, position: position.toArray(), frame });
+    if (position) client.sender.send("target.set", { room: room.name, target, position: position.toArray(), frame });
   }
 
   #relativeTo(frame: TargetFrame, world: Vector3): Vector3 | null {

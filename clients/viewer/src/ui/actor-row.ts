@@ -54,7 +54,7 @@ export class ActorRow {
     this.#controls?.clips.mark(baseClip(actor), noClip);
     this.#controls?.skinning.mark(actor.skinning);
     this.#controls?.morphs.markHeld(actor.morphs);
-    this.showFrame(this.#session.stream.latest);
+    this.showFrame(this.#session.stream.shown);
     // A crowd's rigs are asked for only for the actors that are unfolded.
     if (this.element.open && this.#rigHash !== actor.rig_hash) void this.#fetchRig(actor.rig_hash);
   }
