@@ -116,6 +116,7 @@ typedef struct sinew_role_source {
     int bone; /* index into the source's bones */
 } sinew_role_source;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): each count stands beside its array */
 typedef struct sinew_rig_source {
     int bone_count;
     sinew_bone_source *bones;

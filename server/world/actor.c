@@ -91,7 +91,7 @@ void sinew_actor_remove(sinew_room *room, sinew_actor *actor) {
     }
     while (actor->props.count > 0) {
         sinew_actor *prop = actor->props.items[actor->props.count - 1];
-        sinew_attachment_set(prop, &(sinew_attachment){0});
+        sinew_attachment_let_go(prop);
         sinew_watch_actor(room, prop, SINEW_CHANGED);
     }
     sinew_attachment_set(actor, &(sinew_attachment){0});
@@ -112,6 +112,10 @@ sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_
 }
 
 bool sinew_actor_check_owner(const sinew_actor *actor, const sinew_command *command, sinew_error *err) {
+    const sinew_actor *carrier = actor->attachment.frame.actor;
+    if (actor->owner == 0 && carrier && carrier->owner != 0 && carrier->owner != command->caller)
+        return sinew_fail(err, SINEW_ERROR_FORBIDDEN, "actor \"%s\" is carried by \"%s\", which client %llu owns",
+                          actor->name, carrier->name, (unsigned long long)carrier->owner);
     return actor->owner == 0 || actor->owner == command->caller ||
            sinew_fail(err, SINEW_ERROR_FORBIDDEN, "actor \"%s\" is owned by client %llu, and only it may change it",
                       actor->name, (unsigned long long)actor->owner);

@@ -65,12 +65,12 @@ void sinew_actor_free(sinew_actor *actor);
 /* Puts it on the stage, and announces nothing. Frees it if the name is taken or the stage is full. */
 bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err);
 
-/* Frees it too. Targets and props that were attached to it stay where they are. */
+/* Frees it too. Targets and props that were attached to it stay where they are, or go home. */
 void sinew_actor_remove(sinew_room *room, sinew_actor *actor);
 
 sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_error *err);
 
-/* Fails if another client owns it. */
+/* Fails if another client owns it, or the actor that carries it. */
 bool sinew_actor_check_owner(const sinew_actor *actor, const sinew_command *command, sinew_error *err);
 
 /* Finds it for a command that will change it: fails if another client owns it, or holds a part of a robot. */

@@ -4,6 +4,12 @@
 
 #include "server/world/actor.h"
 
+static const sinew_param home_params[] = {
+    {SINEW_FIELD(sinew_home, position), SINEW_VEC3, SINEW_REQUIRED, "In the room.", "m"},
+    {SINEW_FIELD(sinew_home, rotation), SINEW_QUAT, SINEW_DEFAULTED, "In the room."},
+    {0},
+};
+
 #define FIELD(name) SINEW_FIELD(sinew_attach_args, name)
 const sinew_param sinew_attach_params[] = {
     {FIELD(actor), SINEW_NAME, SINEW_REQUIRED, "The actor that is carried."},
@@ -11,6 +17,8 @@ const sinew_param sinew_attach_params[] = {
     {FIELD(position), SINEW_VEC3, SINEW_DEFAULTED, "In `frame`.", "m"},
     {FIELD(rotation), SINEW_QUAT, SINEW_DEFAULTED, "In `frame`."},
     {FIELD(in_place), SINEW_BOOL, SINEW_DEFAULTED, "Take it up where it is now, instead of by those two."},
+    {FIELD(home), SINEW_OBJECT, SINEW_OPTIONAL, "Where it goes if its carrier leaves. By default it stays where it is.",
+     .inner = home_params},
     {0},
 };
 #undef FIELD
@@ -42,12 +50,14 @@ static bool check_carrier(const sinew_actor *prop, const sinew_actor *carrier, s
 }
 
 bool sinew_attachment_plan(const sinew_stage *stage, const sinew_actor *prop, const sinew_attach_args *args,
-                           sinew_attachment *attachment, sinew_error *err) {
+                           const cJSON *json, sinew_attachment *attachment, sinew_error *err) {
     if (!sinew_anchor_resolve(stage, args->frame, &attachment->frame, err) ||
         !check_carrier(prop, attachment->frame.actor, err))
         return false;
     memcpy(attachment->position, args->position, sizeof args->position);
     memcpy(attachment->rotation, args->rotation, sizeof args->rotation);
+    attachment->has_home = sinew_params_has(json, "home");
+    attachment->home = args->home;
     if (args->in_place) {
         sinew_placement frame = sinew_anchor_in_room(attachment->frame);
         sinew_placement_point_in(&frame, prop->placement.position, attachment->position);
@@ -63,6 +73,16 @@ void sinew_attachment_set(sinew_actor *prop, const sinew_attachment *attachment)
     prop->attachment = *attachment;
     if (attachment->frame.actor)
         sinew_list_add(&attachment->frame.actor->props, prop);
+}
+
+void sinew_attachment_let_go(sinew_actor *prop) {
+    if (prop->attachment.has_home) {
+        sinew_placement home = prop->placement;
+        memcpy(home.position, prop->attachment.home.position, sizeof home.position);
+        memcpy(home.rotation, prop->attachment.home.rotation, sizeof home.rotation);
+        sinew_actor_teleport(prop, home);
+    }
+    sinew_attachment_set(prop, &(sinew_attachment){0});
 }
 
 sinew_placement sinew_attachment_place(const sinew_actor *prop) {
@@ -84,6 +104,8 @@ cJSON *sinew_attachment_describe(const sinew_actor *prop) {
     cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(prop->attachment.frame));
     cJSON_AddItemToObject(json, "position", cJSON_CreateDoubleArray(prop->attachment.position, 3));
     cJSON_AddItemToObject(json, "rotation", cJSON_CreateDoubleArray(prop->attachment.rotation, 4));
+    if (prop->attachment.has_home)
+        sinew_params_write(home_params, &prop->attachment.home, cJSON_AddObjectToObject(json, "home"));
     return json;
 }
 

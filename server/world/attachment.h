@@ -7,11 +7,19 @@ enum {
     SINEW_MAX_PROP_DEPTH = 32
 };
 
+/* Where a prop goes if its carrier leaves, in the room. */
+typedef struct sinew_home {
+    double position[3];
+    double rotation[4];
+} sinew_home;
+
 /* Zeroed, it is none. */
 typedef struct sinew_attachment {
     sinew_anchor frame;
     double position[3]; /* in `frame` */
     double rotation[4];
+    bool has_home;
+    sinew_home home;
 } sinew_attachment;
 
 /* The parameters of actor.attach. Saved state and descriptions give an attachment by the rows after the first. */
@@ -21,15 +29,19 @@ typedef struct sinew_attach_args {
     double position[3];
     double rotation[4];
     bool in_place;
+    sinew_home home;
 } sinew_attach_args;
 extern const sinew_param sinew_attach_params[];
 
-/* Works out the attachment that `args` asks of `prop`. Fails on a loop, and changes nothing. */
+/* Works out the attachment that `args`, as read from `json`, asks of `prop`. Fails on a loop, and changes nothing. */
 bool sinew_attachment_plan(const sinew_stage *stage, const sinew_actor *prop, const sinew_attach_args *args,
-                           sinew_attachment *attachment, sinew_error *err);
+                           const cJSON *json, sinew_attachment *attachment, sinew_error *err);
 
 /* Gives `prop` a planned attachment, or a zeroed one. It does not move until it is placed. */
 void sinew_attachment_set(sinew_actor *prop, const sinew_attachment *attachment);
+
+/* For a prop whose carrier leaves: it goes home, or else stays where it is. */
+void sinew_attachment_let_go(sinew_actor *prop);
 
 /* Where its carrier's latest pose puts an attached actor, at its own scale. */
 sinew_placement sinew_attachment_place(const sinew_actor *prop);

@@ -8,7 +8,7 @@ static bool attach(sinew_room *room, sinew_command *command, sinew_error *err) {
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "give \"in_place\" without \"position\" or \"rotation\"");
     sinew_actor *prop = sinew_actor_find_to_change(room, command, args->actor, err);
     sinew_attachment attachment;
-    if (!prop || !sinew_attachment_plan(&room->stage, prop, args, &attachment, err))
+    if (!prop || !sinew_attachment_plan(&room->stage, prop, args, command->params, &attachment, err))
         return false;
     sinew_attachment_set(prop, &attachment);
     prop->placed_by_hand = false;

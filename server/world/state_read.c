@@ -98,7 +98,7 @@ bool sinew_actor_read_attachment(const sinew_stage *stage, const sinew_actor *ac
     sinew_attach_args args;
     return !sinew_params_has(record, "attach") ||
            (sinew_params_read(sinew_attach_params + 1, NULL, sinew_json_get(record, "attach"), &args, err) &&
-            sinew_attachment_plan(stage, actor, &args, attachment, err));
+            sinew_attachment_plan(stage, actor, &args, sinew_json_get(record, "attach"), attachment, err));
 }
 
 static bool read_tween(void *tweens, const cJSON *json, sinew_error *err) {

@@ -27,7 +27,10 @@ async function dragHandInOnePageAndWatchAnother({ client, open }, { shoulder, el
   const camera = await first.camera();
   await first.pull(await first.pixelOfHandle(hand), goal);
   await eventually(async () => assertWithin(2, await second.pixelOfHandle(hand), goal, "the second page's handle"));
-  await second.handle(hand).getByText("held by someone else").waitFor();
+  await second
+    .handle(hand)
+    .getByText(/held by \w+ \w+/)
+    .waitFor();
   await first.page.mouse.up();
   assert.deepEqual(await first.camera(), camera);
 

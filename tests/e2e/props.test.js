@@ -174,3 +174,18 @@ test("when the other actor leaves, the target freezes where it was", async (t) =
   }
   assert.equal((await room.call("target.describe", { target: "a" })).frame, null);
 });
+
+test("what an owned actor carries is its owner's alone, and goes home when that one leaves", async (t) => {
+  const room = await openRoom(t);
+  const guest = await room.another();
+  const home = { position: [3, 1, 2], rotation: [0, 1, 0, 0] };
+  await room.call("actor.add", { actor: "prop", rig: "figure" });
+  await guest.call("actor.add", { actor: "carrier", rig: "figure", owned: true });
+  await guest.call("actor.attach", { actor: "prop", frame: { actor: "carrier", bone: "leftHand" }, home });
+  assert.match((await room.refusal("actor.detach", { actor: "prop" })).message, /carried by "carrier"/);
+  assert.deepEqual((await room.call("room.export")).actors[0].attach.home, home);
+  await guest.call("room.restore", await guest.call("room.save"));
+  await guest.call("actor.remove", { actor: "carrier" });
+  const { position, rotation, attach } = await room.call("actor.describe", { actor: "prop" });
+  assert.deepEqual({ position, rotation, attach }, { ...home, attach: null });
+});

@@ -108,7 +108,7 @@ export interface Actor extends Placement {
   rig_hash: string;
   velocity: Vec3;
   skinning: Skinning;
-  attach: Required<Attachment> | null;
+  attach: (Attachment & Required<Omit<Attachment, "home">>) | null;
   /** The only client that may change the actor. */
   owner: number | null;
   data: Json;
@@ -138,6 +138,8 @@ export interface Attachment {
   frame: TargetFrame;
   position?: Vec3;
   rotation?: Quat;
+  /** Where it goes if its carrier leaves. */
+  home?: { position: Vec3; rotation?: Quat };
 }
 
 export type Ease = "linear" | `${`power${1 | 2 | 3 | 4}` | "sine" | "expo"}${"" | ".in" | ".out" | ".inOut"}`;

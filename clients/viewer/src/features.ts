@@ -1,9 +1,12 @@
 import type { Frame } from "sinew-client";
 import type { Cast } from "./cast/cast.ts";
+import { Presence } from "./people/presence.ts";
+import { Tags } from "./people/tags.ts";
 import type { Selection } from "./selection.ts";
 import type { Session } from "./session.ts";
 import type { Stage } from "./stage/stage.ts";
 import type { Driver } from "./steering/driver.ts";
+import { Visitor } from "./visitors/visitor.ts";
 
 /** What a feature works with, for one session. */
 export interface Setting {
@@ -23,4 +26,4 @@ export interface Feature {
   dispose(): void;
 }
 
-export const FEATURES: (new (setting: Setting) => Feature)[] = [];
+export const FEATURES: (new (setting: Setting) => Feature)[] = [Presence, Tags, Visitor];

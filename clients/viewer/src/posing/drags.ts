@@ -78,7 +78,7 @@ export class Drags {
     }
     const drag: Drag = { position: position.clone(), phase: "claiming", unsent: false, dropped: false, made };
     try {
-      if (holderOf(this.#session, target) === "other") throw refusal(target);
+      if (holderOf(this.#session, target) === "other") throw refusal(this.#session, target);
       this.#drags.set(target, drag);
       await made?.created;
     } catch (error) {
@@ -124,7 +124,7 @@ export class Drags {
       await client.call("target.claim", { room: room.name, target, ttl: CLAIM_SECONDS });
     } catch (error) {
       const taken = error instanceof RpcError && error.code === ErrorCode.claimed;
-      if (this.#drags.get(target) === drag) this.#fail(target, taken ? refusal(target) : error);
+      if (this.#drags.get(target) === drag) this.#fail(target, taken ? refusal(this.#session, target) : error);
       return;
     }
     if (this.#drags.get(target) !== drag || drag.phase === "releasing") return;

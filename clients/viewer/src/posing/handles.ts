@@ -1,5 +1,6 @@
 import type { Place } from "sinew-client";
 import { Vector3 } from "three";
+import { heldByWords, personHolding } from "../people/holders.ts";
 import { type Holder, holderOf, type Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
 import { element, setText } from "../ui/dom.ts";
@@ -56,7 +57,8 @@ export class Handles {
       button.classList.toggle("flipped", pixel !== null && view.size.x - pixel.x < Math.min(LABEL_PIXELS, pixel.x));
       const holder = this.holderOf(target);
       if (button.dataset.holder !== holder) button.dataset.holder = holder;
-      setText(label, holder === "other" ? `${target} · held by someone else` : target);
+      setText(label, holder === "other" ? `${target} · ${heldByWords(this.#session, target)}` : target);
+      button.style.color = personHolding(this.#session, target)?.color ?? "";
     }
   }
 

@@ -2,6 +2,7 @@
 
 import type { Call, NameOrIndex, Solver, TargetFrame } from "sinew-client";
 import type { Joint } from "../cast/joints.ts";
+import { personHolding } from "../people/holders.ts";
 import { holderOf, type Session } from "../session.ts";
 import type { Chain } from "./anatomy.ts";
 
@@ -11,8 +12,10 @@ const LET_GO_SECONDS = 0.4;
 /** These bring their tip to their target. Others, such as `look_at`, only point at it. */
 const REACHING = ["two_bone", "ccd", "fabrik"];
 
-export function refusal(target: string): Error {
-  return new Error(`Someone else is holding "${target}". Try again when they let go.`);
+export function refusal(session: Session, target: string): Error {
+  return new Error(
+    `${personHolding(session, target)?.name ?? "Someone else"} is holding "${target}". Try again when they let go.`,
+  );
 }
 
 function effectorsOf(solver: Solver) {
@@ -84,7 +87,7 @@ function callsToFree(room: string, actor: string, solver: Solver, target: string
 
 /** Frees the target of the solvers that use it, and removes it. */
 export async function removeTarget(session: Session, target: string): Promise<void> {
-  if (holderOf(session, target) === "other") throw refusal(target);
+  if (holderOf(session, target) === "other") throw refusal(session, target);
   const room = session.room.name;
   const calls = [...session.room.actors.values()].flatMap(({ actor, solvers }) =>
     solvers.flatMap((solver) => callsToFree(room, actor, solver, target)),

@@ -1,5 +1,6 @@
 import type { ArmState, Place } from "sinew-client";
 import { Quaternion, Vector2, Vector3 } from "three";
+import { heldByWords } from "../people/holders.ts";
 import { refusal } from "../posing/targets.ts";
 import { holderOf } from "../session.ts";
 import type { View } from "../stage/view.ts";
@@ -78,7 +79,10 @@ export class ArmHandle {
     this.#centre.classList.toggle("flipped", pixel.x > view.size.x / 2);
     const holder = held ? "me" : holderOf(session, this.#arm.target);
     if (this.#centre.dataset.holder !== holder) this.#centre.dataset.holder = holder;
-    setText(this.#label, holder === "other" ? `${this.#arm.target} · held by someone else` : this.#arm.target);
+    setText(
+      this.#label,
+      holder === "other" ? `${this.#arm.target} · ${heldByWords(session, this.#arm.target)}` : this.#arm.target,
+    );
   }
 
   get holding(): boolean {
@@ -98,7 +102,7 @@ export class ArmHandle {
     const { target, timeout } = this.#arm;
     clearTimeout(this.#keyTimer);
     if (this.#held() || !this.#tool) return this.#held();
-    if (holderOf(this.#host.session, target) === "other") this.#host.onError(refusal(target));
+    if (holderOf(this.#host.session, target) === "other") this.#host.onError(refusal(this.#host.session, target));
     else this.#hold = new Hold(this.#host, target, timeout, this.#tool);
     this.#host.onChange();
     return this.#held();

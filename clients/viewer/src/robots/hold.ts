@@ -93,7 +93,7 @@ export class Hold {
     } catch (error) {
       this.abandon();
       const taken = error instanceof RpcError && error.code === ErrorCode.claimed;
-      this.#host.onError(taken ? refusal(this.#where.target) : error);
+      this.#host.onError(taken ? refusal(this.#host.session, this.#where.target) : error);
     }
     this.#waiting = false;
   }

@@ -1,8 +1,10 @@
 import type { Actor } from "sinew-client";
-import { Vector3 } from "three";
+import { type Vector2, Vector3 } from "three";
 import type { Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
+import { GamepadStick } from "./gamepad.ts";
 import { Keys } from "./keys.ts";
+import { TouchStick } from "./stick.ts";
 
 /** A velocity soon runs out, and the camera that it is relative to may turn. */
 const RESEND_MS = 100;
@@ -14,6 +16,8 @@ const DOUBLE_CLICK_MS = 400;
 /** In m/s, for a rig with no clip to go by. */
 const USUAL_WALK = 1.4;
 const RUN_IN_WALKS = 2.5;
+/** A stick that is tilted this far walks, and all the way runs. */
+const WALKING_TILT = 0.7;
 
 function speedOf({ steer }: Actor, running: boolean): number {
   const speeds = (steer?.gaits ?? []).map(({ speed }) => speed).filter((speed) => speed > 0);
@@ -21,7 +25,13 @@ function speedOf({ steer }: Actor, running: boolean): number {
   return running ? run : walk;
 }
 
-/** An actor that has a velocity from the keys. */
+function speedAt(actor: Actor, tilt: number): number {
+  const [walk, run] = [speedOf(actor, false), speedOf(actor, true)];
+  if (tilt <= WALKING_TILT) return (walk * tilt) / WALKING_TILT;
+  return walk + ((run - walk) * (tilt - WALKING_TILT)) / (1 - WALKING_TILT);
+}
+
+/** An actor that has a velocity from the keys or a stick. */
 interface Stint {
   actor: string;
   /** When that was last sent, in milliseconds. */
@@ -30,8 +40,10 @@ interface Stint {
   timeout?: number | null;
 }
 
-/** Steers one of the room's actors, by keys and by clicks. */
+/** Steers one of the room's actors, by keys, a gamepad, a stick on the screen and clicks. */
 export class Driver {
+  readonly gamepad: GamepadStick;
+  readonly #stick: TouchStick;
   readonly #session: Session;
   readonly #view: View;
   readonly #onChange: () => void;
@@ -46,8 +58,16 @@ export class Driver {
     this.#session = session;
     this.#view = view;
     this.#onChange = onChange;
+    const { signal } = this.#listening;
     const wanted = () => this.actor !== null;
-    this.#keys = new Keys(wanted, () => this.#drive(), this.#listening.signal);
+    this.#keys = new Keys(wanted, () => this.#drive(), signal);
+    this.#stick = new TouchStick(() => this.#tilted(), signal);
+    this.gamepad = new GamepadStick(signal);
+    this.gamepad.addEventListener("change", () => this.#tilted());
+    this.#stick.show(wanted());
+    session.room.on("change", ({ kind }) => kind !== "target" && this.#stick.show(wanted()));
+    // A page that is closed with a key held would leave its longer timeout on the actor.
+    window.addEventListener("pagehide", () => this.#stop(), { signal });
   }
 
   /** The actor that the visitor chose, or else the first that has steering. */
@@ -89,8 +109,19 @@ export class Driver {
     clearTimeout(this.#resend);
   }
 
+  /** To the right and away in the picture, at the length of a stick's tilt. */
+  #way(): Vector2 {
+    const keys = this.#keys.way.multiplyScalar(this.#keys.running ? 1 : WALKING_TILT);
+    return keys.add(this.#stick.way).add(this.gamepad.way).clampLength(0, 1);
+  }
+
+  /** A stick moves all the time, so only its start and stop are sent at once. */
+  #tilted(): void {
+    if (!this.#stint || this.#way().lengthSq() === 0) this.#drive();
+  }
+
   #drive(): void {
-    const { way, running } = this.#keys;
+    const way = this.#way();
     const actor = way.lengthSq() > 0 ? this.actor : null;
     clearTimeout(this.#resend);
     if (this.#stint?.actor !== actor?.actor) this.#stop();
@@ -98,7 +129,7 @@ export class Driver {
 
     const right = new Vector3().setFromMatrixColumn(this.#view.camera.matrixWorld, 0).setY(0).normalize();
     const away = new Vector3(right.z, 0, -right.x);
-    const velocity = right.multiplyScalar(way.x).addScaledVector(away, way.y).setLength(speedOf(actor, running));
+    const velocity = right.multiplyScalar(way.x).addScaledVector(away, way.y).setLength(speedAt(actor, way.length()));
     this.choose(actor.actor);
     this.#send(actor.actor, velocity, this.#keepUp(actor));
     this.#resend = setTimeout(() => this.#drive(), RESEND_MS);

@@ -12,10 +12,16 @@ const WAYS = new Map([
   ["ArrowRight", new Vector2(1, 0)],
 ]);
 
-/** A text field takes every key, and a slider the arrows. A handle takes them by preventing the default. */
-function isTaken({ target, code, defaultPrevented }: KeyboardEvent): boolean {
-  if (target instanceof HTMLInputElement && (target.type !== "range" || code.startsWith("Arrow"))) return true;
-  return defaultPrevented;
+/** Whether the key goes to a field that takes letters. */
+export function isTyping({ target }: KeyboardEvent): boolean {
+  if (target instanceof HTMLInputElement) return !["range", "checkbox", "radio"].includes(target.type);
+  return target instanceof HTMLTextAreaElement || target instanceof HTMLSelectElement;
+}
+
+/** Other fields take the arrows. A handle takes them by preventing the default. */
+function isTaken(event: KeyboardEvent): boolean {
+  const { target, code, defaultPrevented } = event;
+  return defaultPrevented || isTyping(event) || (target instanceof HTMLInputElement && code.startsWith("Arrow"));
 }
 
 /** The steering keys that are held. */

@@ -1,4 +1,5 @@
 import type { Actor, Frame, Target } from "sinew-client";
+import { heldByWords } from "../people/holders.ts";
 import { removeTarget } from "../posing/targets.ts";
 import { armsOf } from "../robots/description.ts";
 import { holderOf, type Session } from "../session.ts";
@@ -16,7 +17,7 @@ function targetRow(session: Session, { target }: Target) {
   return {
     element: element("li", "row", nameLabel(target), held, remove),
     update() {
-      setText(held, holderOf(session, target) === "other" ? "held" : "");
+      setText(held, holderOf(session, target) === "other" ? heldByWords(session, target) : "");
       // The arm would go with its target, and its limits with it.
       remove.hidden = armsOf(session.room).some((arm) => arm.target === target);
     },

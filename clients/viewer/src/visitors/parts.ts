@@ -1,0 +1,34 @@
+// What a scene says of visitors and props, in its actors' `data`. Anyone may have written that, so the server checks it.
+import type { Actor, Json, Params, RoomMirror } from "sinew-client";
+
+function memberOf({ data }: Actor, key: string): Record<string, Json> | null {
+  const member = data && typeof data === "object" && !Array.isArray(data) ? data[key] : null;
+  return member && typeof member === "object" && !Array.isArray(member) ? member : null;
+}
+
+/** The actor that each visitor gets a copy of. */
+export function modelFor(room: RoomMirror): Actor | undefined {
+  return [...room.actors.values()].find((actor) => memberOf(actor, "visitors"));
+}
+
+/** Where the nth visitor starts: on a sunflower's spiral about the scene's `visitors.around`. */
+export function startOf(model: Actor, ordinal: number): [number, number, number] {
+  const around = memberOf(model, "visitors")?.around;
+  const [x = 0, y = 0, z = 0] = Array.isArray(around) ? around.map(Number) : [];
+  const [distance, angle] = [0.9 * Math.sqrt(ordinal), 2.4 * ordinal];
+  return [x + distance * Math.cos(angle), y, z + distance * Math.sin(angle)];
+}
+
+/** How a prop is held. */
+export interface Grip extends Pick<Params<"actor.attach">, "position" | "rotation"> {
+  bone: string;
+  /** What the carrier plays meanwhile. */
+  play?: { clip: string; mask?: string };
+  /** How far its origin is above what it stands on, in metres. */
+  stands?: number;
+}
+
+export function gripOf(actor: Actor): Grip | null {
+  const grip = memberOf(actor, "grip");
+  return typeof grip?.bone === "string" ? (grip as unknown as Grip) : null;
+}

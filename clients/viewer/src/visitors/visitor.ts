@@ -1,0 +1,71 @@
+import type { Actor, Call, Frame } from "sinew-client";
+import type { Feature, Setting } from "../features.ts";
+import { showToast } from "../ui/messages.ts";
+import { Carrying } from "./carrying.ts";
+import { modelFor, startOf } from "./parts.ts";
+
+/** In a room that has a model for visitors, gives this one a character of their own. */
+export class Visitor implements Feature {
+  readonly #setting: Setting;
+  readonly #carrying: Carrying;
+  #own: string | null = null;
+  /** The room's epoch when a character was last asked for. One that is refused or removed is not asked for again. */
+  #askedAt: number | null = null;
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+    this.#carrying = new Carrying(setting);
+    setting.session.room.on("change", ({ kind }) => kind !== "target" && this.#look());
+  }
+
+  update(frame: Frame | null): boolean {
+    this.#carrying.update(this.#own, frame);
+    return false;
+  }
+
+  dispose(): void {
+    this.#carrying.dispose();
+  }
+
+  #look(): void {
+    const { session, driver, selection } = this.#setting;
+    const { room, id } = session;
+    const model = modelFor(room);
+    const own = model && [...room.actors.values()].find(({ owner, steer }) => owner === id && steer)?.actor;
+    if (own && own !== this.#own) {
+      driver.choose(own);
+      selection.choose(own);
+    }
+    this.#own = own ?? null;
+    // The character of an earlier connection is handed over just after this one is seen to enter.
+    if (model && !own && room.people.has(id) && this.#askedAt !== room.epoch) void this.#ask(model);
+  }
+
+  async #ask(model: Actor): Promise<void> {
+    const { client, room, id } = this.#setting.session;
+    this.#askedAt = room.epoch;
+    try {
+      const { actors } = await client.call("actor.list", { room: room.name });
+      if (actors.some(({ owner }) => owner === id)) return;
+      const refused = (await client.batch(this.#callsToCopy(model))).find(({ status }) => status === "rejected");
+      if (refused?.status === "rejected") throw refused.reason;
+    } catch (error) {
+      if (!client.closed) showToast(error);
+    }
+  }
+
+  /** Solvers that follow a target are left out, as the copies would share it. */
+  #callsToCopy(model: Actor): Call[] {
+    const { rig_hash: rig, scale, steer, solvers } = model;
+    const { room, id } = this.#setting.session;
+    const of = { room: room.name, actor: `visitor ${id}` };
+    const ordinal = [...room.people.keys()].indexOf(id);
+    const position = startOf(model, ordinal);
+    const copied = solvers.filter((solver) => !("target" in solver && solver.target) && solver.type !== "full_body");
+    return [
+      ["actor.add", { ...of, rig, scale, position, owned: true, rig_solvers: false }],
+      ["actor.steer", { ...of, ...steer?.settings, route: null, loop: null, speed: null }],
+      ...copied.map((solver): Call => ["solver.add", { ...of, ...solver }]),
+    ];
+  }
+}
