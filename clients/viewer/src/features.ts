@@ -1,5 +1,6 @@
 import type { Frame } from "sinew-client";
 import type { Cast } from "./cast/cast.ts";
+import { Inspector } from "./inspector/inspector.ts";
 import { Presence } from "./people/presence.ts";
 import { Tags } from "./people/tags.ts";
 import type { Selection } from "./selection.ts";
@@ -26,4 +27,4 @@ export interface Feature {
   dispose(): void;
 }
 
-export const FEATURES: (new (setting: Setting) => Feature)[] = [Presence, Tags, Visitor];
+export const FEATURES: (new (setting: Setting) => Feature)[] = [Presence, Tags, Visitor, Inspector];

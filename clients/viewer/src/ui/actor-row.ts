@@ -76,12 +76,13 @@ export class ActorRow {
   }
 
   #addControls(rig: Rig): void {
-    const { client, room } = this.#session;
     const { actor } = this.#actor;
-    const clips = new ClipChooser(rig.clips, (clip) => this.#play(clip));
-    const skinning = new SkinningChooser((method) =>
-      client.notify("actor.set", { room: room.name, actor, skinning: method }),
+    const clips = new ClipChooser(
+      rig.clips,
+      (clip) => this.#playCall(clip),
+      (clip) => this.#play(clip),
     );
+    const skinning = new SkinningChooser(this.#session, actor);
     const morphs = new MorphSliders(this.#session, actor, rig.morphs);
     this.#controls = { clips, skinning, morphs };
 
@@ -114,10 +115,14 @@ export class ActorRow {
     client.notify("actor.steer", { room: room.name, actor, release });
   }
 
+  #playCall(clip: string | null) {
+    const params = { room: this.#session.room.name, actor: this.#actor.actor, fade: CROSS_FADE_SECONDS };
+    if (clip === null) return { method: "actor.stop", params } as const;
+    return { method: "actor.play", params: { ...params, clip } } as const;
+  }
+
   #play(clip: string | null): void {
-    const { client, room } = this.#session;
-    const params = { room: room.name, actor: this.#actor.actor, fade: CROSS_FADE_SECONDS };
-    if (clip !== null) client.notify("actor.play", { ...params, clip });
-    else if (baseClip(this.#actor) !== null) client.notify("actor.stop", params);
+    const { method, params } = this.#playCall(clip);
+    if (clip !== null || baseClip(this.#actor) !== null) this.#session.client.notify(method, params);
   }
 }

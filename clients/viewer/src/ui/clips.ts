@@ -1,4 +1,5 @@
 import type { Rig } from "sinew-client";
+import { offerCall, type PlainCall } from "./copy-call.ts";
 import { element, nameLabel, setText } from "./dom.ts";
 
 const FILTER_FROM_CLIPS = 9;
@@ -12,7 +13,11 @@ export class ClipChooser {
   readonly #buttons = new Map<string | null, HTMLElement>();
   #current: HTMLElement | undefined;
 
-  constructor(clips: Rig["clips"], onChoose: (clip: string | null) => void) {
+  constructor(
+    clips: Rig["clips"],
+    callFor: (clip: string | null) => PlainCall,
+    onChoose: (clip: string | null) => void,
+  ) {
     if (clips.length === 0) {
       this.element.append(element("p", "empty", "This rig has no clips."));
       return;
@@ -25,6 +30,7 @@ export class ClipChooser {
     for (const [clip, button] of this.#buttons) {
       button.setAttribute("aria-pressed", "false");
       button.addEventListener("click", () => onChoose(clip));
+      offerCall(button, () => callFor(clip));
       this.#list.append(button);
     }
     if (clips.length >= FILTER_FROM_CLIPS) this.element.append(this.#createFilter(clips.length));

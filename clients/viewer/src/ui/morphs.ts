@@ -1,5 +1,6 @@
 import type { Morph } from "sinew-client";
 import type { Session } from "../session.ts";
+import { offerCall } from "./copy-call.ts";
 import { element, nameLabel, setText } from "./dom.ts";
 import { Slider } from "./slider.ts";
 
@@ -34,6 +35,11 @@ export class MorphSliders {
       release.title = `Let go of ${name}`;
       release.setAttribute("aria-label", release.title);
       release.addEventListener("click", () => client.notify("morph.clear", { ...whose, morph: name }));
+      offerCall(release, () => ({ method: "morph.clear", params: { ...whose, morph: name } }));
+      offerCall(slider.element, () => ({
+        method: "morph.set",
+        params: { ...whose, morphs: { [name]: slider.element.valueAsNumber } },
+      }));
       this.#rows.push({ name, index, slider, weight, release });
       this.element.append(element("div", "row morph", nameLabel(name), slider.element, weight, release));
     }

@@ -1,4 +1,6 @@
 import type { Skinning } from "sinew-client";
+import type { Session } from "../session.ts";
+import { offerCall } from "./copy-call.ts";
 import { element } from "./dom.ts";
 
 const LABELS: Record<Skinning, string> = { rigid: "Rigid", linear: "Linear", dual_quaternion: "Dual quaternion" };
@@ -8,12 +10,14 @@ export class SkinningChooser {
   readonly element = element("div", "segments");
   readonly #buttons = new Map<Skinning, HTMLElement>();
 
-  constructor(onChoose: (method: Skinning) => void) {
+  constructor({ client, room }: Session, actor: string) {
     this.element.setAttribute("role", "group");
     this.element.setAttribute("aria-label", "Skinning");
     for (const [method, label] of Object.entries(LABELS) as [Skinning, string][]) {
       const button = element("button", "", label);
-      button.addEventListener("click", () => onChoose(method));
+      const params = { room: room.name, actor, skinning: method };
+      button.addEventListener("click", () => client.notify("actor.set", params));
+      offerCall(button, () => ({ method: "actor.set", params }));
       this.#buttons.set(method, button);
       this.element.append(button);
     }

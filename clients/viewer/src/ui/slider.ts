@@ -9,7 +9,7 @@ export class Slider {
   #unsent: number | null = null;
   #sending: Promise<void> | null = null;
 
-  /** `send` is called once at a time, and always gets the last value. */
+  /** `send` is called once at a time and at most once a frame, and always gets the last value. */
   constructor(label: string, step: number | "any", send: (value: number) => Promise<unknown>) {
     this.#send = send;
     const input = this.element;
@@ -50,7 +50,7 @@ export class Slider {
   async #sendAll(): Promise<void> {
     for (let value = this.#unsent; value !== null; value = this.#unsent) {
       this.#unsent = null;
-      await this.#send(value).catch(showToast);
+      await Promise.all([this.#send(value).catch(showToast), new Promise(requestAnimationFrame)]);
     }
     this.#sending = null;
   }
