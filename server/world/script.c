@@ -36,11 +36,16 @@ sinew_command *sinew_cue_command(const sinew_cue_args *args, const sinew_rig_fin
     return command;
 }
 
-/* Puts it after all that are no later, but not before `first`. */
+/* Puts it after all that are no later, but not before `first`, from which they are in order. */
 static void insert_by_time(sinew_list *cues, size_t first, sinew_cue *cue) {
     size_t at = cues->count;
-    while (at > first && ((const sinew_cue *)cues->items[at - 1])->time > cue->time)
-        at--;
+    while (first < at) {
+        size_t middle = first + (at - first) / 2;
+        if (((const sinew_cue *)cues->items[middle])->time > cue->time)
+            at = middle;
+        else
+            first = middle + 1;
+    }
     sinew_list_insert(cues, at, cue);
 }
 

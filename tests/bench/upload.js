@@ -1,6 +1,6 @@
 // The gaps between a room's frames while large models are uploaded to it. docs/performance.md gives the method.
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -11,14 +11,14 @@ import { connectTcp } from "../e2e/support/tcp.js";
 const MIB = 200;
 const UPLOADS = 3;
 
-/** The mannequin, with its binary chunk lengthened by bytes of that value, as textures would lengthen it. */
-function heavyModel(filler) {
+/** The mannequin, with its binary chunk lengthened as textures would. No large buffer is left to be collected. */
+function writeHeavyModel(path, size) {
   const model = readFileSync(join(ROOT, "build/mannequin.glb"));
-  const heavy = Buffer.concat([model, Buffer.alloc((MIB << 20) - model.length, filler)]);
-  const chunk = 20 + heavy.readUInt32LE(12);
-  heavy.writeUInt32LE(heavy.length, 8);
-  heavy.writeUInt32LE(heavy.length - chunk - 8, chunk);
-  return heavy;
+  const chunk = 20 + model.readUInt32LE(12);
+  model.writeUInt32LE(size, 8);
+  model.writeUInt32LE(size - chunk - 8, chunk);
+  writeFileSync(path, model);
+  truncateSync(path, size);
 }
 
 async function reportGaps(client, what, work) {
@@ -36,15 +36,15 @@ async function reportGaps(client, what, work) {
 
 const folder = mkdtempSync(join(tmpdir(), "sinew-"));
 const paths = Array.from({ length: UPLOADS }, (_, index) => join(folder, `${index}.glb`));
-for (const [index, path] of paths.entries()) writeFileSync(path, heavyModel(index));
+for (const [index, path] of paths.entries()) writeHeavyModel(path, (MIB << 20) + 4 * index);
 const server = await startServer(["builtin:main"]);
 try {
   const client = await connectTcp(server);
   await client.call("stream.open", {});
   await reportGaps(client, "Left alone", () => sleep(3000));
-  await reportGaps(client, `${UPLOADS} uploads of ${MIB} MiB`, async () => {
-    for (const path of paths) await promisify(execFile)("curl", ["-sSf", "-T", path, `${server.url}/rigs/`]);
-  });
+  // Started first, as starting a process holds this one up.
+  const sending = promisify(execFile)("curl", ["-sSf", "-T", `{${paths}}`, `${server.url}/rigs/`]);
+  await reportGaps(client, `${UPLOADS} uploads of ${MIB} MiB`, () => sending);
   console.log(`The room lost ${(await client.call("room.describe")).lost_time} s`);
 } finally {
   rmSync(folder, { recursive: true });
