@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "server/solvers/marks.h"
+
 #define FIELD(name) SINEW_FIELD(sinew_arm_tool, name)
 static const sinew_param tool_params[] = {
     {FIELD(position), SINEW_VEC3, SINEW_DEFAULTED, "In the tip link.", "m", .min = -1000, .max = 1000},
@@ -131,6 +133,25 @@ static void carry(const void *values, double *state, const sinew_placement *from
         memory->tracker = (sinew_tracker){0};
 }
 
+/* The parts of keep_out.h. */
+static void mark(const void *values, const double *state, const sinew_solve *with, sinew_marks *marks) {
+    (void)state;
+    const sinew_arm_params *arm = values;
+    const sinew_joint *joints = with->editor->pose->rig->robot->joints;
+    double scale = with->placement->scale;
+    sinew_spot end = {arm->tip.index, sinew_vec_of(arm->tool.position)};
+    sinew_mark_capsule(marks, SINEW_MARK_CLEARANCE, end, end, arm->tool_radius * scale);
+    for (int step = arm->chain.step_count - 1; step >= 0 && arm->link_radius > 0; step--) {
+        sinew_spot start = {joints[arm->chain.steps[step].joint].bone};
+        sinew_mark_capsule(marks, SINEW_MARK_CLEARANCE, start, end, arm->link_radius * scale);
+        end = start;
+    }
+    if (arm->has_floor) {
+        const double *position = with->placement->position;
+        sinew_mark_plane(marks, (sinew_spot){-1, {position[0], arm->floor, position[2]}}, SINEW_Y);
+    }
+}
+
 const sinew_solver_type sinew_arm_solver = {
     .name = "arm",
     .summary = "Drives a robot's joints so that its tool follows a target, within limits.",
@@ -140,4 +161,5 @@ const sinew_solver_type sinew_arm_solver = {
     .bind = bind,
     .must_restart = must_restart,
     .carry = carry,
+    .mark = mark,
 };

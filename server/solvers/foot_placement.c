@@ -4,6 +4,7 @@
  * foot stays on the ground whatever the actor's own height does. */
 #include <string.h>
 
+#include "server/solvers/foot_marks.h"
 #include "server/solvers/foot_stance.h"
 #include "server/solvers/pace.h"
 
@@ -201,6 +202,21 @@ static sinew_solver_report report(const void *values, const double *state, const
     return result;
 }
 
+static void mark(const void *values, const double *state, const sinew_solve *with, sinew_marks *marks) {
+    const foot_placement *params = values;
+    const memory *now = (const memory *)state;
+    sinew_walk walk = {
+        .with = with,
+        .velocity = sinew_vec_level(now->pace.velocity),
+        .grade = now->grade,
+        .trace_up = params->trace_up,
+        .trace_down = params->trace_down,
+        .lock_distance = params->lock * params->legs.length * with->placement->scale,
+    };
+    for (int i = 0; i < params->legs.count && now->running; i++)
+        sinew_track_mark(&now->tracks[i], &params->legs.soles[i], &walk, marks);
+}
+
 const sinew_solver_type sinew_foot_placement = {
     .name = "foot_placement",
     .summary =
@@ -211,4 +227,5 @@ const sinew_solver_type sinew_foot_placement = {
     .carry = carry,
     .solve = solve,
     .report = report,
+    .mark = mark,
 };

@@ -22,6 +22,19 @@ void sinew_walk_extend_traces(const sinew_walk *walk, sinew_vec spot, sinew_foot
     print->depth += fabs(rise);
 }
 
+sinew_footprint sinew_foot_print(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk,
+                                 const sinew_sole_pose *pose) {
+    double scale = walk->with->placement->scale;
+    return (sinew_footprint){
+        .ground = walk->with->surroundings.ground,
+        .top = sinew_walk_origin(walk).y + pose->ankle.y + walk->trace_up,
+        .depth = walk->trace_up + walk->trace_down,
+        .heading = sinew_quat_rotate(sinew_quat_about(SINEW_Y, track->twist), pose->heading),
+        .front = sole->ahead[SINEW_TOE_TIP] * scale,
+        .back = -sole->ahead[SINEW_HEEL] * scale,
+    };
+}
+
 sinew_foot_tick sinew_foot_begin(sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk) {
     double scale = walk->with->placement->scale;
     sinew_foot_tick now = {track, walk, walk->with->dt, sole->leg.length * scale, sinew_sole_measure(sole, walk->with)};
@@ -36,14 +49,7 @@ sinew_foot_tick sinew_foot_begin(sinew_foot_track *track, const sinew_sole *sole
     sinew_vec flat = sinew_vec_step(now.pose.points[now.pivot], now.pose.heading, -sole->ahead[now.pivot] * scale);
     sinew_vec ankle = sinew_vec_add(sinew_walk_origin(walk), now.pose.ankle);
     now.home = sinew_vec_add(ankle, sinew_quat_rotate(twist, sinew_vec_sub(flat, now.pose.ankle)));
-    now.print = (sinew_footprint){
-        .ground = walk->with->surroundings.ground,
-        .top = ankle.y + walk->trace_up,
-        .depth = walk->trace_up + walk->trace_down,
-        .heading = sinew_quat_rotate(twist, now.pose.heading),
-        .front = sole->ahead[SINEW_TOE_TIP] * scale,
-        .back = -sole->ahead[SINEW_HEEL] * scale,
-    };
+    now.print = sinew_foot_print(track, sole, walk, &now.pose);
     sinew_walk_extend_traces(walk, now.home, &now.print);
     return now;
 }

@@ -28,6 +28,10 @@ double sinew_walk_above_floor(const sinew_walk *walk, sinew_vec offset);
 /* A foot that is a stride ahead or behind may be further up or down a flight than a trace goes. */
 void sinew_walk_extend_traces(const sinew_walk *walk, sinew_vec spot, sinew_footprint *print);
 
+/* The sole and its traces for the clip's `pose`, before they are extended. */
+sinew_footprint sinew_foot_print(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk,
+                                 const sinew_sole_pose *pose);
+
 /* Measures the incoming pose, and at the end notes it for the next tick. */
 sinew_foot_tick sinew_foot_begin(sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk);
 void sinew_foot_finish(const sinew_foot_tick *now);

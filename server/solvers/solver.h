@@ -50,6 +50,8 @@ typedef struct sinew_solver_report {
     const char *status;
 } sinew_solver_report;
 
+typedef struct sinew_marks sinew_marks;
+
 /* Unless it is told where to go, a new solver goes before those at the end of the list that are later than it. */
 typedef enum sinew_lateness {
     SINEW_RUNS_AS_ADDED,
@@ -99,6 +101,9 @@ typedef struct sinew_solver_type {
 
     /* Measures the finished pose. It runs only when someone asks. NULL for a solver that cannot miss. */
     sinew_solver_report (*report)(const void *params, const double *state, const sinew_solve *with);
+
+    /* Optional. Adds what a viewer may draw of it on the finished pose, as marks.h has it. Likewise only when asked. */
+    void (*mark)(const void *params, const double *state, const sinew_solve *with, sinew_marks *marks);
 } sinew_solver_type;
 
 /* Ends in NULL. */

@@ -188,4 +188,5 @@ const sinew_solver_type sinew_spring = {
     .carry = carry,
     .solve = solve,
     .report = report,
+    .mark = sinew_spring_mark,
 };

@@ -64,4 +64,7 @@ bool sinew_spring_bind_colliders(sinew_spring_params *params, const sinew_rig *r
 sinew_obstacles sinew_spring_place_colliders(const sinew_spring_params *params, sinew_spring_state *state,
                                              const sinew_solve *with, sinew_obstacle own[SINEW_MAX_SPRING_COLLIDERS]);
 
+/* As a sinew_solver_type's `mark`: its own colliders, and the clearance round each mass. */
+void sinew_spring_mark(const void *values, const double *state, const sinew_solve *with, sinew_marks *marks);
+
 void sinew_spring_step(const sinew_spring_params *params, sinew_spring_state *state, const sinew_solve *with);

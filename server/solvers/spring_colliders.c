@@ -1,4 +1,5 @@
 /* A spring's own colliders, which may ride on bones. */
+#include "server/solvers/marks.h"
 #include "server/solvers/spring.h"
 
 #define FIELD(name) SINEW_FIELD(sinew_spring_collider, name)
@@ -87,4 +88,55 @@ sinew_obstacles sinew_spring_place_colliders(const sinew_spring_params *params, 
     return (sinew_obstacles){own, params->colliders.count,
                              params->room_colliders ? with->surroundings : (sinew_surroundings){0},
                              params->radius * with->placement->scale};
+}
+
+/* What lies along the bone's axes in the model's units, in its own space, which its scale stretches. */
+static sinew_spot spot_of(const sinew_solve *with, const sinew_ref *bone, const double parts[3]) {
+    if (!bone->name)
+        return (sinew_spot){-1, sinew_vec_of(parts)};
+    mat4 model;
+    double own[3];
+    sinew_editor_model(with->editor, bone->index, model);
+    for (int i = 0; i < 3; i++) {
+        double scale = sinew_vec_length(sinew_vec_of_floats(model[i]));
+        own[i] = scale > 0 ? parts[i] / scale : 0;
+    }
+    return (sinew_spot){bone->index, sinew_vec_of(own)};
+}
+
+static void mark_collider(const sinew_spring_collider *collider, const sinew_solve *with, sinew_marks *marks) {
+    const sinew_collider *shape = &collider->shape;
+    const sinew_ref *bone = &collider->bone;
+    sinew_spot start = spot_of(with, bone, shape->start);
+    if (shape->type == SINEW_PLANE) {
+        sinew_mark_plane(marks, start, spot_of(with, bone, shape->normal).at);
+        return;
+    }
+    sinew_spot end = spot_of(with, collider->end_bone.name ? &collider->end_bone : bone, shape->end);
+    double radius = shape->radius * (bone->name ? with->placement->scale : 1);
+    sinew_mark_capsule(marks, SINEW_MARK_OBSTACLE, start, end, radius);
+}
+
+static sinew_spot mass_spot(const sinew_spring_params *params, sinew_editor *editor, int link) {
+    if (params->mode == SINEW_SPRING_TRANSLATE)
+        return (sinew_spot){params->root.index};
+    if (params->has_tail && link == params->mass_count - 1)
+        return (sinew_spot){params->last, sinew_vec_of_floats(params->tail)};
+    return (sinew_spot){editor->chain[link + 1]};
+}
+
+void sinew_spring_mark(const void *values, const double *state, const sinew_solve *with, sinew_marks *marks) {
+    (void)state;
+    const sinew_spring_params *params = values;
+    const sinew_spring_collider *colliders = params->colliders.items;
+    if (!marks->colliders.items)
+        return;
+    for (int i = 0; i < params->colliders.count; i++)
+        mark_collider(&colliders[i], with, marks);
+    if (params->mode == SINEW_SPRING_ROTATE)
+        sinew_editor_chain(with->editor, params->root.index, params->last);
+    for (int link = 0; link < params->mass_count; link++) {
+        sinew_spot mass = mass_spot(params, with->editor, link);
+        sinew_mark_capsule(marks, SINEW_MARK_CLEARANCE, mass, mass, params->radius * with->placement->scale);
+    }
 }

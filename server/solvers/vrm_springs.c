@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "server/solvers/hair.h"
+#include "server/solvers/marks.h"
 
 typedef struct springs {
     sinew_hair_tuning all; /* first, so that one chain's rows can be these too */
@@ -112,6 +113,27 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
     sinew_hair_solve(&((const springs *)values)->hair, state, with);
 }
 
+static void mark(const void *values, const double *state, const sinew_solve *with, sinew_marks *marks) {
+    (void)state;
+    const sinew_hair *hair = &((const springs *)values)->hair;
+    double scale = with->placement->scale;
+    if (!marks->colliders.items)
+        return;
+    for (int i = 0; i < hair->avatar->collider_count; i++) {
+        const sinew_hair_collider *collider = &hair->avatar->colliders[i];
+        sinew_spot start = {collider->bone, collider->start};
+        sinew_mark_role role = collider->keeps_inside ? SINEW_MARK_ENCLOSURE : SINEW_MARK_OBSTACLE;
+        if (collider->is_plane)
+            sinew_mark_plane(marks, start, collider->end);
+        else
+            sinew_mark_capsule(marks, role, start, (sinew_spot){start.bone, collider->end}, collider->radius * scale);
+    }
+    for (int i = 0; i < hair->avatar->joint_count; i++) {
+        sinew_spot tail = {hair->avatar->joints[i].bone, hair->avatar->joints[i].tail};
+        sinew_mark_capsule(marks, SINEW_MARK_CLEARANCE, tail, tail, hair->tunings[i].settings.hit_radius * scale);
+    }
+}
+
 const sinew_solver_type sinew_vrm_springs = {
     .name = "vrm_springs",
     .summary = "Swings the spring bones of the rig's file round its colliders, as VRMC_springBone describes.",
@@ -124,4 +146,5 @@ const sinew_solver_type sinew_vrm_springs = {
     .start = sinew_hair_start,
     .carry = carry,
     .solve = solve,
+    .mark = mark,
 };

@@ -165,3 +165,12 @@ void sinew_room_seek(sinew_room *room, double time, double preroll) {
     for (size_t i = 0; i < room->streams.count; i++)
         sinew_stream_publish(room, room->streams.items[i]);
 }
+
+void sinew_room_advance(sinew_room *room) {
+    bool paused = room->stage.paused;
+    room->stage.paused = false;
+    sinew_room_tick(room, false);
+    room->stage.paused = paused;
+    for (size_t i = 0; i < room->streams.count; i++)
+        sinew_stream_publish(room, room->streams.items[i]);
+}

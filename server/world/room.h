@@ -11,6 +11,7 @@
 #include "server/world/room_settings.h"
 #include "server/world/scenery.h"
 #include "server/world/script.h"
+#include "server/world/tick_times.h"
 
 enum {
     SINEW_MAX_ACTORS = 100000,
@@ -58,9 +59,10 @@ struct sinew_room {
     sinew_scratch scratch;
     sinew_gait_memo *gaits; /* owned */
 
-    uint64_t resets;  /* of solvers whose result was not finite */
-    double lost_time; /* seconds behind the wall clock; kept by whoever runs the room */
-    double wall_time; /* seconds since 1970, likewise; only stamped on frames */
+    uint64_t resets;             /* of solvers whose result was not finite */
+    double lost_time;            /* seconds behind the wall clock; kept by whoever runs the room */
+    double wall_time;            /* seconds since 1970, likewise; only stamped on frames */
+    sinew_tick_times tick_times; /* likewise */
 
     uint32_t revision;  /* grows when actors or targets come or go */
     sinew_list streams; /* of sinew_stream, owned */
@@ -94,6 +96,9 @@ void sinew_room_tick(sinew_room *room, bool frames);
 
 /* A tick that goes to `time` instead, and gives every stream a frame. */
 void sinew_room_seek(sinew_room *room, double time, double preroll);
+
+/* A tick in which the timeline moves even if it is paused, and which gives every stream a frame. */
+void sinew_room_advance(sinew_room *room);
 
 /* Brings targets and actors to the playhead, which has just moved by `advanced`. Allocates nothing. */
 void sinew_room_step(sinew_room *room);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/solvers/marks.h"
 #include "server/world/arm_changes.h"
 #include "server/world/drive.h"
 #include "server/world/target.h"
@@ -216,4 +217,11 @@ sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *ac
     else if (sinew_ramp_at(&solver->weight, sinew_room_time(room)) <= 0)
         report.status = "off";
     return report;
+}
+
+void sinew_solver_mark(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver, sinew_marks *marks) {
+    sinew_solve with = context_of(room, actor, solver);
+    marks->solver = solver->name;
+    if (solver->type->mark)
+        solver->type->mark(solver->params, solver->state, &with, marks);
 }

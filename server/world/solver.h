@@ -51,6 +51,7 @@ void sinew_solvers_add_from_rig(sinew_room *room, sinew_actor *actor);
 /* Whether the actor can take a new solver of that name. */
 bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *err);
 
-/* Both need the room's editor to be open on the actor's pose. */
+/* These need the room's editor to be open on the actor's pose. */
 void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver *solver, double time);
 sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver);
+void sinew_solver_mark(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver, sinew_marks *marks);

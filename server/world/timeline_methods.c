@@ -56,20 +56,20 @@ static const sinew_param seek_params[] = {
 /* Steps of one actor. A seek is not interrupted, so it holds up the other rooms of its thread. */
 static const double most_preroll_work = 1e6;
 
-static bool check_no_arm(const sinew_room *room, sinew_error *err) {
+static bool check_no_arm(const sinew_room *room, const char *verb, sinew_error *err) {
     for (size_t i = 0; i < room->stage.robots.count; i++) {
         const sinew_actor *actor = room->stage.robots.items[i];
         if (actor->solvers.count > 0)
             return sinew_fail(err, SINEW_ERROR_BAD_STATE,
-                              "room \"%s\" cannot seek: robot \"%s\" has an arm, which cannot jump in time", room->name,
-                              actor->name);
+                              "room \"%s\" cannot %s: robot \"%s\" has an arm, which cannot jump in time", room->name,
+                              verb, actor->name);
     }
     return true;
 }
 
 static bool seek(sinew_room *room, sinew_command *command, sinew_error *err) {
     const seek_args *args = command->args;
-    if (!check_no_arm(room, err))
+    if (!check_no_arm(room, "seek", err))
         return false;
     double steps = fmin(args->preroll, args->time) * room->rate;
     if (steps * (double)room->stage.actors.count > most_preroll_work)
@@ -77,6 +77,14 @@ static bool seek(sinew_room *room, sinew_command *command, sinew_error *err) {
                           room->stage.actors.count, room->rate,
                           most_preroll_work / (double)room->stage.actors.count / room->rate);
     sinew_room_seek(room, args->time, args->preroll);
+    command->result = sinew_room_describe_time(room);
+    return true;
+}
+
+static bool advance(sinew_room *room, sinew_command *command, sinew_error *err) {
+    if (!check_no_arm(room, "advance", err))
+        return false;
+    sinew_room_advance(room);
     command->result = sinew_room_describe_time(room);
     return true;
 }
@@ -110,6 +118,7 @@ static bool schedule(sinew_room *room, sinew_command *command, sinew_error *err)
         target->by_hand = false;
     if (cue->method->places)
         hand_over_actor(room, args->params);
+    sinew_watch_notify(room, "calls.changed", cJSON_CreateObject());
     return true;
 }
 
@@ -123,6 +132,7 @@ static bool unschedule(sinew_room *room, sinew_command *command, sinew_error *er
     (void)command;
     (void)err;
     sinew_script_free(&room->stage.script);
+    sinew_watch_notify(room, "calls.changed", cJSON_CreateObject());
     return true;
 }
 
@@ -139,6 +149,9 @@ const sinew_room_method sinew_timeline_methods[] = {
     {{"room.seek", "Poses the room at another time, at once. Placements and targets that were set by hand stay.",
       "`{tick, time}`", .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(seek)},
      seek},
+    {{"room.advance", "Plays one tick at once, even while the room is paused, and gives every stream a frame.",
+      "`{tick, time}`", .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT},
+     advance},
     {{"room.schedule", "Has a call made whenever the timeline reaches a time.", .role = SINEW_ROLE_CONTROL,
       .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(sinew_cue)},
      schedule,

@@ -20,6 +20,7 @@ export {
 export * from "./joint-frame.ts";
 export type * from "./layers.ts";
 export type { Link, LinkState } from "./link.ts";
+export type * from "./marks.ts";
 export type * from "./methods.ts";
 export type { RoomMirror } from "./mirror.ts";
 export type { Playback, PlaybackOptions, PlaybackSpace, PlayedFrame } from "./playback/playback.ts";

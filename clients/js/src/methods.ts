@@ -1,6 +1,7 @@
 // Every method with its parameters and result, and every notification. `rpc.discover` gives ranges and defaults.
 
 import type { ClipEvent, ClipFile, MatchReport, PlayParams } from "./layers.ts";
+import type { Marks } from "./marks.ts";
 import type { ClutchParams, JointValues } from "./robots.ts";
 import type { Scene, TimedCall } from "./scene.ts";
 import type { Collider, Ground } from "./scenery.ts";
@@ -120,6 +121,13 @@ export interface Methods {
   "room.pause"(params: InRoom): { tick: number; time: number };
   "room.resume"(params: InRoom): { tick: number; time: number };
   "room.seek"(params: InRoom & { time: number; preroll?: number }): { tick: number; time: number };
+  "room.advance"(params: InRoom): { tick: number; time: number };
+  "room.stats"(params: InRoom & { ticks?: number }): {
+    tick: number;
+    time: number;
+    lost_time: number;
+    tick_time: { ticks: number; mean: number; max: number } | null;
+  };
   "room.set"(params: InRoom & { loop?: number | null; ground?: Ground | null; colliders?: Collider[] | null }): Empty;
   "room.schedule"(params: InRoom & TimedCall): Empty;
   "room.scheduled"(params: InRoom): { calls: TimedCall[] };
@@ -146,6 +154,7 @@ export interface Methods {
   "actor.attach"(params: OfActor & Attachment & { in_place?: boolean }): Empty;
   "actor.detach"(params: OfActor): Empty;
   "actor.pose"(params: OfActor & { space?: Space | "joint"; vertices?: boolean }): ActorPose;
+  "actor.marks"(params: OfActor & { only?: "all" | "limits" | "colliders" | "feet" }): Marks;
 
   "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat; scale?: Vec3 }): Empty;
   "bone.clear"(params: OfActor & { bone?: NameOrIndex }): Empty;
@@ -168,6 +177,11 @@ export interface Methods {
   "solver.set"(params: OfSolver & Blend & { before?: string; after?: string } & Changes<SolverParams>): Solver;
   "solver.list"(params: OfActor): { solvers: Solver[] };
   "solver.describe"(params: OfSolver): Solver;
+  "solver.errors"(params: OfActor): {
+    tick: number;
+    time: number;
+    errors: { solver: string; error: number; unit: "m" | "rad" }[];
+  };
   "solver.remove"(params: OfSolver): Empty;
 
   "target.add"(params: OfTarget & TargetPlace): Target;
@@ -193,6 +207,7 @@ export interface Notifications {
   "server.changed": { kind: "room"; name: string; value: RoomSummary | null };
   "scene.failed": { room: string; tick: number; message: string };
   "call.failed": { room: string; tick: number; time: number; method: string; code: number; message: string };
+  "calls.changed": { room: string; tick: number };
   "clip.looped": ClipEvent & { loops: number };
   "clip.ended": ClipEvent;
   "actor.arrived": SteerEvent;
