@@ -83,6 +83,28 @@ for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: 
       assert.deepEqual(await ticksAfter("room.step", { room, ticks: 5 }), [16]);
     });
 
+    test("a window may be changed, and the frames on their way count against the new one", async (t) => {
+      const server = await serve(t);
+      await makeRoom(server, 1);
+      const [viewer, stream] = await watch(connect, server, { window: 2 });
+      const ticksAfter = async (method, params) => {
+        await viewer.call(method, params);
+        await viewer.call("room.describe", { room });
+        return viewer.frames().map(({ tick }) => tick);
+      };
+      await ticksAfter("room.step", { room, ticks: 10 });
+      assert.deepEqual(await ticksAfter("stream.set", { stream, window: 4 }), [10]);
+      assert.deepEqual(await ticksAfter("room.step", { room, ticks: 5 }), [11]);
+      assert.deepEqual(await ticksAfter("stream.set", { stream, window: 1 }), []);
+      assert.deepEqual(await ticksAfter("stream.ack", { stream, tick: 10 }), []);
+      assert.deepEqual(await ticksAfter("stream.ack", { stream, tick: 11 }), [15]);
+      assert.deepEqual(await ticksAfter("stream.set", { stream, window: 0 }), []);
+      assert.deepEqual(await ticksAfter("room.step", { room, ticks: 3 }), [16, 17, 18]);
+      assert.equal((await viewer.call("stream.describe", { stream })).window, 0);
+      await assert.rejects(viewer.call("stream.set", { stream, window: 1025 }), /window/);
+      await assert.rejects(viewer.call("stream.set", { stream: stream + 1, window: 1 }), /no stream/);
+    });
+
     test("a viewer that vanishes mid-stream harms no one", async (t) => {
       const server = await serve(t);
       const director = await makeRoom(server, 500);

@@ -51,11 +51,11 @@ export async function setUp(t, serveArgs = [], { recording = false } = {}) {
   const server = await serve(t, serveArgs);
   t.after(() => assert.deepEqual(errors, [], "errors in the page's console"));
 
-  async function open(query = "", device = DESKTOP) {
+  async function open(query = "", device = DESKTOP, { url } = server) {
     const page = new ViewerPage(await browser.newPage(device));
     pages.push(page);
     if (recording) await page.page.addInitScript(recordOutputs);
-    await page.page.goto(`${server.url}/${query}`);
+    await page.page.goto(`${url}/${query}`);
     return page;
   }
   return { server, client: await connect(server.url), open };

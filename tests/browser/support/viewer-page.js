@@ -58,7 +58,7 @@ export class ViewerPage {
 
   /** The actor's parts as the GPU draws them, once the page has the frame of `tick`. */
   async vertices(actor, tick) {
-    await this.page.waitForFunction((tick) => viewer.visit.session.stream.latest.tick >= tick, tick);
+    await this.page.waitForFunction((tick) => viewer.visit.session.stream.shown?.tick >= tick, tick);
     await this.page.evaluate(() => new Promise(requestAnimationFrame));
     return JSON.parse(await this.page.evaluate(drawnVertices, actor));
   }

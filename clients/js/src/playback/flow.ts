@@ -30,19 +30,20 @@ export class Flow {
 
   arrived(now: number): void {
     this.#unusedSince ??= now;
-    if (this.#acknowledge(now) && this.#room.clock === "live") this.#sizer.count(now);
+    const wanted = !pageIsHidden() && now - this.#unusedSince < IDLE_AFTER;
+    if (wanted) this.#acknowledge();
+    if (wanted && !this.#draining && this.#room.clock === "live") this.#sizer.count(now);
     else this.#sizer.rest();
   }
 
-  used(now: number): void {
+  /** A page that is hidden may still draw, as in a headset. */
+  used(): void {
     this.#unusedSince = null;
-    this.#acknowledge(now);
+    this.#acknowledge();
   }
 
-  #acknowledge(now: number): boolean {
-    const wanted = !this.#draining && !pageIsHidden() && now - (this.#unusedSince ?? now) < IDLE_AFTER;
-    if (wanted && this.#stream.latest) this.#stream.ack(this.#stream.latest);
-    return wanted;
+  #acknowledge(): void {
+    if (!this.#draining && this.#stream.latest) this.#stream.ack(this.#stream.latest);
   }
 
   #review(): void {
@@ -65,6 +66,6 @@ export class Flow {
     }
     this.#draining = false;
     this.#review();
-    this.#acknowledge(localTime());
+    this.#acknowledge();
   }
 }

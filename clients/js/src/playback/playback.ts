@@ -1,4 +1,4 @@
-import { localTime } from "../clock.ts";
+import { localTime, pageIsHidden } from "../clock.ts";
 import type { Connection } from "../connection.ts";
 import type { Frame } from "../frame.ts";
 import type { Link } from "../link.ts";
@@ -124,7 +124,7 @@ export class Playback<S extends PlaybackSpace = "world"> extends Subscription<Pl
    */
   sample(): PlayedFrame<S> | null {
     const now = localTime();
-    this.#flow.used(now);
+    this.#flow.used();
     const moment = this.#buffer.moment(now);
     const last = this.#moment;
     if (!moment || (moment.from === last?.from && moment.share === last.share)) return this.#shown;
@@ -147,7 +147,7 @@ export class Playback<S extends PlaybackSpace = "world"> extends Subscription<Pl
     this.#flow.arrived(now);
     if (this.listens("frame")) {
       this.emit("frame", this.latest as PlayedFrame<S>);
-      this.#flow.used(now);
+      if (!pageIsHidden()) this.#flow.used();
     }
     this.emit("change", undefined);
   }

@@ -5,6 +5,8 @@ import { MAX_WINDOW } from "../stream.ts";
 
 /** Room in the window for frames and acknowledgements that are late. */
 const SLACK = 0.1;
+/** A window that is all that holds frames back grows by at least this factor, however long the way. */
+const HEADROOM = 1.25;
 const LEAST_WINDOW = 2;
 /** How often the frames are counted, and for how long the best count stands. */
 const PERIOD = 0.5;
@@ -30,8 +32,8 @@ export class WindowSizer {
   /** For a stream of `rate` frames a second. */
   size(rate: number): number {
     const roundTrip = Number.isFinite(this.#roundTrip) ? this.#roundTrip : 0;
-    const span = roundTrip + Math.min(this.#spread, roundTrip / 2) + SLACK;
-    const frames = Math.ceil(span * Math.min(this.#rates.quantile(1) ?? rate, rate)) + 1;
+    const span = HEADROOM * roundTrip + Math.min(this.#spread, roundTrip / 2) + SLACK;
+    const frames = Math.round(span * Math.min(this.#rates.quantile(1) ?? rate, rate));
     return Math.min(Math.max(frames, LEAST_WINDOW), MAX_WINDOW);
   }
 

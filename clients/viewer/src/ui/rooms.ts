@@ -30,7 +30,7 @@ export class RoomChooser {
   follow(client: Client): void {
     const refresh = () => {
       // A connection that fails is told of elsewhere.
-      this.#list(client).catch(() => {});
+      if (!document.hidden) this.#list(client).catch(() => {});
     };
     const timer = setInterval(refresh, REFRESH_MS);
     client.on("close", () => clearInterval(timer));
