@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/memory.h"
 #include "server/api/pool_call.h"
@@ -49,12 +50,37 @@ static bool make_rig(sinew_call *call, sinew_error *err) {
     return true;
 }
 
+typedef struct describe_args {
+    const char *rig;
+    bool rest;
+} describe_args;
+
+static const sinew_param describe_params[] = {
+    {SINEW_FIELD(describe_args, rig), SINEW_NAME, SINEW_REQUIRED, "The rig."},
+    {SINEW_FIELD(describe_args, rest), SINEW_BOOL, SINEW_DEFAULTED, "Add each bone's model matrix in the rest pose."},
+    {0},
+};
+
+static void add_rest_pose(cJSON *description, const sinew_rig *rig) {
+    const sinew_affine *rest = rig->rest_model;
+    for (cJSON *bone = cJSON_GetObjectItem(description, "bones")->child; bone; bone = bone->next) {
+        mat4 matrix;
+        float numbers[16];
+        sinew_affine_to_matrix(rest++, matrix);
+        memcpy(numbers, matrix, sizeof numbers);
+        cJSON_AddItemToObject(bone, "rest", cJSON_CreateFloatArray(numbers, 16));
+    }
+}
+
 static bool describe_rig(sinew_call *call, sinew_error *err) {
-    const sinew_named_rig *named =
-        sinew_rigs_find(&call->client->server->rigs, ((const named_args *)call->args)->rig, err);
-    if (named)
-        call->result = sinew_rig_describe(named->name, &named->use);
-    return named != NULL;
+    const describe_args *args = call->args;
+    const sinew_named_rig *named = sinew_rigs_find(&call->client->server->rigs, args->rig, err);
+    if (!named)
+        return false;
+    call->result = sinew_rig_describe(named->name, &named->use);
+    if (args->rest)
+        add_rest_pose(call->result, named->use.rig);
+    return true;
 }
 
 static bool remove_rig(sinew_call *call, sinew_error *err) {
@@ -83,7 +109,7 @@ const sinew_server_method sinew_rig_methods[] = {
     {{"rig.remove", "Frees a rig's name. Actors that use the rig keep it.", NULL, SINEW_SCOPE_SERVER,
       SINEW_ROLE_CONTROL, SINEW_EFFECT_DURABLE, SINEW_TAKES(named)},
      remove_rig},
-    {{"rig.describe", "Describes a rig, given by name or hash.", "The rig", SINEW_SCOPE_SERVER, SINEW_TAKES(named)},
+    {{"rig.describe", "Describes a rig, given by name or hash.", "The rig", SINEW_SCOPE_SERVER, SINEW_TAKES(describe)},
      describe_rig},
     {{"rig.list", "Lists the rigs, oldest first.", "`{rigs}`", SINEW_SCOPE_SERVER}, list_rigs},
     {{0}},

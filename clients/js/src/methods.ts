@@ -104,7 +104,7 @@ export interface Methods {
     rotation?: Quat;
     seed?: Record<string, number>;
   }): { solved: boolean; joints: Record<string, number>; position_error: number; rotation_error: number };
-  "rig.describe"(params: { rig: string }): Rig;
+  "rig.describe"(params: { rig: string; rest?: boolean }): Rig;
   "rig.remove"(params: { rig: string }): Empty;
 
   "room.create"(params: { room: string; rate?: number; clock?: Clock }): RoomSummary;

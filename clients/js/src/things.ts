@@ -73,6 +73,8 @@ export interface RigBone extends Bone {
   role: string | null;
   /** Where it ends, in its own space, if it has a BVH End Site. */
   end?: Vec3;
+  /** If it was asked for: its model matrix in the rest pose, as 16 numbers, column-major. */
+  rest?: number[];
 }
 
 export interface Rig extends RigSummary {

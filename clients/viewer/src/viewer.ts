@@ -26,17 +26,17 @@ export class Viewer {
 
   constructor() {
     installSkinning();
-    this.stage = new Stage(byId("viewport"), byId("canvas") as HTMLCanvasElement, () => this.#redraw());
+    this.stage = new Stage(byId("viewport"), byId("canvas") as HTMLCanvasElement, () => this.redraw());
     const skeleton = byId("skeleton");
     skeleton.addEventListener("click", () => {
       this.#skeletonsShown = !this.#skeletonsShown;
       skeleton.setAttribute("aria-pressed", String(this.#skeletonsShown));
       this.visit?.cast.showSkeletons(this.#skeletonsShown);
-      this.#redraw();
+      this.redraw();
     });
     byId("frame").addEventListener("click", () => {
       this.stage.frame(this.visit?.subject() ?? new Box3());
-      this.#redraw();
+      this.redraw();
     });
   }
 
@@ -45,7 +45,7 @@ export class Viewer {
     this.visit = new Visit(session, this.stage, this.selection, () => this.#schedule());
     this.visit.cast.showSkeletons(this.#skeletonsShown);
     showConnection(session);
-    this.#redraw();
+    this.redraw();
   }
 
   lose(reason: Error): void {
@@ -54,7 +54,7 @@ export class Viewer {
     showNotice(`${unreachable ? "The server cannot be reached." : sentence(reason)} This page keeps trying.`);
   }
 
-  #redraw(): void {
+  redraw(): void {
     this.#stale = true;
     this.#schedule();
   }
@@ -64,11 +64,16 @@ export class Viewer {
     this.#scheduled = true;
     requestAnimationFrame(() => {
       this.#scheduled = false;
-      const changed = this.visit?.update();
-      if (changed || this.#stale) this.stage.render(this.visit?.shadowCasters() ?? new Box3());
-      this.#stale = false;
-      if (this.visit?.session.stream.moving) this.#schedule();
-      setText(byId("scale"), `Grid ${lengthInWords(this.stage.floor.cell)}`);
+      if (!this.stage.eyes) this.draw();
     });
+  }
+
+  /** A headset calls this for each of its frames, and needs a picture every time. */
+  draw(): void {
+    const changed = this.visit?.update();
+    if (changed || this.#stale || this.stage.eyes) this.stage.render(this.visit?.shadowCasters() ?? new Box3());
+    this.#stale = false;
+    if (this.visit?.session.stream.moving) this.#schedule();
+    setText(byId("scale"), `Grid ${lengthInWords(this.stage.floor.cell)}`);
   }
 }

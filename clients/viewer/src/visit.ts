@@ -33,12 +33,12 @@ export class Visit {
   readonly session: Session;
   readonly cast: Cast;
   readonly features: Feature[];
+  readonly pendant: Pendant;
   readonly #stage: Stage;
   readonly #drags: Drags;
   readonly #handles: Handles;
   readonly #gestures: Gestures;
   readonly #driver: Driver;
-  readonly #pendant: Pendant;
   readonly #marker = new Marker();
   readonly #panel: Panel;
   readonly #timeline: Timeline;
@@ -81,8 +81,8 @@ export class Visit {
       onChange,
       onError: showToast,
     });
-    this.#pendant = new Pendant({ session, cast: this.cast, view: stage.view, onChange, onError: showToast });
-    stage.scene.add(this.cast, this.#highlight, this.#marker, this.#pendant.workspaces);
+    this.pendant = new Pendant({ session, cast: this.cast, view: stage.view, onChange, onError: showToast });
+    stage.scene.add(this.cast, this.#highlight, this.#marker, this.pendant.workspaces);
     this.#panel = new Panel(session, this.#driver);
     this.#timeline = new Timeline(session);
     this.#captions.setAll(room.actors);
@@ -119,7 +119,7 @@ export class Visit {
     const frame = stream.sample();
     let changed = (frame !== null && this.cast.apply(frame)) || this.#sceneryChanged;
     this.#sceneryChanged = false;
-    const pendant = this.#pendant;
+    const { pendant } = this;
     if (pendant.follow()) changed = true;
     view.cornerwise = pendant.present;
     if (frame && this.#followStar(frame)) changed = true;
@@ -161,8 +161,8 @@ export class Visit {
         if (point && actors.distanceToPoint(point) <= range) subject.expandByPoint(point);
       }
     }
-    if (!this.#pendant.hasArms) return subject;
-    const { bounds } = this.#pendant.workspaces;
+    if (!this.pendant.hasArms) return subject;
+    const { bounds } = this.pendant.workspaces;
     const vicinity = actors.clone().expandByScalar(range / 2);
     if (vicinity.containsBox(bounds)) subject.union(bounds);
     subject.max.y += HEADROOM * longestSide(actors);
@@ -185,7 +185,7 @@ export class Visit {
     this.#captions.dispose();
     this.#highlight.dispose();
     this.#handles.dispose();
-    this.#pendant.dispose();
+    this.pendant.dispose();
     this.cast.dispose();
   }
 
@@ -221,7 +221,7 @@ export class Visit {
   #showSteering(): boolean {
     const { actor } = this.#driver;
     const figure = actor && this.cast.figures.get(actor.actor);
-    showHint(actor !== null, this.#pendant.hint);
+    showHint(actor !== null, this.pendant.hint);
     if (!figure) return this.#marker.show(undefined, 0, 0, this.#stage);
     return this.#marker.show(actor.steer?.to, this.#levelOf(actor.actor), longestSide(figure.bounds), this.#stage);
   }

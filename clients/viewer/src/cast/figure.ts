@@ -23,6 +23,8 @@ export interface BodyHit {
   distance: number;
 }
 
+const SHRUNK = new Vector3().setScalar(1e-3);
+
 function createBone({ name }: BoneDescription): Bone {
   const bone = new Bone();
   bone.name = name;
@@ -61,6 +63,7 @@ export class Figure extends Group {
   #weights: Float32Array = new Float32Array();
   #skinning: Skinning | null = null;
   #jointRadius = 0;
+  #hidden: number[] = [];
 
   constructor(name: string, { bones, morphs }: Skeleton, model: Model, robot: RobotModel | null) {
     super();
@@ -135,6 +138,13 @@ export class Figure extends Group {
     if (this.#skeleton.visible) this.#skeleton.draw(this.joints, this.#jointRadius);
   }
 
+  /** From the next pose on, draws these bones shrunk into the first of them, as a headset's wearer needs of the head. */
+  hide(bones: number[]): void {
+    if (bones === this.#hidden) return;
+    this.#hidden = bones;
+    this.#skinning = null;
+  }
+
   /** Takes an actor of a world-space `matrices` frame, and says whether it looks different from before. */
   setPose({ data: pose, weights }: BinaryActor, skinning: Skinning): boolean {
     if (skinning === this.#skinning && sameFloats(pose, this.#pose) && sameFloats(weights, this.#weights)) return false;
@@ -144,6 +154,11 @@ export class Figure extends Group {
     for (const [index, { matrixWorld }] of this.bones.entries()) {
       readMatrix(pose, index, matrixWorld.elements);
       this.#positions[index]?.setFromMatrixPosition(matrixWorld);
+    }
+    for (const index of this.#hidden) {
+      const { matrixWorld } = this.bones[index] as Bone;
+      readMatrix(pose, this.#hidden[0] as number, matrixWorld.elements);
+      this.#positions[index]?.setFromMatrixPosition(matrixWorld.scale(SHRUNK));
     }
 
     this.materials.express(weights);

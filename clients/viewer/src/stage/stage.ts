@@ -1,4 +1,14 @@
-import { Box3, NeutralToneMapping, Plane, type Ray, Scene, Sphere, Vector3, WebGLRenderer } from "three";
+import {
+  Box3,
+  NeutralToneMapping,
+  type PerspectiveCamera,
+  Plane,
+  type Ray,
+  Scene,
+  Sphere,
+  Vector3,
+  WebGLRenderer,
+} from "three";
 import { Scenery } from "../scenery/scenery.ts";
 import { Floor } from "./floor.ts";
 import { createPlainSky, createSky, Lights, TO_KEY_LIGHT } from "./lights.ts";
@@ -34,6 +44,8 @@ export class Stage {
   readonly scenery = new Scenery();
   readonly view: View;
   readonly renderer: WebGLRenderer;
+  /** A headset's camera, which draws in place of the view's. */
+  eyes: PerspectiveCamera | null = null;
   readonly #lights: Lights;
   readonly #quality: Quality;
   readonly #onChange: () => void;
@@ -149,8 +161,8 @@ export class Stage {
     floor.catchShadowOf(this.#lights.shadowed, TO_KEY_LIGHT);
     floor.centreOn(controls.target);
     scenery.centreOn(controls.target, diagonalOf(this.#framed) / 2, this.#range(), floor.cell);
-    this.#fitCanvas();
-    this.renderer.render(this.scene, this.view.camera);
+    if (!this.eyes) this.#fitCanvas();
+    this.renderer.render(this.scene, this.eyes ?? this.view.camera);
   }
 
   #range(): number {
