@@ -137,13 +137,25 @@ test("a hinge's axes give its angle from a frame, for a bone and for a robot's j
   await room.call("solver.add", { actor: "robot", solver: "arm", ...arm });
   await room.step();
 
-  const read = async (actor) => [(await room.call("actor.pose", { actor })).bones, await room.call("actor.marks", { actor })];
-  const [leg, { limits: [knee] }] = await read("leg");
+  const read = async (actor) => [
+    (await room.call("actor.pose", { actor })).bones,
+    await room.call("actor.marks", { actor }),
+  ];
+  const [
+    leg,
+    {
+      limits: [knee],
+    },
+  ] = await read("leg");
   assertNear([knee.min, knee.max, hingeAngle(leg, knee)], [0.1, 0.5, 0.5], 1e-4);
 
   const [links, marks] = await read("robot");
   const hinges = marks.limits.filter(({ type }) => type === "hinge");
-  assertNear(hinges.map((hinge) => hingeAngle(links, hinge)), Object.values(values), 1e-5);
+  assertNear(
+    hinges.map((hinge) => hingeAngle(links, hinge)),
+    Object.values(values),
+    1e-5,
+  );
   assert.deepEqual([hinges[0].min, hinges[0].max], [-1, 1.5]);
   assert.ok(marks.limits.some(({ type }) => type === "slide"));
   assert.equal(marks.colliders.filter(({ radius }) => radius === 0.01).length, turning.length);
@@ -162,7 +174,10 @@ test("a solver's error is how far it misses, in its own unit", async (t) => {
   await add("twist", { type: "twist", source: "leftHand", bones: [{ bone: "leftLowerArmTwist" }] });
   await room.step();
   const { errors } = await room.call("solver.errors", { actor: "a" });
-  assert.deepEqual(errors.slice(0, 2).map(({ solver, unit }) => `${solver} ${unit}`), ["gaze rad", "arm m"]);
+  assert.deepEqual(
+    errors.slice(0, 2).map(({ solver, unit }) => `${solver} ${unit}`),
+    ["gaze rad", "arm m"],
+  );
   assertNear([errors[1].error], [distance((await room.matrices("a")).leftHand.slice(12, 15), [3, 1, 0])], 1e-5);
 });
 

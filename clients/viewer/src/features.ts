@@ -1,6 +1,7 @@
 import type { Frame } from "sinew-client";
 import type { Cast } from "./cast/cast.ts";
 import { Inspector } from "./inspector/inspector.ts";
+import { Overlays } from "./overlays/overlays.ts";
 import { Presence } from "./people/presence.ts";
 import { Tags } from "./people/tags.ts";
 import type { Selection } from "./selection.ts";
@@ -27,4 +28,4 @@ export interface Feature {
   dispose(): void;
 }
 
-export const FEATURES: (new (setting: Setting) => Feature)[] = [Presence, Tags, Visitor, Inspector];
+export const FEATURES: (new (setting: Setting) => Feature)[] = [Presence, Tags, Visitor, Inspector, Overlays];
