@@ -9,6 +9,9 @@ import { byId, setText } from "./ui/dom.ts";
 import { sentence, showNotice, showStatus } from "./ui/messages.ts";
 import { Visit } from "./visit.ts";
 
+const SLOW_DRAW_MS = 30;
+const BREATH_MS = 4;
+
 function lengthInWords(metres: number): string {
   if (metres >= 1000) return `${metres / 1000} km`;
   return metres >= 1 ? `${metres} m` : `${Number((100 * metres).toPrecision(1))} cm`;
@@ -22,6 +25,7 @@ export class Viewer {
   visit: Visit | null = null;
   #scheduled = false;
   #stale = true;
+  #drawMs = 0;
   #skeletonsShown = false;
 
   constructor() {
@@ -62,17 +66,23 @@ export class Viewer {
   #schedule(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
-    requestAnimationFrame(() => {
-      this.#scheduled = false;
-      if (!this.stage.eyes) this.draw();
-    });
+    const request = () =>
+      requestAnimationFrame(() => {
+        this.#scheduled = false;
+        if (!this.stage.eyes) this.draw();
+      });
+    // A browser would start the next picture before it has handed over the frames that came during a slow one.
+    if (this.#drawMs > SLOW_DRAW_MS) setTimeout(request, BREATH_MS);
+    else request();
   }
 
   /** A headset calls this for each of its frames, and needs a picture every time. */
   draw(): void {
+    const start = performance.now();
     const changed = this.visit?.update();
     if (changed || this.#stale || this.stage.eyes) this.stage.render(this.visit?.shadowCasters() ?? new Box3());
     this.#stale = false;
+    this.#drawMs = performance.now() - start;
     if (this.visit?.session.stream.moving) this.#schedule();
     setText(byId("scale"), `Grid ${lengthInWords(this.stage.floor.cell)}`);
   }

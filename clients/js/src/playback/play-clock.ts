@@ -7,6 +7,9 @@ const ARRIVALS_KEPT = 1.5;
 const NEEDS_KEPT = 2;
 /** The share of pictures for which the next frame is to be there in time. The rest hold for a moment. */
 const COVERED = 0.97;
+/** Pictures further apart than this hide most jitter by themselves, so being current counts for more. */
+const SLOW_PICTURE = 0.04;
+const COVERED_WHEN_SLOW = 0.5;
 /** Play runs at most this much faster or slower than the clock, which the eye does not notice. */
 const MOST_SLEW = 0.1;
 /** The time in which a small error is made up. */
@@ -59,9 +62,10 @@ export class PlayClock {
     const most = this.#offset + this.#interval + this.#maxBuffer;
     // More than that is an outage, which no buffer would have covered.
     if (need <= most) this.#needs.add(now, need);
-    const lag = clamp(this.#needs.quantile(COVERED) ?? 0, this.#offset, most);
-
     const elapsed = now - this.#playedAt;
+    const covered = elapsed > SLOW_PICTURE ? COVERED_WHEN_SLOW : COVERED;
+    const lag = clamp(this.#needs.quantile(covered) ?? 0, this.#offset, most);
+
     const error = now - lag - (this.#played + elapsed);
     const correction = clamp(error * Math.min(elapsed / SETTLING, 1), -MOST_SLEW * elapsed, MOST_SLEW * elapsed);
     const wanted = this.#cut || error > MOST_BEHIND ? now - lag : this.#played + elapsed + correction;
