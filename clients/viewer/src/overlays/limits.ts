@@ -40,25 +40,19 @@ function twistColor({ goesRound, twist, min, max }: LimitPose): string {
   return goesRound ? COLORS.white : colorFor(Math.max(min - twist, twist - max));
 }
 
-/** The range about X, where `pointAt` has it. Gives the tip of the needle. */
-function drawArc(
-  pen: Pen,
-  pose: LimitPose,
-  pointAt: (angle: number, reach: number) => Vector3,
-  alpha: number,
-): Vector3 {
+/** The range about X, where `pointAt` has it. */
+function drawArc(pen: Pen, pose: LimitPose, pointAt: (angle: number, reach: number) => Vector3, alpha: number): void {
   const arc = sweep(pose.min, pose.max, (angle) => pointAt(angle, 1));
   pen.fan(pose.origin, arc, COLORS.teal, (pose.goesRound ? 0.1 : 0.26) * alpha);
   pen.line(pose.goesRound ? arc : [pose.origin, ...arc, pose.origin], { color: COLORS.teal, width: 1.2, alpha });
   const tip = pointAt(pose.twist, 1.2);
   pen.line([pose.origin, tip], { color: twistColor(pose), width: 2, alpha });
-  return tip;
 }
 
 function drawHinge(pen: Pen, pose: LimitPose, { size, alpha, labelled, selected }: Look): void {
-  const tip = drawArc(pen, pose, (angle, reach) => pose.along(pose.zero, aboutX(angle), reach * size), alpha);
+  drawArc(pen, pose, (angle, reach) => pose.along(pose.zero, aboutX(angle), reach * size), alpha);
   const range = selected && !pose.goesRound ? ` of ${degrees(pose.min)} to ${degrees(pose.max)}` : "";
-  if (labelled) pen.label(tip, degrees(pose.twist) + range, twistColor(pose));
+  if (labelled) pen.label(pose.origin, degrees(pose.twist) + range, twistColor(pose));
 }
 
 function swingOf(vector: Vector3): Quaternion {
@@ -89,7 +83,11 @@ function drawCone(pen: Pen, pose: LimitPose, [wide, high]: [number, number], loo
     );
   }
   if (look.labelled)
-    pen.label(tip, look.selected ? `swing ${degrees(swing)}, twist ${degrees(pose.twist)}` : degrees(swing), color);
+    pen.label(
+      pose.origin,
+      look.selected ? `swing ${degrees(swing)}, twist ${degrees(pose.twist)}` : degrees(swing),
+      color,
+    );
 }
 
 function drawSlide(pen: Pen, limit: LimitMark, parent: Matrix4, position: Vector3, look: Look): void {
@@ -101,7 +99,7 @@ function drawSlide(pen: Pen, limit: LimitMark, parent: Matrix4, position: Vector
   const color = colorFor(Math.max(min - value, value - max), 0.005 * (max - min));
   pen.line(ends, { color: COLORS.teal, width: 4, alpha: look.alpha });
   pen.dot(position, 3, color, look.alpha);
-  if (look.labelled) pen.label(position, `${Math.round(1000 * value) || 0} mm`, color, "left");
+  if (look.labelled) pen.label(position, `${Math.round(1000 * value) || 0} mm`, color);
 }
 
 /** For each bone, the size of its limit: by the way to its furthest child, or with none by its own length. */
