@@ -86,5 +86,5 @@ const sinew_rig *sinew_rig_build_borrowing(sinew_rig_source *source, const sinew
 }
 
 bool sinew_rig_is_only_motion(const sinew_rig *rig) {
-    return rig->clip_count > 0 && rig->part_count == 0 && !rig->mesh_fault;
+    return rig->clip_count > 0 && !sinew_rig_has_mesh(rig);
 }

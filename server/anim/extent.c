@@ -1,6 +1,7 @@
 #include "server/anim/extent.h"
 
 #include "protocol/memory.h"
+#include "server/anim/rest_space.h"
 
 enum {
     BONE_SAMPLES = 1024,
@@ -45,8 +46,10 @@ static sinew_vec vertex_at_rest(const sinew_rig *rig, const sinew_part *part, in
 
 sinew_extent sinew_rig_extent(const sinew_rig *rig) {
     sinew_extent extent = {0};
-    for (int bone = 0; bone < rig->bone_count; bone += 1 + rig->bone_count / BONE_SAMPLES)
-        include(&extent, carry(&rig->rest_model[bone], (sinew_vec){0}));
+    for (int bone = 0; bone < rig->bone_count; bone += 1 + rig->bone_count / BONE_SAMPLES) {
+        if (sinew_rest_is_of_body(rig, bone))
+            include(&extent, sinew_rest_position(rig, bone));
+    }
     for (int i = 0; i < rig->part_count; i += 1 + rig->part_count / PART_SAMPLES) {
         int count = rig->shapes[rig->parts[i].shape].vertex_count;
         for (int vertex = 0; vertex < count; vertex += 1 + count / VERTEX_SAMPLES)

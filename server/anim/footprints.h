@@ -2,9 +2,9 @@
 #pragma once
 
 #include "server/anim/gaits.h"
+#include "server/anim/rest_space.h"
 
 enum {
-    SINEW_MAX_FEET = 16,
     SINEW_FOOT_SAMPLES = 48,
 };
 

@@ -1,5 +1,6 @@
 /* From a rig's clips to its gaits. */
 #include "server/anim/footprints.h"
+#include "server/anim/rest_space.h"
 #include "server/anim/root_motion.h"
 
 /* Of the skeleton's size: a shorter stride is no gait, and a clip that ends nearer to its start is in place. */
@@ -17,20 +18,6 @@ typedef struct survey {
     sinew_footprints prints; /* its feet are those of the first gait that had any */
     bool measured;           /* every gait so far, rather than given its speed */
 } survey;
-
-static double size_of(const sinew_rig *rig) {
-    vec3 box[2];
-    glm_aabb_invalidate(box);
-    for (int bone = 0; bone < rig->bone_count; bone++) {
-        mat4 model;
-        sinew_affine_to_matrix(&rig->rest_model[bone], model);
-        glm_vec3_minv(box[0], model[3], box[0]);
-        glm_vec3_maxv(box[1], model[3], box[1]);
-    }
-    vec3 sides;
-    glm_vec3_sub(box[1], box[0], sides);
-    return glm_vec3_max(sides);
-}
 
 static void find_drift(const sinew_gaits *gaits, const sinew_rig *rig, sinew_gait *gait) {
     sinew_root_track track;
@@ -148,7 +135,7 @@ static void add_only_clip(survey *s) {
 
 static bool measure(const sinew_rig *rig, const sinew_gait_choice *choice, sinew_gaits *gaits, sinew_error *err) {
     int idle = choice->clips[SINEW_IDLE] >= 0 ? choice->clips[SINEW_IDLE] : sinew_gait_find_clip(rig, SINEW_IDLE, -1);
-    *gaits = (sinew_gaits){idle, .root = sinew_rig_find_root(rig), .size = size_of(rig)};
+    *gaits = (sinew_gaits){idle, .root = sinew_rig_find_root(rig), .size = sinew_rest_size(rig)};
     gaits->facing = rig->avatar.faces_back ? M_PI : 0;
     survey s = {gaits, .measured = true};
     sinew_pose_init(&s.pose, rig);

@@ -2,6 +2,9 @@
 
 #include "server/anim/rest_space.h"
 
+/* Seconds. No arm leaves a T pose as fast as that. */
+static const float longest_opening = 0.05F;
+
 void sinew_pose_frames(const sinew_pose *pose, sinew_bone_frame *frames) {
     for (int bone = 0; bone < pose->rig->bone_count; bone++) {
         sinew_transform local = sinew_pose_get(pose, bone);
@@ -69,28 +72,49 @@ static bool stands(const sinew_rig *rig, const sinew_bone_frame *frames) {
     return sinew_vec_dot(trunk, legs) > 1.2 * leg_length(rig, frames) && sinew_vec_dot(hips, shoulders) > 0.5;
 }
 
-static bool is_tee(const sinew_rig *rig, const sinew_bone_frame *frames) {
+/* It is motion alone, so nothing says that its rest pose stands on the floor, or the right way up. */
+static bool is_captured(const sinew_rig *rig) {
+    return rig->clip_count > 0 && !sinew_rig_has_mesh(rig);
+}
+
+/* How straight out the arms are, up to 1. */
+static double spread_of(const sinew_rig *rig, const sinew_bone_frame *frames) {
     sinew_vec left = sinew_vec_unit(between(rig, frames, SINEW_RIGHT_UPPER_ARM, SINEW_LEFT_UPPER_ARM));
     sinew_vec arms = sinew_vec_sub(sinew_vec_unit(between(rig, frames, SINEW_LEFT_UPPER_ARM, SINEW_LEFT_HAND)),
                                    sinew_vec_unit(between(rig, frames, SINEW_RIGHT_UPPER_ARM, SINEW_RIGHT_HAND)));
-    return sinew_vec_dot(arms, left) > 1.95;
+    return sinew_vec_dot(arms, left) / 2;
+}
+
+static float second_key_time(const sinew_rig *rig) {
+    float time = 0;
+    for (int i = 0; i < rig->block_count; i++) {
+        const sinew_timeline *keys = rig->clips[0].tracks[i].timeline;
+        if (keys && (time == 0 || keys->times[1] < time))
+            time = keys->times[1];
+    }
+    return time;
 }
 
 /* Captured motion often opens with one frame of a T pose, which shows how its performer stood. */
-static bool opens_with_calibration(sinew_pose *pose, sinew_bone_frame *frames) {
+static float find_opening(sinew_pose *pose, sinew_bone_frame *frames) {
     const sinew_rig *rig = pose->rig;
-    bool opens = !rig->model && is_tee(rig, frames);
-    sinew_pose_sample(pose, 0, 0.05F, 1);
+    float time = second_key_time(rig);
+    if (!is_captured(rig) || time > longest_opening || spread_of(rig, frames) < 0.975)
+        return 0;
+    sinew_pose_sample(pose, 0, time, 1);
     sinew_pose_frames(pose, frames);
-    return opens && !is_tee(rig, frames);
+    return spread_of(rig, frames) < 0.9 ? time : 0;
 }
 
-static bool first_frame_serves(sinew_pose *pose, sinew_bone_frame *frames, bool rest_stands) {
+static bool first_frame_serves(sinew_physique *physique, sinew_pose *pose, sinew_bone_frame *frames, bool rest_stands) {
     if (pose->rig->clip_count == 0)
         return false;
     sinew_pose_sample(pose, 0, 0, 1);
     sinew_pose_frames(pose, frames);
-    return stands(pose->rig, frames) && (!rest_stands || opens_with_calibration(pose, frames));
+    if (!stands(pose->rig, frames))
+        return false;
+    physique->opening = find_opening(pose, frames);
+    return !rest_stands || physique->opening > 0;
 }
 
 static sinew_vec nearest_axis(sinew_vec direction) {
@@ -129,7 +153,7 @@ static carriage survey_carriage(sinew_pose *pose, sinew_arena *scratch) {
 static sinew_quat find_body_space(const sinew_physique *physique, sinew_pose *pose, sinew_body_axes axes, bool of_rest,
                                   sinew_arena *scratch) {
     sinew_vec up = nearest_axis(axes.up);
-    if (pose->rig->clip_count > 0 && (up.y != 1 || !pose->rig->model)) {
+    if (pose->rig->clip_count > 0 && (up.y != 1 || is_captured(pose->rig))) {
         carriage mean = survey_carriage(pose, scratch);
         if (up.y != 1 && mean.trunk.y > sinew_vec_dot(mean.trunk, up))
             return SINEW_NO_TURN;
@@ -148,14 +172,26 @@ static void note_soles(sinew_physique *physique, const sinew_bone_frame *frames)
     }
 }
 
-/* A mesh is modelled with flat feet. Captured motion has no model, and a rest pose that knows nothing of the floor. */
-static bool rests_on_floor(const sinew_physique *physique) {
-    const sinew_rig *rig = physique->rig;
-    if (rig->part_count > 0 || rig->mesh_fault || rig->clip_count == 0)
+/* A mesh is modelled with flat feet. Motion alone must show that its rest pose knows of the floor: its feet come down
+ * to where they rest, or else stay well clear, as in a climb. */
+static bool rests_on_floor(const sinew_physique *physique, sinew_pose *pose, sinew_arena *scratch) {
+    if (!is_captured(physique->rig))
         return true;
     double left = physique->soles[0][0] / physique->leg;
     double right = physique->soles[1][0] / physique->leg;
-    return rig->model && left > -0.01 && left < 0.25 && fabs(left - right) < 0.01;
+    if (left < -0.01 || left > 0.25 || fabs(left - right) > 0.01)
+        return false;
+    const int count = 32;
+    sinew_bone_frame *frames = sinew_arena_alloc(scratch, (size_t)physique->rig->bone_count, sizeof *frames);
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    for (int i = 0; i < count; i++) {
+        sinew_pose_survey(pose, i, count);
+        sinew_pose_frames(pose, frames);
+        lowest = fmin(lowest, sinew_physique_lift(physique, frames) / physique->leg);
+        highest = fmax(highest, sinew_physique_lift(physique, frames) / physique->leg);
+    }
+    return (lowest < 0.015 && highest > -0.015) || lowest > 0.1;
 }
 
 static bool check_shape(const sinew_physique *physique, const sinew_bone_frame *frames, sinew_error *err) {
@@ -176,7 +212,7 @@ static bool measure(sinew_physique *physique, sinew_pose *pose, sinew_arena *scr
     sinew_affine *matrices = sinew_arena_alloc(scratch, (size_t)rig->bone_count, sizeof *matrices);
     sinew_pose_frames(pose, frames);
     bool rest_stands = stands(rig, frames);
-    bool at_rest = !first_frame_serves(pose, frames, rest_stands);
+    bool at_rest = !first_frame_serves(physique, pose, frames, rest_stands);
     if (at_rest)
         sinew_pose_reset(pose);
     else
@@ -191,7 +227,8 @@ static bool measure(sinew_physique *physique, sinew_pose *pose, sinew_arena *scr
     physique->to_body =
         find_body_space(physique, pose, rest_stands ? sinew_rest_body_axes(rig) : axes, rest_stands, scratch);
     note_soles(physique, frames);
-    bool on_floor = at_rest && sinew_quat_rotate(physique->to_body, axes.up).y > 0.7 && rests_on_floor(physique);
+    bool on_floor =
+        at_rest && sinew_quat_rotate(physique->to_body, axes.up).y > 0.7 && rests_on_floor(physique, pose, scratch);
     sinew_physique_find_tee(physique, frames, sinew_quat_framing(axes.left, axes.up), on_floor, scratch);
     if (on_floor)
         physique->pelvis = sinew_physique_pelvis(physique, frames);

@@ -11,6 +11,7 @@ typedef struct sinew_physique {
     const sinew_rig *rig; /* borrowed */
     sinew_quat to_body;   /* from model space */
     sinew_quat *tee;      /* [bone_count]; each bone's rotation in the T pose, in body space */
+    float opening;        /* seconds of its first clip that only show a T pose, before the motion */
     double leg;           /* from hip to ankle */
     sinew_vec pelvis;     /* between the hip joints, when it stands straight; body space */
     sinew_vec slope;      /* of its clips' floor: the rise for a step along X and along Z */

@@ -5,7 +5,7 @@
 
 enum {
     SAMPLES = 64,
-    PLANTED = SAMPLES / 4, /* even a runner's foot is down for this many */
+    PLANTED = SAMPLES / 4, /* at most; a walker's foot is flat for this many */
 };
 
 /* A foot that is tilted further at its lowest is not standing: the body swims, hangs or lies. */
@@ -85,11 +85,20 @@ static sinew_vec take_out_slope(foot_sample samples[2][SAMPLES], double leg) {
     return (sinew_vec){0};
 }
 
+/* A runner's heel is down for a moment only. */
+static int count_flat(const foot_sample *lowest, double leg) {
+    int count = 1;
+    while (count < PLANTED && lowest[count].heights[0] < lowest[0].heights[0] + 0.025 * leg)
+        count++;
+    return count;
+}
+
 static void plant(sinew_physique *physique, const foot_sample *lowest, int side, int point) {
+    int count = count_flat(lowest, physique->leg);
     double height = 0;
     sinew_vec up = {0};
-    for (int i = 0; i < PLANTED; i++) {
-        height += lowest[i].heights[point] / PLANTED;
+    for (int i = 0; i < count; i++) {
+        height += lowest[i].heights[point] / count;
         up = sinew_vec_add(up, lowest[i].ups[point]);
     }
     physique->soles[side][point] = height;

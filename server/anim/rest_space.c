@@ -27,6 +27,27 @@ sinew_vec sinew_rest_direction_in(const sinew_rig *rig, int bone, sinew_vec dire
     return sinew_quat_rotate(sinew_quat_undo(sinew_rest_local_rotation(rig, bone)), sinew_vec_of_floats(local));
 }
 
+bool sinew_rest_is_of_body(const sinew_rig *rig, int bone) {
+    int hips = rig->roles[SINEW_HIPS];
+    return !rig->humanoid || sinew_rig_is_at_or_below(rig, hips, bone) || sinew_rig_is_ancestor(rig, bone, hips);
+}
+
+double sinew_rest_size(const sinew_rig *rig) {
+    double size = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        float low = INFINITY;
+        float high = -INFINITY;
+        for (int bone = 0; bone < rig->bone_count; bone++) {
+            if (!sinew_rest_is_of_body(rig, bone))
+                continue;
+            low = fminf(low, rig->rest_model[bone].rows[axis][3]);
+            high = fmaxf(high, rig->rest_model[bone].rows[axis][3]);
+        }
+        size = fmax(size, high - low);
+    }
+    return size;
+}
+
 /* A body seldom stands exactly straight, but is modelled along its file's axes. */
 static sinew_vec snapped(sinew_vec direction) {
     const sinew_vec axes[] = {SINEW_X, SINEW_Y, SINEW_Z};

@@ -11,6 +11,12 @@ sinew_quat sinew_rest_local_rotation(const sinew_rig *rig, int bone);
 /* A direction, along the bone's own axes before its scale. Zero if a zero scale above it has flattened space. */
 sinew_vec sinew_rest_direction_in(const sinew_rig *rig, int bone, sinew_vec direction);
 
+/* False for a node that lies beside a humanoid's skeleton, such as a camera. */
+bool sinew_rest_is_of_body(const sinew_rig *rig, int bone);
+
+/* The longest side of the box round the body's bones. */
+double sinew_rest_size(const sinew_rig *rig);
+
 typedef struct sinew_body_axes {
     sinew_vec up, left, ahead; /* at right angles, and unit length */
 } sinew_body_axes;

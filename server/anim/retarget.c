@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/anim/rest_space.h"
 #include "server/anim/retarget_plan.h"
 #include "server/anim/root_motion.h"
 
@@ -58,7 +59,8 @@ static void list_unused(sinew_retarget *r, const sinew_rig *rig, const bool *use
             holds_mesh[rig->morphs[i].bone] = true;
     }
     for (int bone = 0; bone < rig->bone_count; bone++) {
-        if (!used[bone] && !holds_mesh[bone])
+        if (!used[bone] && !holds_mesh[bone] &&
+            (r->report.match == SINEW_MATCH_NAME || sinew_rest_is_of_body(rig, bone)))
             sinew_list_add(names, (void *)rig->bones[bone].name);
     }
 }
@@ -179,7 +181,7 @@ const sinew_retarget_report *sinew_retarget_describe(const sinew_retarget *r) {
 
 int sinew_retarget_root(const sinew_retarget *r) {
     if (r->report.match == SINEW_MATCH_ROLE)
-        return r->to.rig->roles[SINEW_HIPS];
+        return r->root;
     int root = sinew_rig_find_root(r->from.rig);
     for (int bone = 0; bone < r->to.rig->bone_count && root >= 0; bone++) {
         const sinew_bone_link *link = &r->links[bone];

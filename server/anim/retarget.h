@@ -39,7 +39,8 @@ typedef struct sinew_retarget_report {
     sinew_list unmoved;   /* names of the bones of `to` that keep their rest pose */
 } sinew_retarget_report;
 
-/* It lives as long as the retarget. Bones that only hold a mesh, or the skeleton as a whole, are in neither list. */
+/* It lives as long as the retarget. Bones that only hold a mesh or the skeleton are in neither list, and nor, by role,
+ * is what lies beside it. */
 const sinew_retarget_report *sinew_retarget_describe(const sinew_retarget *retarget);
 
 /* Adds a clip of `from` to the source that `to` was built from, under `name`, which must outlive that. The source must

@@ -140,7 +140,7 @@ bool sinew_retarget_link_names(sinew_retarget *r, const int *pairs, sinew_error 
         sinew_transform own = sinew_rig_rest(r->to.rig, bone);
         sinew_transform other = sinew_rig_rest(r->from.rig, pairs[bone]);
         sinew_bone_link *link = &r->links[bone];
-        *link = (sinew_bone_link){SINEW_LINK_PLACED, {pairs[bone], SINEW_NO_TURN}, .aim = -1};
+        *link = (sinew_bone_link){SINEW_LINK_PLACED, {pairs[bone], SINEW_NO_TURN}, .aim = -1, .stretch = r->size};
         link->scale =
             (sinew_vec){ratio_or_one(own.scale[0], other.scale[0]), ratio_or_one(own.scale[1], other.scale[1]),
                         ratio_or_one(own.scale[2], other.scale[2])};

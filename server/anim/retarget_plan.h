@@ -9,6 +9,7 @@ typedef enum sinew_link_kind {
     SINEW_LINK_LOCAL,  /* its local transform, as both have the same parent */
     SINEW_LINK_TURNED, /* its rotation in model space */
     SINEW_LINK_PLACED, /* that, and its position */
+    SINEW_LINK_TRAILS, /* only its position over the ground */
 } sinew_link_kind;
 
 /* A bone of `from`, and the turn from its axes to those of the bone that follows it. */
@@ -25,9 +26,9 @@ typedef struct sinew_bone_link {
     double share;
 
     int aim;        /* a limb points at this bone of `from`, even if that slides; else -1 */
-    sinew_vec axis; /* along the limb, in its bone's axes */
+    sinew_vec axis; /* along the limb, in its bone's axes; for a bone that trails, up in model space */
 
-    double stretch; /* a local translation is that of `from` times this, plus `shift` */
+    double stretch; /* a translation, local or in model space, is that of `from` times this, plus `shift` */
     sinew_vec shift;
     sinew_vec scale; /* multiplies a local scale */
 } sinew_bone_link;
@@ -38,6 +39,7 @@ struct sinew_retarget {
     int *morph_leads;                  /* by morph of `to`: one of `from`, or -1 */
     sinew_quat turn;                   /* from one model space to the other */
     double size;                       /* lengths of `to` for one of `from` */
+    int root;                          /* by role, the bone of `to` that carries the way over the ground */
     sinew_physique from_body, to_body; /* by role only */
 
     /* The bones whose frames are needed, parents first. */

@@ -20,23 +20,29 @@ static sinew_quat wanted_rotation(const sinew_retarget *r, const sinew_bone_link
     return sinew_quat_mul(r->turn, rotation);
 }
 
+/* Likewise. */
+static sinew_vec wanted_position(const sinew_retarget *r, const sinew_bone_link *link) {
+    sinew_vec position = sinew_quat_rotate(r->turn, r->from_frames[link->lead.bone].position);
+    if (link->kind == SINEW_LINK_TRAILS)
+        position = sinew_vec_across(position, link->axis);
+    return sinew_vec_step(link->shift, position, link->stretch);
+}
+
 static sinew_transform follow(const sinew_retarget *r, int bone, sinew_bone_frame parent) {
     const sinew_bone_link *link = &r->links[bone];
-    bool copies = link->kind == SINEW_LINK_LOCAL || link->kind == SINEW_LINK_PLACED;
+    bool copies = link->kind != SINEW_LINK_NONE && r->report.match == SINEW_MATCH_NAME;
     sinew_transform local = copies ? sinew_pose_get(&r->from, link->lead.bone) : sinew_rig_rest(r->to.rig, bone);
     if (copies)
         sinew_vec_store_floats(sinew_vec_times(sinew_vec_of_floats(local.scale), link->scale), local.scale);
     if (link->kind == SINEW_LINK_LOCAL) {
         sinew_vec_store_floats(sinew_vec_step(link->shift, sinew_vec_of_floats(local.translation), link->stretch),
                                local.translation);
-    } else if (link->kind != SINEW_LINK_NONE) {
+    } else if (link->kind == SINEW_LINK_TURNED || link->kind == SINEW_LINK_PLACED) {
         sinew_quat rotation = sinew_quat_mul(sinew_quat_undo(parent.rotation), wanted_rotation(r, link));
         sinew_quat_store_floats(sinew_quat_unit(rotation), local.rotation);
     }
-    if (link->kind == SINEW_LINK_PLACED) {
-        sinew_vec position = sinew_vec_scale(r->from_frames[link->lead.bone].position, r->size);
-        sinew_vec_store_floats(sinew_frame_point_in(parent, position), local.translation);
-    }
+    if (link->kind == SINEW_LINK_PLACED || link->kind == SINEW_LINK_TRAILS)
+        sinew_vec_store_floats(sinew_frame_point_in(parent, wanted_position(r, link)), local.translation);
     return local;
 }
 
@@ -73,7 +79,7 @@ static void place_hips(sinew_retarget *r) {
 const sinew_pose *sinew_retarget_sample(sinew_retarget *r, int clip, float time) {
     const sinew_rig *from = r->from.rig;
     const sinew_rig *to = r->to.rig;
-    sinew_pose_sample(&r->from, clip, time, 1);
+    sinew_pose_sample(&r->from, clip, clip == 0 ? fmaxf(time, r->from_body.opening) : time, 1);
     for (int i = 0; i < r->from_count; i++) {
         int bone = r->from_order[i];
         sinew_transform local = sinew_pose_get(&r->from, bone);

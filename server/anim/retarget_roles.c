@@ -1,5 +1,6 @@
 /* Links two humanoids by role. Each bone turns from its own T pose as its lead does from that one's. */
 #include "server/anim/retarget_plan.h"
+#include "server/anim/root_motion.h"
 
 static sinew_lead lead_for(const sinew_retarget *r, int from, int to) {
     return (sinew_lead){from, sinew_quat_mul(sinew_quat_undo(r->from_body.tee[from]), r->to_body.tee[to])};
@@ -84,6 +85,36 @@ static void link_fingers(sinew_retarget *r, int side) {
     }
 }
 
+/* A bone above the hips that the rig's own clips move, or -1. */
+static int own_root(const sinew_rig *rig) {
+    int root = sinew_rig_find_root(rig);
+    return root >= 0 && sinew_rig_is_ancestor(rig, root, rig->roles[SINEW_HIPS]) ? root : -1;
+}
+
+/* A root bone's path is smoother than the hips', and turns only where the character does. Where the clips have none,
+ * the player's own root must still go along, as that is where its root motion is looked for. */
+static void link_root(sinew_retarget *r) {
+    const sinew_rig *to = r->to.rig;
+    int lead = own_root(r->from.rig);
+    int root = own_root(to);
+    if (root < 0 && lead >= 0)
+        root = to->bones[to->roles[SINEW_HIPS]].parent;
+    r->root = root >= 0 ? root : to->roles[SINEW_HIPS];
+    if (root < 0)
+        return;
+    sinew_bone_link *link = &r->links[root];
+    sinew_bone_frame rest = r->to_frames[root];
+    *link = (sinew_bone_link){
+        SINEW_LINK_TRAILS, {r->from.rig->roles[SINEW_HIPS]}, .aim = -1, .stretch = r->size, .shift = rest.position};
+    link->axis = sinew_quat_rotate(sinew_quat_undo(r->to_body.to_body), SINEW_Y);
+    if (lead < 0)
+        return;
+    sinew_quat lead_rest = sinew_quat_mul(r->turn, r->from_frames[lead].rotation);
+    link->kind = SINEW_LINK_PLACED;
+    link->lead = (sinew_lead){lead, sinew_quat_mul(sinew_quat_undo(lead_rest), rest.rotation)};
+    link->shift = sinew_vec_step(rest.position, sinew_quat_rotate(r->turn, r->from_frames[lead].position), -r->size);
+}
+
 bool sinew_retarget_link_roles(sinew_retarget *r, sinew_error *err) {
     if (!sinew_physique_measure(&r->from_body, r->from.rig, &r->arena, err))
         return sinew_fail_in(err, "the clips' rig");
@@ -93,6 +124,7 @@ bool sinew_retarget_link_roles(sinew_retarget *r, sinew_error *err) {
     r->turn = sinew_quat_mul(sinew_quat_undo(r->to_body.to_body), r->from_body.to_body);
     r->size = r->to_body.leg / r->from_body.leg;
 
+    link_root(r);
     link_trunk(r);
     for (int side = 0; side < 2; side++) {
         for (int left = SINEW_LEFT_EYE; left <= SINEW_LEFT_HAND; left++)

@@ -128,6 +128,10 @@ bool sinew_rig_resolve_bone(const sinew_rig *rig, sinew_ref *bone, sinew_error *
 bool sinew_rig_resolve_clip(const sinew_rig *rig, sinew_ref *clip, sinew_error *err);
 bool sinew_rig_resolve_morph(const sinew_rig *rig, sinew_ref *morph, sinew_error *err);
 
+static inline bool sinew_rig_has_mesh(const sinew_rig *rig) {
+    return rig->part_count > 0 || rig->mesh_fault;
+}
+
 /* NULL if the bone is free. */
 static inline const sinew_limit *sinew_rig_limit(const sinew_rig *rig, int bone) {
     return rig->limits && rig->limits[bone].type != SINEW_LIMIT_FREE ? &rig->limits[bone] : NULL;

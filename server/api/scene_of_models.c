@@ -4,6 +4,7 @@
 
 #include "protocol/memory.h"
 #include "protocol/utf8.h"
+#include "server/anim/rest_space.h"
 #include "server/api/rig_spec.h"
 #include "server/api/scene.h"
 #include "server/api/scene_of_robot.h"
@@ -93,8 +94,7 @@ static bool load_models(sinew_scene *scene, const sinew_list *paths, model *mode
 static double half_width(const sinew_rig *rig) {
     double reach = 0;
     for (int bone = 0; bone < rig->bone_count; bone++) {
-        /* A file's cameras and lights are bones too. */
-        if (rig->humanoid && !sinew_rig_is_at_or_below(rig, rig->roles[SINEW_HIPS], bone))
+        if (!sinew_rest_is_of_body(rig, bone))
             continue;
         for (int axis = 0; axis < 3; axis++)
             reach = fmax(reach, fabsf(rig->rest_model[bone].rows[axis][3]) * (axis == 0 ? 1.1 : 0.5));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/anim/rest_space.h"
 #include "server/kinematics/robot.h"
 
 static size_t joint_count(const sinew_rig *rig) {
@@ -97,16 +98,7 @@ void sinew_take_blend(const sinew_take *take, int frame, const sinew_take *ends,
 }
 
 double sinew_take_size(const sinew_take *take) {
-    double size = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY;
-        double high = -INFINITY;
-        for (int bone = 0; bone < take->rig->bone_count; bone++) {
-            low = fmin(low, take->rig->rest_model[bone].rows[axis][3]);
-            high = fmax(high, take->rig->rest_model[bone].rows[axis][3]);
-        }
-        size = fmax(size, high - low);
-    }
+    double size = sinew_rest_size(take->rig);
     return size > 0 ? size : 1;
 }
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { scratchFolder } from "./support/folder.js";
 import { openRoom, Visitor } from "./support/room.js";
-import { runSinew, serve } from "./support/server.js";
+import { CORPUS, needsCorpus, runSinew, serve } from "./support/server.js";
 import { connectTcp } from "./support/tcp.js";
 
 const joint = (name, offset, below = "") => `JOINT ${name} { OFFSET ${offset} CHANNELS 1 Zrotation ${below} }\n`;
@@ -207,4 +207,40 @@ test("a file of motion on the command line plays on the model, in either order",
     Math.PI / 2,
     1e-3,
   );
+});
+
+const outside = (file) => join(CORPUS, "characters", file);
+
+test("a captured walk becomes a gait, whether or not the model has a root of its own", needsCorpus, async (t) => {
+  const room = await openRoom(t, { args: ["--assets", outside("")] });
+  for (const rig of ["Godette.vrm", "Mannequin.glb"]) {
+    await room.client.call("rig.load", { rig, path: rig, clips: ["cmu_12_01_walk.bvh"] });
+    await room.call("actor.add", { actor: rig, rig });
+    await room.call("actor.steer", { actor: rig, walk: "cmu_12_01_walk", to: [0, 0, 20] });
+    await room.step(200);
+    const { steer, position } = await room.call("actor.describe", { actor: rig });
+    assert.ok(steer.gaits.some(({ clip, speed }) => clip === "cmu_12_01_walk" && speed > 0.3));
+    assert.ok(position[2] > 1, `${rig} is at ${position}`);
+    const { bones } = await room.call("actor.pose", { actor: rig });
+    const hips = (await room.client.call("rig.describe", { rig })).bones.findIndex(({ role }) => role === "hips");
+    const lead = bones[hips].matrix[14] - position[2];
+    await room.step(150);
+    const later = await room.call("actor.pose", { actor: rig });
+    near(later.bones[hips].matrix[14] - (await room.call("actor.describe", { actor: rig })).position[2], lead, 0.15);
+  }
+});
+
+test("motion keeps its feet and its way up through another format", needsCorpus, async (t) => {
+  const folder = scratchFolder(t);
+  async function heights(motion, clip, time) {
+    const { stdout } = await runSinew(["pose", "builtin:mannequin", "--clips", motion, "--clip", clip, "--time", time]);
+    const wanted = JSON.parse(stdout).bones.filter(({ name }) => /^(head|leftToes|rightToes)$/.test(name));
+    return wanted.map(({ matrix }) => matrix[13]);
+  }
+  for (const name of ["mixed_orders", "walk01"]) {
+    const baked = join(folder, `${name}.glb`);
+    await runSinew(["bake", outside(`${name}.bvh`), "-o", baked]);
+    const [got, wanted] = [await heights(baked, name, "1"), await heights(outside(`${name}.bvh`), name, "1")];
+    for (const [index, height] of wanted.entries()) near(got[index], height, 0.005);
+  }
 });

@@ -3,6 +3,7 @@
 
 #include "protocol/memory.h"
 #include "server/anim/rest_space.h"
+#include "server/anim/root_motion.h"
 #include "server/runtime/rig_load.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/corpus.h"
@@ -337,6 +338,37 @@ TEST(the_cmu_walk_keeps_its_limbs_and_its_feet_on_the_floor) {
     sinew_rig_release(from);
 }
 
+TEST(a_capture_does_not_play_its_opening_t_pose) {
+    const sinew_rig *from = load_outside("cmu_12_01_walk.bvh");
+    const sinew_rig *to = load(SINEW_BUILTIN_MANNEQUIN);
+    sinew_retarget *r = retarget(from, to, SINEW_MATCH_AUTO);
+    joints second = own_joints(from, 0, 1.0F / 120);
+    joints got = joints_of(sinew_retarget_sample(r, 0, 0));
+    CHECK_NEAR(worst_limb_angle(&second, &got), 0, 0.1 * degree);
+    sinew_retarget_free(r);
+    sinew_rig_release(to);
+    sinew_rig_release(from);
+}
+
+TEST(root_motion_follows_the_root_of_the_clip_and_not_its_hips) {
+    const sinew_rig *from = load_outside("Mannequin.glb");
+    const sinew_rig *to = load(SINEW_BUILTIN_MANNEQUIN);
+    sinew_retarget *r = retarget(from, to, SINEW_MATCH_AUTO);
+    int clip = sinew_rig_find_clip(from, "Roll_RM");
+    sinew_root_track own;
+    sinew_root_track borrowed;
+    assert_true(sinew_root_track_init(&own, from, NULL, clip, sinew_rig_find_root(from), true));
+    assert_true(sinew_root_track_init(&borrowed, to, r, clip, sinew_retarget_root(r), true));
+    joints rests[] = {own_joints(from, -1, 0), own_joints(to, -1, 0)};
+    CHECK(own.whole.z > 1, "the roll goes %g m", own.whole.z);
+    CHECK_NEAR(borrowed.whole.z, own.whole.z * leg_of(&rests[1]) / leg_of(&rests[0]), 1e-3);
+    CHECK_NEAR(borrowed.whole.x, 0, 1e-3);
+    CHECK_NEAR(borrowed.whole.turn, 0, 1e-4);
+    sinew_retarget_free(r);
+    sinew_rig_release(to);
+    sinew_rig_release(from);
+}
+
 /* One rests along Y and moves along Z, one has no rest pose but a stride, and one hangs its arms from its neck. */
 TEST(every_outside_motion_stands_a_mannequin_on_the_floor) {
     const char *const files[] = {"mixed_orders.bvh", "walk01.bvh", "pab_walk.fbx", "player_walk.smd", "CesiumMan.glb"};
@@ -394,6 +426,8 @@ int main(void) {
         cmocka_unit_test(other_rigs_go_by_name_across_prefixes_and_units_and_report_the_rest),
         cmocka_unit_test(a_borrowed_clip_is_the_retargeted_one),
         cmocka_unit_test(the_cmu_walk_keeps_its_limbs_and_its_feet_on_the_floor),
+        cmocka_unit_test(a_capture_does_not_play_its_opening_t_pose),
+        cmocka_unit_test(root_motion_follows_the_root_of_the_clip_and_not_its_hips),
         cmocka_unit_test(every_outside_motion_stands_a_mannequin_on_the_floor),
         cmocka_unit_test(files_of_motion_play_on_their_own_models_bone_for_bone),
     };
