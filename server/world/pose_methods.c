@@ -4,6 +4,7 @@
 
 #include "protocol/json_write.h"
 #include "server/world/condition.h"
+#include "server/world/describe.h"
 #include "server/world/solver.h"
 #include "server/world/stream.h"
 #include "server/world/vertices.h"
@@ -49,6 +50,7 @@ typedef struct pose_args {
     const char *actor;
     int space;
     bool vertices;
+    bool solvers_only;
 } pose_args;
 
 static const sinew_param pose_params[] = {
@@ -56,6 +58,7 @@ static const sinew_param pose_params[] = {
     {SINEW_FIELD(pose_args, space), SINEW_CHOICE, SINEW_DEFAULTED, "The space of the matrices.",
      .fallback = SINEW_SPACE_WORLD, .choices = sinew_space_names},
     {SINEW_FIELD(pose_args, vertices), SINEW_BOOL, SINEW_DEFAULTED, "Add its vertices, morphed and skinned."},
+    {SINEW_FIELD(pose_args, solvers_only), SINEW_BOOL, SINEW_DEFAULTED, "Give only `tick`, `time` and `solvers`."},
     {0},
 };
 
@@ -77,10 +80,15 @@ static bool get_pose(sinew_room *room, sinew_command *command, sinew_error *err)
     sinew_actor *actor = sinew_actor_find(&room->stage, args->actor, err);
     if (!actor)
         return false;
+    cJSON *solvers = actor->drive ? sinew_arms_report(room, actor) : report_solvers(room, actor);
+    if (args->solvers_only) {
+        command->result = sinew_room_describe_time(room);
+        cJSON_AddItemToObject(command->result, "solvers", solvers);
+        return true;
+    }
+
     sinew_selection bones;
     sinew_selection_init(&bones, actor->pose.rig, (sinew_space)args->space, NULL);
-    cJSON *solvers = actor->drive ? sinew_arms_report(room, actor) : report_solvers(room, actor);
-
     sinew_buffer text = {0};
     sinew_buffer_printf(&text, "{\"tick\":%" PRIu64 ",\"time\":", room->tick);
     sinew_json_write_double(&text, sinew_room_time(room));

@@ -100,3 +100,27 @@ test("a solver that is given no more than it requires has the defaults that are 
     assert.deepEqual(await room.call("solver.set", { actor: params.actor ?? "a", solver: type, ...defaults }), added);
   }
 });
+
+test("what a parameter needs is beside it, and a solver's report comes without a pose", async (t) => {
+  const [room, { methods, "x-solvers": types }] = await discover(t);
+  const paramsOf = ({ params }) => ({
+    properties: Object.fromEntries(params.map(({ name, schema }) => [name, schema])),
+  });
+  const objects = [...Object.values(types), ...methods.map(paramsOf)].flatMap((schema) => [...walk("", schema)]);
+  let count = 0;
+  for (const [path, schema] of objects) {
+    const { properties = {} } = schema.items ?? schema;
+    for (const need of Object.values(properties).flatMap((member) => member["x-needs"]?.split(" ") ?? [])) {
+      const [key, choices] = need.replace(/^!/, "").split("=");
+      assert.ok(properties[key], `${path} needs ${key}, which is not there`);
+      for (const choice of choices?.split("|") ?? []) assert.ok(properties[key].enum.includes(choice), need);
+      count++;
+    }
+  }
+  assert.ok(count > 10);
+
+  await addPerformer(room, "a");
+  await room.call("solver.add", { actor: "a", solver: "hand", type: "two_bone", tip: "leftHand", target: "t" });
+  const { tick, time, solvers } = await room.call("actor.pose", { actor: "a" });
+  assert.deepEqual(await room.call("actor.pose", { actor: "a", solvers_only: true }), { tick, time, solvers });
+});

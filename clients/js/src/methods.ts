@@ -153,7 +153,7 @@ export interface Methods {
   "actor.steer"(params: OfActor & SteerParams): Empty;
   "actor.attach"(params: OfActor & Attachment & { in_place?: boolean }): Empty;
   "actor.detach"(params: OfActor): Empty;
-  "actor.pose"(params: OfActor & { space?: Space | "joint"; vertices?: boolean }): ActorPose;
+  "actor.pose"(params: OfActor & { space?: Space | "joint"; vertices?: boolean; solvers_only?: boolean }): ActorPose;
   "actor.marks"(params: OfActor & { only?: "all" | "limits" | "colliders" | "feet" }): Marks;
 
   "bone.set"(params: OfActor & { bone: NameOrIndex; translation?: Vec3; rotation?: Quat; scale?: Vec3 }): Empty;

@@ -73,10 +73,8 @@ export class Visit {
       cast: this.cast,
       handles: this.#handles,
       drags: this.#drags,
-      onClickActor: (actor) => {
-        selection.choose(actor);
-        this.#driver.choose(actor);
-      },
+      onClickBone: (actor, bone) => selection.choose(actor, bone),
+      onClickActor: (actor) => this.#driver.choose(actor),
       onClickStage: (ray, time) => this.#sendActor(ray, time),
       onChange,
       onError: showToast,

@@ -60,6 +60,9 @@ export function arrange(parent: HTMLElement, children: HTMLElement[]): void {
   inUse.after(...children.slice(index + 1));
 }
 
+/** Whether each section was left open, by its title. This outlasts connections. */
+const leftOpen = new Map<string, boolean>();
+
 /** A heading that unfolds to its body. */
 export class Section {
   readonly element: HTMLDetailsElement;
@@ -73,8 +76,11 @@ export class Section {
       element("summary", "row", element("span", "", title), this.#count),
       this.body,
     );
-    Object.assign(this.element, { open, ariaLabel: title });
-    this.element.addEventListener("toggle", onToggle);
+    Object.assign(this.element, { open: leftOpen.get(title) ?? open, ariaLabel: title });
+    this.element.addEventListener("toggle", () => {
+      leftOpen.set(title, this.element.open);
+      onToggle();
+    });
   }
 
   showCount(count: number): void {
@@ -107,6 +113,13 @@ export class Card {
     this.#body.hidden = !open;
     this.#fold.ariaExpanded = String(open);
     this.#refreshBody();
+  }
+
+  /** Brings it to the user, who has just added it. */
+  present(): void {
+    this.unfold(true);
+    this.#fold.focus({ preventScroll: true });
+    this.element.scrollIntoView({ block: "nearest" });
   }
 
   show(name: string, note: string): void {

@@ -17,8 +17,8 @@ export class SolverStack {
   readonly #list = element("div", "stack");
   readonly #adder: DraftPlace;
   #cards = new Map<string, SolverCard>();
-  /** The solver that this page is adding, whose card will be unfolded. */
-  #added: Value;
+  /** The solver that this page has added, until its card is there. */
+  #added = "";
   #reportsStale = false;
   #asking = false;
 
@@ -44,6 +44,9 @@ export class SolverStack {
     );
     for (const card of this.#cards.values()) card.refresh();
     this.#adder.refresh();
+    const added = this.#cards.get(this.#added);
+    if (added) this.#added = "";
+    added?.card.present();
   }
 
   /** The pose may have changed. Frames hold no reports, so these are asked for, a few times a second at most. */
@@ -63,7 +66,7 @@ export class SolverStack {
     const { session, actor } = this.#subject;
     // It fails only if the actor or the connection has gone, which the page says elsewhere.
     const pose = await session.client
-      .call("actor.pose", { room: session.room.name, actor: actor.actor })
+      .call("actor.pose", { room: session.room.name, actor: actor.actor, solvers_only: true })
       .catch(() => null);
     for (const [name, report] of Object.entries(pose?.solvers ?? {})) this.#cards.get(name)?.showReport(report);
   }
@@ -78,7 +81,7 @@ export class SolverStack {
       this.#subject.api.solverTypes.get(typeName) as SolverType,
     );
     dragToReorder(made.card.element, made.grip, (index) => made.moveTo(index));
-    made.card.unfold(name === this.#added || this.#subject.actor.solvers.length === 1);
+    made.card.unfold(this.#subject.actor.solvers.length === 1);
     return made;
   }
 
@@ -98,9 +101,10 @@ export class SolverStack {
       contextFor: () => subject.context,
       main: required,
       callFor,
-      submit: (value) => {
-        this.#added = asValues(value).solver;
-        return subject.send(callFor(value));
+      submit: async (value) => {
+        await subject.send(callFor(value));
+        this.#added = String(asValues(value).solver);
+        subject.onChange();
       },
     });
   }

@@ -13,6 +13,8 @@ export interface GestureHost {
   cast: Cast;
   handles: Handles;
   drags: Drags;
+  /** A click on any actor. */
+  onClickBone(actor: string, bone: string): void;
   /** A click on an actor that has steering. */
   onClickActor(actor: string): void;
   /** A click on nothing that can be posed. `time` is in milliseconds. */
@@ -140,6 +142,7 @@ export class Gestures {
   #click(press: Press, time: number): void {
     const { session, view, onClickActor, onClickStage, onError } = this.#host;
     const { bone } = press;
+    if (bone) this.#host.onClickBone(bone.figure.name, bone.joint.name);
     if (!bone) onClickStage(view.rayThrough(press.start), time);
     else if (session.room.actors.get(bone.figure.name)?.steer) onClickActor(bone.figure.name);
     else if (this.#canPull(bone)) this.#pull(press, bone);

@@ -58,9 +58,9 @@ export function scaleFor(schema: Schema, seen: Span, wanted?: Span): Scale {
   if (wanted) return linear(wanted, integer);
   if (maximum - minimum <= WHOLE_RANGE) return linear([minimum, maximum], integer);
 
-  const middle = usual || (minimum > 0 ? 1 : 0);
-  if (!integer && minimum >= 0 && middle > 0 && maximum >= MAGNITUDES * middle) {
-    const [low, high] = [middle / LOGARITHMIC_REACH, middle * LOGARITHMIC_REACH];
+  if (!integer && usual === 0 && minimum > 0) return logarithmic([minimum, maximum], false);
+  if (!integer && minimum >= 0 && usual > 0 && maximum >= MAGNITUDES * usual) {
+    const [low, high] = [usual / LOGARITHMIC_REACH, usual * LOGARITHMIC_REACH];
     return logarithmic(allowed(seen[0] > 0 ? Math.min(low, seen[0]) : low, Math.max(high, seen[1])), minimum === 0);
   }
   const reach = usual > 0 ? roundUp(LINEAR_REACH * usual) : (REACH_BY_UNIT[schema["x-unit"] ?? ""] ?? USUAL_REACH);

@@ -49,17 +49,18 @@ export function membersOf(object: Slot, schema: Schema): Members {
     partOf(
       object,
       () => values()[key],
-      (value) => pruned(schema, { ...values(), [key]: value }),
+      // A member that did not count is described as 0, which is no value to start from once it does.
+      (value) => pruned(schema, { ...pruned(schema, values()), [key]: value }),
     );
   return { values, slot };
 }
 
-/** Setting it to `undefined` takes it out of the list. */
+/** Setting it to `undefined` takes it out of the list. With its last item, the list goes too. */
 export function itemOf(list: Slot, index: number): Slot {
   const items = () => asList(list.get());
-  return partOf(
-    list,
-    () => items()[index],
-    (value) => [...items().slice(0, index), ...(value === undefined ? [] : [value]), ...items().slice(index + 1)],
-  );
+  function listWith(value: Value): Value {
+    const changed = [...items().slice(0, index), ...(value === undefined ? [] : [value]), ...items().slice(index + 1)];
+    return changed.length > 0 ? changed : undefined;
+  }
+  return partOf(list, () => items()[index], listWith);
 }
