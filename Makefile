@@ -5,6 +5,7 @@
 # make bench      run the benchmark
 # make fuzz       fuzz each parser for ten minutes; FUZZERS=gltf and FUZZ_SECONDS=60 narrow that
 # make reference  write docs/reference.md and the schema of scenes from the method tables
+# make picture    draw the README's picture of the viewer; `make stills` draws the gallery's
 # make format     format the C (format-web does the rest)
 # make install-c-client PREFIX=DIR  install the C client, by default in /usr/local
 # make clean      remove build/
@@ -30,6 +31,7 @@ include tools/make/deps.mk
 
 ifeq ($(MISSING_PACKAGES),)
 include tools/make/web.mk
+include tools/make/pictures.mk
 include tools/make/c.mk
 include tools/make/mannequin.mk
 include tools/make/reference.mk

@@ -9,6 +9,7 @@
 SINEW_EMBED(sinew_viewer_html, "build/viewer/index.html");
 SINEW_EMBED(sinew_viewer_js, "build/viewer/viewer.js");
 SINEW_EMBED(sinew_viewer_css, "build/viewer/viewer.css");
+SINEW_EMBED(sinew_gallery_json, "build/viewer/gallery.json");
 SINEW_EMBED(sinew_draco_js, "build/viewer/draco-worker.js");
 
 static const struct page {
@@ -20,6 +21,7 @@ static const struct page {
     {"/", "text/html; charset=utf-8", sinew_viewer_html, sinew_viewer_html_end},
     {"/viewer.js", "text/javascript; charset=utf-8", sinew_viewer_js, sinew_viewer_js_end},
     {"/viewer.css", "text/css; charset=utf-8", sinew_viewer_css, sinew_viewer_css_end},
+    {"/gallery.json", "application/json", sinew_gallery_json, sinew_gallery_json_end},
     {"/draco-worker.js", "text/javascript; charset=utf-8", sinew_draco_js, sinew_draco_js_end},
 };
 

@@ -66,8 +66,9 @@ static void route_interpreter(sinew_http_request *request, const char *query) {
 /* Models carry their textures inside, which a page reaches through blob: and data: addresses. Only a site that may
  * drive the server may put its page in a frame. */
 static void add_page_policy(sinew_buffer *headers, const sinew_guard *guard) {
-    sinew_buffer_add_text(headers, "Content-Security-Policy: default-src 'self'; img-src 'self' blob: data:; "
-                                   "connect-src 'self' blob: data:; base-uri 'none'; frame-ancestors 'self'");
+    sinew_buffer_add_text(headers, "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; "
+                                   "img-src 'self' blob: data:; connect-src 'self' blob: data:; "
+                                   "base-uri 'none'; form-action 'none'; frame-ancestors 'self'");
     for (size_t i = 0; i < guard->allowed_count; i++) {
         sinew_buffer_add_text(headers, " ");
         sinew_origin_write(headers, &guard->allowed[i]);

@@ -66,10 +66,10 @@ test("another room is a click away, even from one that does not exist", async (t
   const room = "a&b=c #1";
   await client.call("room.create", { room });
   await client.call("actor.add", { room, actor: "there", rig: "triangle" });
-  await viewer.page.getByText("Rooms").click();
-  await viewer.page.getByRole("link", { name: room }).click();
+  await viewer.page.getByRole("button", { name: "Scenes" }).click();
+  await viewer.page.getByRole("dialog").getByRole("link", { name: room }).click();
   await viewer.showing("there");
-  assert.equal(await viewer.page.locator("[aria-current]").textContent(), room);
+  assert.equal(await viewer.page.locator(".card [aria-current] .name").textContent(), room);
 });
 
 test("a label is a caption under its actor, clear of the others", async (t) => {

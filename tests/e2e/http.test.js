@@ -28,7 +28,16 @@ describe("HTTP", () => {
     const page = await http(server, "/?room=main");
     assert.equal(page.status, 200);
     assert.match(page.headers["content-type"], /^text\/html/);
-    assert.match(page.headers["content-security-policy"], /^default-src 'self';/);
+    assert.deepEqual(page.headers["content-security-policy"].split("; "), [
+      "default-src 'none'",
+      "script-src 'self'",
+      "style-src 'self'",
+      "img-src 'self' blob: data:",
+      "connect-src 'self' blob: data:",
+      "base-uri 'none'",
+      "form-action 'none'",
+      "frame-ancestors 'self'",
+    ]);
     assert.equal(page.headers["x-content-type-options"], "nosniff");
     const head = await exchange(server, "HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n");
     assert.ok(head.includes(`Content-Length: ${page.bytes.length}\r\n`) && head.endsWith("\r\n\r\n"), head);

@@ -6,7 +6,7 @@ for_goals = $(if $(filter $(1),$(GOALS)),$(2))
 JOBS := $(if $(filter-out clean help,$(GOALS)),build) \
         $(call for_goals,test unit lint lint-c,unit) \
         $(call for_goals,test e2e,e2e) \
-        $(call for_goals,test test-web,browser) \
+        $(call for_goals,test test-web picture stills,browser) \
         $(call for_goals,test e2e test-python test-clients lint lint-python,clients) \
         $(call for_goals,lint lint-c lint-python format,lint) \
         $(call for_goals,test fuzz fuzzers test-fuzz,fuzz) \

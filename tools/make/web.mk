@@ -50,6 +50,7 @@ lint-web: $(CLIENT_PACKAGES) $(TEST_PACKAGES)
 	$(TSC) -p clients/js --noEmit
 	$(TSC) -p clients/viewer
 	$(TSC) -p tools/reference
+	$(TSC) -p tools/pictures
 
 format-web: $(TEST_PACKAGES)
 	$(BIOME) check --write

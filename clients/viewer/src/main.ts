@@ -1,25 +1,26 @@
 import { DEFAULT_ROOM } from "sinew-client";
+import { Gallery } from "./gallery/gallery.ts";
 import { stayInRoom } from "./session.ts";
-import { byId, setText } from "./ui/dom.ts";
+import { installDialogs } from "./ui/dialogs.ts";
 import { sentence, showNotice, showStatus } from "./ui/messages.ts";
 import { Opener } from "./ui/opener.ts";
-import { RoomChooser } from "./ui/rooms.ts";
+import { installShortcuts } from "./ui/shortcuts.ts";
 import { installTabs } from "./ui/tabs.ts";
 import { Viewer } from "./viewer.ts";
 
 const room = new URLSearchParams(location.search).get("room") || DEFAULT_ROOM;
-document.title = `${room} · sinew`;
-setText(byId("room"), room);
+const gallery = new Gallery(room);
 
 try {
   installTabs();
+  installDialogs();
   const viewer = new Viewer();
   // For the browser's console, and for tests that look at what is drawn.
   Object.assign(window, { viewer });
-  const chooser = new RoomChooser(room);
+  installShortcuts(viewer.stage.view);
   const opener = new Opener();
   void stayInRoom(room, {
-    onConnect: (client) => chooser.follow(client),
+    onConnect: (client) => gallery.follow(client),
     onJoin: (session) => {
       opener.session = session;
       viewer.join(session);

@@ -1,5 +1,6 @@
 import type { Actor, Frame, JointStream } from "sinew-client";
 import { byId, element, Rows } from "../ui/dom.ts";
+import { hideToast } from "../ui/messages.ts";
 import { ArmHandle, type HandleHost } from "./arm-handle.ts";
 import { type Arm, armsOf } from "./description.ts";
 import { RobotRow } from "./joint-bars.ts";
@@ -109,7 +110,10 @@ export class Pendant {
     this.#robots.setAll(robots);
     for (const id of ["pendant", "robot-section"]) byId(id).hidden = !this.#present;
     byId("actor-section").hidden = this.#present && robots.size === room.actors.size;
-    byId("reset").hidden = ![...robots.values()].some(({ robot }) => robot?.stopped);
+    const stopped = [...robots.values()].some(({ robot }) => robot?.stopped);
+    // What was refused during a stop is refused no longer.
+    if (!stopped && !byId("reset").hidden) hideToast();
+    byId("reset").hidden = !stopped;
     if (this.#present && !this.#streamAsked) this.#openStream().catch(this.#host.onError);
     return this.workspaces.show(arms);
   }

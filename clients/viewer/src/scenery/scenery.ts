@@ -18,6 +18,9 @@ export interface Spot {
   normal: Vector3;
 }
 
+/** Metres above a point from which the land is looked for. */
+const SKY_HEIGHT = 1000;
+
 /** The objects that stand for a list of descriptions. One whose description stays the same is not made again. */
 class Exhibits<T> extends Group {
   #shown = new Map<string, Object3D>();
@@ -101,6 +104,19 @@ export class Scenery extends Group {
       toRoom.multiply(hit.object.getMatrixAt(hit.instanceId ?? 0, toRoom.clone()));
     const normal = new Vector3().copy(hit.face.normal).transformDirection(toRoom.invert().transpose());
     return { point: hit.point, normal: normal.dot(direction) > 0 ? normal.negate() : normal };
+  }
+
+  /** The height of the highest plane or heightfield over or under a point. What is built on them does not count. */
+  landHeightAt({ x, y, z }: Vector3): number | null {
+    if (!this.hasGround) return null;
+    this.#ground.updateMatrixWorld();
+    const hits = new Raycaster(new Vector3(x, y + SKY_HEIGHT, z), new Vector3(0, -1, 0)).intersectObjects(this.#land());
+    return hits[0]?.point.y ?? null;
+  }
+
+  #land(): Object3D[] {
+    const isLand = (object?: Object3D) => object instanceof Mesh && object.material === this.#surfaces.land;
+    return this.#ground.children.filter((shape) => isLand(shape) || isLand(shape.children[0]));
   }
 
   #createShape(shape: GroundShape): Object3D {

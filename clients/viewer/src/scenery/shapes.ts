@@ -8,6 +8,7 @@ import {
   Group,
   InstancedMesh,
   type Material,
+  MathUtils,
   Matrix4,
   Mesh,
   type Object3D,
@@ -57,18 +58,32 @@ export class EndlessPlane extends Mesh {
   }
 }
 
+/** From the points to either side, which may be another tile's, so that tiles meet without a seam. */
+function normalAt({ pointAt, columns, rows }: Grid, column: number, row: number): Vector3 {
+  const at = (across: number, along: number) =>
+    new Vector3(...pointAt(MathUtils.clamp(column + across, 0, columns), MathUtils.clamp(row + along, 0, rows)));
+  return at(0, 1)
+    .sub(at(0, -1))
+    .cross(at(1, 0).sub(at(-1, 0)))
+    .normalize();
+}
+
 function tileOf(grid: Grid, firstColumn: number, firstRow: number, cells: number): BufferGeometry {
   const [columns, rows] = [Math.min(cells, grid.columns - firstColumn), Math.min(cells, grid.rows - firstRow)];
-  const [points, corners]: [number[], number[]] = [[], []];
+  const [points, normals, corners]: [number[], number[], number[]] = [[], [], []];
   for (let row = 0; row <= rows; row++) {
     for (let column = 0; column <= columns; column++) {
       const near = points.length / 3;
       const far = near + columns + 1;
       points.push(...grid.pointAt(firstColumn + column, firstRow + row));
+      normals.push(...normalAt(grid, firstColumn + column, firstRow + row));
       if (row < rows && column < columns) corners.push(near, far, far + 1, near, far + 1, near + 1);
     }
   }
-  return new BufferGeometry().setAttribute("position", new Float32BufferAttribute(points, 3)).setIndex(corners);
+  return new BufferGeometry()
+    .setAttribute("position", new Float32BufferAttribute(points, 3))
+    .setAttribute("normal", new Float32BufferAttribute(normals, 3))
+    .setIndex(corners);
 }
 
 export function createHeightfield(shape: GroundHeightfield, material: Material): Object3D {

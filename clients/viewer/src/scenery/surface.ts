@@ -1,4 +1,4 @@
-// What ground looks like: facets, tinted by their slope, under the room's grid, fading with distance.
+// What ground looks like: tinted by its slope, under the room's grid, fading with distance.
 
 import { DoubleSide, MeshLambertMaterial, ShaderChunk, Vector3 } from "three";
 import { GRID_LINES } from "../stage/floor.ts";
@@ -55,7 +55,7 @@ const FADE = "gl_FragColor *= 1.0 - smoothstep(0.3, 1.0, length(fromFocus.xz) / 
 /** The materials of ground, which share where it is looked at. */
 export class Surfaces {
   readonly #uniforms = { focus: { value: new Vector3() }, range: { value: 1 }, cell: { value: 1 } };
-  readonly land = this.#create(0x625f58);
+  readonly land = Object.assign(this.#create(0x56635c), { flatShading: false });
   readonly stone = Object.assign(this.#create(0x7d838c), { defines: { BOXES: "" } });
   /** For models, whose faces the server takes from either side. */
   readonly sheet = Object.assign(this.#create(0x5a5c60), { side: DoubleSide });

@@ -67,7 +67,7 @@ export class Stage {
     if (this.#quality.reflections) this.scene.environment = createSky();
     else this.scene.add(createPlainSky());
     this.scene.add(this.#lights, this.floor, this.scenery);
-    this.view = new View(viewport, onChange);
+    this.view = new View(viewport, (point) => this.scenery.landHeightAt(point), onChange);
 
     const resize = () => {
       this.view.resize(Math.max(viewport.clientWidth, 1), Math.max(viewport.clientHeight, 1));

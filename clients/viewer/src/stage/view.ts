@@ -1,5 +1,6 @@
-import { Box2, type Box3, MathUtils, PerspectiveCamera, type Ray, Raycaster, Vector2, Vector3 } from "three";
+import { Box2, type Box3, MathUtils, PerspectiveCamera, type Ray, Raycaster, Spherical, Vector2, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { type LandHeight, lowestClearAngle } from "./clearance.ts";
 
 const FIELD_OF_VIEW_DEGREES = 32;
 /** The share of the picture that a framed subject may fill. The rest is room to move in. */
@@ -29,17 +30,21 @@ export class View {
   cornerwise = false;
   #radius = 1;
   #direction = new Vector3(0, 0, 1);
+  /** From the target to where the camera would be, but for the land. */
+  readonly #chosen = new Vector3();
+  readonly #landHeight: LandHeight;
 
-  constructor(element: HTMLElement, onChange: () => void) {
+  constructor(element: HTMLElement, landHeight: LandHeight, onChange: () => void) {
+    this.#landHeight = landHeight;
     this.camera.position.set(2, 1.5, 4.5);
     this.controls = new OrbitControls(this.camera, element);
     this.controls.maxPolarAngle = 0.55 * Math.PI;
     this.controls.addEventListener("change", () => {
       this.steered = true;
-      this.#updateCamera();
+      this.#keepChoice();
       onChange();
     });
-    this.#updateCamera();
+    this.#keepChoice();
   }
 
   resize(width: number, height: number): void {
@@ -74,15 +79,14 @@ export class View {
     controls.minDistance = 0.02 * this.#radius;
     controls.maxDistance = 10 * Math.max(...distances);
     controls.update();
-    this.#updateCamera();
+    this.#keepChoice();
     this.steered = false;
   }
 
   /** Carries the camera along, with whatever turn and distance it has. */
   travel(offset: Vector3): void {
-    this.camera.position.add(offset);
     this.controls.target.add(offset);
-    this.#updateCamera();
+    this.#placeCamera();
   }
 
   shows(bounds: Box3): boolean {
@@ -113,6 +117,23 @@ export class View {
     const depth = -point.clone().applyMatrix4(camera.matrixWorldInverse).z;
     const perPixel = (2 * depth * Math.tan(MathUtils.degToRad(camera.fov / 2))) / this.size.y;
     return new Vector3(pixels.x, -pixels.y, 0).multiplyScalar(perPixel).applyQuaternion(camera.quaternion).add(point);
+  }
+
+  #keepChoice(): void {
+    this.#chosen.subVectors(this.camera.position, this.controls.target);
+    this.#placeCamera();
+  }
+
+  /** The camera rises over a hill that would hide its target, and comes down again behind it. */
+  #placeCamera(): void {
+    const { target } = this.controls;
+    const offset = this.#chosen.clone();
+    const orbit = new Spherical().setFromVector3(offset);
+    const clear = lowestClearAngle(target, offset, this.#landHeight);
+    if (orbit.phi > clear) offset.setFromSphericalCoords(orbit.radius, clear, orbit.theta);
+    this.camera.position.addVectors(target, offset);
+    this.camera.lookAt(target);
+    this.#updateCamera();
   }
 
   #updateCamera(): void {

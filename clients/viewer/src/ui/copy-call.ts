@@ -27,7 +27,7 @@ function asCommand({ method, params }: PlainCall): string {
 }
 
 /** Says whether it worked. A page on plain http has no `navigator.clipboard`, and copies the selection instead. */
-async function copyText(field: HTMLTextAreaElement): Promise<boolean> {
+export async function copyText(field: HTMLTextAreaElement | HTMLInputElement): Promise<boolean> {
   try {
     await navigator.clipboard.writeText(field.value);
     return true;

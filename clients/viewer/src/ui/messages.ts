@@ -18,9 +18,12 @@ export function showToast(problem: unknown): void {
   toast.hidden = false;
   setText(toast, sentence(problem));
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => {
-    toast.hidden = true;
-  }, TOAST_MS);
+  toastTimer = setTimeout(hideToast, TOAST_MS);
+}
+
+/** For when what it tells of is over. */
+export function hideToast(): void {
+  byId("toast").hidden = true;
 }
 
 /** Says in the middle of the stage why there is nothing to see, or with "" stops saying so. */
