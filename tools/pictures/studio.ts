@@ -12,6 +12,14 @@ const { chromium }: typeof import("playwright-core") = createRequire(resolve("te
 /** Drawing in software gives the same pixels with any graphics card. */
 const FLAGS = ["--disable-gpu", "--enable-unsafe-swiftshader", "--disable-background-networking"];
 const PATIENCE_MS = 120_000;
+/** The viewer's. */
+const MAX_FRAME_RATE = 120;
+
+interface Described {
+  tick: number;
+  rate: number;
+  actors: object[];
+}
 
 function findChromium(): string {
   const folders = (process.env.PATH ?? "").split(delimiter);
@@ -43,7 +51,7 @@ export class Studio {
   }
 
   async step(room: string, seconds: number): Promise<void> {
-    const { rate } = await this.call<{ rate: number }>("room.describe", { room });
+    const { rate } = await this.call<Described>("room.describe", { room });
     await this.call("room.step", { room, ticks: Math.round(seconds * rate) });
   }
 
@@ -61,11 +69,11 @@ export class Studio {
     await page.waitForFunction(() => "viewer" in window && viewer.visit?.session.room.people.size);
   }
 
-  /** Steps once, as frames come only with ticks, and waits until the page has drawn that frame. */
+  /** Steps to the next frame, as frames come only with ticks, and waits until the page shows it. */
   async show(page: Page, room: string): Promise<void> {
-    await this.call("room.step", { room });
-    const { tick, actors } = await this.call<{ tick: number; actors: object[] }>("room.describe", { room });
-    await page.waitForFunction((tick) => viewer.visit.session.stream.shown?.tick === tick, tick);
+    const { tick, rate, actors } = await this.call<Described>("room.describe", { room });
+    await this.call("room.step", { room, ticks: Math.ceil(rate / MAX_FRAME_RATE) });
+    await page.waitForFunction((before) => (viewer.visit.session.stream.shown?.tick ?? 0) > before, tick);
     await page.waitForFunction((count) => viewer.visit.cast.figures.size >= count, actors.length);
     await page.waitForLoadState("networkidle");
   }
