@@ -98,15 +98,12 @@ export class Studio {
 
 export async function inStudio(work: (studio: Studio) => Promise<void>): Promise<void> {
   const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
-  const server = spawn("build/sinew", ["serve", "--listen", "127.0.0.1:0"], { stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn("build/sinew", ["serve", "--listen", "127.0.0.1:0", "builtin:pose"], { stdio: ["ignore", "pipe", "inherit"] });
   try {
     const [greeting] = await once(server.stdout, "data");
     const [url] = /http\S+/.exec(String(greeting)) ?? [];
     if (!url) throw new Error(`the server gave no address: ${greeting}`);
-    const studio = new Studio(url, browser);
-    const { rooms } = await studio.call<{ rooms: { room: string }[] }>("room.list", {});
-    for (const { room } of rooms) await studio.call("room.pause", { room });
-    await work(studio);
+    await work(new Studio(url, browser));
   } finally {
     server.kill();
     await browser.close();
