@@ -14,6 +14,13 @@ declare const viewer: {
   visit: {
     subject(): unknown;
     cast: { figures: Map<string, unknown> };
-    session: { room: { people: Map<string, unknown> }; stream: { shown: { tick: number } | null } };
+    session: {
+      id: number;
+      room: {
+        people: Map<string, unknown>;
+        actors: Map<string, { owner: number | null; data: { visitors?: object } | null }>;
+      };
+      stream: { shown: { tick: number } | null };
+    };
   };
 };

@@ -20,8 +20,8 @@ await inStudio(async (studio) => {
   for (const { room: scene, time, zoom = DEFAULT_ZOOM } of entries) {
     const room = `still-${scene}`;
     await studio.load(scene, room);
-    await studio.step(room, time);
     await studio.visit(page, room);
+    await studio.step(room, time);
     await page.evaluate(leaveOnlyTheStage);
     await studio.show(page, room);
     await page.evaluate(leaveOnlyTheStage);

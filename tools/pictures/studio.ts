@@ -67,6 +67,12 @@ export class Studio {
   async visit(page: Page, room: string): Promise<void> {
     await page.goto(`${this.#url}/?room=${room}`);
     await page.waitForFunction(() => "viewer" in window && viewer.visit?.session.room.people.size);
+    // Where visitors get a character, the page's own must be there before any step.
+    await page.waitForFunction(() => {
+      const { id, room } = viewer.visit.session;
+      const actors = [...room.actors.values()];
+      return !actors.some(({ data }) => data?.visitors) || actors.some(({ owner }) => owner === id);
+    });
   }
 
   /** Steps to the next frame, as frames come only with ticks, and waits until the page shows it. */
