@@ -69,7 +69,7 @@ test("another room is a click away, even from one that does not exist", async (t
   await viewer.page.getByRole("button", { name: "Scenes" }).click();
   await viewer.page.getByRole("dialog").getByRole("link", { name: room }).click();
   await viewer.showing("there");
-  assert.equal(await viewer.page.locator(".card [aria-current] .name").textContent(), room);
+  assert.equal(await viewer.page.locator(".exhibit [aria-current] .name").textContent(), room);
 });
 
 test("a label is a caption under its actor, clear of the others", async (t) => {

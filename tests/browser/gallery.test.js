@@ -14,7 +14,7 @@ test("the gallery has a picture of every scene, follows the rooms, and loads not
   const { page } = await (await open("?room=pose")).showing("mannequin");
   await page.keyboard.press("g");
   const gallery = page.getByRole("dialog", { name: "Scenes" });
-  const pictured = gallery.locator(".card:has(img) code");
+  const pictured = gallery.locator(".exhibit:has(img) code");
   await eventually(async () => assert.deepEqual((await pictured.allTextContents()).sort(), SCENES.sort()));
   await page.evaluate(() => Promise.all([...document.images].map((image) => image.decode())));
   assert.equal(await page.title(), "Pose a figure · sinew");

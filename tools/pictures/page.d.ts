@@ -16,8 +16,10 @@ declare const viewer: {
     cast: { figures: Map<string, unknown> };
     session: {
       id: number;
+      client: { call(method: string, params: object): Promise<unknown> };
       room: {
         people: Map<string, unknown>;
+        targets: Map<string, unknown>;
         actors: Map<string, { owner: number | null; data: { visitors?: object } | null }>;
       };
       stream: { shown: { tick: number } | null };

@@ -16,7 +16,7 @@ import { Marker } from "./steering/marker.ts";
 import { Captions } from "./ui/captions.ts";
 import { byId } from "./ui/dom.ts";
 import { showSceneFaults } from "./ui/faults.ts";
-import { showHint } from "./ui/hint.ts";
+import { gripOn, showHint } from "./ui/hint.ts";
 import { showNotice, showToast } from "./ui/messages.ts";
 import { Panel } from "./ui/panel.ts";
 import { Timeline } from "./ui/timeline.ts";
@@ -219,7 +219,7 @@ export class Visit {
   #showSteering(): boolean {
     const { actor } = this.#driver;
     const figure = actor && this.cast.figures.get(actor.actor);
-    showHint(actor !== null, this.pendant.hint);
+    showHint(actor !== null, this.pendant.hint ?? gripOn(this.cast));
     if (!figure) return this.#marker.show(undefined, 0, 0, this.#stage);
     return this.#marker.show(actor.steer?.to, this.#levelOf(actor.actor), longestSide(figure.bounds), this.#stage);
   }

@@ -22,6 +22,6 @@ export function cardOf(exhibit: Exhibit, isCurrent: boolean): HTMLElement {
   const button = element("button", "plain-button", "Share");
   button.ariaLabel = `Share ${exhibit.title}`;
   button.addEventListener("click", () => share(exhibit.room));
-  const foot = element("div", "card-foot", element("code", "name", exhibit.room), button);
-  return element("li", "card", link, element("p", "", exhibit.description), foot);
+  const foot = element("div", "exhibit-foot", element("code", "name", exhibit.room), button);
+  return element("li", "exhibit", link, element("p", "", exhibit.description), foot);
 }

@@ -1,4 +1,5 @@
 import type { Client, RoomSummary } from "sinew-client";
+import { arrange } from "../inspector/parts.ts";
 import { showDialog } from "../ui/dialogs.ts";
 import { byId, element, setText } from "../ui/dom.ts";
 import { cardOf, thumbnailOf } from "./cards.ts";
@@ -7,17 +8,6 @@ import { share } from "./share.ts";
 
 /** How many rooms the panel offers as the next to see. */
 const SUGGESTIONS = 3;
-
-/** Leaves alone the children that are in place, so that they keep the focus. */
-function setChildren(parent: HTMLElement, children: HTMLElement[]): void {
-  const wanted = new Set<Element>(children);
-  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
-  let next = parent.firstElementChild;
-  for (const child of children) {
-    if (child === next) next = child.nextElementSibling;
-    else parent.insertBefore(child, next);
-  }
-}
 
 /** Elements that are made again only when what they show has changed. */
 class Kept<T> {
@@ -92,13 +82,13 @@ export class Gallery {
     const groups = this.#groups.of([...new Set(exhibits.map(({ group }) => group))]);
     for (const [name, section] of groups) {
       const own = cards.filter(([{ group }]) => group === name).map(([, card]) => card);
-      setChildren(section.lastElementChild as HTMLElement, own);
+      arrange(section.lastElementChild as HTMLElement, own);
     }
-    setChildren(byId("gallery-groups"), [...groups.values()]);
+    arrange(byId("gallery-groups"), [...groups.values()]);
 
     const here = exhibits.findIndex(({ room }) => room === this.#current);
     const others = [...exhibits.slice(here + 1), ...exhibits.slice(0, Math.max(here, 0))];
-    setChildren(byId("suggestions"), [...this.#suggestions.of(others.slice(0, SUGGESTIONS)).values()]);
+    arrange(byId("suggestions"), [...this.#suggestions.of(others.slice(0, SUGGESTIONS)).values()]);
     byId("room-section").hidden = others.length === 0;
     byId("scenes").classList.toggle("inviting", others.length > 0);
     setText(byId("all-scenes"), `See all ${exhibits.length}`);

@@ -1,15 +1,23 @@
+import type { Cast } from "../cast/cast.ts";
 import { byId, setText } from "./dom.ts";
 
 const TOUCH = matchMedia("(pointer: coarse)");
 
+/** What there is to drag, or "" on an empty stage. */
+export function gripOn({ figures }: Cast): string {
+  if (figures.size === 0) return "";
+  const hasHands = [...figures.values()].some(({ joints }) => joints.some(({ role }) => role === "leftHand"));
+  return hasHands ? "Drag a hand, a foot or any bone" : "Drag a target or any bone";
+}
+
 /** Says under the stage what can be done on it. */
-export function showHint(steerable: boolean, grip = "Drag a hand, a foot or any bone"): void {
+export function showHint(steerable: boolean, grip: string): void {
   const steering = TOUCH.matches
     ? ["Tap the ground to walk, twice to run", "drag a hand"]
     : ["Click the ground or hold WASD to walk · Shift runs", "drag a hand"];
   const posing = [grip, "drag the stage to look around"];
   const [first = "", second] = steerable ? steering : posing;
   setText(byId("hint"), first);
-  setText(byId("more-hint"), ` · ${second}`);
+  setText(byId("more-hint"), first && ` · ${second}`);
   byId("more-hint").classList.toggle("wide", !steerable);
 }
