@@ -1,4 +1,4 @@
-/* What the server offers over HTTP: the viewer, and the rigs' models. */
+/* What the server offers over HTTP: the viewer, its bare view, the 2D viewer, and the rigs' models. */
 #pragma once
 
 #include "server/api/server.h"

@@ -87,11 +87,19 @@ static bool deliver(sinew_subscription *subscription, const sinew_post *post) {
     return true;
 }
 
+/* A server that stops closes its rooms. A client that heard of that would not ask for them again when it reconnects. */
+static bool is_hushed(const sinew_subscription *subscription, const sinew_post *post) {
+    bool stopping = !subscription->client->server->runtime;
+    return stopping && (post->kind == SINEW_POST_CLOSED || !subscription->feed);
+}
+
 void sinew_topic_take_post(sinew_server *server, const sinew_post *post) {
     const sinew_topic *topic = find_topic(server, post->topic);
     /* Backwards, as subscriptions may end on the way, and the topic with the last of them. */
-    for (size_t i = topic ? topic->subscriptions.count : 0; i-- > 0;)
-        deliver(topic->subscriptions.items[i], post);
+    for (size_t i = topic ? topic->subscriptions.count : 0; i-- > 0;) {
+        if (!is_hushed(topic->subscriptions.items[i], post))
+            deliver(topic->subscriptions.items[i], post);
+    }
 }
 
 static sinew_subscription *subscribe(sinew_client *client, uint32_t id) {

@@ -13,14 +13,17 @@ $(CLIENT_PACKAGES) $(TEST_PACKAGES): %/node_modules/.installed: %/package.json %
 JS_CLIENT_SOURCES := $(shell find clients/js/src -name '*.ts')
 VIEWER_SOURCES := $(shell find clients/viewer/src -name '*.ts')
 VIEWER_FILES := build/viewer/index.html build/viewer/viewer.js build/viewer/viewer.css build/viewer/draco-worker.js
+VIEWER_FILES += build/viewer/embed.html build/viewer/embed.js build/viewer/embed.css $(wildcard clients/canvas/*)
 
-build/viewer/index.html: clients/viewer/index.html
+build/viewer/%.html: clients/viewer/%.html
 	@mkdir -p $(@D)
 	cp $< $@
 
 # The types' `paths` in tsconfig.json are not for the bundler, hence the empty configuration.
-build/viewer/viewer.js: $(VIEWER_SOURCES) $(JS_CLIENT_SOURCES) $(CLIENT_PACKAGES) tools/make/web.mk
-	$(ESBUILD) clients/viewer/src/main.ts --format=esm --target=es2022 --conditions=sinew-source \
+build/viewer/viewer.js: ENTRY := main.ts
+build/viewer/embed.js: ENTRY := embed/main.ts
+build/viewer/viewer.js build/viewer/embed.js: $(VIEWER_SOURCES) $(JS_CLIENT_SOURCES) $(CLIENT_PACKAGES) tools/make/web.mk
+	$(ESBUILD) clients/viewer/src/$(ENTRY) --format=esm --target=es2022 --conditions=sinew-source \
 	    --tsconfig-raw='{}' --outfile=$@
 
 # Draco's wrapper is a CommonJS script that can also run under Node, in a package of modules: so it is read as a copy.
@@ -31,7 +34,7 @@ build/viewer/draco-worker.js: $(wildcard clients/viewer/src/draco/*.ts) $(CLIENT
 	$(ESBUILD) clients/viewer/src/draco/worker.ts --target=es2022 --tsconfig-raw='{}' --loader:.wasm=binary \
 	    --alias:$(DRACO_WRAPPER)=./$(@D)/draco-wrapper.cjs --external:fs --external:path --outfile=$@
 
-build/viewer/viewer.css: clients/viewer/viewer.css $(wildcard clients/viewer/styles/*.css) $(CLIENT_PACKAGES)
+build/viewer/%.css: clients/viewer/%.css clients/viewer/viewer.css $(wildcard clients/viewer/styles/*.css) $(CLIENT_PACKAGES)
 	$(ESBUILD) $< --outfile=$@
 
 JS_CLIENT := clients/js/dist/index.js

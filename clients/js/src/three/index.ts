@@ -1,0 +1,2 @@
+export { ActorModel, type BindOptions, bindActor } from "./actor-model.ts";
+export { ModelMismatchError } from "./match.ts";

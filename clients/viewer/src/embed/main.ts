@@ -1,0 +1,19 @@
+import { stayInRoom } from "../session.ts";
+import { sentence, showNotice } from "../ui/messages.ts";
+import { BareViewer } from "./bare-viewer.ts";
+import { readOptions } from "./options.ts";
+
+try {
+  const options = readOptions(location.search);
+  document.title = `${options.room} · sinew`;
+  const viewer = new BareViewer(options);
+  // For the browser's console, and for tests that look at what is drawn.
+  Object.assign(window, { viewer });
+  void stayInRoom(options.room, {
+    onConnect: () => {},
+    onJoin: (session) => viewer.join(session),
+    onLoss: (reason) => viewer.lose(reason),
+  });
+} catch (error) {
+  showNotice(`This view could not start. ${sentence(error)}`);
+}
