@@ -102,6 +102,16 @@ test("with drag a visitor is a person and moves a target, and the camera follows
   await frame.waitForFunction(() => Math.abs(viewer.stage.view.controls.target.x - 30.5) < 1);
 });
 
+test("the bare view gives an arm's target no handle", async (t) => {
+  const { client, open } = await setUp(t, ["builtin:arm"]);
+  const { actors, targets } = await client.call("room.describe");
+  assert.ok(targets.length > 0);
+  await client.call("target.add", { target: "spot", position: [0, 0.3, 0] });
+  const viewer = await (await open("embed?drag=1", SMALL)).showing(actors[0].actor);
+  await viewer.handle("spot").waitFor();
+  assert.equal(await viewer.page.locator(".handle").count(), 1);
+});
+
 test("a stranger's page can frame nothing, and a bad option is told in words", async (t) => {
   const { server, open } = await setUpFramed(t);
   const stranger = await serveSite(t);
