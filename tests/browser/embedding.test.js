@@ -129,7 +129,7 @@ test("every page has the same strict policy", async (t) => {
   const server = await serve(t, ["builtin:forearm", "--allow-origin", "http://localhost:5173"]);
   for (const path of ["/", "/embed", "/canvas"]) {
     const policy = (await http(server, path)).headers["content-security-policy"];
-    assert.match(policy, /^default-src 'self';.* frame-ancestors 'self' http:\/\/localhost:5173$/);
+    assert.match(policy, /^default-src 'none'; script-src 'self';.* frame-ancestors 'self' http:\/\/localhost:5173$/);
     assert.doesNotMatch(policy, /unsafe/);
   }
 });
