@@ -34,6 +34,7 @@ export class Hands {
       handles: this.#handles,
       drags: this.#drags,
       onClickActor: () => {},
+      onClickBone: () => {},
       onClickStage: () => {},
       onChange,
       onError: showToast,
