@@ -7,6 +7,7 @@ import { Opener } from "./ui/opener.ts";
 import { installShortcuts } from "./ui/shortcuts.ts";
 import { installTabs } from "./ui/tabs.ts";
 import { Viewer } from "./viewer.ts";
+import { offerHeadset } from "./xr/headset.ts";
 
 const room = new URLSearchParams(location.search).get("room") || DEFAULT_ROOM;
 const gallery = new Gallery(room);
@@ -18,6 +19,7 @@ try {
   // For the browser's console, and for tests that look at what is drawn.
   Object.assign(window, { viewer });
   installShortcuts(viewer.stage.view);
+  offerHeadset(viewer);
   const opener = new Opener();
   void stayInRoom(room, {
     onConnect: (client) => gallery.follow(client),

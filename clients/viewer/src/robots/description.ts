@@ -1,6 +1,6 @@
 // What `rig.describe` and the room say of robots.
 
-import type { Rig, RoomMirror, Solver } from "sinew-client";
+import type { Rig, RobotJoint, RoomMirror, Solver } from "sinew-client";
 
 export type Arm = Extract<Solver, { type: "arm" }> & { actor: string };
 
@@ -23,4 +23,13 @@ export function solvedJoints(rig: Rig, { base, tip }: { base: string; tip: strin
   const fixed = linksUpFrom(rig, base);
   const chain = linksUpFrom(rig, tip).filter((link) => !fixed.includes(link));
   return rig.joints.filter(({ bone }) => chain.includes(bone)).map(({ name, mimic }) => mimic?.joint ?? name);
+}
+
+/** The joints that hang below the last one that an arm solves for, such as a gripper's. */
+export function jointsBelow(rig: Rig, { tip }: Arm): RobotJoint[] {
+  const wrist = linksUpFrom(rig, String(tip)).find((link) => rig.joints.some(({ bone }) => bone === link));
+  if (wrist === undefined) return [];
+  return rig.joints.filter(
+    ({ bone }) => bone !== wrist && linksUpFrom(rig, rig.bones[bone]?.name ?? "").includes(wrist),
+  );
 }

@@ -1,12 +1,13 @@
 import { type Call, ErrorCode, RpcError } from "sinew-client";
 import type { Quaternion, Vector3 } from "three";
+import { callAll } from "../calls.ts";
 import type { Cast } from "../cast/cast.ts";
 import { frameInRoom } from "../posing/drags.ts";
 import { refusal } from "../posing/targets.ts";
 import type { Session } from "../session.ts";
 
 /** Keeps the arm this page's through a slow picture. It does not keep the arm moving. */
-const CLAIM_SECONDS = 3;
+export const CLAIM_SECONDS = 3;
 const LONGEST_REPEAT_MS = 40;
 
 /** In the room. */
@@ -87,9 +88,7 @@ export class Hold {
   async #call(calls: Call[]): Promise<void> {
     this.#waiting = true;
     try {
-      for (const outcome of await this.#host.session.client.batch(calls)) {
-        if (outcome.status === "rejected") throw outcome.reason;
-      }
+      await callAll(this.#host.session, calls);
     } catch (error) {
       this.abandon();
       const taken = error instanceof RpcError && error.code === ErrorCode.claimed;

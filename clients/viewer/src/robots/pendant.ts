@@ -1,7 +1,9 @@
 import type { Actor, Frame, JointStream } from "sinew-client";
+import { Pad } from "../pad/pad.ts";
 import { byId, element, Rows } from "../ui/dom.ts";
 import { hideToast } from "../ui/messages.ts";
 import { ArmHandle, type HandleHost } from "./arm-handle.ts";
+import { Arms } from "./arms.ts";
 import { type Arm, armsOf } from "./description.ts";
 import { RobotRow } from "./joint-bars.ts";
 import { conditionRow, conditionsOf, type NamedCondition } from "./status.ts";
@@ -10,10 +12,12 @@ import { Workspaces } from "./workspaces.ts";
 const FRAME_WINDOW = 3;
 const MAX_FRAME_RATE = 120;
 
-/** All that the page has for a room's robots: handles, joint bars, statuses, and the stop. */
+/** All that the page has for a room's robots: handles, the pad, joint bars, statuses, and the stop. */
 export class Pendant {
   readonly workspaces = new Workspaces();
+  readonly arms: Arms;
   readonly #host: HandleHost;
+  readonly #pad: Pad;
   readonly #handles: Rows<Arm, ArmHandle>;
   readonly #robots: Rows<Actor, RobotRow>;
   readonly #conditions = new Rows<NamedCondition>(byId("conditions"), element("li", ""), conditionRow);
@@ -27,6 +31,8 @@ export class Pendant {
     const { session } = host;
     const { room } = session;
     this.#host = host;
+    this.arms = new Arms(session, host.onChange);
+    this.#pad = new Pad(session, host.view, this.arms, host.onChange);
     this.#handles = new Rows(byId("arm-handles"), element("span", ""), (arm) => new ArmHandle(host, arm));
     this.#robots = new Rows<Actor, RobotRow>(byId("robots"), element("span", ""), (actor) => {
       const isFirst = [...this.#robots.all()].length === 0;
@@ -40,6 +46,7 @@ export class Pendant {
     byId("reset").addEventListener("click", () => this.#call("robot.reset"), { signal });
     window.addEventListener("keydown", ({ key }) => key === "Escape" && this.#stop(), { signal, capture: true });
     window.addEventListener("blur", () => this.#abandon(), { signal });
+    document.addEventListener("visibilitychange", () => this.#abandon(), { signal });
     room.on("change", ({ kind }) => {
       if (kind !== "target") this.#stale = true;
     });
@@ -54,6 +61,11 @@ export class Pendant {
     return this.#present;
   }
 
+  /** Whether a robot waits for a reset. */
+  get stopped(): boolean {
+    return [...this.#host.session.room.actors.values()].some(({ robot }) => robot?.stopped);
+  }
+
   get hasArms(): boolean {
     return this.#arms.size > 0;
   }
@@ -65,7 +77,7 @@ export class Pendant {
   }
 
   get holding(): boolean {
-    return [...this.#handles.all()].some((handle) => handle.holding);
+    return this.#pad.holding || [...this.#handles.all()].some((handle) => handle.holding);
   }
 
   drives(target: string): boolean {
@@ -85,6 +97,8 @@ export class Pendant {
       this.#handles.get(target)?.show(frame?.actors.get(actor)?.arms[solver], targets?.get(target));
     }
     if (!frame) return;
+    this.arms.frame = frame;
+    this.#pad.show();
     for (const layout of frame.layout.actors) {
       const state = frame.actors.get(layout.actor);
       if (state) this.#robots.get(layout.actor)?.show(layout, state);
@@ -95,6 +109,7 @@ export class Pendant {
 
   dispose(): void {
     this.workspaces.dispose();
+    this.#pad.dispose();
   }
 
   #takeInRoom(): boolean {
@@ -103,6 +118,7 @@ export class Pendant {
     const robots = new Map([...room.actors].filter(([, { robot }]) => robot));
     const arms = armsOf(room);
     this.#present = robots.size > 0;
+    this.arms.all = arms;
     const before = this.#arms;
     this.#arms = new Map(arms.map((arm) => [arm.target, arm]));
     for (const target of before.keys()) if (!this.drives(target)) this.#handles.get(target)?.abandon();
@@ -110,10 +126,9 @@ export class Pendant {
     this.#robots.setAll(robots);
     for (const id of ["pendant", "robot-section"]) byId(id).hidden = !this.#present;
     byId("actor-section").hidden = this.#present && robots.size === room.actors.size;
-    const stopped = [...robots.values()].some(({ robot }) => robot?.stopped);
     // What was refused during a stop is refused no longer.
-    if (!stopped && !byId("reset").hidden) hideToast();
-    byId("reset").hidden = !stopped;
+    if (!this.stopped && !byId("reset").hidden) hideToast();
+    byId("reset").hidden = !this.stopped;
     if (this.#present && !this.#streamAsked) this.#openStream().catch(this.#host.onError);
     return this.workspaces.show(arms);
   }
@@ -133,6 +148,7 @@ export class Pendant {
   }
 
   #abandon(): void {
+    this.#pad.abandon();
     for (const handle of this.#handles.all()) handle.abandon();
   }
 

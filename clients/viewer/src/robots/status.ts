@@ -47,6 +47,15 @@ export function conditionsOf(frame: JointFrame): Map<string, NamedCondition> {
   return new Map((agreed ? [{ ...first, name: "" }] : named).map((condition, index) => [String(index), condition]));
 }
 
+/** A line for each. */
+export function conditionsInWords(frame: JointFrame): string {
+  const lines = [...conditionsOf(frame).values()].map(({ name, status, reason }) => {
+    const why = REASON_WORDS[reason];
+    return `${name || "Robot"} ${status}${why && `: ${why}`}`;
+  });
+  return lines.join("\n");
+}
+
 export function conditionRow() {
   const [label, word, why] = [nameLabel(""), element("strong", ""), element("span", "quiet")];
   const row = element("li", "condition", label, word, why);
