@@ -22,7 +22,7 @@ test("the gallery has a picture of every scene, follows the rooms, and loads not
   const room = "<img src=x onerror=alert(1)>";
   const link = gallery.getByRole("link", { name: room });
   await gallery.getByRole("link", { name: "Gaze" }).focus();
-  await client.call("room.create", { room, description: "<b>mine</b>" });
+  await client.call("room.load", { room, scene: { version: 1, description: "<b>mine</b>" } });
   await gallery.getByText("<b>mine</b>").waitFor();
   await client.call("room.remove", { room: "aim" });
   await client.call("room.create", { room: "aim" });

@@ -39,24 +39,25 @@ if (!path) throw new Error("usage: readme.mjs PICTURE.webp");
 
 await inStudio(async (studio) => {
   for (const { room } of readContents()) if (room !== "main") await studio.load(room, room);
-  const ada = await enter(studio, "Ada", "#ffc05c", [1.6, 0, -0.9], SIZE);
-  const grace = await enter(studio, "Grace", "#6cc7ff", [-2.3, 0, -1.9]);
-  const alan = await enter(studio, "Alan", "#ff9ec4", [2.3, 0, -2.4]);
+  const ada = await enter(studio, "Ada", "#ffc05c", [1.45, 0, -0.6], SIZE);
+  const grace = await enter(studio, "Grace", "#6cc7ff", [-1.7, 0, -2.9]);
+  const kim = await enter(studio, "Kim", "#ff9ec4", [1.9, 0, -2.9]);
   await pickUp(ada);
-  await act(alan, "actor.play", { clip: "wave", layer: 1, mask: "spine" });
+  await act(kim, "actor.play", { clip: "wave", layer: 1, mask: "spine" });
   await studio.step(ROOM, 1);
-  await act(ada, "actor.steer", { to: [-0.9, 0, 3], speed: 1.3 });
-  await act(grace, "actor.steer", { to: [-0.4, 0, 4], speed: 3.2 });
+  await act(ada, "actor.steer", { to: [-2.4, 0, 1.6], speed: 1.3 });
+  await act(grace, "actor.steer", { to: [-0.2, 0, 4], speed: 3.2 });
   await studio.step(ROOM, 1);
 
   await ada.getByRole("tab", { name: "Overlays" }).click();
-  await ada.getByLabel("Foot traces").check();
+  await ada.getByRole("switch", { name: "Foot traces" }).check();
   await ada.getByRole("tab", { name: "Inspect" }).click();
   await ada.getByRole("button", { name: /^lean/ }).click();
   await studio.show(ada, ROOM);
   await ada.evaluate(() => {
     viewer.stage.frame(viewer.visit.subject());
     const { controls } = viewer.stage.view;
+    controls.rotateLeft(0.58);
     controls.rotateUp(-0.05);
     controls.pan(0, 50);
   });

@@ -5,6 +5,8 @@ import { type LandHeight, lowestClearAngle } from "./clearance.ts";
 const FIELD_OF_VIEW_DEGREES = 32;
 /** The share of the picture that a framed subject may fill. The rest is room to move in. */
 const FILL = 0.74;
+/** The same across a picture that is taller than wide, where there is no width to spare. */
+const UPRIGHT_FILL = 0.92;
 const CORNER = new Vector3().setFromSphericalCoords(1, 1.19, 0.58);
 
 /** Looks from the front and a little aside: more for a long body such as a fox's, less for a row or a plane. */
@@ -68,11 +70,12 @@ export class View {
     camera.position.copy(centre).add(direction);
     camera.lookAt(centre);
 
-    const slope = FILL * Math.tan(MathUtils.degToRad(camera.fov / 2));
+    const slope = Math.tan(MathUtils.degToRad(camera.fov / 2));
+    const across = camera.aspect * (camera.aspect < 1 ? UPRIGHT_FILL : FILL);
     const toCamera = camera.quaternion.clone().invert();
     const distances = cornersOf(bounds).map((corner) => {
       const { x, y, z } = corner.sub(centre).applyQuaternion(toCamera);
-      return z + Math.max(Math.abs(x) / camera.aspect, Math.abs(y)) / slope;
+      return z + Math.max(Math.abs(x) / across, Math.abs(y) / FILL) / slope;
     });
     this.#radius = size.length() / 2;
     camera.position.copy(centre).addScaledVector(direction, Math.max(...distances));
