@@ -104,7 +104,9 @@ export class Studio {
 
 export async function inStudio(work: (studio: Studio) => Promise<void>): Promise<void> {
   const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
-  const server = spawn("build/sinew", ["serve", "--listen", "127.0.0.1:0", "builtin:pose"], { stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn("build/sinew", ["serve", "--listen", "127.0.0.1:0", "builtin:pose"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   try {
     const [greeting] = await once(server.stdout, "data");
     const [url] = /http\S+/.exec(String(greeting)) ?? [];

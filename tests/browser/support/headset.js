@@ -30,7 +30,7 @@ export class Headset {
   }
 
   async enter() {
-    await this.page.getByRole("button", { name: "Enter VR" }).click();
+    await this.page.getByRole("button", { name: "Enter VR" }).press("Enter");
     await this.page.waitForFunction(() => viewer.stage.renderer.xr.isPresenting);
   }
 

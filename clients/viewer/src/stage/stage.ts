@@ -21,6 +21,8 @@ const MAX_GROWTH = 5;
 /** How far the ground shows: in distances of the camera, and at least in radii of the subject. */
 const GROUND_DISTANCES = 2.2;
 const GROUND_RADII = 6;
+/** The same in a headset, in metres. */
+const HEADSET_RANGE = 25;
 /** How far round the subject the ground casts shadows, in its heights. */
 const SHADOWED_HEIGHTS = 1.7;
 const APPROACH_HALF_LIFE_SECONDS = 0.25;
@@ -160,7 +162,8 @@ export class Stage {
     floor.visible = !scenery.hasGround;
     floor.catchShadowOf(this.#lights.shadowed, TO_KEY_LIGHT);
     floor.centreOn(controls.target);
-    scenery.centreOn(controls.target, diagonalOf(this.#framed) / 2, this.#range(), floor.cell);
+    const focus = this.eyes?.getWorldPosition(new Vector3()) ?? controls.target;
+    scenery.centreOn(focus, diagonalOf(this.#framed) / 2, this.eyes ? HEADSET_RANGE : this.#range(), floor.cell);
     if (!this.eyes) this.#fitCanvas();
     this.renderer.render(this.scene, this.eyes ?? this.view.camera);
   }

@@ -6,8 +6,9 @@ import { Immersion } from "./immersion.ts";
 import { readTracking, UNTRACKED } from "./tracking.ts";
 import { Wearer } from "./wearer.ts";
 
-/** The page's own backdrop does not show in a headset. */
+/** The page's own backdrop does not show in a headset, so ground fades to black there. */
 const SKY = new Color(0x262d39);
+const SKY_OVER_GROUND = new Color(0x000000);
 
 /** Draws the room in the headset, on the session's frames, and resolves when the session has ended. */
 async function present(viewer: Viewer, session: XRSession): Promise<void> {
@@ -29,10 +30,10 @@ async function present(viewer: Viewer, session: XRSession): Promise<void> {
     if (immersion.berth) wearer.moveTo(immersion.berth);
     wearer.showControllers(immersion.embodied ? UNTRACKED : tracking);
     wearer.sign.show(immersion.words, tracking.head);
+    scene.background = stage.scenery.hasGround ? SKY_OVER_GROUND : SKY;
     viewer.draw();
   });
   const { background } = scene;
-  scene.background = SKY;
   scene.add(wearer);
   stage.eyes = wearer.eyes;
   renderer.xr.enabled = true;
@@ -56,12 +57,26 @@ async function present(viewer: Viewer, session: XRSession): Promise<void> {
   }
 }
 
+function icon(): SVGElement {
+  const create = (tag: string) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+  const [picture, outline] = [create("svg"), create("path")];
+  picture.setAttribute("viewBox", "0 0 16 16");
+  outline.setAttribute("d", "M3 4h10l2 2v4l-2 2h-2.5L9 9.5H7L5.5 12H3l-2-2V6z");
+  picture.append(outline);
+  return picture;
+}
+
 /** Adds a button that enters VR, which shows where the browser has a headset. */
 export function offerHeadset(viewer: Viewer): void {
   const { xr } = navigator;
   if (!xr) return;
-  const button = element("button", "", "Enter VR");
-  Object.assign(button, { id: "vr", type: "button" });
+  const label = element("span", "");
+  const button = Object.assign(element("button", "", icon(), label), { id: "vr", type: "button" });
+  const name = (words: string) => {
+    setText(label, words);
+    Object.assign(button, { ariaLabel: words, title: words });
+  };
+  name("Enter VR");
   let session: XRSession | null = null;
 
   async function enter(system: XRSystem): Promise<void> {
@@ -69,7 +84,7 @@ export function offerHeadset(viewer: Viewer): void {
     try {
       session = await system.requestSession("immersive-vr", { requiredFeatures: ["local-floor"] });
       button.disabled = false;
-      setText(button, "Leave VR");
+      name("Leave VR");
       await present(viewer, session);
     } catch (error) {
       showToast(`The headset could not be used. ${sentence(error)}`);
@@ -77,7 +92,7 @@ export function offerHeadset(viewer: Viewer): void {
     }
     session = null;
     button.disabled = false;
-    setText(button, "Enter VR");
+    name("Enter VR");
   }
 
   async function offer(system: XRSystem): Promise<void> {

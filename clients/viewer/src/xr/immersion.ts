@@ -10,6 +10,9 @@ import type { Role } from "./role.ts";
 import { SIDES, type Tracking, UNTRACKED } from "./tracking.ts";
 
 const MESSAGE_MS = 8000;
+/** A picture that stalls, as the first ones do, is no time in which to read. */
+const LONGEST_FRAME_MS = 100;
+const OUT_OF_TOUCH = "The room cannot be reached. This page keeps trying.";
 const TRY_AGAIN = "Press A or X to try again.";
 
 /** What the wearer is doing in the room, through one visit after another, and what they need to be told of it. */
@@ -22,7 +25,8 @@ export class Immersion {
   #choice = 0;
   #placed = false;
   #last = UNTRACKED;
-  #message = { words: "", until: 0 };
+  #message = { words: "", left: 0 };
+  #stepped = 0;
   #unlisten = (): void => {};
 
   constructor(viewer: Viewer) {
@@ -36,9 +40,9 @@ export class Immersion {
 
   get words(): string {
     const visit = this.#visit;
-    if (!visit) return "The server cannot be reached. This page keeps trying.";
+    if (!visit) return this.#viewer.visit?.session.room.closed ? OUT_OF_TOUCH : "Loading…";
     const { arms, stopped } = visit.pendant;
-    const message = performance.now() < this.#message.until ? this.#message.words : "";
+    const message = this.#message.left > 0 ? this.#message.words : "";
     const status = arms.frame ? conditionsInWords(arms.frame) : "";
     const reset = stopped ? "To reset, pull a trigger and press A or X." : "";
     const paused = visit.session.room.paused ? "The room is paused." : "";
@@ -46,6 +50,9 @@ export class Immersion {
   }
 
   step(tracking: Tracking): void {
+    const now = performance.now();
+    this.#message.left -= Math.min(now - this.#stepped, LONGEST_FRAME_MS);
+    this.#stepped = now;
     this.#followVisit();
     if (this.#role instanceof Puppet && this.#role.lost) this.#lookOn(`Your character was taken away. ${TRY_AGAIN}`);
     this.#pressButtons(tracking);
@@ -127,6 +134,6 @@ export class Immersion {
   readonly #tell = (problem: unknown): void => this.#say(sentence(problem));
 
   #say(words: string): void {
-    this.#message = { words, until: performance.now() + MESSAGE_MS };
+    this.#message = { words, left: MESSAGE_MS };
   }
 }

@@ -8,7 +8,7 @@ const MOST_LINES = 7;
 const HEIGHT = MOST_LINES * LINE + 2 * MARGIN;
 /** In metres: its width, and its top's middle from the eyes. */
 const SIZE = 0.8;
-const TOP = new Vector3(0, -0.24, -1.1);
+const TOP = new Vector3(0, 0.42, -1.1);
 /** It drifts after the gaze, as words that are fixed to the head are hard to read. A share for each frame. */
 const DRIFT = 0.08;
 
@@ -22,7 +22,7 @@ function wrap(context: CanvasRenderingContext2D, paragraph: string): string[] {
   return lines;
 }
 
-/** Words that float below the wearer's gaze, in front of everything. It belongs in the wearer's own space. */
+/** Words that float above the wearer's gaze, clear of their hands. It belongs in the wearer's own space. */
 export class Sign extends Group {
   words = "";
   readonly #canvas = Object.assign(document.createElement("canvas"), { width: WIDTH, height: HEIGHT });
