@@ -9,6 +9,13 @@ import { setUp } from "./support/browser.js";
 import { writeTriangle } from "./support/triangle.js";
 import { assertWithin, distance, eventually } from "./support/viewer-page.js";
 
+/** Runs in the page. The camera stays with a visitor's own character, and otherwise takes in every actor. */
+function showsItsSubject() {
+  const { session, cast } = viewer.visit;
+  const own = [...session.room.actors.values()].find(({ owner }) => owner === session.id);
+  return viewer.stage.view.shows(own ? cast.figures.get(own.actor).bounds : cast.bounds());
+}
+
 test("every built-in scene is drawn whole, with its description and captions", async (t) => {
   const { client, open } = await setUp(t);
   const { rooms } = await client.call("room.list");
@@ -21,7 +28,7 @@ test("every built-in scene is drawn whole, with its description and captions", a
     const { page } = viewer;
     assert.equal(await page.locator("#description").textContent(), description);
     await eventually(async () => {
-      assert.ok(await page.evaluate(() => viewer.stage.view.shows(viewer.visit.cast.bounds())), `${room} is cut off`);
+      assert.ok(await page.evaluate(showsItsSubject), `${room} is cut off`);
       const labels = actors.flatMap(({ data }) => data?.label ?? []);
       assert.deepEqual(await page.locator(".caption:visible").allTextContents(), labels, room);
     });
