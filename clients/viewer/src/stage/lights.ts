@@ -72,6 +72,12 @@ export class Lights extends Group {
     this.add(this.#key, this.#key.target, rim);
   }
 
+  /** Has the next `follow` size the shadow map afresh, whatever was on stage before. */
+  startOver(): void {
+    this.#subjectRadius = 0;
+    this.#surroundings = 0;
+  }
+
   /** Keeps the subject within the shadow map, and on a finer map the `surroundings` metres about it. */
   follow(subject: Sphere, surroundings: number): void {
     // Its size changes seldom, and it moves by whole texels, as anything else makes the shadows' edges crawl.

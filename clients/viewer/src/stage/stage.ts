@@ -93,6 +93,7 @@ export class Stage {
     this.#framed = withSize(subject).clone();
     this.#pursuit = null;
     this.#approached = null;
+    this.#lights.startOver();
     this.#fitFloor();
     this.view.frame(this.#framed, this.scenery.hasGround);
   }
