@@ -136,10 +136,11 @@ static void set_items(cJSON *schema, const char *key, cJSON *items) {
 
 /* Strict validators refuse the keywords that rpc.discover adds. */
 static void drop_own_keywords(cJSON *json) {
-    cJSON_DeleteItemFromObjectCaseSensitive(json, "x-kind");
-    cJSON_DeleteItemFromObjectCaseSensitive(json, "x-unit");
-    for (cJSON *child = json->child; child; child = child->next) {
-        if (cJSON_IsObject(child) || cJSON_IsArray(child))
+    for (cJSON *child = json->child, *next = NULL; child; child = next) {
+        next = child->next;
+        if (child->string && strncmp(child->string, "x-", 2) == 0)
+            cJSON_Delete(cJSON_DetachItemViaPointer(json, child));
+        else if (cJSON_IsObject(child) || cJSON_IsArray(child))
             drop_own_keywords(child);
     }
 }

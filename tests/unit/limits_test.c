@@ -16,7 +16,7 @@ static sinew_error define_arm(test_room *t, const char *limits) {
                             "{'name':'b3','parent':'b2','translation':[1,0,0]}]}",
                             limits);
     sinew_error err = {0};
-    sinew_rig_spec spec;
+    sinew_rig_spec spec = {0};
     sinew_rig_use use = {0};
     if (sinew_params_read(sinew_rig_define_params, NULL, json, &spec, &err) &&
         sinew_rig_spec_define(&spec, &use, &err)) {
@@ -205,7 +205,9 @@ TEST(an_oval_cone_swings_toward_across_by_its_second_angle) {
 /* Each joint's place, for a hand and a foot that are drawn in toward the body from the rest pose. */
 static void check_limbs_fold_right(const char *model, const char *type) {
     test_room t = test_figure_open(model, NULL, 60);
-    sinew_vec ahead = sinew_rest_body_axes(test_actor(&t, "a")->pose.rig).ahead;
+    const sinew_actor *actor = test_actor(&t, "a");
+    sinew_quat stood = sinew_quat_of(sinew_actor_model_placement(actor).rotation);
+    sinew_vec ahead = sinew_quat_rotate(stood, sinew_rest_body_axes(actor->pose.rig).ahead);
     static const char *const limbs[][3] = {
         {"leftUpperArm", "leftLowerArm", "leftHand"},
         {"rightUpperArm", "rightLowerArm", "rightHand"},

@@ -315,6 +315,9 @@ TEST(soften_takes_out_the_jump_at_a_half_turn_and_leaves_the_rest) {
 static void check_model(const char *path, const char *elbow, const char *hand, const char *twist) {
     test_room t = test_room_open(60);
     test_add_model(&t, "a", path);
+    /* A VRM's own constraint would roll the same bone. */
+    if (strstr(path, ".vrm"))
+        test_call(&t, "solver.remove", "{'actor':'a','solver':'vrm_constraints'}");
     test_call(&t, "solver.add", "{'actor':'a','solver':'twist','type':'twist','source':'%s','bones':[{'bone':'%s'}]}",
               hand, twist);
     test_step(&t, 1);
