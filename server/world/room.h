@@ -26,7 +26,8 @@ enum {
 typedef struct sinew_stage {
     sinew_playhead playhead;
     bool paused;
-    double loop; /* the time at which the timeline returns to 0, or 0 for never */
+    uint64_t paused_for; /* the client whose leaving resumes it, or 0; not saved */
+    double loop;         /* the time at which the timeline returns to 0, or 0 for never */
     sinew_script script;
     sinew_scenery scenery;
     sinew_list actors;  /* of sinew_actor, owned, oldest first */

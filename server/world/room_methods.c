@@ -3,6 +3,7 @@
 #include "server/world/people.h"
 #include "server/world/state.h"
 #include "server/world/stream.h"
+#include "server/world/temporary.h"
 
 static bool describe_room(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
@@ -108,6 +109,7 @@ static bool client_left(sinew_room *room, sinew_command *command, sinew_error *e
             sinew_watch_target(room, target, SINEW_CHANGED);
         }
     }
+    sinew_temporaries_end(room, command->caller);
     sinew_people_client_left(room, command->caller);
     return true;
 }

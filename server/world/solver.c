@@ -113,6 +113,7 @@ static bool has_same_bones(const sinew_solver *a, const sinew_solver *b) {
 bool sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before) {
     const sinew_solver_type *type = solver->type;
     solver->weight = before->weight;
+    solver->leaves_with = before->leaves_with;
     bool fits = solver->state_size == before->state_size && has_same_bones(solver, before) &&
                 !(type->must_restart && type->must_restart(before->params, solver->params));
     if (fits)

@@ -14,6 +14,7 @@ typedef struct sinew_solver {
     sinew_list targets;       /* of sinew_target */
     bool was_reset;           /* in the last tick */
 
+    uint64_t leaves_with; /* the client that added it for a time, or 0 */
     char *name;
     cJSON *settings; /* the type's parameters as they were given; `params` borrows its text */
     sinew_solver_refs refs;

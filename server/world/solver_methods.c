@@ -11,6 +11,7 @@ typedef struct solver_args {
     double fade;
     const char *before;
     const char *after;
+    bool temporary;
 } solver_args;
 
 typedef solver_args add_args, set_args, named_args, list_args;
@@ -25,6 +26,8 @@ static const sinew_param add_params[] = {
     {FIELD(fade), SINEW_NUMBER, SINEW_DEFAULTED, "How long the weight takes to rise.", "s", .max = 3600},
     {FIELD(before), SINEW_NAME, SINEW_OPTIONAL, "Another of the actor's solvers, which this one runs before."},
     {FIELD(after), SINEW_NAME, SINEW_OPTIONAL, "Or one that it runs after."},
+    {FIELD(temporary), SINEW_BOOL, SINEW_DEFAULTED,
+     "It goes when the caller does, with the targets that nothing else follows. Not on a robot."},
     {0},
 };
 static const sinew_param set_params[] = {
@@ -53,8 +56,8 @@ static cJSON *merge_settings(const sinew_solver_type *type, const cJSON *before,
             cJSON_AddItemToObject(settings, old->string, cJSON_Duplicate(old, true));
     }
     for (const cJSON *given = command->params->child; given; given = given->next) {
-        bool common =
-            sinew_params_find(add_params, given->string) || sinew_params_find(sinew_room_params, given->string);
+        bool common = sinew_params_find(command->method->spec.params, given->string) ||
+                      sinew_params_find(sinew_room_params, given->string);
         bool removed = cJSON_IsNull(given) && sinew_params_find(type->params, given->string);
         if (!common && !removed)
             cJSON_AddItemToObject(settings, given->string, cJSON_Duplicate(given, true));
@@ -100,12 +103,16 @@ static bool add_solver(sinew_room *room, sinew_command *command, sinew_error *er
     sinew_actor *actor = sinew_actor_find_to_change(room, command, args->actor, err);
     if (!actor || !sinew_solver_fits(actor, args->solver, err))
         return false;
+    if (args->temporary && actor->drive)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                          "parameter \"temporary\": a robot's limits must outlast a client");
     const sinew_solver_type *type = sinew_solver_type_find(args->type, err);
     int place = type ? find_place(actor, args, sinew_solver_usual_place(actor, type), err) : -1;
     sinew_solver *solver = place >= 0 ? make_solver(room, actor, type, NULL, command, err) : NULL;
     if (!solver)
         return false;
     sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
+    solver->leaves_with = args->temporary ? command->caller : 0;
     sinew_list_insert(&actor->solvers, (size_t)place, solver);
     sinew_arms_changed(room, actor, true);
     sinew_watch_actor(room, actor, SINEW_CHANGED);

@@ -31,13 +31,29 @@ static bool set_paused(sinew_room *room, sinew_command *command, bool paused) {
     return true;
 }
 
+typedef struct pause_args {
+    bool temporary;
+} pause_args;
+
+static const sinew_param pause_params[] = {
+    {SINEW_FIELD(pause_args, temporary), SINEW_BOOL, SINEW_DEFAULTED,
+     "A room that was playing resumes if the caller leaves. Not with a robot in it."},
+    {0},
+};
+
 static bool pause_room(sinew_room *room, sinew_command *command, sinew_error *err) {
-    (void)err;
+    bool temporary = ((const pause_args *)command->args)->temporary;
+    if (temporary && room->stage.robots.count > 0)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                          "parameter \"temporary\": a lost connection must not start a robot");
+    if (!temporary || !room->stage.paused)
+        room->stage.paused_for = temporary ? command->caller : 0;
     return set_paused(room, command, true);
 }
 
 static bool resume_room(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
+    room->stage.paused_for = 0;
     return set_paused(room, command, false);
 }
 
@@ -141,7 +157,7 @@ const sinew_room_method sinew_timeline_methods[] = {
       .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(step)},
      step},
     {{"room.pause", "Stops the timeline. Ticks go on, and solvers still follow their targets, but robots brake.",
-      "`{tick, time}`", .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT},
+      "`{tick, time}`", .role = SINEW_ROLE_CONTROL, .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(pause)},
      pause_room},
     {{"room.resume", "Starts the timeline again.", "`{tick, time}`", .role = SINEW_ROLE_CONTROL,
       .effect = SINEW_EFFECT_TRANSIENT},

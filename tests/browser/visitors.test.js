@@ -12,10 +12,10 @@ async function setUpPlaza(t) {
   const { client, open } = await setUp(t, ["builtin:plaza"]);
   await client.call("actor.steer", { actor: "host", route: null });
   const describe = (actor) => client.call("actor.describe", { actor });
-  async function visit(device = SMALL) {
+  async function visit(device = SMALL, suffix = "") {
     const viewer = await open("", device);
     await viewer.page.waitForFunction(() => window.viewer?.visit?.session.id);
-    const actor = `visitor ${await viewer.page.evaluate(() => viewer.visit.session.id)}`;
+    const actor = `visitor ${await viewer.page.evaluate(() => viewer.visit.session.id)}${suffix}`;
     return [await viewer.showing(actor), actor];
   }
   return { client, describe, visit };
@@ -62,6 +62,11 @@ test("each visitor has a named character, carries a prop alone, and keeps both t
   await ada.page.getByRole("button", { name: "Put down club 1" }).waitFor();
   await assert.rejects(client.call("actor.detach", { actor: "club 1" }), /carried/);
 
+  const carries = () => eventually(async () => assert.equal((await describe(hers)).layers[0]?.clip, "carry"));
+  await carries();
+  await client.call("room.seek", { time: 0 });
+  await carries();
+
   const { owner } = await describe(hers);
   await ada.page.reload();
   await ada.page.getByRole("button", { name: "Put down club 1" }).waitFor();
@@ -92,4 +97,19 @@ test("a thumb on the stick and a gamepad both steer", async (t) => {
     window.dispatchEvent(new Event("gamepadconnected"));
   });
   await moved(describe, actor, halt);
+});
+
+test("a duplicated tab and its original each end with a character, under a free name and in a free place", async (t) => {
+  const { client, visit } = await setUpPlaza(t);
+  await client.call("room.pause");
+  const { client: number } = await client.call("client.describe");
+  for (let id = number; id < number + 12; id++) await client.call("actor.add", { actor: `visitor ${id}`, rig: "club" });
+  const [{ page }] = await visit(SMALL, "+");
+  await page.evaluate(() => void window.open(location.href));
+  const [first, second] = await eventually(async () => {
+    const owned = (await client.call("actor.list")).actors.filter(({ owner }) => owner !== null);
+    assert.equal(new Set(owned.map(({ owner }) => owner)).size, 2);
+    return owned;
+  });
+  assert.ok(distance(first.position, second.position) > 0.5);
 });

@@ -70,6 +70,33 @@ for (const closes of [true, false]) {
   });
 }
 
+test("what a client asked for as temporary ends with it, and nothing else does", async (t) => {
+  const room = await openRoom(t);
+  const guest = await room.another();
+  await room.call("actor.add", { actor: "a", rig: "figure" });
+  const add = (solver, target, temporary) =>
+    guest.call("solver.add", { actor: "a", solver, type: "two_bone", tip: "leftHand", target, temporary });
+  await add("kept", "shared", false);
+  await add("passing", "shared", true);
+  await add("brief", "own", true);
+  await room.call("solver.set", { actor: "a", solver: "brief", weight: 0.5 });
+  await guest.call("room.pause", { temporary: true });
+  guest.client.close();
+  await eventually(async () => !(await room.call("room.describe")).paused, "the room to resume");
+  const { actors, targets } = await room.call("room.describe");
+  assert.deepEqual(
+    [actors[0].solvers.map(({ solver }) => solver), targets.map(({ target }) => target)],
+    [["kept"], ["shared"]],
+  );
+
+  const [second] = await enterWithActor(room, {});
+  await room.call("room.pause");
+  await second.call("room.pause", { temporary: true });
+  second.client.close();
+  await eventually(async () => (await peopleOf(room)).length === 0, "the guest to go");
+  assert.ok((await room.call("room.describe")).paused);
+});
+
 test("rooms that are made, loaded and removed are announced", async (t) => {
   const room = await openRoom(t);
   const { client } = room;

@@ -118,7 +118,7 @@ export interface Methods {
   "room.enter"(params: InRoom & { name: string; color?: string; key?: string; grace?: number }): Person;
   "room.leave"(params: InRoom): Empty;
   "room.step"(params: InRoom & { ticks?: number }): { tick: number; time: number };
-  "room.pause"(params: InRoom): { tick: number; time: number };
+  "room.pause"(params: InRoom & { temporary?: boolean }): { tick: number; time: number };
   "room.resume"(params: InRoom): { tick: number; time: number };
   "room.seek"(params: InRoom & { time: number; preroll?: number }): { tick: number; time: number };
   "room.advance"(params: InRoom): { tick: number; time: number };
@@ -173,7 +173,9 @@ export interface Methods {
     targets: Record<string, string>;
   };
 
-  "solver.add"(params: OfSolver & Blend & { before?: string; after?: string } & SolverParams): Solver;
+  "solver.add"(
+    params: OfSolver & Blend & { before?: string; after?: string; temporary?: boolean } & SolverParams,
+  ): Solver;
   "solver.set"(params: OfSolver & Blend & { before?: string; after?: string } & Changes<SolverParams>): Solver;
   "solver.list"(params: OfActor): { solvers: Solver[] };
   "solver.describe"(params: OfSolver): Solver;

@@ -1,5 +1,6 @@
 import type { Session } from "../session.ts";
 import { element } from "../ui/dom.ts";
+import { showToast } from "../ui/messages.ts";
 
 /** Long enough for a browser to have started the download. */
 const URL_LIFE_MS = 60_000;
@@ -18,4 +19,6 @@ export async function saveScene({ client, room }: Session): Promise<void> {
   link.download = `${room.name}.json`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), URL_LIFE_MS);
+  const uploaded = scene.rigs?.find((rig) => "path" in rig && rig.path.startsWith("upload:"));
+  if (uploaded) showToast(`saved, but "${uploaded.rig}" was uploaded: in the file, give its own file as its "path"`);
 }

@@ -64,12 +64,14 @@ function firstFollower({ room }: Session, actor: string): string | undefined {
   return room.actors.get(actor)?.solvers.find(({ type }) => type === "spring" || type === "twist")?.solver;
 }
 
-/** The server makes the target where the tip is now. With a `frame` it then rides along on that. */
+/** The server makes the target where the tip is now. With a `frame` it then rides along on that, and goes if this page does. */
 export function addTarget(session: Session, actor: string, chain: Chain, name: string, frame?: TargetFrame) {
   const room = session.room.name;
   const shared = { room, actor, solver: name, target: name, root: chain.root.name, tip: chain.tip.name };
   const shape = chain.type === "two_bone" ? { type: chain.type, mid: chain.joints[1]?.name } : { type: chain.type };
-  const calls: Call[] = [["solver.add", { ...shared, ...shape, before: firstFollower(session, actor) }]];
+  const calls: Call[] = [
+    ["solver.add", { ...shared, ...shape, before: firstFollower(session, actor), temporary: Boolean(frame) }],
+  ];
   if (frame) calls.push(["target.set", { room, target: name, frame }]);
   return callAll(session, calls);
 }

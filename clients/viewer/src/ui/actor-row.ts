@@ -1,6 +1,7 @@
 import type { Actor, Frame, Rig } from "sinew-client";
 import type { Session } from "../session.ts";
 import type { Driver } from "../steering/driver.ts";
+import { modelFor } from "../visitors/parts.ts";
 import { ClipChooser } from "./clips.ts";
 import { element, nameLabel, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
@@ -43,7 +44,8 @@ export class ActorRow {
       element("summary", "row", nameLabel(actor.actor), this.#playing, ...removeButton(session, actor)),
       this.#body,
     );
-    this.element.open = session.room.actors.keys().next().value === actor.actor;
+    const isFirst = session.room.actors.keys().next().value === actor.actor;
+    this.element.open = actor.owner === session.id || (isFirst && !modelFor(session.room));
     this.element.addEventListener("toggle", () => this.update(this.#actor));
   }
 

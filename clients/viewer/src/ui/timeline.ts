@@ -55,7 +55,8 @@ export class Timeline {
     this.#slider.onGrab = () => {
       if (room.paused || room.clock === "manual") return;
       this.#pausedToScrub = true;
-      this.#setPaused(true);
+      const temporary = ![...room.actors.values()].some(({ robot }) => robot);
+      session.client.notify("room.pause", { room: room.name, temporary });
     };
     this.#slider.onRelease = () => {
       if (this.#pausedToScrub) this.#setPaused(false);

@@ -31,6 +31,8 @@ export class Carrying {
   readonly #listening = new AbortController();
   #offer: Offer | null = null;
   #busy = false;
+  /** The character's description when its layer was last corrected. Any change brings a new one. */
+  #corrected: Actor | undefined;
 
   constructor(setting: Setting) {
     this.#setting = setting;
@@ -50,6 +52,7 @@ export class Carrying {
 
   update(own: string | null, frame: Frame | null): void {
     this.#offer = own && frame ? this.#findOffer(own, frame) : null;
+    if (own) this.#matchPose(own);
     this.#button.hidden = !this.#offer;
     if (this.#offer)
       setText(this.#words, `${this.#offer.prop.attach ? "Put down" : "Pick up"} ${this.#offer.prop.actor}`);
@@ -58,6 +61,20 @@ export class Carrying {
   dispose(): void {
     this.#listening.abort();
     this.#button.remove();
+  }
+
+  /** Layers follow the timeline and props do not, so after a seek the two may disagree. */
+  #matchPose(own: string): void {
+    const { client, room } = this.#setting.session;
+    const actor = room.actors.get(own);
+    const playing = actor?.layers.find(({ layer }) => layer === CARRY_LAYER)?.clip;
+    const held = this.#offer?.prop.attach ? this.#offer.grip.play : undefined;
+    const isOfGrip = () => [...room.actors.values()].some((prop) => gripOf(prop)?.play?.clip === playing);
+    if (!actor || actor === this.#corrected || (held ? playing : !(playing && isOfGrip()))) return;
+    this.#corrected = actor;
+    const layer = { room: room.name, actor: own, layer: CARRY_LAYER, fade: REACH_SECONDS };
+    if (held) client.notify("actor.play", { clip: held.clip, mask: held.mask, ...layer });
+    else client.notify("actor.stop", layer);
   }
 
   #findOffer(own: string, frame: Frame): Offer | null {
@@ -94,10 +111,11 @@ export class Carrying {
     const { client, room } = this.#setting.session;
     const of = { room: room.name, actor: own, solver: "reach" };
     const target = { room: room.name, target: `${own} reaches` };
-    // What a lost connection left behind, if anything, is in the way.
     await client.batch([
-      ["solver.remove", of],
-      ["solver.add", { ...of, type: "two_bone", tip: grip.bone, target: target.target, fade: REACH_SECONDS }],
+      [
+        "solver.add",
+        { ...of, type: "two_bone", tip: grip.bone, target: target.target, fade: REACH_SECONDS, temporary: true },
+      ],
       ["target.set", { ...target, position }],
     ]);
     try {
@@ -116,13 +134,11 @@ export class Carrying {
   #pickUp(offer: Offer): Promise<void> {
     const { client, room } = this.#setting.session;
     const { own, prop } = offer;
-    const { bone, position, rotation, play } = offer.grip;
+    const { bone, position, rotation } = offer.grip;
     return this.#reach(offer, prop.position, async () => {
       const home = { position: prop.position, rotation: prop.rotation };
       const frame = { actor: own, bone };
       await client.call("actor.attach", { room: room.name, actor: prop.actor, frame, position, rotation, home });
-      const fade = REACH_SECONDS;
-      if (play) await client.call("actor.play", { ...play, room: room.name, actor: own, layer: CARRY_LAYER, fade });
     });
   }
 
@@ -144,7 +160,6 @@ export class Carrying {
       await client.batch([
         ["actor.detach", prop],
         ["actor.set", { ...prop, position, rotation, teleport: true }],
-        ["actor.stop", { room: room.name, actor: offer.own, layer: CARRY_LAYER, fade: REACH_SECONDS }],
       ]);
     });
   }

@@ -11,12 +11,20 @@ export function modelFor(room: RoomMirror): Actor | undefined {
   return [...room.actors.values()].find((actor) => memberOf(actor, "visitors"));
 }
 
-/** Where the nth visitor starts: on a sunflower's spiral about the scene's `visitors.around`. */
-export function startOf(model: Actor, ordinal: number): [number, number, number] {
+/** In metres: between the places at which visitors start, and the least room that one needs. */
+const SPACING = 0.9;
+const CLEARANCE = 0.6;
+
+/** The first free place on a sunflower's spiral about the scene's `visitors.around`. */
+export function startOf(model: Actor, present: Actor[]): [number, number, number] {
   const around = memberOf(model, "visitors")?.around;
   const [x = 0, y = 0, z = 0] = Array.isArray(around) ? around.map(Number) : [];
-  const [distance, angle] = [0.9 * Math.sqrt(ordinal), 2.4 * ordinal];
-  return [x + distance * Math.cos(angle), y, z + distance * Math.sin(angle)];
+  for (let seed = 0; ; seed++) {
+    const [distance, angle] = [SPACING * Math.sqrt(seed), 2.4 * seed];
+    const [east, south] = [x + distance * Math.cos(angle), z + distance * Math.sin(angle)];
+    const isNear = ({ position }: Actor) => Math.hypot(position[0] - east, position[2] - south) < CLEARANCE;
+    if (seed > 3 * present.length || !present.some(isNear)) return [east, y, south];
+  }
 }
 
 /** How a prop is held. */

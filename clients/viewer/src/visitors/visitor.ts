@@ -37,6 +37,8 @@ export class Visitor implements Feature {
       selection.choose(own);
     }
     this.#own = own ?? null;
+    // Another tab has taken this one's place and character, and this one is about to enter anew.
+    if (!room.people.has(id)) this.#askedAt = null;
     // The character of an earlier connection is handed over just after this one is seen to enter.
     if (model && !own && room.people.has(id) && this.#askedAt !== room.epoch) void this.#ask(model);
   }
@@ -47,7 +49,9 @@ export class Visitor implements Feature {
     try {
       const { actors } = await client.call("actor.list", { room: room.name });
       if (actors.some(({ owner }) => owner === id)) return;
-      const refused = (await client.batch(this.#callsToCopy(model))).find(({ status }) => status === "rejected");
+      const refused = (await client.batch(this.#callsToCopy(model, actors))).find(
+        ({ status }) => status === "rejected",
+      );
       if (refused?.status === "rejected") throw refused.reason;
     } catch (error) {
       if (!client.closed) showToast(error);
@@ -55,12 +59,14 @@ export class Visitor implements Feature {
   }
 
   /** Solvers that follow a target are left out, as the copies would share it. */
-  #callsToCopy(model: Actor): Call[] {
+  #callsToCopy(model: Actor, present: Actor[]): Call[] {
     const { rig_hash: rig, scale, steer, solvers } = model;
     const { room, id } = this.#setting.session;
-    const of = { room: room.name, actor: `visitor ${id}` };
-    const ordinal = [...room.people.keys()].indexOf(id);
-    const position = startOf(model, ordinal);
+    // Clients' numbers start again with the server, and a saved scene may have that name.
+    let actor = `visitor ${id}`;
+    while (room.actors.has(actor)) actor += "+";
+    const of = { room: room.name, actor };
+    const position = startOf(model, present);
     const copied = solvers.filter((solver) => !("target" in solver && solver.target) && solver.type !== "full_body");
     return [
       ["actor.add", { ...of, rig, scale, position, owned: true, rig_solvers: false }],

@@ -75,11 +75,16 @@ export class Puppet implements Role {
     const { room } = this.#where;
     const held = heldByAnother(session, this.#where.actor);
     if (held) throw refusal(session, held);
-    // What a page left behind when it lost its connection.
+    // What a room that was saved during another's turn still has.
     if (this.#hasSolver()) await session.client.batch(this.#undo);
     const before = firstDresser(this.#actor.solvers);
     const settings = { solver: SOLVER, type: "full_body", fade: FADE_SECONDS, ...(before && { before }) } as const;
-    await session.client.call("solver.add", { ...this.#where, ...settings, effectors: this.#effectors(PARTS) });
+    await session.client.call("solver.add", {
+      ...this.#where,
+      ...settings,
+      temporary: true,
+      effectors: this.#effectors(PARTS),
+    });
     try {
       const claims = this.#targets().map((target): Call => ["target.claim", { room, target }]);
       await callAll(session, [...claims, ...this.#drift([0, 0, 0])]);
