@@ -154,8 +154,11 @@ static void move(const sinew_room *room, const sinew_actor *actor, double dt) {
     look_out(room, actor, dt);
 }
 
-static bool is_finite(const sinew_drive *drive) {
+static bool is_finite(const sinew_actor *actor) {
+    const sinew_drive *drive = actor->drive;
     bool finite = true;
+    for (size_t i = 0; i < actor->solvers.count; i++)
+        finite = finite && sinew_solver_is_sound(actor->solvers.items[i]);
     for (int joint = 0; joint < drive->robot->joint_count; joint++)
         finite = finite && isfinite(drive->servos[joint].position) && isfinite(drive->servos[joint].velocity);
     return finite;
@@ -185,7 +188,7 @@ void sinew_drive_step(sinew_room *room, sinew_actor *actor) {
         brake_from_before(actor, dt);
     else
         move(room, actor, dt);
-    if (!is_finite(drive)) {
+    if (!is_finite(actor)) {
         room->resets++;
         sinew_robot_halt(actor, SINEW_REASON_CHANGED);
         brake_from_before(actor, dt);

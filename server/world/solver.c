@@ -1,6 +1,7 @@
 #include "server/world/solver.h"
 
 #include <assert.h>
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -185,11 +186,11 @@ static sinew_solve context_of(sinew_room *room, const sinew_actor *actor, const 
                          .surroundings = sinew_scenery_surroundings(&room->stage.scenery)};
 }
 
-static bool state_is_finite(const sinew_solver *solver) {
-    bool finite = true;
+bool sinew_solver_is_sound(const sinew_solver *solver) {
+    bool sound = true;
     for (int i = 0; i < solver->state_size; i++)
-        finite = finite && isfinite(solver->state[i]);
-    return finite;
+        sound = sound && fabs(solver->state[i]) <= FLT_MAX;
+    return sound;
 }
 
 void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver *solver, double time) {
@@ -200,7 +201,7 @@ void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver 
         with.weight = weight;
         solver->type->solve(solver->params, solver->state, &with);
         float kept = solver->type->applies_weight ? 1 : (float)weight;
-        solver->was_reset = !sinew_editor_commit(with.editor, kept) || !state_is_finite(solver);
+        solver->was_reset = !sinew_editor_commit(with.editor, kept) || !sinew_solver_is_sound(solver);
         room->resets += solver->was_reset;
     }
     /* One that is off remembers nothing, so that it comes back from rest and not from long ago. */

@@ -30,6 +30,9 @@ sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor,
 bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_stage *stage, sinew_room *room,
                           sinew_error *err);
 
+/* Whether all that it remembers is finite, and small enough to be saved. Otherwise it has diverged. */
+bool sinew_solver_is_sound(const sinew_solver *solver);
+
 /* Takes over the weight of the solver that it replaces, and its state too if that still fits. Returns whether it did.
  */
 bool sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before);
