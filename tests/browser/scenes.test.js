@@ -55,7 +55,7 @@ test("a page follows a saved scene and a saved model, and shows an error until i
   const camera = await viewer.camera();
 
   save("<i>second</i>", { position: [0.1, 0, 0], data: { label: "moved" } });
-  await page.getByText("<i>second</i>").waitFor();
+  await page.locator("#description").getByText("<i>second</i>").waitFor();
   await page.getByText("moved").waitFor();
   await eventually(async () => assertWithin(1e-6, await viewer.bone("a", "plate"), [0.1, 0, 0], "the actor"));
   assert.deepEqual(await viewer.camera(), camera);
