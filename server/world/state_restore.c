@@ -1,4 +1,5 @@
 /* A state is read into a new stage, which replaces the room's only once all of it has been read. */
+#include <assert.h>
 #include <string.h>
 
 #include "server/world/drive_state.h"
@@ -16,6 +17,7 @@ typedef struct restorer {
 
 /* sinew_state_find_rigs found them in the order in which they are read. */
 static const sinew_rig_use *next_rig(restorer *r) {
+    assert(r->rigs_taken < r->command->rigs.count);
     return r->command->rigs.items[r->rigs_taken++];
 }
 

@@ -52,12 +52,14 @@ static bool is_news(sinew_room *room, sinew_news *news, sinew_change change) {
 
 void sinew_watch_actor(sinew_room *room, sinew_actor *actor, sinew_change change) {
     if (is_news(room, &actor->news, change))
-        sinew_watch_announce(room, "actor", actor->name, change == SINEW_REMOVED ? NULL : sinew_actor_describe(room, actor));
+        sinew_watch_announce(room, "actor", actor->name,
+                             change == SINEW_REMOVED ? NULL : sinew_actor_describe(room, actor));
 }
 
 void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change change) {
     if (is_news(room, &target->news, change))
-        sinew_watch_announce(room, "target", target->name, change == SINEW_REMOVED ? NULL : sinew_target_describe(room, target));
+        sinew_watch_announce(room, "target", target->name,
+                             change == SINEW_REMOVED ? NULL : sinew_target_describe(room, target));
 }
 
 void sinew_watch_room(sinew_room *room) {
@@ -67,7 +69,7 @@ void sinew_watch_room(sinew_room *room) {
     room->told_terrain = sinew_terrain_retain(room->stage.scenery.terrain);
     if (room->watchers.count > 0)
         sinew_watch_announce(room, "room", room->name,
-                 known ? sinew_room_describe_without_ground(room) : sinew_room_describe(room));
+                             known ? sinew_room_describe_without_ground(room) : sinew_room_describe(room));
 }
 
 void sinew_watch_room_gone(sinew_room *room) {
