@@ -71,14 +71,15 @@ test("keys move the camera, which stays over the land, and ? lists them", async 
   await keyboard.press("0");
   assertWithin(1e-6, await viewer.camera(), start, "the view that is reset");
 
-  // A bowl, whose sides are above where the camera was.
+  // A bowl, whose sides come up over a camera that is as low as it goes.
+  for (let press = 0; press < 12; press++) await keyboard.press("k");
   const rim = [9, 9, 9];
   await call("room.set", { ground: { type: "heightfield", size: 16, heights: [rim, [9, 0, 9], rim] } });
   await eventually(async () => {
-    await keyboard.press("k");
     const camera = await viewer.camera();
     assert.ok(distance(camera, start) > 1);
-    assert.ok(camera[1] > ((await viewer.groundAt(camera[0], camera[2])) ?? Infinity));
+    const land = await viewer.groundAt(camera[0], camera[2]);
+    assert.ok(camera[1] > (land ?? Infinity), `the camera is at ${camera}, and the land at ${land}`);
   });
 
   await keyboard.press("?");

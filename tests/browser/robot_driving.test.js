@@ -128,7 +128,7 @@ test("Escape stops a drag until the reset, and another's hold is shown", async (
   await eventually(async () => assert.equal((await call("actor.describe", { actor })).robot.stopped, null));
 
   await call("target.claim", { target });
-  await page.getByText("held by someone else").waitFor();
+  await viewer.handle(target).getByText("held by someone else").waitFor();
   await viewer.handle(target).click();
   await viewer.says("Someone else is holding");
   await page.getByRole("slider", { name: "gripper" }).fill("0.02");

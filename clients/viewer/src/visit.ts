@@ -89,6 +89,7 @@ export class Visit {
 
     const redraw = () => {
       this.#sceneryChanged = true;
+      stage.view.clearLand();
       onChange();
     };
     const host = { resolve: (url: string) => client.resolve(url), onLoad: redraw, onError: showToast };

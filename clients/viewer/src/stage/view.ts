@@ -122,6 +122,11 @@ export class View {
     return new Vector3(pixels.x, -pixels.y, 0).multiplyScalar(perPixel).applyQuaternion(camera.quaternion).add(point);
   }
 
+  /** For land that has changed, and may have risen over the camera. */
+  clearLand(): void {
+    this.#placeCamera();
+  }
+
   #keepChoice(): void {
     this.#chosen.subVectors(this.camera.position, this.controls.target);
     this.#placeCamera();
