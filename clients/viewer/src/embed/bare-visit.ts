@@ -41,7 +41,9 @@ export class BareVisit {
 
     const showRoom = () => {
       this.#captions.setAll(room.actors);
-      if (stage.scenery.show(room.ground, room.colliders, host)) redraw();
+      if (!stage.scenery.show(room.ground, room.colliders, host)) return;
+      stage.view.clearLand();
+      redraw();
     };
     showRoom();
     client.on("error", showToast);
