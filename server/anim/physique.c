@@ -1,5 +1,6 @@
 #include "server/anim/physique.h"
 
+#include "server/anim/borrowing.h"
 #include "server/anim/rest_space.h"
 
 /* Seconds. No arm leaves a T pose as fast as that. */
@@ -72,11 +73,6 @@ static bool stands(const sinew_rig *rig, const sinew_bone_frame *frames) {
     return sinew_vec_dot(trunk, legs) > 1.2 * leg_length(rig, frames) && sinew_vec_dot(hips, shoulders) > 0.5;
 }
 
-/* It is motion alone, so nothing says that its rest pose stands on the floor, or the right way up. */
-static bool is_captured(const sinew_rig *rig) {
-    return rig->clip_count > 0 && !sinew_rig_has_mesh(rig);
-}
-
 /* How straight out the arms are, up to 1. */
 static double spread_of(const sinew_rig *rig, const sinew_bone_frame *frames) {
     sinew_vec left = sinew_vec_unit(between(rig, frames, SINEW_RIGHT_UPPER_ARM, SINEW_LEFT_UPPER_ARM));
@@ -99,7 +95,7 @@ static float second_key_time(const sinew_rig *rig) {
 static float find_opening(sinew_pose *pose, sinew_bone_frame *frames) {
     const sinew_rig *rig = pose->rig;
     float time = second_key_time(rig);
-    if (!is_captured(rig) || time > longest_opening || spread_of(rig, frames) < 0.975)
+    if (!sinew_rig_is_only_motion(rig) || time > longest_opening || spread_of(rig, frames) < 0.975)
         return 0;
     sinew_pose_sample(pose, 0, time, 1);
     sinew_pose_frames(pose, frames);
@@ -153,7 +149,7 @@ static carriage survey_carriage(sinew_pose *pose, sinew_arena *scratch) {
 static sinew_quat find_body_space(const sinew_physique *physique, sinew_pose *pose, sinew_body_axes axes, bool of_rest,
                                   sinew_arena *scratch) {
     sinew_vec up = nearest_axis(axes.up);
-    if (pose->rig->clip_count > 0 && (up.y != 1 || is_captured(pose->rig))) {
+    if (pose->rig->clip_count > 0 && (up.y != 1 || sinew_rig_is_only_motion(pose->rig))) {
         carriage mean = survey_carriage(pose, scratch);
         if (up.y != 1 && mean.trunk.y > sinew_vec_dot(mean.trunk, up))
             return SINEW_NO_TURN;
@@ -175,7 +171,7 @@ static void note_soles(sinew_physique *physique, const sinew_bone_frame *frames)
 /* A mesh is modelled with flat feet. Motion alone must show that its rest pose knows of the floor: its feet come down
  * to where they rest, or else stay well clear, as in a climb. */
 static bool rests_on_floor(const sinew_physique *physique, sinew_pose *pose, sinew_arena *scratch) {
-    if (!is_captured(physique->rig))
+    if (!sinew_rig_is_only_motion(physique->rig))
         return true;
     double left = physique->soles[0][0] / physique->leg;
     double right = physique->soles[1][0] / physique->leg;

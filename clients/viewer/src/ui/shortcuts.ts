@@ -1,4 +1,5 @@
 import type { View } from "../stage/view.ts";
+import { isTyping } from "../steering/keys.ts";
 import { showDialog } from "./dialogs.ts";
 import { byId } from "./dom.ts";
 
@@ -14,11 +15,6 @@ const CAMERA_WAYS = new Map<string, [right: number, up: number]>([
   ["KeyK", [0, -1]],
   ["KeyL", [1, 0]],
 ]);
-
-function takesText(target: EventTarget | null): boolean {
-  const fields = "textarea, select, input:not([type=range], [type=checkbox], [type=radio])";
-  return target instanceof Element && target.matches(fields);
-}
 
 /** The keys that work anywhere on the page but in a field: the camera's, and those that open a dialog. */
 export function installShortcuts({ controls }: View): void {
@@ -41,7 +37,7 @@ export function installShortcuts({ controls }: View): void {
 
   byId("help").addEventListener("click", () => showDialog("help-dialog"));
   window.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || takesText(event.target)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || isTyping(event)) return;
     const [way, action] = [CAMERA_WAYS.get(event.code), actions.get(event.key.toLowerCase())];
     if (action) action();
     else if (way) moveCamera(way, event.shiftKey);
