@@ -56,12 +56,15 @@ static void hold(sinew_subscription *subscription, sinew_post post) {
     sinew_outbox *held = &subscription->held;
     bool crowded = held->bytes > most_held_bytes && held->posts[held->count - 1].kind == SINEW_POST_FRAME;
     if (crowded && post.kind == SINEW_POST_FRAME) {
-        sinew_blob *skipped = held->posts[--held->count].blob;
-        held->bytes -= skipped->bytes.size;
-        sinew_blob_release(skipped);
+        const sinew_post *skipped = &held->posts[--held->count];
+        held->bytes -= skipped->blob->bytes.size;
+        sinew_blob_release(skipped->blob);
+        sinew_blob_release(skipped->base);
     }
     if (post.blob)
         sinew_blob_retain(post.blob);
+    if (post.base)
+        sinew_blob_retain(post.base);
     sinew_outbox_add(held, post);
 }
 
@@ -70,7 +73,7 @@ static bool deliver(sinew_subscription *subscription, const sinew_post *post) {
     if (subscription->gate) {
         hold(subscription, *post);
     } else if (post->kind == SINEW_POST_FRAME) {
-        sinew_feed_offer(subscription->feed, post->blob, post->tick);
+        sinew_feed_offer(subscription->feed, post->blob, post->base, post->tick);
     } else if (post->kind == SINEW_POST_NOTICE) {
         if (subscription->feed)
             sinew_feed_drop_waiting(subscription->feed);

@@ -181,7 +181,7 @@ void sinew_ros_topics_send(sinew_ros_session *session, const sinew_frame_placeme
         sinew_buffer_add_text(out, ",\"msg\":");
         if (topic.kind->write(out, &(sinew_ros_issue){&session->room, &topic, entry->ros2, entry->sent, placements})) {
             sinew_buffer_add_text(out, "}");
-            sinew_feed_offer(entry->feed, message, now);
+            sinew_feed_offer(entry->feed, message, NULL, now);
             entry->sent++;
             entry->last_sent = now;
         }

@@ -5,13 +5,18 @@
 #include "protocol/memory.h"
 #include "server/net/delivery.h"
 
+static const uint64_t no_piece = UINT64_MAX;
+
 struct sinew_feed {
     sinew_connection *connection;
     bool binary;
     bool urgent;
     sinew_blob *waiting; /* the newest frame that could not go, or NULL */
+    sinew_blob *waiting_base;
     uint64_t waiting_tick;
-    uint64_t last_piece; /* the newest queued frame's number in the output */
+    uint64_t last_piece; /* the newest queued frame's number in the output, unless that is a base */
+    sinew_blob *base;    /* the last that was queued; held, so that no other frame can have its address */
+    uint64_t base_piece;
 
     /* The ticks of unacknowledged frames, in a ring. */
     size_t window;
@@ -25,7 +30,7 @@ sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int windo
     sinew_feed *feed = sinew_alloc(1, sizeof *feed);
     feed->connection = connection;
     feed->binary = binary;
-    feed->last_piece = UINT64_MAX;
+    feed->last_piece = feed->base_piece = no_piece;
     sinew_feed_set_window(feed, window);
     sinew_list_add(&connection->feeds, feed);
     return feed;
@@ -53,6 +58,7 @@ void sinew_feed_hurry(sinew_feed *feed) {
 void sinew_feed_close(sinew_feed *feed) {
     sinew_list_remove(&feed->connection->feeds, feed);
     sinew_feed_drop_waiting(feed);
+    sinew_blob_release(feed->base);
     free(feed->ticks);
     free(feed);
 }
@@ -64,33 +70,48 @@ static bool may_send(sinew_feed *feed) {
            !sinew_delivery_check_backlog(connection);
 }
 
-static void send_frame(sinew_feed *feed, sinew_blob *frame, uint64_t tick) {
-    sinew_connection *connection = feed->connection;
+static uint64_t queue(sinew_feed *feed, sinew_blob *frame) {
     sinew_piece piece = {.body = frame, .kind = SINEW_PIECE_FRAME};
-    connection->wire->wrap(&piece, feed->binary);
+    feed->connection->wire->wrap(&piece, feed->binary);
+    return sinew_delivery_queue(feed->connection, &piece);
+}
+
+/* Stale frames are dropped all at once, so the old base goes only with every frame that needs it. */
+static void change_base(sinew_feed *feed, sinew_blob *base) {
+    sinew_output_mark_stale(&feed->connection->output, feed->base_piece);
+    sinew_blob_release(feed->base);
+    feed->base = sinew_blob_retain(base);
+    feed->base_piece = queue(feed, base);
+}
+
+static void send_frame(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, uint64_t tick) {
+    sinew_connection *connection = feed->connection;
     /* A stale frame that is dropped keeps its place in the window: acknowledging the newer one frees that too. */
     sinew_output_mark_stale(&connection->output, feed->last_piece);
-    feed->last_piece = sinew_delivery_queue(connection, &piece);
+    if (base && base != feed->base)
+        change_base(feed, base);
+    feed->last_piece = frame == base ? no_piece : queue(feed, frame);
     if (feed->urgent)
         sinew_delivery_hurry(connection);
     if (feed->window > 0)
         feed->ticks[(feed->oldest + feed->unacknowledged++) % feed->capacity] = tick;
 }
 
-void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, uint64_t tick) {
+void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, uint64_t tick) {
     sinew_feed_drop_waiting(feed);
     if (may_send(feed)) {
-        send_frame(feed, frame, tick);
+        send_frame(feed, frame, base, tick);
         return;
     }
     feed->waiting = sinew_blob_retain(frame);
+    feed->waiting_base = base ? sinew_blob_retain(base) : NULL;
     feed->waiting_tick = tick;
 }
 
 void sinew_feed_resume(sinew_feed *feed) {
     if (!feed->waiting || !may_send(feed))
         return;
-    send_frame(feed, feed->waiting, feed->waiting_tick);
+    send_frame(feed, feed->waiting, feed->waiting_base, feed->waiting_tick);
     sinew_feed_drop_waiting(feed);
 }
 
@@ -104,5 +125,6 @@ void sinew_feed_acknowledge(sinew_feed *feed, uint64_t tick) {
 
 void sinew_feed_drop_waiting(sinew_feed *feed) {
     sinew_blob_release(feed->waiting);
-    feed->waiting = NULL;
+    sinew_blob_release(feed->waiting_base);
+    feed->waiting = feed->waiting_base = NULL;
 }

@@ -21,8 +21,9 @@ void sinew_feed_hurry(sinew_feed *feed);
 /* At the latest in the `closed` handler. */
 void sinew_feed_close(sinew_feed *feed);
 
-/* Ticks only grow. Takes its own hold on `frame`. */
-void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, uint64_t tick);
+/* Ticks only grow. `base` is the key frame that `frame` cannot be read without: itself for a key frame, or NULL. A base
+ * that this feed has not sent goes first, and takes no place in the window. Takes its own holds on both. */
+void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, uint64_t tick);
 
 /* Acknowledges every frame up to and including `tick`. */
 void sinew_feed_acknowledge(sinew_feed *feed, uint64_t tick);

@@ -29,6 +29,7 @@ void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from) {
 void sinew_outbox_clear(sinew_outbox *outbox) {
     for (size_t i = 0; i < outbox->count; i++) {
         sinew_blob_release(outbox->posts[i].blob);
+        sinew_blob_release(outbox->posts[i].base);
         if (outbox->posts[i].command)
             sinew_command_free(outbox->posts[i].command);
     }

@@ -10,13 +10,16 @@ typedef enum sinew_post_kind {
     SINEW_POST_CLOSED, /* the topic has ended with its room */
 } sinew_post_kind;
 
-/* A post owns its command or blob. */
+/* A post owns its command or blobs. */
 typedef struct sinew_post {
     sinew_post_kind kind;
     uint32_t topic;
     uint64_t tick;
     sinew_blob *blob;
     sinew_command *command;
+    /* The key frame that a frame cannot be read without, or NULL. A key frame names itself, with a hold for each field.
+     */
+    sinew_blob *base;
 } sinew_post;
 
 /* A zeroed outbox is empty. It keeps its memory when emptied. */

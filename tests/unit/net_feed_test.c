@@ -24,12 +24,20 @@ static void connect_lines(test_loopback *net) {
 }
 
 /* A frame of at least `size` bytes that ends in "<TICK>". */
-static void offer(sinew_feed *feed, int tick, size_t size) {
+static sinew_blob *make_frame(int tick, size_t size) {
     char tail[16];
     size_t length = (size_t)snprintf(tail, sizeof tail, "<%d>", tick);
-    sinew_blob *frame = test_blob(size > length ? size : length, tail);
-    sinew_feed_offer(feed, frame, (uint64_t)tick);
+    return test_blob(size > length ? size : length, tail);
+}
+
+static void offer_on(sinew_feed *feed, sinew_blob *base, int tick, size_t size) {
+    sinew_blob *frame = make_frame(tick, size);
+    sinew_feed_offer(feed, frame, base, (uint64_t)tick);
     sinew_blob_release(frame);
+}
+
+static void offer(sinew_feed *feed, int tick, size_t size) {
+    offer_on(feed, NULL, tick, size);
 }
 
 static void send_text(test_loopback *net, const char *text) {
@@ -97,6 +105,57 @@ TEST(a_full_window_keeps_only_the_newest_frame) {
     for (int tick = 7; tick <= 9; tick++)
         offer(feed, tick, 0);
     check_received(&net, "<7><8>");
+    sinew_feed_close(feed);
+    test_loopback_close(&net);
+}
+
+TEST(a_base_is_sent_once_and_before_its_frames) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feed = sinew_feed_open(net.connection, true, 2);
+    sinew_blob *keys[] = {make_frame(10, 0), make_frame(20, 0), make_frame(30, 0)};
+    offer_on(feed, keys[0], 13, 0);
+    offer_on(feed, keys[0], 14, 0);
+    check_received(&net, "<10><13><14>");
+
+    sinew_feed_offer(feed, keys[1], keys[1], 20);
+    offer_on(feed, keys[1], 21, 0);
+    sinew_feed_acknowledge(feed, 14);
+    check_received(&net, "<20><21>");
+
+    sinew_feed_acknowledge(feed, 21);
+    sinew_feed_offer(feed, keys[2], keys[2], 30);
+    offer_on(feed, keys[2], 31, 0);
+    check_received(&net, "<30><31>");
+    sinew_feed_close(feed);
+    for (size_t i = 0; i < SINEW_COUNT(keys); i++) {
+        assert_true(sinew_blob_is_unshared(keys[i]));
+        sinew_blob_release(keys[i]);
+    }
+    test_loopback_close(&net);
+}
+
+TEST(a_stalled_reader_gets_no_frame_without_its_base) {
+    test_loopback net;
+    connect_lines(&net);
+    sinew_feed *feed = sinew_feed_open(net.connection, true, 0);
+    for (int key_tick = 10; key_tick <= 1000; key_tick += 10) {
+        sinew_blob *key = make_frame(key_tick, 10000);
+        sinew_feed_offer(feed, key, key, (uint64_t)key_tick);
+        for (int tick = key_tick + 1; tick < key_tick + 10; tick++)
+            offer_on(feed, key, tick, 10000);
+        sinew_blob_release(key);
+    }
+    test_loopback_idle(&net, 600);
+    test_loopback_read_until(&net, "<1009>");
+    int count = 0;
+    long key_tick = 0;
+    for (const char *at = strchr(net.received.data, '<'); at; at = strchr(at + 1, '<'), count++) {
+        long tick = strtol(at + 1, NULL, 10);
+        key_tick = tick % 10 == 0 ? tick : key_tick;
+        CHECK(tick / 10 == key_tick / 10, "frame %ld came on the base %ld", tick, key_tick);
+    }
+    assert_in_range(count, 2, 600);
     sinew_feed_close(feed);
     test_loopback_close(&net);
 }
@@ -174,7 +233,7 @@ TEST(a_reader_that_never_reads_holds_few_frames) {
     sinew_feed *feed = sinew_feed_open(net.connection, true, 0);
     sinew_blob *frame = test_blob(100000, "");
     for (uint64_t tick = 1; tick <= 10000; tick++)
-        sinew_feed_offer(feed, frame, tick);
+        sinew_feed_offer(feed, frame, NULL, tick);
     /* Ours, the one partly written, the last one queued and the one waiting. */
     assert_in_range(atomic_load(&frame->holders), 2, 4);
     sinew_blob_release(frame);
@@ -219,6 +278,8 @@ int main(void) {
         cmocka_unit_test(many_feeds_make_one_write_a_turn),
         cmocka_unit_test(frames_and_messages_keep_their_order),
         cmocka_unit_test(a_full_window_keeps_only_the_newest_frame),
+        cmocka_unit_test(a_base_is_sent_once_and_before_its_frames),
+        cmocka_unit_test(a_stalled_reader_gets_no_frame_without_its_base),
         cmocka_unit_test(a_prompt_reader_gets_all_of_a_burst),
         cmocka_unit_test(a_stalled_reader_skips_to_the_newest_frame),
         cmocka_unit_test(a_reader_that_stays_behind_skips_too),
