@@ -2,7 +2,7 @@
 # make run        build it and serve; ARGS='Fox.glb' passes arguments to `sinew serve`
 # make test       run every test: as released, and under the sanitizers
 # make lint       check warnings, format, static analysis and types
-# make bench      run the benchmark
+# make bench      run the benchmarks and print a table, or JSON with FORMAT=json; `make bench-poses` runs one
 # make fuzz       fuzz each parser for ten minutes; FUZZERS=gltf and FUZZ_SECONDS=60 narrow that
 # make reference  write docs/reference.md and the schema of scenes from the method tables
 # make picture    draw the README's picture of the viewer; `make stills` draws the gallery's

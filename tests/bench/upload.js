@@ -21,7 +21,7 @@ function writeHeavyModel(path, size) {
   truncateSync(path, size);
 }
 
-async function reportGaps(client, what, work) {
+async function timeGaps(client, work) {
   const arrivals = [];
   const note = () => arrivals.push(performance.now());
   client.socket.on("data", note);
@@ -29,9 +29,7 @@ async function reportGaps(client, what, work) {
   client.socket.off("data", note);
   const gaps = arrivals.slice(1).map((time, index) => time - arrivals[index]);
   gaps.sort((a, b) => a - b);
-  const seconds = (arrivals.at(-1) - arrivals[0]) / 1000;
-  const [median, longest] = [gaps[gaps.length >> 1], gaps.at(-1)].map((ms) => ms.toFixed(1));
-  console.log(`${what}, ${seconds.toFixed(1)} s: gaps of ${median} ms, and at most ${longest} ms`);
+  return { median: gaps[gaps.length >> 1], longest: gaps.at(-1) };
 }
 
 const folder = mkdtempSync(join(tmpdir(), "sinew-"));
@@ -41,11 +39,15 @@ const server = await startServer(["builtin:main"]);
 try {
   const client = await connectTcp(server);
   await client.call("stream.open", {});
-  await reportGaps(client, "Left alone", () => sleep(3000));
+  const alone = await timeGaps(client, () => sleep(3000));
   // Started first, as starting a process holds this one up.
   const sending = promisify(execFile)("curl", ["-sSf", "-T", `{${paths}}`, `${server.url}/rigs/`]);
-  await reportGaps(client, `${UPLOADS} uploads of ${MIB} MiB`, () => sending);
-  console.log(`The room lost ${(await client.call("room.describe")).lost_time} s`);
+  const during = await timeGaps(client, () => sending);
+  const note = `${UPLOADS} of ${MIB} MiB; the room lost ${(await client.call("room.describe")).lost_time} s`;
+  for (const [gap, value] of Object.entries(during)) {
+    const work = `Frame gap during uploads, ${gap}`;
+    console.log(JSON.stringify({ work, unit: "ms", value, peer: "left alone", peer_value: alone[gap], note }));
+  }
 } finally {
   rmSync(folder, { recursive: true });
   await server.stop();

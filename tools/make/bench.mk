@@ -1,36 +1,38 @@
-# The benchmarks. docs/performance.md gives their methods.
+# The benchmarks. docs/performance.md gives their methods, and tests/bench/report/report.h says how one reports.
 
 SINEW_CORPUS ?= ../shared/corpus
 BENCH_MODEL ?= $(or $(wildcard $(SINEW_CORPUS)/characters/Mannequin.glb),build/mannequin.glb)
+FORMAT := table
 
-# The cglm side gets AVX2 and FMA wherever the kernels use them.
-BENCH_CGLM_SOURCES := tests/bench/reference.c tests/bench/side_cglm.c
-BENCH_CGLM_SUFFIX := $(if $(shell grep -m1 -sw avx2 /proc/cpuinfo | grep -w fma),.avx2.o,.o)
-BENCH_OBJECTS := $(call objects,$(filter-out $(BENCH_CGLM_SOURCES),$(wildcard tests/bench/*.c))) \
-                 $(patsubst %.c,$(OUT)/%$(BENCH_CGLM_SUFFIX),$(BENCH_CGLM_SOURCES))
+BENCH_LIBRARIES := $(OUT)/tests/bench/report/report.o $(OUT)/libsinew.a
 
-$(OUT)/bench: $(BENCH_OBJECTS) $(OUT)/libsinew.a
-	$(LINK) $^ $(LIBS) -o $@
+# A peer's C gets AVX2 and FMA wherever the kernels use them.
+kernel_like_objects = $(patsubst %.c,$(OUT)/%$(if $(shell grep -m1 -sw avx2 /proc/cpuinfo | grep -w fma),.avx2).o,$(1))
 
-$(OUT)/tests/bench/ik/kdl.o: tests/bench/ik/kdl.cpp tests/bench/ik/kdl.h
-	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -I. -Wall -Wextra $(VARIANT_FLAGS_$(VARIANT)) $$(pkg-config --cflags orocos-kdl eigen3) -c $< -o $@
-
-$(OUT)/bench-ik: $(OUT)/tests/bench/ik/main.o $(OUT)/tests/bench/ik/kdl.o $(OUT)/libsinew.a
-	$(LINK) $^ $(LIBS) $$(pkg-config --libs orocos-kdl) -lstdc++ -o $@
-
-# A benchmark NAME is what it needs and a command. `make bench-NAME` runs it alone.
-BENCHES := poses ik
-BENCH_NEEDS_poses = $(OUT)/bench $(BENCH_MODEL) $(TEST_PACKAGES)
-BENCH_RUN_poses = $(OUT)/bench $(BENCH_MODEL)
-BENCH_NEEDS_ik = $(OUT)/bench-ik
-BENCH_RUN_ik = $(OUT)/bench-ik $(SINEW_CORPUS)/robots
+# Each of these adds a NAME to BENCHES, and sets BENCH_NEEDS_NAME to what must be built and BENCH_RUN_NAME to a command.
+BENCHES :=
+include tools/make/poses.mk
+include tools/make/ik.mk
 include tools/make/latency.mk
 include tools/make/loading.mk
 
-.PHONY: bench $(BENCHES:%=bench-%)
-$(foreach name,$(BENCHES),$(eval bench-$(name): $(BENCH_NEEDS_$(name)) ; $$(BENCH_RUN_$(name))))
+$(OUT)/bench-report: $(call objects,tests/bench/report/main.c tests/bench/report/table.c) $(BENCH_LIBRARIES)
+	$(LINK) $^ $(LIBS) -o $@
 
-# One after another, and with nothing left to build, so that none is disturbed.
-bench: $(foreach name,$(BENCHES),$(BENCH_NEEDS_$(name)))
-	@set -e; $(foreach name,$(BENCHES),echo; $(BENCH_RUN_$(name));)
+# All is built first, so that no benchmark is disturbed, and by a second make, so that standard output has only the results.
+bench_needs = $(OUT)/bench-report $(foreach name,$(1),$(BENCH_NEEDS_$(name)))
+bench_run = $(OUT)/bench-report '$(FORMAT)' $(foreach name,$(1),$(name) '$(BENCH_RUN_$(name))')
+
+.PHONY: bench $(BENCHES:%=bench-%)
+bench:
+	@$(MAKE) -s $(call bench_needs,$(BENCHES)) >&2
+	@$(call bench_run,$(BENCHES))
+
+$(BENCHES:%=bench-%): bench-%:
+	@$(MAKE) -s $(call bench_needs,$*) >&2
+	@$(call bench_run,$*)
+
+# Nor do two that are named together run at once.
+ifneq ($(filter bench bench-%,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif

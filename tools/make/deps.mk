@@ -28,6 +28,6 @@ $(GOALS): install-then-make
 	@:
 
 install-then-make:
-	@$(PACKAGES) install $(JOBS)
+	@$(PACKAGES) install $(JOBS) >&2
 	@$(MAKE) CHECK_PACKAGES=no $(GOALS)
 endif

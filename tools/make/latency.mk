@@ -1,6 +1,6 @@
 # The latency of a robot's commands. docs/performance.md gives the method.
 
-$(OUT)/bench-latency: $(call objects,$(wildcard tests/bench/latency/*.c)) $(OUT)/libsinew.a
+$(OUT)/bench-latency: $(call objects,$(wildcard tests/bench/latency/*.c)) $(BENCH_LIBRARIES)
 	$(LINK) $^ $(LIBS) -o $@
 
 BENCHES += latency

@@ -1,6 +1,6 @@
 # What loading costs, and what an upload does to a room. docs/performance.md gives the methods.
 
-$(OUT)/bench-loading: $(call objects,$(wildcard tests/bench/loading/*.c)) $(OUT)/libsinew.a
+$(OUT)/bench-loading: $(call objects,$(wildcard tests/bench/loading/*.c)) $(BENCH_LIBRARIES)
 	$(LINK) $^ $(LIBS) -o $@
 
 BENCHES += loading upload

@@ -72,11 +72,17 @@ void kdl_tune(kdl_arm *arm, kdl_tuning tuning, double tolerance) {
     arm->random.seed(1);
 }
 
+static double cpu_seconds() {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
 void kdl_solve(kdl_arm *arm, const kdl_pose *goal, const double *seed, double seconds, double *q) {
     KDL::Frame frame = frame_of(*goal);
     unsigned count = arm->chain.getNrOfJoints();
     std::copy(seed, seed + count, arm->start.data.data());
-    double deadline = kdl_clock() + seconds;
+    double deadline = cpu_seconds() + seconds;
     do {
         bool solved = arm->solver->CartToJnt(arm->start, frame, arm->found) == KDL::SolverI::E_NOERROR;
         for (unsigned i = 0; i < count; i++) {
@@ -91,7 +97,7 @@ void kdl_solve(kdl_arm *arm, const kdl_pose *goal, const double *seed, double se
             std::uniform_real_distribution<double> draw(has_ends ? range.lower : -M_PI, has_ends ? range.upper : M_PI);
             arm->start(i) = draw(arm->random);
         }
-    } while (kdl_clock() < deadline);
+    } while (cpu_seconds() < deadline);
 }
 
 static KDL::Frame tip_of(const kdl_arm *arm, const double *q) {
@@ -119,10 +125,4 @@ double kdl_error(const kdl_arm *arm, const double *q, const kdl_pose *goal) {
     for (int i = 0; i < 6; i++)
         largest = std::max(largest, std::fabs(error(i)));
     return largest;
-}
-
-double kdl_clock(void) {
-    timespec now{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }

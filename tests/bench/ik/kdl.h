@@ -42,9 +42,6 @@ void kdl_solve(kdl_arm *arm, const kdl_pose *goal, const double *seed, double se
 kdl_pose kdl_tip(const kdl_arm *arm, const double *q);
 double kdl_error(const kdl_arm *arm, const double *q, const kdl_pose *goal);
 
-/* The thread's CPU time, in seconds. */
-double kdl_clock(void);
-
 #ifdef __cplusplus
 }
 #endif

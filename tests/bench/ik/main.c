@@ -6,6 +6,7 @@
 #include "server/kinematics/ik.h"
 #include "server/runtime/rig_load.h"
 #include "tests/bench/ik/kdl.h"
+#include "tests/bench/report/report.h"
 
 enum {
     POSES = 10000,
@@ -58,10 +59,10 @@ static void draw_goals(subject *s) {
 /* Neither side's own word is taken for whether it has solved a pose. */
 static void run(subject *s, void (*solve)(subject *, const kdl_pose *, double *), int count, score *total) {
     static double answers[BATCH][SINEW_MAX_DOF];
-    double start = kdl_clock();
+    double start = bench_thread_cpu();
     for (int pose = 0; pose < count; pose++)
         solve(s, &s->goals[pose], answers[pose]);
-    total->seconds += kdl_clock() - start;
+    total->seconds += bench_thread_cpu() - start;
     for (int pose = 0; pose < count; pose++)
         total->solved += kdl_error(s->kdl, answers[pose], &s->goals[pose]) <= tolerance;
 }
@@ -120,10 +121,11 @@ static void compare(subject *s, const char *name) {
         run(s, solve_by_sinew, BATCH, &ours);
         run(s, solve_by_kdl, BATCH, &theirs);
     }
-    printf("%-12s %6d %8.2f%% %7.1f %8.2f%% %7.1f %7.1fx %9g %10d   %s\n", name, s->ik.chain.dof_count,
-           100.0 * ours.solved / POSES, 1e6 * ours.seconds / POSES, 100.0 * theirs.solved / POSES,
-           1e6 * theirs.seconds / POSES, theirs.seconds / ours.seconds, tuning.rotation_weight, tuning.iterations,
-           s->ik.kernels->name);
+    char work[300];
+    snprintf(work, sizeof work, "IK, %s", name);
+    bench_report(&(bench_row){work, "µs", 1e6 * ours.seconds / POSES, "Orocos KDL", 1e6 * theirs.seconds / POSES},
+                 "solves %.2f%%; KDL %.2f%%, at weight %g and %d iterations", 100.0 * ours.solved / POSES,
+                 100.0 * theirs.solved / POSES, tuning.rotation_weight, tuning.iterations);
 }
 
 static void measure(const char *path, const char *name, const char *base_name, const char *tip_name) {
@@ -133,10 +135,8 @@ static void measure(const char *path, const char *name, const char *base_name, c
     sinew_robot_chain chain;
     const sinew_rig *rig = sinew_rig_load_file(path, NULL, &err);
     if (!rig || !sinew_rig_resolve_bone(rig, &base, &err) || !sinew_rig_resolve_bone(rig, &tip, &err) ||
-        !sinew_robot_chain_init(&chain, rig, base.index, tip.index, &err)) {
-        fprintf(stderr, "bench-ik: %s\n", err.message);
-        exit(1);
-    }
+        !sinew_robot_chain_init(&chain, rig, base.index, tip.index, &err))
+        bench_fail("%s", err.message);
     subject s = {.kdl = make_kdl_arm(rig, base.index, tip.index), .random = {1, 2, 3}};
     sinew_ik_init(&s.ik, &chain);
     for (int i = 0; i < chain.dof_count; i++)
@@ -151,18 +151,13 @@ int main(int argc, char **argv) {
         fputs("usage: bench-ik FOLDER (of URDF files, with chains.tsv)\n", stderr);
         return 2;
     }
-    setvbuf(stdout, NULL, _IOLBF, 0);
-    printf("Inverse kinematics: %d poses from random joints, from a mid-range seed, to %g; mean CPU time\n\n", POSES,
-           tolerance);
-    printf("%-12s %6s %9s %7s %9s %7s %8s %9s %10s   %s\n", "robot", "joints", "sinew", "us", "KDL", "us", "ratio",
-           "KDL: turn", "iterations", "sinew: kernels");
     measure(SINEW_BUILTIN "arm", SINEW_BUILTIN "arm", "base", "tool");
 
     char path[4096];
     snprintf(path, sizeof path, "%s/chains.tsv", argv[1]);
     FILE *list = fopen(path, "re");
     if (!list) {
-        printf("The other robots are skipped, as there is no %s\n", path);
+        fprintf(stderr, "The other robots are skipped, as there is no %s\n", path);
         return 0;
     }
     char line[4096];

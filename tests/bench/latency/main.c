@@ -14,6 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "protocol/memory.h"
 #include "tests/bench/latency/wire.h"
 
 enum {
@@ -26,19 +27,16 @@ static const double tick = 0.001;
 
 static wire sender, controller;
 
-typedef struct spread {
-    double median, p99, most; /* microseconds */
-} spread;
-
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static spread report(const char *name, double *seconds, size_t count) {
-    qsort(seconds, count, sizeof *seconds, compare);
-    spread s = {seconds[count / 2] * 1e6, seconds[count * 99 / 100] * 1e6, seconds[count - 1] * 1e6};
-    printf("%-28s %8.0f %8.0f %8.0f\n", name, s.median, s.p99, s.most);
-    return s;
+static void report(const char *work, const double *ours, const char *peer, const double *theirs, size_t count) {
+    static const int percentiles[] = {50, 99};
+    for (size_t i = 0; i < SINEW_COUNT(percentiles); i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s, p%d", work, percentiles[i]);
+        double share = percentiles[i] / 100.0;
+        bench_report(&(bench_row){name, "µs", 1e6 * bench_quantile(ours, count, share), peer,
+                                  1e6 * bench_quantile(theirs, count, share)},
+                     "an arm at 1 kHz");
+    }
 }
 
 /* One to two ticks, spread evenly by the golden ratio, so that calls fall on every phase of a tick. */
@@ -214,13 +212,10 @@ int main(int count, char **arguments) {
     time_ticks(ticks);
     stop_child(server);
 
-    printf("%-28s %8s %8s %8s\n", "A robot at 1 kHz, in us", "p50", "p99", "most");
-    spread bare = report("Bare TCP echo", echoes, TRIALS);
-    spread ours = report("Target to command", commands, TRIALS);
-    report("Bare timerfd, lateness", timers, TICKS);
-    report("Tick, lateness", ticks, TICKS);
-    double excess = ours.median - bare.median;
-    printf("The median is %.0f us above the echo's, which is %s one tick.\n", excess,
-           excess <= tick * 1e6 ? "within" : "MORE THAN");
+    report("Target to command", commands, "a bare TCP echo", echoes, TRIALS);
+    report("Tick lateness", ticks, "a bare timerfd", timers, TICKS);
+    double excess = bench_quantile(commands, TRIALS, 0.5) - bench_quantile(echoes, TRIALS, 0.5);
+    bench_report(&(bench_row){"Target to command, less the echo", "µs", 1e6 * excess, .at_most = 1e6 * tick},
+                 "medians");
     return 0;
 }

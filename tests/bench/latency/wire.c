@@ -8,18 +8,6 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
-#include <time.h>
-
-void bench_fail(const char *what) {
-    fprintf(stderr, "latency benchmark: %s\n", what);
-    exit(1);
-}
-
-double bench_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 void wire_open(wire *w, int port) {
     struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
@@ -69,7 +57,7 @@ void wire_call(wire *w, const char *method, const char *params) {
     wire_send(w, line);
     wire_read(w);
     if (!strstr(w->unit, "\"result\""))
-        bench_fail(w->unit);
+        bench_fail("%s", w->unit);
 }
 
 const sinew_joint_header *wire_frame(wire *w, sinew_joint_view *robot) {
@@ -79,7 +67,7 @@ const sinew_joint_header *wire_frame(wire *w, sinew_joint_view *robot) {
     sinew_error err = {.message = "a frame has no robot"};
     const sinew_joint_header *frame = sinew_joint_frame_check(w->unit, size, &err);
     if (!frame || !sinew_joint_frame_robot(frame, 0, robot))
-        bench_fail(err.message);
+        bench_fail("%s", err.message);
     return frame;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/joint_frame.h"
+#include "tests/bench/report/report.h"
 
 enum {
     WIRE_BYTES = 1 << 16
@@ -13,11 +14,6 @@ typedef struct wire {
     char input[WIRE_BYTES];
     _Alignas(double) char unit[WIRE_BYTES]; /* the last line or frame */
 } wire;
-
-_Noreturn void bench_fail(const char *what);
-
-/* Seconds on the monotonic clock. */
-double bench_now(void);
 
 void wire_open(wire *w, int port);
 void wire_send(const wire *w, const char *line);

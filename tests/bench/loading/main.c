@@ -9,6 +9,7 @@
 #include "protocol/memory.h"
 #include "server/api/scene.h"
 #include "tests/bench/loading/files.h"
+#include "tests/bench/report/report.h"
 
 enum {
     RUNS = 3,
@@ -79,23 +80,23 @@ static cost measure(const load_case *what, bench_shape shape, int count) {
 }
 
 /* What a file of next to nothing costs is taken off both sizes. */
-static bool report(const load_case *what, bench_shape shape) {
+static void report(const load_case *what, bench_shape shape) {
     cost base = measure(what, shape, 6);
     cost small = measure(what, shape, what->count / 10);
     cost large = measure(what, shape, what->count);
-    printf("%-13s %-6s %7d %8.0f %8.0f %8.1f %8.1f\n", what->name, what->has_shapes ? shape_names[shape] : "",
-           what->count, large.ms - base.ms, large.mib - base.mib, (large.ms - base.ms) / (small.ms - base.ms),
-           (large.mib - base.mib) / (small.mib - base.mib));
-    fflush(stdout);
-    return !isnan(base.ms + small.ms + large.ms);
+    char work[64];
+    snprintf(work, sizeof work, "Loading %d %s%s%s", what->count, what->name, what->has_shapes ? ", " : "",
+             what->has_shapes ? shape_names[shape] : "");
+    if (isnan(base.ms + small.ms + large.ms))
+        bench_fail("%s failed", work);
+    bench_report(&(bench_row){work, "ms", large.ms - base.ms, "a tenth as many", small.ms - base.ms},
+                 "%.0f MiB, %.1f× as much", large.mib - base.mib, (large.mib - base.mib) / (small.mib - base.mib));
 }
 
 int main(void) {
-    printf("%-20s %7s %8s %8s %17s\n", "Loading", "count", "ms", "MiB", "over a tenth's");
-    bool loaded = true;
     for (size_t i = 0; i < SINEW_COUNT(cases); i++) {
         for (size_t shape = 0; shape < (cases[i].has_shapes ? SINEW_COUNT(shape_names) : 1); shape++)
-            loaded = report(&cases[i], (bench_shape)shape) && loaded;
+            report(&cases[i], (bench_shape)shape);
     }
-    return loaded ? EXIT_SUCCESS : EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

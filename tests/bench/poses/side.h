@@ -1,10 +1,11 @@
 /* One implementation of the workload. A side that cannot go on calls bench_fail. */
 #pragma once
 
-#include "tests/bench/workload.h"
+#include "tests/bench/poses/workload.h"
 
 typedef struct side {
     const char *name;
+    double goal; /* how many times sinew's time this side should take */
 
     /* Bones are numbered as in the rig if true, and as in its source if not. */
     bool in_rig_order;

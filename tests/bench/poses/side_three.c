@@ -9,7 +9,7 @@
 
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
-#include "tests/bench/side.h"
+#include "tests/bench/poses/side.h"
 
 typedef struct child {
     const workload *work;
@@ -57,7 +57,7 @@ static void *open_child(const workload *work) {
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    char *arguments[] = {"node", "tests/bench/side_three.js", NULL};
+    char *arguments[] = {"node", "tests/bench/poses/side_three.js", NULL};
     int failure = posix_spawnp(&c->pid, arguments[0], &actions, NULL, arguments, environ);
     if (failure)
         bench_fail("cannot run node: %s", strerror(failure));
@@ -96,4 +96,4 @@ static void close_child(void *state) {
     free(c);
 }
 
-const side side_three = {"three.js", true, open_child, run, read_matrices, close_child};
+const side side_three = {"three.js", 50, true, open_child, run, read_matrices, close_child};

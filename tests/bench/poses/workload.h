@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/anim/rig.h"
+#include "tests/bench/report/report.h"
 
 enum {
     WORKLOAD_RATE = 60, /* ticks a second */
@@ -18,17 +19,11 @@ typedef struct workload {
     int actor_count;
 } workload;
 
-/* Says what is wrong and exits. */
-void bench_fail(const char *format, ...) SINEW_PRINTF(1) __attribute__((noreturn));
-
 workload workload_load(const char *path);
 void workload_free(workload *work);
 
 /* Where an actor is in one of the two clips, in seconds, before the first tick. */
 double workload_phase(const workload *work, int actor, int clip);
-
-/* The CPU time of the calling thread. */
-double workload_seconds(void);
 
 /* What every side does with an actor's matrices after each tick: adds each bone's height to that bone's total. The
  * heights are `stride` floats apart. */

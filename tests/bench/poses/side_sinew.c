@@ -7,7 +7,7 @@
 #include "protocol/frame.h"
 #include "protocol/memory.h"
 #include "server/world/room.h"
-#include "tests/bench/side.h"
+#include "tests/bench/poses/side.h"
 
 typedef struct stage {
     const workload *work;
@@ -67,7 +67,7 @@ static const sinew_affine *frame_matrices(const stage *s) {
 static double run(void *state, int ticks, double *totals) {
     stage *s = state;
     int bones = s->work->rig->bone_count;
-    double start = workload_seconds();
+    double start = bench_thread_cpu();
     for (int tick = 0; tick < ticks; tick++) {
         sinew_outbox_clear(&s->room->outbox);
         sinew_room_tick(s->room, true);
@@ -75,7 +75,7 @@ static double run(void *state, int ticks, double *totals) {
         for (ptrdiff_t actor = 0; actor < s->work->actor_count; actor++)
             workload_consume(&matrices[actor * bones].rows[1][3], 12, bones, totals);
     }
-    return workload_seconds() - start;
+    return bench_thread_cpu() - start;
 }
 
 static void read_matrices(void *state, sinew_affine *matrices) {
@@ -89,4 +89,4 @@ static void close_stage(void *state) {
     free(s);
 }
 
-const side side_sinew = {"sinew", true, open_stage, run, read_matrices, close_stage};
+const side side_sinew = {"sinew", 0, true, open_stage, run, read_matrices, close_stage};

@@ -3,8 +3,8 @@
 
 #include "protocol/memory.h"
 #include "server/anim/pose.h"
+#include "tests/bench/poses/side.h"
 #include "tests/bench/reference.h"
-#include "tests/bench/side.h"
 
 typedef struct crowd {
     const workload *work;
@@ -45,14 +45,14 @@ static void step_actor(crowd *c, double times[WORKLOAD_CLIPS], mat4 *matrices) {
 static double run(void *state, int ticks, double *totals) {
     crowd *c = state;
     int bones = c->work->source.bone_count;
-    double start = workload_seconds();
+    double start = bench_thread_cpu();
     for (int tick = 0; tick < ticks; tick++) {
         for (ptrdiff_t actor = 0; actor < c->work->actor_count; actor++)
             step_actor(c, c->times[actor], c->matrices + actor * bones);
         for (ptrdiff_t actor = 0; actor < c->work->actor_count; actor++)
             workload_consume(&c->matrices[actor * bones][3][1], 16, bones, totals);
     }
-    return workload_seconds() - start;
+    return bench_thread_cpu() - start;
 }
 
 static void read_matrices(void *state, sinew_affine *matrices) {
@@ -71,10 +71,4 @@ static void close_crowd(void *state) {
     free(c);
 }
 
-#ifdef __AVX2__
-#define NAME "cglm, AVX2"
-#else
-#define NAME "cglm"
-#endif
-
-const side side_cglm = {NAME, false, open_crowd, run, read_matrices, close_crowd};
+const side side_cglm = {"plain cglm", 9, false, open_crowd, run, read_matrices, close_crowd};

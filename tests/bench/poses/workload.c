@@ -1,21 +1,6 @@
-#include "tests/bench/workload.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
+#include "tests/bench/poses/workload.h"
 
 #include "server/formats/model.h"
-
-void bench_fail(const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    fputs("bench: ", stderr);
-    vfprintf(stderr, format, args);
-    fputs("\n", stderr);
-    va_end(args);
-    exit(1);
-}
 
 static int find_clip(const workload *work, const char *name, const char *other_name) {
     int clip = sinew_rig_find_clip(work->rig, name);
@@ -47,12 +32,6 @@ double workload_phase(const workload *work, int actor, int clip) {
     /* Irrational steps, so that no two actors are in step and none sits on a key. */
     static const double steps[WORKLOAD_CLIPS] = {M_SQRT2, M_E};
     return fmod((actor + 1) * steps[clip], 1) * work->rig->clips[work->clips[clip]].duration;
-}
-
-double workload_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 void workload_consume(const float *heights, int stride, int bone_count, double *totals) {
