@@ -18,7 +18,7 @@ static void take_post(void *user, sinew_post *post) {
 }
 
 bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,
-                        const sinew_assets *assets, sinew_error *err) {
+                        const sinew_assets *assets, int threads, sinew_error *err) {
     const sinew_net_handlers handlers = {
         sinew_client_opened,
         sinew_client_message,
@@ -34,7 +34,7 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_liste
     sinew_pages_prepare(server);
     server->listener = sinew_listener_open(loop, listen, &handlers, server, err);
     if (server->listener)
-        server->runtime = sinew_runtime_start(loop, take_post, server, err);
+        server->runtime = sinew_runtime_start(loop, threads, take_post, server, err);
     return server->runtime && sinew_rooms_open(server, SINEW_MAIN_ROOM, SINEW_USUAL_RATE, false, err);
 }
 

@@ -29,7 +29,7 @@ typedef struct sinew_server {
 /* Listens, and opens the room "main". `assets` must outlive the server. Whether or not it succeeds, stop the server,
  * run the loop until it ends, and then free the server. */
 bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,
-                        const sinew_assets *assets, sinew_error *err);
+                        const sinew_assets *assets, int threads, sinew_error *err);
 void sinew_server_stop(sinew_server *server);
 void sinew_server_free(sinew_server *server);
 

@@ -1,18 +1,22 @@
 #include <signal.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "protocol/memory.h"
 #include "server/api/opening.h"
 #include "server/cli/model_options.h"
 #include "server/formats/convert_process.h"
+#include "server/runtime/workers.h"
 
 static const char usual_address[] = "127.0.0.1:7420";
+static const unsigned most_usual_threads = 8;
 
 static const sinew_option options[] = {
     {"listen", "HOST:PORT", "Where to listen. By default 127.0.0.1:7420; port 0 picks a free one."},
     SINEW_ASSETS_OPTION("A folder that rig.load and room.load may read. By default the current one."),
     {"allow-origin", "URL", "Let web pages from this origin connect.", .repeats = true},
+    {"threads", "N", "How many threads may share a heavy room's tick. By default one for each core, up to 8."},
     {"watch", NULL, "Load a scene or model again whenever it is saved. An error keeps the old one."},
     {0},
 };
@@ -60,7 +64,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     stop_soon(handle->data, SINEW_EXIT_OK);
 }
 
-static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
+static int serve(const sinew_arguments *arguments, const sinew_assets *assets, int threads) {
     uv_loop_t *loop = uv_default_loop();
     daemon_state state = {.stopper.data = &state};
     uv_idle_init(loop, &state.stopper);
@@ -75,7 +79,7 @@ static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
     sinew_listen_settings listen = {address ? address : usual_address, sinew_option_values(arguments, "allow-origin")};
     bool watch = sinew_option_value(arguments, "watch") != NULL;
     sinew_error err;
-    if (!sinew_server_start(&state.server, loop, &listen, assets, &err)) {
+    if (!sinew_server_start(&state.server, loop, &listen, assets, threads, &err)) {
         bool misspelt = err.code == SINEW_ERROR_BAD_PARAMS;
         stop_soon(&state, misspelt ? sinew_bad_usage(arguments, "%s", err.message) : sinew_bad_input(&err));
     } else if (!sinew_opening_start(&state.server, &arguments->operands, watch, &err)) {
@@ -91,14 +95,27 @@ static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
     return state.status;
 }
 
+/* 0 if the option is no count of threads. */
+static int threads_of(const sinew_arguments *arguments) {
+    const char *text = sinew_option_value(arguments, "threads");
+    if (!text)
+        return (int)fmin(uv_available_parallelism(), most_usual_threads);
+    char *end = NULL;
+    long threads = strtol(text, &end, 10);
+    return *end == '\0' && threads >= 1 && threads <= SINEW_MAX_THREADS ? (int)threads : 0;
+}
+
 static int run(const sinew_arguments *arguments) {
     if (sinew_option_value(arguments, "watch") && arguments->operands.count == 0)
         return sinew_bad_usage(arguments, "--watch needs a scene or a model");
+    int threads = threads_of(arguments);
+    if (threads == 0)
+        return sinew_bad_usage(arguments, "--threads must be a whole number from 1 to %d", SINEW_MAX_THREADS);
     sinew_assets assets = {0};
     sinew_error err;
     bool found = sinew_assets_from_options(arguments, &assets, &err) &&
                  (assets.folders.count > 0 || sinew_assets_add(&assets, ".", &err));
-    int status = found ? serve(arguments, &assets) : sinew_bad_input(&err);
+    int status = found ? serve(arguments, &assets, threads) : sinew_bad_input(&err);
     sinew_assets_free(&assets);
     return status;
 }

@@ -45,9 +45,8 @@ static void apply_waiting(sinew_hosted_room *hosted, sinew_mailbox *mailbox, uin
 
 static void tick(sinew_room *room, bool frames) {
     room->wall_time = wall_time();
-    uint64_t start = uv_hrtime();
+    room->tick_times.stopwatch.now = uv_hrtime;
     sinew_room_tick(room, frames);
-    sinew_tick_times_add(&room->tick_times, (double)(uv_hrtime() - start) / 1e9);
 }
 
 /* The tick reads no clock, so it hears of this as of any other change. */

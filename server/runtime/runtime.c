@@ -5,6 +5,7 @@
 #include "protocol/memory.h"
 #include "server/base/log.h"
 #include "server/runtime/tick_thread.h"
+#include "server/runtime/workers.h"
 
 enum {
     MOST_THREADS = 4
@@ -12,6 +13,7 @@ enum {
 
 struct sinew_runtime {
     sinew_mailbox *mailbox;
+    sinew_crew *crew;
     sinew_tick_thread *threads[MOST_THREADS];
     unsigned thread_count;
     sinew_list robot_threads; /* each has one room at most, and waits for another when that has gone */
@@ -66,9 +68,15 @@ static void close_room(sinew_room_link *link) {
     free(room);
 }
 
-sinew_runtime *sinew_runtime_start(uv_loop_t *loop, sinew_post_handler handler, void *user, sinew_error *err) {
+sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_handler handler, void *user,
+                                   sinew_error *err) {
     sinew_runtime *runtime = sinew_alloc(1, sizeof *runtime);
     runtime->mailbox = sinew_mailbox_open(loop, handler, user);
+    runtime->crew = sinew_workers_start(threads, err);
+    if (!runtime->crew) {
+        sinew_runtime_stop(runtime);
+        return NULL;
+    }
     unsigned cores = uv_available_parallelism();
     while (runtime->thread_count < cores && runtime->thread_count < MOST_THREADS) {
         sinew_tick_thread *thread = sinew_tick_thread_start(runtime->mailbox, err);
@@ -88,7 +96,9 @@ sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *nam
             lightest = runtime->threads[i];
     }
     movable_link *room = sinew_alloc(1, sizeof *room);
-    *room = (movable_link){{submit, close_room}, sinew_tick_thread_open_room(lightest, name, rate, manual), runtime};
+    sinew_room *hosted = sinew_room_new(name, rate, manual);
+    hosted->crew = runtime->crew;
+    *room = (movable_link){{submit, close_room}, sinew_tick_thread_open_room(lightest, hosted), runtime};
     return &room->link;
 }
 
@@ -98,6 +108,7 @@ void sinew_runtime_stop(sinew_runtime *runtime) {
     for (size_t i = 0; i < runtime->robot_threads.count; i++)
         sinew_tick_thread_stop(runtime->robot_threads.items[i]);
     sinew_list_free(&runtime->robot_threads);
+    sinew_workers_stop(runtime->crew);
     sinew_mailbox_close(runtime->mailbox);
     free(runtime);
 }

@@ -6,8 +6,10 @@
 
 typedef struct sinew_runtime sinew_runtime;
 
-/* `handler` gets every post of every room, in each room's own order. NULL if no thread can be started. */
-sinew_runtime *sinew_runtime_start(uv_loop_t *loop, sinew_post_handler handler, void *user, sinew_error *err);
+/* `handler` gets every post of every room, in each room's own order. `threads` may share one room's tick. NULL if no
+ * thread can be started. */
+sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_handler handler, void *user,
+                                   sinew_error *err);
 
 /* On the thread that has the fewest, until a robot comes and it gets one of its own. */
 sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual);

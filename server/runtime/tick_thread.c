@@ -171,12 +171,12 @@ sinew_tick_thread *sinew_tick_thread_start(sinew_mailbox *mailbox, sinew_error *
     return NULL;
 }
 
-sinew_room_link *sinew_tick_thread_open_room(sinew_tick_thread *thread, const char *name, double rate, bool manual) {
+sinew_room_link *sinew_tick_thread_open_room(sinew_tick_thread *thread, sinew_room *hosted) {
     guest *room = sinew_alloc(1, sizeof *room);
     room->link = (sinew_room_link){submit, ask_to_close};
     room->thread = thread;
     room->orders.close_by = room->asked.close_by = SINEW_NEVER;
-    room->hosted.room = sinew_room_new(name, rate, manual);
+    room->hosted.room = hosted;
     if (uv_mutex_init(&room->lock) != 0)
         abort();
     thread->load++;

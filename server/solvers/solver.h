@@ -45,6 +45,26 @@ typedef struct sinew_solve {
     sinew_surroundings surroundings;
 } sinew_solve;
 
+enum {
+    SINEW_BATCH = 8
+};
+
+/* One actor of a batch. */
+typedef struct sinew_member {
+    sinew_pose *pose;
+    const sinew_placement *placement;
+    const sinew_goal *const *goals;
+    double *state;
+} sinew_member;
+
+/* Actors of one rig that have the same solver, at full weight. The fields are as in a sinew_solve. */
+typedef struct sinew_batch {
+    int count; /* at least 1 */
+    double dt;
+    sinew_surroundings surroundings;
+    sinew_member members[SINEW_BATCH];
+} sinew_batch;
+
 typedef struct sinew_solver_report {
     double error; /* metres in the room, or radians for a solver of directions */
     const char *status;
@@ -98,6 +118,10 @@ typedef struct sinew_solver_type {
 
     /* Allocates nothing, and keeps no pointer. NULL for an arm, which its robot steps and measures. */
     void (*solve)(const void *params, double *state, const sinew_solve *with);
+
+    /* Optional. Does what `solve` does for a batch, in SIMD lanes. It returns a bit for each member that it has solved,
+     * with a finite result, and leaves the others untouched for `solve`. No member may affect another's bits. */
+    unsigned (*solve_many)(const void *params, const sinew_batch *batch);
 
     /* Measures the finished pose. It runs only when someone asks. NULL for a solver that cannot miss. */
     sinew_solver_report (*report)(const void *params, const double *state, const sinew_solve *with);

@@ -93,6 +93,8 @@ void sinew_actor_teleport(sinew_actor *actor, sinew_placement to);
 /* Writes what its layers and holds give at `time` over `pose`, which is of its rig. */
 void sinew_actor_animate(sinew_room *room, sinew_actor *actor, double time, sinew_pose *pose);
 
-/* Both go on to its props. The second poses it without its solvers, whatever it showed before. */
-void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time);
+/* Steps those of the actors that are no props, each with its props. It writes nothing else but the room's counters. */
+void sinew_actors_step(sinew_room *room, sinew_actor *const *actors, size_t count, sinew_scratch *scratch);
+
+/* Poses it and its props without their solvers, whatever they showed before. */
 void sinew_actor_start_over(sinew_room *room, sinew_actor *actor, double time);

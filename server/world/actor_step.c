@@ -1,4 +1,5 @@
 /* What an actor does in a step. Nothing here allocates. */
+#include "protocol/memory.h"
 #include "server/world/drive.h"
 #include "server/world/layer.h"
 #include "server/world/solver.h"
@@ -51,14 +52,18 @@ static void apply_holds(const sinew_actor *actor, sinew_pose *pose) {
     }
 }
 
-void sinew_actor_animate(sinew_room *room, sinew_actor *actor, double time, sinew_pose *pose) {
+static void animate(sinew_actor *actor, double time, sinew_pose *pose, sinew_group *spares) {
     if (actor->steering)
-        sinew_steering_play(actor, time, pose, room->scratch.pose);
+        sinew_steering_play(actor, time, pose, spares);
     else
-        sinew_layers_play(&actor->layers, time, pose, room->scratch.pose);
+        sinew_layers_play(&actor->layers, time, pose, spares);
     apply_holds(actor, pose);
     if (actor->morphs.weights)
         sinew_morphs_apply(&actor->morphs, pose);
+}
+
+void sinew_actor_animate(sinew_room *room, sinew_actor *actor, double time, sinew_pose *pose) {
+    animate(actor, time, pose, room->scratch.pose);
 }
 
 static void travel(sinew_room *room, sinew_actor *actor, double time) {
@@ -77,32 +82,77 @@ static void show_placement(sinew_actor *actor) {
     actor->shown = sinew_actor_model_placement(actor);
 }
 
-static void pose_and_solve(sinew_room *room, sinew_actor *actor, double time) {
-    bool idle = actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0 &&
-                !actor->morphs.weights && !actor->steering;
-    if (idle && actor->at_rest)
-        return;
-    actor->at_rest = idle;
-
-    sinew_actor_animate(room, actor, time, &actor->pose);
-    if (actor->solvers.count > 0)
-        sinew_editor_open(&room->scratch.editor, &actor->pose);
-    for (size_t i = 0; i < actor->solvers.count; i++)
-        sinew_solver_step(room, actor, actor->solvers.items[i], time);
-}
-
-void sinew_actor_step(sinew_room *room, sinew_actor *actor, double time) {
+static void place(sinew_room *room, sinew_actor *actor, double time) {
     if (room->advanced > 0 && !room->seeking)
         travel(room, actor, time);
     else if (room->seeking && actor->steering)
         sinew_steering_halt(room, actor, time);
     show_placement(actor);
-    if (actor->drive)
-        sinew_drive_step(room, actor);
+}
+
+static void play(sinew_actor *actor, double time, sinew_group *spares) {
+    bool idle = actor->layers.count == 0 && actor->holds.count == 0 && actor->solvers.count == 0 &&
+                !actor->morphs.weights && !actor->steering;
+    if (actor->drive || (idle && actor->at_rest))
+        return;
+    actor->at_rest = idle;
+    animate(actor, time, &actor->pose, spares);
+}
+
+/* Actors that go through the stages together. None carries another, and a robot goes alone. */
+typedef struct party {
+    sinew_actor *actors[SINEW_BATCH];
+    int count;
+} party;
+
+static void step_party(sinew_room *room, const party *p, double time, sinew_scratch *scratch) {
+    for (int i = 0; i < p->count; i++)
+        place(room, p->actors[i], time);
+    sinew_stopwatch_lap(scratch->stopwatch, SINEW_STAGE_TRAVEL);
+
+    for (int i = 0; i < p->count; i++)
+        play(p->actors[i], time, scratch->pose);
+    sinew_stopwatch_lap(scratch->stopwatch, SINEW_STAGE_LAYERS);
+
+    if (p->actors[0]->drive)
+        sinew_drive_step(room, p->actors[0]);
     else
-        pose_and_solve(room, actor, time);
-    for (size_t i = 0; i < actor->props.count; i++)
-        sinew_actor_step(room, actor->props.items[i], time);
+        sinew_solvers_step(room, &scratch->editor, p->actors, p->count, time);
+    sinew_stopwatch_lap(scratch->stopwatch, SINEW_STAGE_SOLVERS);
+
+    for (int i = 0; i < p->count; i++) {
+        const sinew_list *props = &p->actors[i]->props;
+        for (size_t prop = 0; prop < props->count; prop++)
+            step_party(room, &(party){{props->items[prop]}, 1}, time, scratch);
+    }
+}
+
+void sinew_actors_step(sinew_room *room, sinew_actor *const *actors, size_t count, sinew_scratch *scratch) {
+    /* A few parties form at once, so that a crowd of several kinds still fills its batches. */
+    party forming[4];
+    size_t open = 0;
+    double time = sinew_room_time(room);
+    for (size_t i = 0; i < count; i++) {
+        sinew_actor *actor = actors[i];
+        if (actor->attachment.frame.actor)
+            continue;
+        size_t at = 0;
+        while (at < open && !sinew_solvers_are_alike(forming[at].actors[0], actor))
+            at++;
+        if (at == SINEW_COUNT(forming)) {
+            step_party(room, &forming[--at], time, scratch);
+            open--;
+        }
+        if (at == open)
+            forming[open++].count = 0;
+        forming[at].actors[forming[at].count++] = actor;
+        if (forming[at].count == SINEW_BATCH || actor->drive) {
+            step_party(room, &forming[at], time, scratch);
+            forming[at] = forming[--open];
+        }
+    }
+    for (size_t at = 0; at < open; at++)
+        step_party(room, &forming[at], time, scratch);
 }
 
 void sinew_actor_start_over(sinew_room *room, sinew_actor *actor, double time) {

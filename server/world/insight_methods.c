@@ -94,32 +94,15 @@ typedef struct stats_args {
 
 static const sinew_param stats_params[] = {
     {SINEW_FIELD(stats_args, ticks), SINEW_INT, SINEW_DEFAULTED, "How many of the latest ticks to go by.",
-     .fallback = 60, .min = 1, .max = SINEW_TICK_TIMES_KEPT},
+     .fallback = SINEW_TICK_TIMES_USUAL, .min = 1, .max = SINEW_TICK_TIMES_KEPT},
     {0},
 };
-
-static cJSON *describe_tick_time(const sinew_tick_times *times, int wanted) {
-    int count = times->count < (uint64_t)wanted ? (int)times->count : wanted;
-    if (count == 0)
-        return cJSON_CreateNull();
-    double sum = 0;
-    double longest = 0;
-    for (int ago = 0; ago < count; ago++) {
-        sum += sinew_tick_times_get(times, ago);
-        longest = fmax(longest, sinew_tick_times_get(times, ago));
-    }
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "ticks", count);
-    cJSON_AddNumberToObject(json, "mean", sum / count);
-    cJSON_AddNumberToObject(json, "max", longest);
-    return json;
-}
 
 static bool get_stats(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
     const stats_args *args = command->args;
     command->result = sinew_room_describe_time(room);
-    cJSON_AddItemToObject(command->result, "tick_time", describe_tick_time(&room->tick_times, args->ticks));
+    cJSON_AddItemToObject(command->result, "tick_time", sinew_tick_times_describe(&room->tick_times, args->ticks));
     cJSON_AddNumberToObject(command->result, "lost_time", room->lost_time);
     return true;
 }
@@ -132,7 +115,7 @@ const sinew_room_method sinew_insight_methods[] = {
       "`{tick, time, errors}`, each a `{solver, error, unit}`", SINEW_TAKES(errors)},
      get_errors},
     {{"room.stats", "Gives the seconds that a room's latest ticks took.",
-      "`{tick, time, lost_time, tick_time}`. The last is `{ticks, mean, max}`, or null before the first tick",
+      "`{tick, time, lost_time, tick_time}`. The last is `{ticks, mean, max, stages}`, or null before the first tick",
       SINEW_TAKES(stats)},
      get_stats},
     {{0}},

@@ -24,6 +24,7 @@ sinew_room *sinew_room_new(const char *name, double rate, bool manual) {
     room->rate = rate;
     room->manual = manual;
     room->gaits = sinew_alloc(1, sizeof *room->gaits);
+    room->scratch.stopwatch = &room->tick_times.stopwatch;
     return room;
 }
 
@@ -67,25 +68,6 @@ void sinew_stage_free(sinew_stage *stage) {
     *stage = (sinew_stage){0};
 }
 
-void sinew_scratch_reserve(sinew_scratch *scratch, const sinew_rig *rig) {
-    int lanes = rig->group_count * SINEW_LANES; /* morphs have lanes too */
-    if (lanes <= scratch->editor.capacity)
-        return;
-    sinew_scratch_free(scratch);
-    sinew_editor_reserve(&scratch->editor, lanes);
-    scratch->pose = sinew_alloc_aligned((size_t)rig->group_count * SINEW_LAYER_SPARES, sizeof *scratch->pose);
-    scratch->unsolved = sinew_alloc_aligned((size_t)rig->group_count, sizeof *scratch->unsolved);
-    scratch->matrices = sinew_alloc_aligned((size_t)lanes, sizeof *scratch->matrices);
-}
-
-void sinew_scratch_free(sinew_scratch *scratch) {
-    sinew_editor_free(&scratch->editor);
-    free(scratch->pose);
-    free(scratch->unsolved);
-    free(scratch->matrices);
-    *scratch = (sinew_scratch){0};
-}
-
 static void answer(sinew_room *room, sinew_command *command) {
     sinew_outbox_add(&room->outbox, (sinew_post){.kind = SINEW_POST_ANSWER, .command = command});
 }
@@ -105,6 +87,18 @@ void sinew_room_refuse(sinew_room *room, sinew_command *command, sinew_error_cod
     answer(room, command);
 }
 
+void sinew_room_share_out(sinew_room *room, size_t count, sinew_job *job, void *context) {
+    if (room->crew)
+        room->crew->share_out(room->crew, count, job, context, &room->scratch);
+    else
+        job(context, 0, count, &room->scratch);
+}
+
+static void step_actors(void *context, size_t first, size_t end, sinew_scratch *scratch) {
+    sinew_room *room = context;
+    sinew_actors_step(room, (sinew_actor *const *)room->stage.actors.items + first, end - first, scratch);
+}
+
 void sinew_room_step(sinew_room *room) {
     sinew_stage *stage = &room->stage;
     double time = sinew_room_time(room);
@@ -112,12 +106,14 @@ void sinew_room_step(sinew_room *room) {
     /* Targets go first, so that all see the last tick's poses, whatever the order of the actors. */
     for (size_t i = 0; i < stage->targets.count; i++)
         sinew_target_step(room, stage->targets.items[i], time);
+    sinew_stopwatch_lap(room->scratch.stopwatch, SINEW_STAGE_TARGETS);
 
-    for (size_t i = 0; i < stage->actors.count; i++) {
-        sinew_actor *actor = stage->actors.items[i];
-        if (!actor->attachment.frame.actor)
-            sinew_actor_step(room, actor, time);
-    }
+    /* A robot's step also writes to its targets, and must not wait for another thread. */
+    if (stage->robots.count == 0 && stage->actors.count > 0)
+        sinew_room_share_out(room, stage->actors.count, step_actors, room);
+    else if (stage->actors.count > 0)
+        step_actors(room, 0, stage->actors.count, &room->scratch);
+    sinew_stopwatch_lap(room->scratch.stopwatch, SINEW_STAGE_SOLVERS);
 }
 
 static void finish_stepping(sinew_room *room) {
@@ -137,20 +133,26 @@ static void remove_leaving_robots(sinew_room *room) {
 }
 
 void sinew_room_tick(sinew_room *room, bool frames) {
+    sinew_stopwatch *watch = room->scratch.stopwatch;
+    sinew_tick_times_begin(&room->tick_times);
     remove_leaving_robots(room);
     sinew_people_expire(room);
     room->tick++;
     sinew_timeline_advance(room);
+    sinew_stopwatch_lap(watch, SINEW_STAGE_TIMELINE);
     sinew_room_step(room);
     sinew_clips_after_step(room);
     if (room->steering_news)
         sinew_steering_after_step(room);
     if (room->news_due)
         sinew_watch_catch_up(room);
+    sinew_stopwatch_lap(watch, SINEW_STAGE_WATCHERS);
     for (size_t i = 0; frames && i < room->streams.count; i++) {
         if (sinew_stream_is_due(room, room->streams.items[i]))
             sinew_stream_publish(room, room->streams.items[i]);
     }
+    sinew_stopwatch_lap(watch, SINEW_STAGE_FRAMES);
+    sinew_tick_times_end(&room->tick_times);
     if (room->stepping && --room->ticks_left == 0)
         finish_stepping(room);
 }

@@ -1,17 +1,17 @@
 /* A room: actors and targets that advance together, a fixed step at a time.
  *
- * It belongs to one thread, and reads no clock and no socket. Commands come in through sinew_room_apply, and all that
- * it says goes out through its outbox. The same commands at the same ticks give the same bits. */
+ * It belongs to one thread, which may share a tick with a crew, and reads no clock and no socket. Commands come in
+ * through sinew_room_apply, and all that it says goes out through its outbox. The same commands at the same ticks give
+ * the same bits. */
 #pragma once
 
-#include "server/anim/editor.h"
 #include "server/anim/gaits.h"
+#include "server/world/crew.h"
 #include "server/world/outbox.h"
 #include "server/world/playhead.h"
 #include "server/world/room_settings.h"
 #include "server/world/scenery.h"
 #include "server/world/script.h"
-#include "server/world/tick_times.h"
 
 enum {
     SINEW_MAX_ACTORS = 100000,
@@ -39,14 +39,6 @@ typedef struct sinew_stage {
     size_t bone_count; /* of all actors */
 } sinew_stage;
 
-/* Working memory for one actor at a time, enough for the largest rig. */
-typedef struct sinew_scratch {
-    sinew_editor editor;
-    sinew_group *pose; /* room for SINEW_LAYER_SPARES poses */
-    sinew_group *unsolved;
-    sinew_affine *matrices;
-} sinew_scratch;
-
 struct sinew_room {
     char *name;
     char *description; /* or NULL */
@@ -57,10 +49,11 @@ struct sinew_room {
     bool seeking;    /* steps move no actor and announce no clip */
     double advanced; /* seconds that the timeline moved in this step: 1 / rate, or 0 when it pauses or seeks */
     sinew_stage stage;
-    sinew_scratch scratch;
+    sinew_scratch scratch;  /* enough for the largest rig */
+    sinew_crew *crew;       /* lent by whoever runs the room, or NULL */
     sinew_gait_memo *gaits; /* owned */
 
-    uint64_t resets;             /* of solvers whose result was not finite */
+    _Atomic uint64_t resets;     /* of solvers whose result was not finite */
     double lost_time;            /* seconds behind the wall clock; kept by whoever runs the room */
     double wall_time;            /* seconds since 1970, likewise; only stamped on frames */
     sinew_tick_times tick_times; /* likewise */
@@ -70,8 +63,8 @@ struct sinew_room {
     sinew_list people;  /* of sinew_person, owned, oldest first */
     sinew_topic_members watchers;
     sinew_terrain *told_terrain; /* held; the one that watchers know, or NULL */
-    bool news_due;               /* some actor or target has a change that is yet to be announced */
-    bool steering_news;          /* some actor has arrived, or is blocked */
+    atomic_bool news_due;        /* some actor or target has a change that is yet to be announced */
+    atomic_bool steering_news;   /* some actor has arrived, or is blocked */
     sinew_outbox outbox;
 
     /* A room.step under way. No other command may be applied until it has been answered. */
@@ -113,9 +106,5 @@ static inline double sinew_room_time(const sinew_room *room) {
 static inline uint64_t sinew_room_ticks(const sinew_room *room, double seconds) {
     return (uint64_t)fmax(ceil(seconds * room->rate - 1e-6), 0);
 }
-
-/* Makes the scratch memory large enough for `rig`. */
-void sinew_scratch_reserve(sinew_scratch *scratch, const sinew_rig *rig);
-void sinew_scratch_free(sinew_scratch *scratch);
 
 void sinew_stage_free(sinew_stage *stage);

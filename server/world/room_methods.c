@@ -8,12 +8,16 @@
 static bool describe_room(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
     command->result = sinew_room_describe(room);
+    cJSON_AddItemToObject(command->result, "tick_time",
+                          sinew_tick_times_describe(&room->tick_times, SINEW_TICK_TIMES_USUAL));
     return true;
 }
 
 static bool watch(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)err;
     sinew_members_join(&room->watchers, command);
-    return describe_room(room, command, err);
+    command->result = sinew_room_describe(room);
+    return true;
 }
 
 static bool unwatch(sinew_room *room, sinew_command *command, sinew_error *err) {
@@ -115,7 +119,9 @@ static bool client_left(sinew_room *room, sinew_command *command, sinew_error *e
 }
 
 const sinew_room_method sinew_room_methods[] = {
-    {{"room.describe", "Describes a room and all that is in it.", "The room"}, describe_room},
+    {{"room.describe", "Describes a room and all that is in it.",
+      "The room, with `tick_time` as `room.stats` gives it"},
+     describe_room},
     {{"room.watch", "Describes a room, and then sends each change as `room.changed`.", "The room", .subscribes = true},
      watch},
     {{"room.unwatch", "Stops the changes."}, unwatch},

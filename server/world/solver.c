@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "protocol/memory.h"
-#include "server/solvers/marks.h"
 #include "server/world/arm_changes.h"
 #include "server/world/drive.h"
 #include "server/world/target.h"
@@ -181,49 +180,9 @@ bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *
     return true;
 }
 
-static sinew_solve context_of(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver) {
-    return (sinew_solve){&room->scratch.editor, &actor->shown, solver->goals, room->advanced,
-                         .surroundings = sinew_scenery_surroundings(&room->stage.scenery)};
-}
-
 bool sinew_solver_is_sound(const sinew_solver *solver) {
     bool sound = true;
     for (int i = 0; i < solver->state_size; i++)
         sound = sound && fabs(solver->state[i]) <= FLT_MAX;
     return sound;
-}
-
-void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver *solver, double time) {
-    double weight = sinew_ramp_at(&solver->weight, time);
-    solver->was_reset = false;
-    if (weight > 0) {
-        sinew_solve with = context_of(room, actor, solver);
-        with.weight = weight;
-        solver->type->solve(solver->params, solver->state, &with);
-        float kept = solver->type->applies_weight ? 1 : (float)weight;
-        solver->was_reset = !sinew_editor_commit(with.editor, kept) || !sinew_solver_is_sound(solver);
-        room->resets += solver->was_reset;
-    }
-    /* One that is off remembers nothing, so that it comes back from rest and not from long ago. */
-    if (weight <= 0 || solver->was_reset)
-        sinew_solver_restart(solver, actor);
-}
-
-sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver) {
-    sinew_solve with = context_of(room, actor, solver);
-    sinew_solver_report report = {0, "on"};
-    if (solver->type->report)
-        report = solver->type->report(solver->params, solver->state, &with);
-    if (solver->was_reset)
-        report.status = "reset";
-    else if (sinew_ramp_at(&solver->weight, sinew_room_time(room)) <= 0)
-        report.status = "off";
-    return report;
-}
-
-void sinew_solver_mark(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver, sinew_marks *marks) {
-    sinew_solve with = context_of(room, actor, solver);
-    marks->solver = solver->name;
-    if (solver->type->mark)
-        solver->type->mark(solver->params, solver->state, &with, marks);
 }

@@ -55,7 +55,12 @@ void sinew_solvers_add_from_rig(sinew_room *room, sinew_actor *actor);
 /* Whether the actor can take a new solver of that name. */
 bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *err);
 
+/* Whether two actors' solvers can run as a batch. */
+bool sinew_solvers_are_alike(const sinew_actor *a, const sinew_actor *b);
+
+/* Runs all the solvers of up to SINEW_BATCH such actors. What an actor gets does not depend on the others. */
+void sinew_solvers_step(sinew_room *room, sinew_editor *editor, sinew_actor *const *actors, int count, double time);
+
 /* These need the room's editor to be open on the actor's pose. */
-void sinew_solver_step(sinew_room *room, const sinew_actor *actor, sinew_solver *solver, double time);
 sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver);
 void sinew_solver_mark(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver, sinew_marks *marks);

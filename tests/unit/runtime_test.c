@@ -78,7 +78,7 @@ TEST(every_command_is_answered_once_and_in_order_even_as_rooms_close) {
     uv_loop_init(&loop);
     int due = ROOMS * COMMANDS;
     sinew_error err;
-    sinew_runtime *runtime = sinew_runtime_start(&loop, count_answer, &due, &err);
+    sinew_runtime *runtime = sinew_runtime_start(&loop, 2, count_answer, &due, &err);
     tally tallies[ROOMS];
     sinew_room_link *links[ROOMS];
     for (int i = 0; i < ROOMS; i++) {

@@ -126,7 +126,7 @@ export interface Methods {
     tick: number;
     time: number;
     lost_time: number;
-    tick_time: { ticks: number; mean: number; max: number } | null;
+    tick_time: { ticks: number; mean: number; max: number; stages: Record<string, number> } | null;
   };
   "room.set"(params: InRoom & { loop?: number | null; ground?: Ground | null; colliders?: Collider[] | null }): Empty;
   "room.schedule"(params: InRoom & TimedCall): Empty;
