@@ -1,6 +1,9 @@
 #include "server/anim/editor.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "protocol/memory.h"
 
 void sinew_editor_reserve(sinew_editor *editor, int bone_count) {
     if (bone_count <= editor->capacity)
@@ -18,10 +21,14 @@ void sinew_editor_reserve(sinew_editor *editor, int bone_count) {
     editor->locals = sinew_arena_alloc(arena, count, sizeof *editor->locals);
     editor->points =
         sinew_arena_alloc(arena, count + 1, sizeof *editor->points); /* a chain may end past its last bone */
+    size_t bytes = SINEW_WORKSPACE_BYTES + count * SINEW_WORKSPACE_BONE_BYTES;
+    editor->workspace.next = sinew_resize(NULL, bytes, 1);
+    editor->workspace.end = editor->workspace.next + bytes;
 }
 
 void sinew_editor_free(sinew_editor *editor) {
     sinew_arena_free(&editor->arena);
+    free(editor->workspace.next);
     *editor = (sinew_editor){0};
 }
 

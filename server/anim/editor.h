@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/anim/pose.h"
+#include "server/anim/workspace.h"
 
 typedef struct sinew_edit {
     sinew_transform before;
@@ -24,6 +25,7 @@ typedef struct sinew_editor {
     int *chain;
     sinew_transform *locals;
     vec3 *points;
+    sinew_workspace workspace;
 
     sinew_arena arena;
 } sinew_editor;

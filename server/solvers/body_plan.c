@@ -1,5 +1,7 @@
 #include "server/solvers/body_plan.h"
 
+#include <string.h>
+
 #include "server/anim/rest_space.h"
 
 typedef struct bone_params {
@@ -169,9 +171,6 @@ static void make_joints(const planner *p, sinew_arena *arena) {
     size_t count = (size_t)tree->joint_count;
     tree->joints = sinew_arena_alloc(arena, count, sizeof *tree->joints);
     tree->parts = sinew_arena_alloc(arena, count, sizeof *tree->parts);
-    tree->ranges = sinew_arena_alloc(arena, count + 1, sizeof *tree->ranges);
-    tree->ranges[count].type = SINEW_LIMIT_FIXED;
-    p->plan->added = sinew_arena_alloc(arena, count + 1, sizeof *p->plan->added);
     for (int bone = 0; bone < p->rig->bone_count; bone++) {
         int index = p->joint_of[bone];
         if (index < 0)
@@ -181,7 +180,7 @@ static void make_joints(const planner *p, sinew_arena *arena) {
         *joint = (sinew_body_joint){bone, p->params->limits ? sinew_rig_limit(p->rig, bone) : NULL};
         joint->hangs = bone == p->rig->roles[SINEW_LEFT_LOWER_ARM] || bone == p->rig->roles[SINEW_RIGHT_LOWER_ARM];
         set_stiffness(joint, usual_stiffness(p, bone));
-        tree->parts[index] = (sinew_fit_part){parent, .freedoms = joint->freedoms};
+        tree->parts[index] = (sinew_fit_part){parent};
         if (parent >= 0)
             tree->joints[parent].carries = true;
     }
@@ -241,8 +240,20 @@ static void find_loose_arms(const planner *p) {
     }
 }
 
+/* A bone may have several effectors, as long as a workspace holds them. */
+enum {
+    SPARE_EFFECTORS = 1024,
+    EFFECTOR_BYTES = sizeof(sinew_body_effector) + sizeof(sinew_stance_part),
+    JOINT_BYTES = sizeof(sinew_body_joint) + sizeof(sinew_fit_part) + sizeof(sinew_angles) + sizeof(sinew_range),
+};
+_Static_assert(JOINT_BYTES + EFFECTOR_BYTES <= SINEW_WORKSPACE_BONE_BYTES, "a bone fits in a workspace");
+_Static_assert(SPARE_EFFECTORS *EFFECTOR_BYTES <= SINEW_WORKSPACE_BYTES * 3 / 4, "and so does the rest");
+
 bool sinew_body_plan_make(sinew_full_body_params *params, const sinew_binding *binding, sinew_error *err) {
     const sinew_rig *rig = binding->rig;
+    if (params->effectors.count > rig->bone_count + SPARE_EFFECTORS)
+        return sinew_fail(err, SINEW_ERROR_LIMIT,
+                          "parameter \"effectors\": the limit is %d more than the rig has bones", SPARE_EFFECTORS);
     sinew_arena scratch = {0};
     planner p = {rig, params, sinew_arena_alloc(binding->arena, 1, sizeof *p.plan)};
     bool chosen = choose_pelvis(&p, &scratch, err);
@@ -263,4 +274,24 @@ bool sinew_body_plan_make(sinew_full_body_params *params, const sinew_binding *b
     }
     sinew_arena_free(&scratch);
     return chosen;
+}
+
+static void *copy_into(sinew_workspace *space, const void *items, int count, size_t size) {
+    return memcpy(sinew_workspace_take(space, count, size), items, (size_t)count * size);
+}
+
+sinew_body_plan sinew_body_plan_copy(const sinew_body_plan *plan, sinew_workspace space) {
+    sinew_body_plan copy = *plan;
+    sinew_body_tree *tree = &copy.tree;
+    int count = tree->joint_count;
+    tree->joints = copy_into(&space, tree->joints, count, sizeof *tree->joints);
+    tree->parts = copy_into(&space, tree->parts, count, sizeof *tree->parts);
+    for (int i = 0; i < count; i++)
+        tree->parts[i].freedoms = tree->joints[i].freedoms;
+    tree->effectors = copy_into(&space, tree->effectors, tree->effector_count, sizeof *tree->effectors);
+    copy.stance = copy_into(&space, copy.stance, tree->effector_count, sizeof *copy.stance);
+    copy.added = sinew_workspace_take(&space, count + 1, sizeof *copy.added);
+    tree->ranges = sinew_workspace_take(&space, count + 1, sizeof *tree->ranges);
+    tree->ranges[count] = (sinew_range){.type = SINEW_LIMIT_FIXED};
+    return copy;
 }

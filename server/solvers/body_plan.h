@@ -10,12 +10,12 @@ typedef struct sinew_effector_params {
     double share;
 } sinew_effector_params;
 
-/* Working memory, which holds nothing from one tick to the next. */
+/* A solve works on a copy, which holds nothing from one tick to the next. */
 typedef struct sinew_body_plan {
     sinew_body_tree tree;
     sinew_stance_part *stance;             /* these two go with the tree's effectors */
     const sinew_effector_params **sources; /* NULL for a planted foot */
-    sinew_angles *added;                   /* as sinew_body_tree_added gives it */
+    sinew_angles *added;                   /* in a copy: as sinew_body_tree_added gives it */
     int loose_arms[2];                     /* upper arms with no effector */
     int loose_count;
     double dt;
@@ -30,10 +30,13 @@ typedef struct sinew_full_body_params {
     bool limits;
     int iterations;
     bool warm_start;
-    sinew_body_plan *plan; /* in the solver's arena */
+    const sinew_body_plan *plan; /* in the solver's arena */
 } sinew_full_body_params;
 
 extern const sinew_param sinew_full_body_table[];
 
 /* Checks the parameters, and fills in `pelvis` and `plan`. */
 bool sinew_body_plan_make(sinew_full_body_params *params, const sinew_binding *binding, sinew_error *err);
+
+/* A copy to work on, whose arrays are in `space`. */
+sinew_body_plan sinew_body_plan_copy(const sinew_body_plan *plan, sinew_workspace space);

@@ -145,7 +145,8 @@ static void show(const sinew_body_plan *plan, sinew_editor *editor) {
 
 static void solve(const void *values, double *state, const sinew_solve *with) {
     const sinew_full_body_params *params = values;
-    sinew_body_plan *plan = params->plan;
+    sinew_body_plan own = sinew_body_plan_copy(params->plan, with->editor->workspace);
+    sinew_body_plan *plan = &own;
     sinew_body_tree *tree = &plan->tree;
     if (!sinew_body_tree_load(tree, with->editor))
         return;

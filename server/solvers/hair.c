@@ -67,10 +67,6 @@ int sinew_hair_bind(sinew_hair *hair, const sinew_rig *rig, sinew_arena *arena) 
         node->swings = node->joint >= 0 || (node->parent >= 0 && hair->nodes[node->parent].swings);
 
     size_t nodes = (size_t)hair->node_count;
-    hair->models = sinew_arena_alloc(arena, nodes, sizeof *hair->models);
-    hair->incoming = sinew_arena_alloc(arena, nodes, sizeof *hair->incoming);
-    hair->colliders = sinew_arena_alloc(arena, (size_t)avatar->collider_count, sizeof *hair->colliders);
-    hair->tried = sinew_arena_alloc(arena, joints, sizeof *hair->tried);
     return (int)((sizeof(memory) + joints * sizeof(sinew_hair_tail) + nodes * sizeof(sinew_hair_local)) /
                  sizeof(double));
 }
@@ -147,7 +143,14 @@ static bool is_same_place(const sinew_placement *a, const sinew_placement *b) {
     return same;
 }
 
-void sinew_hair_solve(const sinew_hair *hair, double *state, const sinew_solve *with) {
+void sinew_hair_solve(const sinew_hair *shared, double *state, const sinew_solve *with) {
+    sinew_hair own = *shared;
+    sinew_workspace space = with->editor->workspace;
+    own.models = sinew_workspace_take(&space, own.node_count, sizeof *own.models);
+    own.incoming = sinew_workspace_take(&space, own.node_count, sizeof *own.incoming);
+    own.colliders = sinew_workspace_take(&space, own.avatar->collider_count, sizeof *own.colliders);
+    own.tried = sinew_workspace_take(&space, own.avatar->joint_count, sizeof *own.tried);
+    const sinew_hair *hair = &own;
     memory *now = (memory *)state;
     for (int node = 0; node < hair->node_count; node++)
         hair->incoming[node] = sinew_pose_get(with->editor->pose, hair->nodes[node].bone);

@@ -34,7 +34,7 @@ typedef struct sinew_hair {
     sinew_hair_tuning *tunings; /* by joint */
     sinew_vec wind;             /* in the room */
 
-    /* Scratch space, while it runs. */
+    /* In the copy that a solve makes: its workspace. */
     mat4 *models;                   /* by node */
     sinew_transform *incoming;      /* by node */
     sinew_hair_collider *colliders; /* in model space */

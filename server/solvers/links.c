@@ -26,7 +26,7 @@ typedef struct paced {
 
 static int paced_size(const sinew_links_params *params, int links) {
     size_t size = sizeof(paced) + (size_t)(links + 1) * sizeof(sinew_angles);
-    return params->ranges ? (int)(size / sizeof(double)) : 0;
+    return params->is_limited ? (int)(size / sizeof(double)) : 0;
 }
 
 int sinew_links_bind(void *values, const sinew_binding *binding, sinew_error *err) {
@@ -38,10 +38,7 @@ int sinew_links_bind(void *values, const sinew_binding *binding, sinew_error *er
     bool limited = false;
     for (int i = 0, bone = params->tip.index; i <= links; i++, bone = rig->bones[bone].parent)
         limited = limited || sinew_rig_limit(rig, bone);
-    if (limited && params->limits) {
-        params->ranges = sinew_arena_alloc(binding->arena, (size_t)links + 1, sizeof *params->ranges);
-        params->added = sinew_arena_alloc(binding->arena, (size_t)links + 1, sizeof *params->added);
-    }
+    params->is_limited = limited && params->limits;
     params->dt = binding->dt;
     return paced_size(params, links) + (params->warm_start ? 4 * links : 0);
 }
@@ -121,19 +118,21 @@ static sinew_glide_goal asked_of(const sinew_links *links, const sinew_goal *goa
 }
 
 /* Takes the answer that is in the editor, and leaves as much of it as the limits and the pace allow. */
-static void hold_back(const sinew_links_params *params, paced *last, int count, double motion, sinew_editor *editor) {
+static void hold_back(const sinew_links_params *params, paced *last, const sinew_links *links, double motion,
+                      sinew_editor *editor, sinew_workspace space) {
+    int count = links->count;
+    sinew_angles *added = sinew_workspace_take(&space, count + 1, sizeof *added);
     for (int i = 0; i <= count; i++) {
-        const sinew_range *range = &params->ranges[i];
+        const sinew_range *range = &links->ranges[i];
         sinew_quat answer = sinew_quat_of_floats(sinew_pose_get(editor->pose, editor->chain[i]).rotation);
         sinew_angles angles = sinew_range_clamp(range, sinew_range_measure(range, answer));
-        params->added[i] = sinew_angles_step(angles, range->incoming, -1);
+        added[i] = sinew_angles_step(angles, range->incoming, -1);
     }
     if (params->warm_start)
         motion = sinew_glide_echo(&last->echo, motion, params->dt);
-    sinew_glide_follow(last->shown, params->added, params->ranges, count + 1,
-                       sinew_glide_allowance(motion, params->dt));
+    sinew_glide_follow(last->shown, added, links->ranges, count + 1, sinew_glide_allowance(motion, params->dt));
     for (int i = 0; i <= count; i++) {
-        const sinew_range *range = &params->ranges[i];
+        const sinew_range *range = &links->ranges[i];
         sinew_transform local = sinew_pose_get(editor->pose, editor->chain[i]);
         sinew_quat shown = sinew_range_rotation(range, sinew_range_add(range, last->shown[i]));
         if (sinew_vec_length(sinew_quat_offset(sinew_quat_of_floats(local.rotation), shown)) < 1e-9)
@@ -148,17 +147,19 @@ void sinew_links_solve(const sinew_links_params *params, double *state, const si
     const sinew_goal *goal = with->goals[params->target.index];
     sinew_editor *editor = with->editor;
     int count = sinew_editor_chain(editor, params->root.index, params->tip.index) - 1;
-    sinew_links links = {count, editor->locals, params->ranges, editor->points};
+    sinew_workspace space = editor->workspace;
+    sinew_range *ranges = params->is_limited ? sinew_workspace_take(&space, count + 1, sizeof *ranges) : NULL;
+    sinew_links links = {count, editor->locals, ranges, editor->points};
     if (!sinew_chain_locate(with, goal->position, params->root.index, links.goal))
         return;
     for (int i = 0; i <= count; i++) {
         links.locals[i] = sinew_pose_get(editor->pose, editor->chain[i]);
-        if (params->ranges)
-            params->ranges[i] = sinew_range_open(sinew_rig_limit(editor->pose->rig, editor->chain[i]),
-                                                 sinew_quat_of_floats(links.locals[i].rotation));
+        if (ranges)
+            ranges[i] = sinew_range_open(sinew_rig_limit(editor->pose->rig, editor->chain[i]),
+                                         sinew_quat_of_floats(links.locals[i].rotation));
     }
     double motion = 0;
-    if (params->ranges) {
+    if (ranges) {
         sinew_links_find_tip(&links);
         motion = sinew_glide_note(&((paced *)state)->goal, asked_of(&links, goal, with));
     }
@@ -175,8 +176,8 @@ void sinew_links_solve(const sinew_links_params *params, double *state, const si
             last[i][part] = links.locals[i].rotation[part];
     }
     sinew_chain_orient_tip(with, goal, params->tip.index);
-    if (params->ranges)
-        hold_back(params, (paced *)state, count, motion, editor);
+    if (ranges)
+        hold_back(params, (paced *)state, &links, motion, editor, space);
 }
 
 sinew_solver_report sinew_links_report(const void *values, const double *state, const sinew_solve *with) {

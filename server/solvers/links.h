@@ -12,9 +12,7 @@ typedef struct sinew_links_params {
     bool warm_start;
     bool limits;
 
-    /* Working memory in the solver's arena, a row for each bone. Both are NULL if no bone has a limit. */
-    sinew_range *ranges;
-    sinew_angles *added;
+    bool is_limited; /* it keeps to limits, and one of its bones has one */
     double dt;
 } sinew_links_params;
 

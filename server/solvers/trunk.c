@@ -43,8 +43,7 @@ bool sinew_trunk_bind(sinew_trunk *trunk, const sinew_binding *binding, const si
 }
 
 void sinew_trunk_keep_limits(sinew_trunk *trunk, const sinew_binding *binding) {
-    if (binding->rig->limits)
-        trunk->ranges = sinew_arena_alloc(binding->arena, (size_t)trunk->count, sizeof *trunk->ranges);
+    trunk->keeps_limits = binding->rig->limits != NULL;
 }
 
 static sinew_quat local_rotation(const sinew_editor *editor, int bone) {
@@ -52,10 +51,10 @@ static sinew_quat local_rotation(const sinew_editor *editor, int bone) {
 }
 
 /* Returns whether the bone was out of its range. */
-static bool hold_in_range(const sinew_trunk *trunk, sinew_editor *editor, int index) {
+static bool hold_in_range(const sinew_trunk *trunk, const sinew_range *ranges, sinew_editor *editor, int index) {
     sinew_transform local = sinew_pose_get(editor->pose, trunk->bones[index]);
     sinew_quat turned = sinew_quat_of_floats(local.rotation);
-    sinew_quat held = sinew_range_hold(&trunk->ranges[index], turned);
+    sinew_quat held = sinew_range_hold(&ranges[index], turned);
     if (sinew_vec_length(sinew_quat_offset(turned, held)) < 1e-6)
         return false;
     sinew_quat_store_floats(held, local.rotation);
@@ -63,16 +62,16 @@ static bool hold_in_range(const sinew_trunk *trunk, sinew_editor *editor, int in
     return true;
 }
 
-static void keep_to_limits(const sinew_trunk *trunk, sinew_editor *editor) {
+static void keep_to_limits(const sinew_trunk *trunk, const sinew_range *ranges, sinew_editor *editor) {
     int tip = trunk->bones[trunk->count - 1];
     sinew_quat wanted = sinew_body_rotation(editor, tip);
     bool held = false;
     for (int i = 0; i < trunk->count; i++)
-        held |= hold_in_range(trunk, editor, i);
+        held |= hold_in_range(trunk, ranges, editor, i);
     for (int i = trunk->count - 1; i >= 0 && held; i--) {
         sinew_body_turn(editor, trunk->bones[i],
                         sinew_quat_mul(wanted, sinew_quat_undo(sinew_body_rotation(editor, tip))));
-        held = hold_in_range(trunk, editor, i);
+        held = hold_in_range(trunk, ranges, editor, i);
     }
 }
 
@@ -105,9 +104,11 @@ void sinew_trunk_bend(const sinew_trunk *trunk, sinew_editor *editor, sinew_trun
         before[i] = (stance){sinew_body_position(editor, leg->hip), sinew_body_position(editor, leg->foot),
                              sinew_body_rotation(editor, leg->hip), sinew_body_rotation(editor, leg->foot)};
     }
-    for (int i = 0; i < trunk->count && trunk->ranges; i++) {
+    sinew_workspace space = editor->workspace;
+    sinew_range *ranges = sinew_workspace_take(&space, trunk->count, sizeof *ranges);
+    for (int i = 0; i < trunk->count && trunk->keeps_limits; i++) {
         const sinew_limit *limit = sinew_rig_limit(editor->pose->rig, trunk->bones[i]);
-        trunk->ranges[i] = sinew_range_open(limit, local_rotation(editor, trunk->bones[i]));
+        ranges[i] = sinew_range_open(limit, local_rotation(editor, trunk->bones[i]));
     }
     sinew_quat inherited = SINEW_NO_TURN;
     for (int i = 0; i < trunk->count; i++) {
@@ -115,8 +116,8 @@ void sinew_trunk_bend(const sinew_trunk *trunk, sinew_editor *editor, sinew_trun
         sinew_body_turn(editor, trunk->bones[i], sinew_quat_mul(whole, sinew_quat_undo(inherited)));
         inherited = whole;
     }
-    if (trunk->ranges)
-        keep_to_limits(trunk, editor);
+    if (trunk->keeps_limits)
+        keep_to_limits(trunk, ranges, editor);
     if (trunk->leg_count > 0)
         stand_again(trunk, editor, before);
 }

@@ -10,7 +10,7 @@ enum {
 typedef struct sinew_trunk {
     int *bones; /* from the root to the tip */
     int count;
-    sinew_range *ranges; /* working memory, one for each; NULL unless it keeps to limits */
+    bool keeps_limits;
     sinew_leg legs[SINEW_TRUNK_LEGS];
     int leg_count;
     bool pivots_on_hips; /* for its user to set: the root also shifts, so that the hips stay over the feet */
