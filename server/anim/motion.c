@@ -76,8 +76,17 @@ sinew_motion *sinew_motion_new(const sinew_rig *rig, sinew_loan loan, const sine
     return NULL;
 }
 
+sinew_motion *sinew_motion_copy(sinew_motion *motion, sinew_lender *lender) {
+    sinew_error made_before;
+    if (motion->retarget)
+        return sinew_motion_new(motion->rig, (sinew_loan){lender, motion->loan.match}, motion->clips, motion->space,
+                                &motion->style, &made_before);
+    sinew_share_hold(&motion->share);
+    return motion;
+}
+
 void sinew_motion_free(sinew_motion *motion) {
-    if (!motion)
+    if (!motion || !sinew_share_release(&motion->share))
         return;
     if (motion->loan.lender)
         motion->loan.lender->motions--;

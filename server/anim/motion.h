@@ -4,6 +4,7 @@
 
 #include "server/anim/blend_space.h"
 #include "server/anim/root_motion.h"
+#include "server/base/share.h"
 
 enum {
     SINEW_MOTION_SPARES = 2 /* poses of working memory that sinew_motion_apply takes */
@@ -42,6 +43,7 @@ typedef struct sinew_loan {
 } sinew_loan;
 
 typedef struct sinew_motion {
+    sinew_share share;
     const sinew_rig *rig;      /* borrowed */
     const sinew_clip *library; /* the clips of the rig, or of the lender */
     sinew_loan loan;
@@ -74,7 +76,12 @@ typedef struct sinew_clip_place {
  * motion that has no fit root. */
 sinew_motion *sinew_motion_new(const sinew_rig *rig, sinew_loan loan, const sinew_motion_clip *clips,
                                const sinew_blend_space *space, const sinew_motion_style *style, sinew_error *err);
-/* Takes NULL too. */
+
+/* The same for another actor: itself, held, unless it has a retarget, whose working memory serves only one. `lender`
+ * then stands for its own. */
+sinew_motion *sinew_motion_copy(sinew_motion *motion, sinew_lender *lender);
+
+/* Lets go of it. Takes NULL too. */
 void sinew_motion_free(sinew_motion *motion);
 
 /* Whether it is one clip of the rig's own, blended over the whole pose as it is. */

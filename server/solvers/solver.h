@@ -81,7 +81,8 @@ typedef enum sinew_lateness {
     SINEW_RUNS_WITH_SPRINGS,
 } sinew_lateness;
 
-/* `params` is the solver's own struct, which does not change while it runs. `state` is all that it remembers between
+/* `params` is the type's struct, which never changes, and which actors of one rig share even where their targets'
+ * names differ. `state` is all that it remembers between
  * ticks: doubles, zero at the start, which are saved, restored and hashed with the room. */
 typedef struct sinew_solver_type {
     const char *name;

@@ -76,7 +76,7 @@ void sinew_arm_leaves(const sinew_actor *actor, int index) {
 }
 
 void sinew_arm_succeeds(const sinew_actor *actor, sinew_solver *solver, const sinew_solver *before) {
-    if (actor->drive && solver->targets.items[0] == before->targets.items[0])
+    if (actor->drive && solver->targets[0] == before->targets[0])
         ((sinew_arm_memory *)solver->state)->spent = ((const sinew_arm_memory *)before->state)->spent;
 }
 

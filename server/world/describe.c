@@ -80,10 +80,11 @@ cJSON *sinew_solver_describe(const sinew_solver *solver) {
     cJSON_AddNumberToObject(json, "weight", solver->weight.to);
     sinew_solver_params_write(solver->type, solver->params, json);
     for (const sinew_param *row = solver->type->params; solver->type->omits_absent && row->key; row++) {
-        if (row->presence == SINEW_OPTIONAL && row->type != SINEW_BONE && !sinew_params_has(solver->settings, row->key))
+        if (row->presence == SINEW_OPTIONAL && row->type != SINEW_BONE &&
+            !sinew_params_has(solver->plan->settings, row->key))
             cJSON_DeleteItemFromObjectCaseSensitive(json, row->key);
     }
-    return json;
+    return sinew_solver_name_targets(solver, json);
 }
 
 cJSON *sinew_holds_describe(const sinew_actor *actor) {

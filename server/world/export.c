@@ -84,7 +84,7 @@ static cJSON *export_solver(const sinew_solver *solver, const sinew_solver *prev
     cJSON *json = as_params("solver.add", sinew_solver_describe(solver));
     if (previous && previous->type->lateness > solver->type->lateness)
         cJSON_AddStringToObject(json, "after", previous->name);
-    add_members(json, sinew_params_tidy(solver->type->params, solver->settings));
+    add_members(json, sinew_solver_settings(solver));
     return json;
 }
 

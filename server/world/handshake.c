@@ -34,7 +34,7 @@ static pull pull_on(sinew_anchor frame, double time) {
         double weight = sinew_ramp_at(&solver->weight, time);
         if (weight > 0 && sinew_rig_is_at_or_below(actor->pose.rig, tip, frame.bone))
             return (pull){
-                solver->targets.items[target->index], {frame.actor, tip}, ref_called(solver, "root")->index, weight};
+                solver->targets[target->index], {frame.actor, tip}, ref_called(solver, "root")->index, weight};
     }
     return actor ? pull_on(actor->attachment.frame, time) : (pull){0};
 }

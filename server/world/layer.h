@@ -11,6 +11,9 @@ cJSON *sinew_layer_save(const sinew_layer *layer);
 /* Adds the layer, or fails and changes nothing. */
 bool sinew_layer_restore(const sinew_stage *stage, sinew_actor *actor, const cJSON *saved, sinew_error *err);
 
+/* Swaps the motions that the actor's layers have newly been given for the room's equal ones. */
+void sinew_layers_share(const sinew_room *room, const sinew_actor *actor);
+
 /* The parameters of actor.play, without `actor` or defaults, that when given at time 0 play what the layer plays at
  * `time` does once its fades are over. NULL if the layer is stopped then. */
 cJSON *sinew_layer_export(const sinew_layer *layer, double time);

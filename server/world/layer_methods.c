@@ -28,6 +28,7 @@ static void close_layer(sinew_room *room, const sinew_command *command, sinew_ac
     /* A seek takes a timed call back, so that needs no history but the tick in which it falls. */
     if (command->caller == SINEW_SCENE_CALLER)
         sinew_layer_forget_before(layer, sinew_room_time(room) - 1 / room->rate);
+    sinew_layers_share(room, actor);
     sinew_layer_refresh(layer);
     bool glides = sinew_command_has(command, "at") && !sinew_command_has(command, "blend");
     sinew_watch_actor(room, actor, glides ? SINEW_MOVED : SINEW_CHANGED);

@@ -23,7 +23,7 @@ sinew_room *sinew_room_new(const char *name, double rate, bool manual) {
     room->name = sinew_copy_text(name);
     room->rate = rate;
     room->manual = manual;
-    room->gaits = sinew_alloc(1, sizeof *room->gaits);
+    room->commons = sinew_alloc(1, sizeof *room->commons);
     room->scratch.stopwatch = &room->tick_times.stopwatch;
     return room;
 }
@@ -46,7 +46,8 @@ void sinew_room_free(sinew_room *room) {
     sinew_terrain_release(room->told_terrain);
     sinew_scratch_free(&room->scratch);
     sinew_outbox_free(&room->outbox);
-    free(room->gaits);
+    sinew_map_free(&room->commons->things);
+    free(room->commons);
     free(room->description);
     free(room->name);
     free(room);

@@ -5,7 +5,7 @@
  * the same bits. */
 #pragma once
 
-#include "server/anim/gaits.h"
+#include "server/world/commons.h"
 #include "server/world/crew.h"
 #include "server/world/outbox.h"
 #include "server/world/playhead.h"
@@ -51,7 +51,7 @@ struct sinew_room {
     sinew_stage stage;
     sinew_scratch scratch;  /* enough for the largest rig */
     sinew_crew *crew;       /* lent by whoever runs the room, or NULL */
-    sinew_gait_memo *gaits; /* owned */
+    sinew_commons *commons; /* owned */
 
     _Atomic uint64_t resets;     /* of solvers whose result was not finite */
     double lost_time;            /* seconds behind the wall clock; kept by whoever runs the room */

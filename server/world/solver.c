@@ -19,29 +19,71 @@ void sinew_solver_restart(sinew_solver *solver, const sinew_actor *actor) {
         solver->type->start(solver->state, &placement);
 }
 
-static bool bind_to_rig(sinew_solver *solver, const sinew_actor *actor, double dt, sinew_error *err) {
-    sinew_binding binding = {actor->pose.rig, dt, &solver->arena, solver->settings};
-    if (!sinew_solver_params_read(solver->type, solver->settings, &binding, solver->params, &solver->refs, err))
-        return false;
-    solver->state_size = solver->type->bind(solver->params, &binding, err);
-    return solver->state_size >= 0;
+/* Takes the hold on `plan`. */
+static sinew_solver *lay_out(const sinew_actor *actor, const char *name, const sinew_solver_type *type,
+                             sinew_solver_plan *plan) {
+    size_t targets = plan->refs.targets.count;
+    size_t name_size = strlen(name) + 1;
+    size_t tail = 2 * targets * sizeof(void *) + (size_t)plan->state_size * sizeof(double) + name_size;
+    sinew_solver *solver = sinew_alloc(1, sizeof *solver + tail);
+    *solver = (sinew_solver){plan, .type = type, .params = plan->params, .state_size = plan->state_size};
+    solver->goals = (const sinew_goal **)(solver + 1);
+    solver->state = (double *)(solver->goals + targets);
+    solver->targets = (sinew_target **)(solver->state + plan->state_size);
+    solver->name = memcpy(solver->targets + targets, name, name_size);
+    sinew_solver_restart(solver, actor);
+    return solver;
 }
 
 sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor, const char *name,
                                const sinew_solver_type *type, cJSON *settings, sinew_error *err) {
-    sinew_solver *solver = sinew_alloc(1, sizeof *solver);
-    solver->type = type;
-    solver->name = sinew_copy_text(name);
-    solver->settings = settings;
-    solver->params = sinew_alloc(1, type->params_size);
-    if (!sinew_arm_check_type(actor, type, err) || !bind_to_rig(solver, actor, 1 / room->rate, err)) {
+    bool suits = sinew_arm_check_type(actor, type, err);
+    sinew_solver_plan *plan = suits ? sinew_solver_plan_get(room, actor->pose.rig, type, settings, err) : NULL;
+    if (!plan) {
         sinew_error_prefix(err, "%s solver \"%s\"", type->name, name);
-        sinew_solver_free(solver);
+        cJSON_Delete(settings);
         return NULL;
     }
-    solver->state = sinew_alloc((size_t)solver->state_size, sizeof *solver->state);
-    sinew_solver_restart(solver, actor);
+    sinew_solver *solver = lay_out(actor, name, type, plan);
+    solver->given = settings;
     return solver;
+}
+
+static void follow(sinew_solver *solver, sinew_target *target) {
+    target->users++;
+    solver->goals[solver->target_count] = &target->goal;
+    solver->targets[solver->target_count++] = target;
+}
+
+sinew_solver *sinew_solver_copy(const sinew_actor *actor, const sinew_solver *model, sinew_target *const *targets) {
+    sinew_share_hold(&model->plan->share);
+    sinew_solver *solver = lay_out(actor, model->name, model->type, model->plan);
+    solver->weight = model->weight;
+    for (int i = 0; i < model->target_count; i++)
+        follow(solver, targets[i]);
+    return solver;
+}
+
+bool sinew_solver_follows(const sinew_solver *solver, const sinew_target *target) {
+    for (int i = 0; i < solver->target_count; i++) {
+        if (solver->targets[i] == target)
+            return true;
+    }
+    return false;
+}
+
+cJSON *sinew_solver_name_targets(const sinew_solver *solver, cJSON *json) {
+    if (solver->target_count == 0)
+        return json;
+    sinew_list names = sinew_solver_params_targets(solver->type, json);
+    for (size_t i = 0; i < names.count; i++)
+        cJSON_SetValuestring(names.items[i], solver->targets[i]->name);
+    sinew_list_free(&names);
+    return json;
+}
+
+cJSON *sinew_solver_settings(const sinew_solver *solver) {
+    return sinew_solver_name_targets(solver, sinew_params_tidy(solver->type->params, solver->plan->settings));
 }
 
 static sinew_goal place_at_tool(const sinew_actor *actor, const sinew_solver *solver) {
@@ -68,10 +110,11 @@ static sinew_goal place_at_bone(const sinew_actor *actor, const sinew_solver *so
 }
 
 static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver,
-                                    const sinew_ref *ref) {
+                                    size_t index, const char *name) {
+    const sinew_ref *ref = solver->plan->refs.targets.items[index];
     sinew_goal place = actor->drive ? place_at_tool(actor, solver) : place_at_bone(actor, solver, ref);
     sinew_error checked_before;
-    sinew_target *target = sinew_target_add(&room->stage, ref->name, &place, &checked_before);
+    sinew_target *target = sinew_target_add(&room->stage, name, &place, &checked_before);
     sinew_watch_target(room, target, SINEW_CHANGED);
     room->revision++;
     return target;
@@ -79,31 +122,26 @@ static sinew_target *create_at_bone(sinew_room *room, const sinew_actor *actor, 
 
 bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_stage *stage, sinew_room *room,
                           sinew_error *err) {
-    const sinew_list *refs = &solver->refs.targets;
+    sinew_list names = sinew_solver_params_targets(solver->type, solver->given);
     size_t missing = 0;
-    for (size_t i = 0; i < refs->count; i++)
-        missing += !sinew_target_find(stage, ((const sinew_ref *)refs->items[i])->name, err);
-    if (missing > 0 && (!room || !sinew_targets_fit(stage, missing, err)))
-        return false;
-
-    solver->goals = sinew_alloc(refs->count, sizeof(const sinew_goal *));
-    for (size_t i = 0; i < refs->count; i++) {
-        sinew_ref *ref = refs->items[i];
-        sinew_target *target = sinew_map_get(&stage->target_names, ref->name);
-        if (!target)
-            target = create_at_bone(room, actor, solver, ref);
-        target->users++;
-        ref->index = (int)solver->targets.count;
-        solver->goals[ref->index] = &target->goal;
-        sinew_list_add(&solver->targets, target);
+    for (size_t i = 0; i < names.count; i++)
+        missing += !sinew_target_find(stage, cJSON_GetStringValue(names.items[i]), err);
+    bool can = missing == 0 || (room && sinew_targets_fit(stage, missing, err));
+    for (size_t i = 0; can && i < names.count; i++) {
+        const char *name = cJSON_GetStringValue(names.items[i]);
+        sinew_target *target = sinew_map_get(&stage->target_names, name);
+        follow(solver, target ? target : create_at_bone(room, actor, solver, i, name));
     }
-    return true;
+    sinew_list_free(&names);
+    cJSON_Delete(solver->given);
+    solver->given = NULL;
+    return can;
 }
 
 /* Those that `bind` filled in by default count as well. */
 static bool has_same_bones(const sinew_solver *a, const sinew_solver *b) {
-    const sinew_list *first = &a->refs.bones;
-    const sinew_list *second = &b->refs.bones;
+    const sinew_list *first = &a->plan->refs.bones;
+    const sinew_list *second = &b->plan->refs.bones;
     bool same = first->count == second->count;
     for (size_t i = 0; same && i < first->count; i++)
         same = ((const sinew_ref *)first->items[i])->index == ((const sinew_ref *)second->items[i])->index;
@@ -122,16 +160,10 @@ bool sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before) {
 }
 
 void sinew_solver_free(sinew_solver *solver) {
-    for (size_t i = 0; i < solver->targets.count; i++)
-        ((sinew_target *)solver->targets.items[i])->users--;
-    sinew_list_free(&solver->targets);
-    sinew_solver_refs_free(&solver->refs);
-    sinew_arena_free(&solver->arena);
-    cJSON_Delete(solver->settings);
-    free(solver->goals);
-    free(solver->state);
-    free(solver->params);
-    free(solver->name);
+    for (int i = 0; i < solver->target_count; i++)
+        solver->targets[i]->users--;
+    sinew_solver_plan_release(solver->plan);
+    cJSON_Delete(solver->given);
     free(solver);
 }
 

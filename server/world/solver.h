@@ -2,23 +2,24 @@
 #pragma once
 
 #include "server/world/actor.h"
-#include "server/world/solver_params.h"
+#include "server/world/solver_plan.h"
 
+/* It is one block with its goals, state, targets and name, in that order. What a step reads comes last here. */
 typedef struct sinew_solver {
+    sinew_solver_plan *plan; /* held */
+    sinew_target **targets;
+    char *name;
+    cJSON *given;         /* owned; its settings, until it is connected */
+    uint64_t leaves_with; /* the client that added it for a time, or 0 */
+
     const sinew_solver_type *type;
     sinew_ramp weight;
-    void *params;
+    void *params; /* the plan's */
     double *state;
-    int state_size;
     const sinew_goal **goals; /* those of `targets` */
-    sinew_list targets;       /* of sinew_target */
-    bool was_reset;           /* in the last tick */
-
-    uint64_t leaves_with; /* the client that added it for a time, or 0 */
-    char *name;
-    cJSON *settings; /* the type's parameters as they were given; `params` borrows its text */
-    sinew_solver_refs refs;
-    sinew_arena arena;
+    int state_size;
+    int target_count; /* 0 until it is connected */
+    bool was_reset;   /* in the last tick */
 } sinew_solver;
 
 /* Takes `settings`, and checks them against the actor's rig. The solver then needs sinew_solver_connect. */
@@ -29,6 +30,17 @@ sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor,
  * A failure creates none. */
 bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_stage *stage, sinew_room *room,
                           sinew_error *err);
+
+/* One like `model`, at rest, for another actor of the same rig. It follows `targets`, one for each of the model's. */
+sinew_solver *sinew_solver_copy(const sinew_actor *actor, const sinew_solver *model, sinew_target *const *targets);
+
+bool sinew_solver_follows(const sinew_solver *solver, const sinew_target *target);
+
+/* Gives the targets in `json`, which has the type's parameters, the names of its own. Returns `json`. */
+cJSON *sinew_solver_name_targets(const sinew_solver *solver, cJSON *json);
+
+/* The type's parameters as they were given, tidied. The caller frees them. */
+cJSON *sinew_solver_settings(const sinew_solver *solver);
 
 /* Whether all that it remembers is finite, and small enough to be saved. Otherwise it has diverged. */
 bool sinew_solver_is_sound(const sinew_solver *solver);

@@ -69,7 +69,9 @@ static cJSON *merge_settings(const sinew_solver_type *type, const cJSON *before,
 static sinew_solver *make_solver(sinew_room *room, const sinew_actor *actor, const sinew_solver_type *type,
                                  const sinew_solver *before, const sinew_command *command, sinew_error *err) {
     const char *name = ((const solver_args *)command->args)->solver;
-    cJSON *settings = merge_settings(type, before ? before->settings : NULL, command);
+    cJSON *kept = before ? sinew_solver_settings(before) : NULL;
+    cJSON *settings = merge_settings(type, kept, command);
+    cJSON_Delete(kept);
     sinew_solver *solver = sinew_solver_new(room, actor, name, type, settings, err);
     if (!solver || (sinew_arm_check(room, actor, solver, before, command, err) &&
                     sinew_solver_connect(solver, actor, &room->stage, room, err)))

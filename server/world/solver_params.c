@@ -96,6 +96,28 @@ void sinew_solver_params_write(const sinew_solver_type *type, const void *params
     write_members(type->params, params, object);
 }
 
+static void find_targets(const sinew_param *row, cJSON *value, sinew_list *found) {
+    if (!value || cJSON_IsNull(value))
+        return;
+    if (row->type == SINEW_TARGET) {
+        sinew_list_add(found, value);
+    } else if (row->type == SINEW_LIST) {
+        for (cJSON *item = value->child; item; item = item->next)
+            find_targets(row->inner, item, found);
+    } else if (row->type == SINEW_OBJECT && !cJSON_IsObject(value)) {
+        find_targets(row->inner, value, found); /* the shorthand for its first row */
+    } else if (row->type == SINEW_OBJECT) {
+        for (const sinew_param *member = row->inner; member->key; member++)
+            find_targets(member, sinew_json_get(value, member->key), found);
+    }
+}
+
+sinew_list sinew_solver_params_targets(const sinew_solver_type *type, cJSON *json) {
+    sinew_list found = {0};
+    find_targets(&(sinew_param){.type = SINEW_OBJECT, .inner = type->params}, json, &found);
+    return found;
+}
+
 void sinew_solver_refs_free(sinew_solver_refs *refs) {
     sinew_list_free(&refs->bones);
     sinew_list_free(&refs->targets);

@@ -17,4 +17,8 @@ bool sinew_solver_params_read(const sinew_solver_type *type, const cJSON *settin
 /* Adds them to `object`, with defaults filled in, and bones and clips by name. */
 void sinew_solver_params_write(const sinew_solver_type *type, const void *params, cJSON *object);
 
+/* The strings that name targets in `json`, which has passed the type's table, in the order of the references. The
+ * caller frees the list. */
+sinew_list sinew_solver_params_targets(const sinew_solver_type *type, cJSON *json);
+
 void sinew_solver_refs_free(sinew_solver_refs *refs);

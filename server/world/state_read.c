@@ -29,7 +29,9 @@ static bool read_pose(sinew_pose *pose, const cJSON *numbers, sinew_error *err) 
 
 static bool read_layer(void *user, const cJSON *json, sinew_error *err) {
     const actor_reader *r = user;
-    return sinew_layer_restore(r->stage, r->actor, json, err);
+    bool read = sinew_layer_restore(r->stage, r->actor, json, err);
+    sinew_layers_share(r->room, r->actor);
+    return read;
 }
 
 static bool read_hold(void *user, const cJSON *json, sinew_error *err) {

@@ -28,7 +28,7 @@ static void save_solver(const sinew_solver *solver, bool with_motion, cJSON *lis
     cJSON *json = sinew_saved_record(sinew_saved_solver_params, &saved);
     cJSON_AddItemToArray(list, json);
     /* Tidied, so that how they were written does not change the hash. */
-    cJSON_AddItemToObject(json, "settings", sinew_params_tidy(solver->type->params, solver->settings));
+    cJSON_AddItemToObject(json, "settings", sinew_solver_settings(solver));
     if (with_motion)
         cJSON_AddItemToObject(json, "state", cJSON_CreateDoubleArray(solver->state, solver->state_size));
 }
@@ -45,9 +45,10 @@ cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
         .placed_by_hand = actor->placed_by_hand,
         .owned = actor->owner != 0,
         .data = actor->data,
-        .steer = actor->steering ? actor->steering->given : NULL,
     };
     cJSON *json = sinew_saved_record(sinew_saved_actor_params, &saved);
+    if (actor->steering)
+        cJSON_AddItemToObject(json, "steer", sinew_steering_settings(actor->steering));
     cJSON_AddItemToObject(json, "attach", sinew_attachment_describe(actor));
     if (with_motion)
         save_pose(&actor->pose, cJSON_AddArrayToObject(json, "pose"));

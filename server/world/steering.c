@@ -1,75 +1,10 @@
-/* An actor's steering from its settings, and its place among the layers and on the timeline. */
+/* An actor's steering: what follows from its size, and its place among the layers and on the timeline. */
 #include "server/world/steering.h"
-
-#include <stdlib.h>
-
-#include "protocol/memory.h"
 
 /* Metres from a human's soles to the highest bone, and what goes with that size. */
 static const double human_size = 1.65;
 static const sinew_steer_build human = {1, .walk = 1.2, .acceleration = 5, .step_height = 0.35, .radius = 0.25};
 static const double braking_share = 1.5;
-
-static bool choose_gaits(const sinew_actor *actor, sinew_steer_settings *settings, sinew_gait_choice *choice,
-                         sinew_error *err) {
-    static const char *const keys[] = {"idle", "walk", "run"};
-    sinew_ref *clips[] = {&settings->idle, &settings->walk, &settings->run};
-    *choice = (sinew_gait_choice){.speeds = {0, settings->walk_speed, settings->run_speed}};
-    for (int kind = 0; kind < SINEW_GAIT_KINDS; kind++) {
-        if (sinew_ref_given(clips[kind]) && !sinew_actor_resolve_clip(actor, clips[kind], err))
-            return sinew_fail_in(err, "parameter \"%s\"", keys[kind]);
-        choice->clips[kind] = clips[kind]->index;
-    }
-    return true;
-}
-
-static bool read_settings(const sinew_room *room, const sinew_actor *actor, sinew_steering *steering,
-                          sinew_error *err) {
-    sinew_steer_args args;
-    sinew_gait_choice choice;
-    if (!sinew_params_read(sinew_steer_settings_params(), NULL, steering->given, &args, err))
-        return false;
-    steering->settings = args.settings;
-    return choose_gaits(actor, &steering->settings, &choice, err) &&
-           sinew_gaits_measure(room->gaits, actor->pose.rig, &choice, &steering->gaits, err);
-}
-
-static void read_route(sinew_steering *steering) {
-    const cJSON *list = steering->settings.route;
-    const sinew_param *row = sinew_params_find(sinew_steer_params, "route")->inner;
-    steering->route = sinew_alloc((size_t)cJSON_GetArraySize(list), sizeof *steering->route);
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
-        sinew_param_read_item(row, item, &steering->route[steering->route_length++]);
-}
-
-sinew_steering *sinew_steering_new(const sinew_room *room, const sinew_actor *actor, const cJSON *json,
-                                   sinew_error *err) {
-    sinew_steer_args checked;
-    if (!sinew_params_read(sinew_steer_settings_params(), sinew_any_params, json, &checked, err))
-        return NULL;
-    sinew_steering *steering = sinew_alloc(1, sizeof *steering);
-    steering->given = sinew_params_tidy(sinew_steer_settings_params(), json);
-    if (!read_settings(room, actor, steering, err)) {
-        sinew_steering_free(steering);
-        return NULL;
-    }
-    read_route(steering);
-    return steering;
-}
-
-void sinew_steering_free(sinew_steering *steering) {
-    if (!steering)
-        return;
-    cJSON_Delete(steering->given);
-    free(steering->route);
-    free(steering);
-}
-
-void sinew_steering_inherit(sinew_steering *steering, const sinew_steering *old) {
-    steering->state = old->state;
-    if (!sinew_json_equal(steering->settings.route, old->settings.route))
-        steering->state.next = 0;
-}
 
 static double or_else(double given, double usual) {
     return given > 0 ? given : usual;
@@ -77,8 +12,8 @@ static double or_else(double given, double usual) {
 
 /* Only what has a gait is known to be a body; the size of any other rig says nothing of how it should move. */
 sinew_steer_build sinew_steering_build(const sinew_actor *actor) {
-    const sinew_steer_settings *settings = &actor->steering->settings;
-    const sinew_gaits *gaits = &actor->steering->gaits;
+    const sinew_steer_settings *settings = &actor->steering->plan->settings;
+    const sinew_gaits *gaits = &actor->steering->plan->gaits;
     double scale = actor->placement.scale;
     double stature = gaits->count > 0 ? fmin(or_else(gaits->size * scale / human_size, 1), 1e6) : 1;
     double acceleration = or_else(settings->acceleration, human.acceleration * stature);
@@ -95,12 +30,12 @@ sinew_steer_build sinew_steering_build(const sinew_actor *actor) {
 }
 
 static bool animates(const sinew_steering *steering) {
-    return steering->settings.animate && (steering->gaits.count > 0 || steering->gaits.idle >= 0);
+    return steering->plan->settings.animate && (steering->plan->gaits.count > 0 || steering->plan->gaits.idle >= 0);
 }
 
 sinew_showing sinew_steering_cover(const sinew_actor *actor, double time) {
-    const sinew_layer *layer = sinew_layers_find(&actor->layers, actor->steering->settings.layer);
-    if (!layer || !animates(actor->steering) || actor->steering->gaits.count == 0)
+    const sinew_layer *layer = sinew_layers_find(&actor->layers, actor->steering->plan->settings.layer);
+    if (!layer || !animates(actor->steering) || actor->steering->plan->gaits.count == 0)
         return (sinew_showing){0};
     sinew_showing current = sinew_layer_current(layer, time);
     const sinew_motion *motion = current.play->motion;
@@ -113,11 +48,11 @@ void sinew_steering_play(const sinew_actor *actor, double time, sinew_pose *pose
     const sinew_layers *layers = &actor->layers;
     const sinew_rig *rig = pose->rig;
     int below = 0;
-    while (below < layers->count && layers->items[below].index < steering->settings.layer)
+    while (below < layers->count && layers->items[below].index < steering->plan->settings.layer)
         below++;
     sinew_layers_play(&(sinew_layers){layers->items, below}, time, pose, spares);
     if (animates(steering) && steering->state.weight > 0) {
-        sinew_gaits_sample(&steering->gaits, &steering->state.footing, &(sinew_pose){rig, spares, pose->edited});
+        sinew_gaits_sample(&steering->plan->gaits, &steering->state.footing, &(sinew_pose){rig, spares, pose->edited});
         rig->kernels->blend(rig->blocks, sinew_pose_block_count(pose), spares, (float)steering->state.weight,
                             pose->groups);
     }
@@ -128,7 +63,7 @@ void sinew_steering_end_order(sinew_steering *steering) {
     if (!steering->state.order.active)
         return;
     steering->state.order.active = false;
-    steering->state.wait = steering->settings.resume;
+    steering->state.wait = steering->plan->settings.resume;
     steering->state.stuck = 0;
 }
 
@@ -140,7 +75,8 @@ void sinew_steering_halt(sinew_room *room, sinew_actor *actor, double time) {
         sinew_watch_after_step(room, &actor->news);
     }
     *state = (sinew_steer_state){state->order, state->next, state->wait, .weight = 1};
-    sinew_gaits_advance(&steering->gaits, actor->pose.rig, 0, time, &state->footing);
+    sinew_steering_set_phase(steering, actor->pose.rig, steering->phase);
+    sinew_gaits_advance(&steering->plan->gaits, actor->pose.rig, 0, time, &state->footing);
 }
 
 void sinew_steering_rewind(sinew_room *room) {

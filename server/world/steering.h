@@ -25,6 +25,7 @@ typedef struct sinew_steer_settings {
     double walk_speed;
     double run_speed;
     double speed; /* along the route; 0 for a walk */
+    double phase;
 } sinew_steer_settings;
 
 typedef struct sinew_steer_args {
@@ -43,6 +44,7 @@ typedef struct sinew_waypoint {
     double to[3];
     double pause;
     double speed; /* 0 for the route's */
+    bool bare;    /* it was given as the point alone */
 } sinew_waypoint;
 
 typedef enum sinew_order_kind {
@@ -84,14 +86,24 @@ typedef struct sinew_steer_event {
     int waypoint; /* or -1 for an order's point */
 } sinew_steer_event;
 
-struct sinew_steering {
-    sinew_steer_state state;
+/* All settings but `route`, `speed` and `phase`, which tell the actors of a crowd apart. A room has one of each. */
+typedef struct sinew_steer_plan {
+    sinew_share share;
     sinew_steer_settings settings; /* borrows from `given` */
     sinew_gaits gaits;
-    sinew_waypoint *route; /* owned */
-    int route_length;
-    cJSON *given; /* owned; the settings, tidied */
+    cJSON *given; /* owned; tidied */
+} sinew_steer_plan;
+
+/* One block, with its route. */
+struct sinew_steering {
     sinew_steer_event event;
+    double phase;
+    sinew_steer_state state;
+    sinew_steer_plan *plan; /* held */
+    double speed;           /* along the route; 0 for a walk */
+    bool has_route;         /* even an empty one */
+    int route_length;
+    sinew_waypoint route[];
 };
 
 /* Settings that depend on the actor's size, in metres and seconds. */
@@ -108,8 +120,16 @@ typedef struct sinew_steer_build {
 /* At rest, with the settings that `json` has. */
 sinew_steering *sinew_steering_new(const sinew_room *room, const sinew_actor *actor, const cJSON *json,
                                    sinew_error *err);
+/* At rest, with the settings of `model` and room for a route of that length, which the caller fills. */
+sinew_steering *sinew_steering_like(const sinew_steering *model, int route_length);
 /* Takes NULL too. */
 void sinew_steering_free(sinew_steering *steering);
+
+/* As parameters of actor.steer, tidied. The caller frees them. */
+cJSON *sinew_steering_settings(const sinew_steering *steering);
+
+/* Sets `phase`, and puts the clips there. */
+void sinew_steering_set_phase(sinew_steering *steering, const sinew_rig *rig, double phase);
 
 /* Takes on the motion of the steering that it replaces, and its place on the route if that is the same. */
 void sinew_steering_inherit(sinew_steering *steering, const sinew_steering *old);

@@ -7,7 +7,7 @@ static const char *status_of(const sinew_actor *actor, double time) {
     const sinew_steer_state *state = &steering->state;
     if (state->order.active)
         return state->order.kind == SINEW_ORDER_POINT ? "to" : "velocity";
-    bool routed = state->next < steering->route_length || (steering->settings.loop && steering->route_length > 1);
+    bool routed = state->next < steering->route_length || (steering->plan->settings.loop && steering->route_length > 1);
     if (!routed)
         return "idle";
     return sinew_steering_cover(actor, time).play ? "held" : "route";
@@ -23,7 +23,7 @@ static void add_order(const sinew_order *order, cJSON *json) {
 }
 
 static cJSON *describe_gaits(const sinew_actor *actor) {
-    const sinew_gaits *gaits = &actor->steering->gaits;
+    const sinew_gaits *gaits = &actor->steering->plan->gaits;
     cJSON *list = cJSON_CreateArray();
     for (int i = gaits->idle >= 0 ? -1 : 0; i < gaits->count; i++) {
         cJSON *json = cJSON_CreateObject();
@@ -42,7 +42,7 @@ cJSON *sinew_steering_describe(const sinew_actor *actor, double time) {
     cJSON_AddStringToObject(json, "status", status_of(actor, time));
     add_order(&steering->state.order, json);
     cJSON_AddItemToObject(json, "gaits", describe_gaits(actor));
-    cJSON_AddItemToObject(json, "settings", cJSON_Duplicate(steering->given, true));
+    cJSON_AddItemToObject(json, "settings", sinew_steering_settings(steering));
     return json;
 }
 
@@ -51,12 +51,9 @@ cJSON *sinew_steering_export(const sinew_actor *actor) {
     const sinew_steering *steering = actor->steering;
     if (!steering)
         return NULL;
-    if (steering->route_length > 0 || steering->state.order.kind != SINEW_ORDER_POINT)
-        return cJSON_Duplicate(steering->given, true);
-    cJSON *json = cJSON_CreateObject();
-    add_order(&steering->state.order, json);
-    for (const cJSON *setting = steering->given->child; setting; setting = setting->next)
-        cJSON_AddItemToObject(json, setting->string, cJSON_Duplicate(setting, true));
+    cJSON *json = sinew_steering_settings(steering);
+    if (steering->route_length == 0 && steering->state.order.kind == SINEW_ORDER_POINT)
+        add_order(&steering->state.order, json);
     return json;
 }
 

@@ -40,14 +40,13 @@ static bool check(const sinew_actor *actor, const sinew_command *command, sinew_
 
 /* The actor's settings with the command's changes. NULL if it has some and the command names none. */
 static cJSON *merge_settings(const sinew_actor *actor, const sinew_command *command) {
-    const cJSON *kept = actor->steering ? actor->steering->given : NULL;
-    cJSON *merged = kept ? NULL : cJSON_CreateObject();
+    cJSON *merged = actor->steering ? NULL : cJSON_CreateObject();
     for (const cJSON *member = command->params->child; member; member = member->next) {
         if (!sinew_params_find(sinew_steer_settings_params(), member->string) ||
             (strcmp(member->string, "speed") == 0 && !speed_is_for_route(actor, command)))
             continue;
         if (!merged)
-            merged = cJSON_Duplicate(kept, true);
+            merged = sinew_steering_settings(actor->steering);
         cJSON_DeleteItemFromObjectCaseSensitive(merged, member->string);
         cJSON_AddItemToObject(merged, member->string, cJSON_Duplicate(member, true));
     }
@@ -55,6 +54,15 @@ static cJSON *merge_settings(const sinew_actor *actor, const sinew_command *comm
     if (new_route || cJSON_GetArraySize(sinew_json_get(merged, "route")) == 0)
         cJSON_DeleteItemFromObjectCaseSensitive(merged, "speed");
     return merged;
+}
+
+static bool has_same_settings(const sinew_steering *a, const sinew_steering *b) {
+    cJSON *first = sinew_steering_settings(a);
+    cJSON *second = sinew_steering_settings(b);
+    bool same = sinew_json_equal(first, second);
+    cJSON_Delete(first);
+    cJSON_Delete(second);
+    return same;
 }
 
 static bool change_settings(sinew_room *room, sinew_actor *actor, const sinew_command *command, bool *changed,
@@ -67,7 +75,7 @@ static bool change_settings(sinew_room *room, sinew_actor *actor, const sinew_co
     if (!steering)
         return false;
     sinew_steering *old = actor->steering;
-    *changed = !old || !sinew_json_equal(steering->given, old->given);
+    *changed = !old || !has_same_settings(steering, old);
     if (old)
         sinew_steering_inherit(steering, old);
     sinew_steering_free(old);
@@ -106,7 +114,8 @@ static bool take_order(sinew_actor *actor, sinew_order order) {
     sinew_steer_state *state = &actor->steering->state;
     const sinew_order *last = &state->order;
     double age = order.since - last->since;
-    bool follows = last->kind == order.kind && age >= 0 && !sinew_is_after(age, actor->steering->settings.timeout);
+    bool follows =
+        last->kind == order.kind && age >= 0 && !sinew_is_after(age, actor->steering->plan->settings.timeout);
     bool repeats = follows && sinew_distance(last->vector, order.vector) == 0;
     bool fresh = !is_standstill(&order) && (!follows || is_standstill(last));
     /* A client that keeps sending its point is told of arrival once. */
@@ -150,7 +159,7 @@ static bool take_layer(sinew_room *room, sinew_actor *actor, const sinew_command
     if (!fresh && !over)
         return false;
     actor->steering->state.weight = 1;
-    sinew_actor_stop_layer(room, command, actor, actor->steering->settings.layer, takeover_fade);
+    sinew_actor_stop_layer(room, command, actor, actor->steering->plan->settings.layer, takeover_fade);
     return true;
 }
 

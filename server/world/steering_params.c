@@ -31,6 +31,8 @@ const sinew_param sinew_steer_params[] = {
      "For this call's velocity, point or route, or else the present one. By default a walk.", "m/s", .max = 1e6},
     {SETTING(route), SINEW_LIST, SINEW_OPTIONAL, "Points to go through whenever there is no velocity or point.",
      .max = MAX_WAYPOINTS, .inner = &waypoint_row},
+    {SETTING(phase), SINEW_NUMBER, SINEW_DEFAULTED, "Where its clips start, at first and after a seek.", "cycles",
+     .max = 1},
     {SETTING(loop), SINEW_BOOL, SINEW_DEFAULTED, "The route goes on from its last point to its first."},
     {SETTING(resume), SINEW_NUMBER, SINEW_DEFAULTED, "How long the route waits after a velocity or a point has ended.",
      "s", 3, .max = 1e6},

@@ -51,20 +51,20 @@ static wish wish_for_route(const stepper *s) {
     sinew_steer_state *state = s->state;
     bool waits = state->wait > SINEW_TIME_SLACK;
     state->wait = fmax(state->wait - s->dt, 0);
-    bool loops = steering->settings.loop && steering->route_length > 1;
+    bool loops = steering->plan->settings.loop && steering->route_length > 1;
     if (loops && state->next >= steering->route_length)
         state->next = 0;
     if (waits || s->covered || state->next >= steering->route_length)
         return (wish){0};
     const sinew_waypoint *next = &steering->route[state->next];
     bool stops = next->pause > 0 || (!loops && state->next == steering->route_length - 1);
-    return wish_for_point(s, next->to, next->speed > 0 ? next->speed : steering->settings.speed, stops);
+    return wish_for_point(s, next->to, next->speed > 0 ? next->speed : steering->speed, stops);
 }
 
 static wish find_wish(const stepper *s, double time) {
     const sinew_order *order = &s->state->order;
     bool by_velocity = order->active && order->kind == SINEW_ORDER_VELOCITY;
-    if (by_velocity && !sinew_is_after(order->since + s->steering->settings.timeout, time)) {
+    if (by_velocity && !sinew_is_after(order->since + s->steering->plan->settings.timeout, time)) {
         sinew_steering_end_order(s->steering);
         sinew_watch_after_step(s->room, &s->actor->news);
     }
@@ -96,7 +96,7 @@ static void finish(const stepper *s, const double point[3], const char *name) {
 }
 
 static sinew_vec heading_of(const stepper *s) {
-    sinew_vec forward = {sin(s->steering->gaits.facing), 0, cos(s->steering->gaits.facing)};
+    sinew_vec forward = {sin(s->steering->plan->gaits.facing), 0, cos(s->steering->plan->gaits.facing)};
     sinew_placement model = sinew_actor_model_placement(s->actor);
     sinew_quat rotation = sinew_quat_of(s->actor->drive ? s->actor->placement.rotation : model.rotation);
     sinew_vec ahead = sinew_vec_level(sinew_quat_rotate(rotation, forward));
@@ -112,13 +112,13 @@ static double approach(double value, double goal, double most) {
 
 /* At speed, its feet can only push it sideways so hard. */
 static double turn_limit(const stepper *s) {
-    double rate = s->steering->settings.turn_rate;
+    double rate = s->steering->plan->settings.turn_rate;
     double grip = s->build.acceleration + s->build.braking;
     return s->state->speed * rate > grip ? grip / s->state->speed : rate;
 }
 
 static void turn(const stepper *s, double angle) {
-    double push = s->steering->settings.turn_rate / spin_up_seconds;
+    double push = s->steering->plan->settings.turn_rate / spin_up_seconds;
     double wanted = fmin(fmin(turn_limit(s), fabs(angle) / turn_lag), sqrt(push * fabs(angle)));
     double before = s->state->spin;
     s->state->spin = approach(before, fabs(angle) < 1e-9 ? 0 : copysign(wanted, angle), push * s->dt);
@@ -238,8 +238,8 @@ static void step(const stepper *s, double time) {
         sinew_walker_ride(&s->walker, &under, velocity, s->dt, &position[1], &state->rise);
     }
     state->weight = approach(state->weight, 1, s->dt / fade_seconds);
-    sinew_gaits_advance(&s->steering->gaits, s->actor->pose.rig, sinew_vec_length(velocity) / s->actor->placement.scale,
-                        s->dt, &state->footing);
+    sinew_gaits_advance(&s->steering->plan->gaits, s->actor->pose.rig,
+                        sinew_vec_length(velocity) / s->actor->placement.scale, s->dt, &state->footing);
 }
 
 void sinew_steering_step(sinew_room *room, sinew_actor *actor, double time) {
@@ -253,7 +253,7 @@ void sinew_steering_step(sinew_room *room, sinew_actor *actor, double time) {
         .radius = build.radius,
         .height = fmax(headroom * build.stature, build.step_height),
         .step_height = build.step_height,
-        .max_slope = steering->settings.max_slope,
+        .max_slope = steering->plan->settings.max_slope,
         .gravity = gravity * build.stature,
     };
     for (int left = steps; left > 0; left--)

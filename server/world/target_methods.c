@@ -153,7 +153,7 @@ static bool check_unused(const sinew_stage *stage, const sinew_target *target, s
         const sinew_actor *actor = stage->actors.items[i];
         for (size_t at = 0; at < actor->solvers.count; at++) {
             const sinew_solver *solver = actor->solvers.items[at];
-            if (sinew_list_has(&solver->targets, target))
+            if (sinew_solver_follows(solver, target))
                 return sinew_fail(err, SINEW_ERROR_BAD_STATE,
                                   "target \"%s\" is followed by solver \"%s\" of actor \"%s\"; remove that first",
                                   target->name, solver->name, actor->name);

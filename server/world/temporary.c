@@ -6,9 +6,9 @@
 static void remove_with_targets(sinew_room *room, sinew_actor *actor, size_t index) {
     sinew_solver *solver = actor->solvers.items[index];
     sinew_list targets = {0};
-    for (size_t i = 0; i < solver->targets.count; i++) {
-        if (!sinew_list_has(&targets, solver->targets.items[i]))
-            sinew_list_add(&targets, solver->targets.items[i]);
+    for (int i = 0; i < solver->target_count; i++) {
+        if (!sinew_list_has(&targets, solver->targets[i]))
+            sinew_list_add(&targets, solver->targets[i]);
     }
     sinew_list_remove_at(&actor->solvers, index);
     sinew_solver_free(solver);

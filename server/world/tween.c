@@ -85,7 +85,8 @@ sinew_tween *sinew_tween_new(const sinew_tween_args *args, const cJSON *json, si
         return NULL;
     int count = args->keys ? cJSON_GetArraySize(args->keys) : 2;
     sinew_tween *tween = sinew_alloc(1, sizeof *tween + (size_t)count * sizeof *tween->keys);
-    *tween = (sinew_tween){args->start, args->smooth, args->loop, args->yoyo, .key_count = count};
+    *tween = (sinew_tween){
+        .start = args->start, .smooth = args->smooth, .loop = args->loop, .yoyo = args->yoyo, .key_count = count};
     if (!args->keys) {
         tween->keys[1] = (sinew_path_key){.time = args->duration, .ease = args->ease};
         memcpy(tween->keys[0].position, args->from, sizeof args->from);
@@ -100,6 +101,8 @@ sinew_tween *sinew_tween_new(const sinew_tween_args *args, const cJSON *json, si
 }
 
 void sinew_tween_free(sinew_tween *tween) {
+    if (!sinew_share_release(&tween->share))
+        return;
     cJSON_Delete(tween->settings);
     free(tween);
 }

@@ -1,6 +1,7 @@
 /* A target's path, as a function of the timeline's time. Positions are in the target's frame; times are seconds. */
 #pragma once
 
+#include "server/base/share.h"
 #include "server/solvers/solver.h"
 
 enum {
@@ -30,7 +31,9 @@ typedef struct sinew_path_key {
     int ease; /* of the way here from the key before */
 } sinew_path_key;
 
+/* It never changes, so targets may share it. */
 typedef struct sinew_tween {
+    sinew_share share;
     double start;
     bool smooth;
     bool loop;

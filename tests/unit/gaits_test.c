@@ -155,7 +155,7 @@ TEST(a_rigs_only_clip_is_its_walk_if_it_strides) {
     CHECK_NEAR(measure_skate(&t, &walker, 1).forward, 0, 0.2);
     test_room_close(&t);
     t = open_with(&(subject){"characters/RiggedFigure.glb", 1});
-    CHECK(test_actor(&t, "a")->steering->gaits.count == 0, "a stretch was taken for a walk");
+    CHECK(test_actor(&t, "a")->steering->plan->gaits.count == 0, "a stretch was taken for a walk");
     test_room_close(&t);
 }
 

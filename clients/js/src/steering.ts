@@ -24,6 +24,7 @@ export interface SteerSettings {
   idle?: NameOrIndex;
   walk?: NameOrIndex;
   run?: NameOrIndex;
+  phase?: number;
   walk_speed?: number;
   run_speed?: number;
 }
