@@ -12,6 +12,7 @@ void sinew_editor_reserve(sinew_editor *editor, int bone_count) {
     sinew_arena *arena = &editor->arena;
     size_t count = (size_t)bone_count;
     editor->capacity = bone_count;
+    editor->frames = sinew_arena_alloc(arena, count, sizeof *editor->frames);
     editor->models = sinew_arena_alloc(arena, count, sizeof *editor->models);
     editor->current = sinew_arena_alloc(arena, count, sizeof *editor->current);
     editor->stale = sinew_arena_alloc(arena, count, sizeof *editor->stale);
@@ -37,43 +38,102 @@ void sinew_editor_open(sinew_editor *editor, sinew_pose *pose) {
     memset(editor->current, 0, (size_t)pose->rig->bone_count * sizeof *editor->current);
 }
 
-static void update_model(sinew_editor *editor, int bone) {
+static const sinew_similar model_space = {{0, 0, 0, 1}, {0, 0, 0}, 1};
+
+/* Of a current bone. */
+static void read_model(const sinew_editor *editor, int bone, mat4 out) {
+    const sinew_similar *frame = bone < 0 ? &model_space : &editor->frames[bone];
+    if (frame->scale == 0) {
+        glm_mat4_copy(editor->models[bone], out);
+        return;
+    }
+    sinew_transform transform = {.scale = {frame->scale, frame->scale, frame->scale}};
+    memcpy(transform.rotation, frame->rotation, sizeof frame->rotation);
+    memcpy(transform.translation, frame->position, sizeof frame->position);
+    sinew_transform_to_matrix(&transform, out);
+}
+
+static void compose_matrix(sinew_editor *editor, int parent, const sinew_transform *local, int bone) {
+    mat4 above;
+    mat4 own;
+    read_model(editor, parent, above);
+    sinew_transform_to_matrix(local, own);
+    glm_mul(above, own, editor->models[bone]);
+    glm_vec3(editor->models[bone][3], editor->frames[bone].position);
+    editor->frames[bone].scale = 0;
+}
+
+static void update_frames(sinew_editor *editor, int bone) {
     const sinew_bone *bones = editor->pose->rig->bones;
     int count = 0;
     for (; bone >= 0 && !editor->current[bones[bone].visit]; bone = bones[bone].parent)
         editor->stale[count++] = bone;
 
     while (count > 0) {
+        int parent = bone;
         bone = editor->stale[--count];
         sinew_transform local = sinew_pose_get(editor->pose, bone);
-        mat4 matrix;
-        sinew_transform_to_matrix(&local, matrix);
-        if (bones[bone].parent < 0)
-            glm_mat4_copy(matrix, editor->models[bone]);
-        else
-            glm_mul(editor->models[bones[bone].parent], matrix, editor->models[bone]);
+        if (!sinew_similar_compose(parent < 0 ? &model_space : &editor->frames[parent], &local, &editor->frames[bone]))
+            compose_matrix(editor, parent, &local, bone);
         editor->current[bones[bone].visit] = true;
     }
 }
 
+static inline const sinew_similar *frame_of(sinew_editor *editor, int bone) {
+    if (bone < 0)
+        return &model_space;
+    if (!editor->current[editor->pose->rig->bones[bone].visit])
+        update_frames(editor, bone);
+    return &editor->frames[bone];
+}
+
 void sinew_editor_model(sinew_editor *editor, int bone, mat4 out) {
-    update_model(editor, bone);
-    glm_mat4_copy(bone < 0 ? GLM_MAT4_IDENTITY : editor->models[bone], out);
+    frame_of(editor, bone);
+    read_model(editor, bone, out);
 }
 
 void sinew_editor_position(sinew_editor *editor, int bone, vec3 out) {
-    update_model(editor, bone);
-    glm_vec3(editor->models[bone][3], out);
+    memcpy(out, frame_of(editor, bone)->position, sizeof(vec3));
+}
+
+/* Returns -1 if the bone's space is mirrored, and otherwise 1. */
+static float read_rotation(sinew_editor *editor, int bone, versor out) {
+    const sinew_similar *frame = frame_of(editor, bone);
+    if (frame->scale != 0) {
+        glm_quat_normalize_to((float *)frame->rotation, out);
+        return 1;
+    }
+    sinew_transform transform;
+    sinew_transform_from_matrix(editor->models[bone], &transform);
+    glm_quat_copy(transform.rotation, out);
+    return transform.scale[0] < 0 ? -1 : 1;
+}
+
+void sinew_editor_rotation(sinew_editor *editor, int bone, versor out) {
+    read_rotation(editor, bone, out);
+}
+
+void sinew_editor_point(sinew_editor *editor, int bone, vec3 own, vec3 out) {
+    const sinew_similar *frame = frame_of(editor, bone);
+    if (frame->scale != 0)
+        sinew_similar_point(frame, own, out);
+    else
+        glm_mat4_mulv3(editor->models[bone], own, 1, out);
 }
 
 bool sinew_editor_to_parent(sinew_editor *editor, int bone, vec3 model, vec3 out) {
-    mat4 parent;
-    mat3 inverse;
-    sinew_editor_model(editor, editor->pose->rig->bones[bone].parent, parent);
-    if (!sinew_invert_axes(parent, inverse))
-        return false;
+    int parent = editor->pose->rig->bones[bone].parent;
+    const sinew_similar *frame = frame_of(editor, parent);
     vec3 offset;
-    glm_vec3_sub(model, parent[3], offset);
+    glm_vec3_sub(model, (float *)frame->position, offset);
+    if (frame->scale != 0) {
+        sinew_turn_vector(frame->rotation, -1, offset, out);
+        glm_vec3_scale(out, 1 / frame->scale, out);
+        return true;
+    }
+    mat3 inverse;
+    if (!sinew_invert_axes(editor->models[parent], inverse))
+        return false;
     glm_mat3_mulv(inverse, offset, out);
     return true;
 }
@@ -107,28 +167,25 @@ void sinew_editor_turn(sinew_editor *editor, int bone, versor turn) {
     sinew_editor_write(editor, bone, &local);
 }
 
-static sinew_transform model_transform(sinew_editor *editor, int bone) {
-    mat4 matrix;
-    sinew_transform transform;
-    sinew_editor_model(editor, bone, matrix);
-    sinew_transform_from_matrix(matrix, &transform);
-    return transform;
+void sinew_editor_turn_in_model(sinew_editor *editor, int bone, versor turn) {
+    /* The turn's axis, seen from the parent. A mirror in X reverses turns about the other two. */
+    versor parent;
+    vec3 axis;
+    float sense = read_rotation(editor, editor->pose->rig->bones[bone].parent, parent);
+    sinew_turn_vector(parent, -1, turn, axis);
+    sinew_editor_turn(editor, bone, (versor){axis[0], sense * axis[1], sense * axis[2], turn[3]});
 }
 
 void sinew_editor_orient(sinew_editor *editor, int bone, versor rotation) {
-    sinew_transform own = model_transform(editor, bone);
-    sinew_transform parent = model_transform(editor, editor->pose->rig->bones[bone].parent);
+    versor own;
     versor undo;
     versor turn;
-    glm_quat_conjugate(own.rotation, undo);
+    read_rotation(editor, bone, own);
+    glm_quat_conjugate(own, undo);
     glm_quat_mul(rotation, undo, turn);
-
-    /* The turn's axis, seen from the parent. A mirror in X reverses turns about the other two. */
-    vec3 axis;
-    glm_quat_conjugate(parent.rotation, undo);
-    glm_quat_rotatev(undo, turn, axis);
-    float sense = parent.scale[0] < 0 ? -1 : 1;
-    sinew_editor_turn(editor, bone, (versor){axis[0], sense * axis[1], sense * axis[2], turn[3]});
+    /* The short way, so that the local rotation keeps its sign. */
+    glm_vec4_scale(turn, copysignf(1, turn[3]), turn);
+    sinew_editor_turn_in_model(editor, bone, turn);
 }
 
 bool sinew_editor_commit(sinew_editor *editor, float weight) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "server/anim/pose.h"
+#include "server/anim/similar.h"
 #include "server/anim/workspace.h"
 
 typedef struct sinew_edit {
@@ -13,11 +14,12 @@ typedef struct sinew_edit {
 
 typedef struct sinew_editor {
     sinew_pose *pose;
-    int capacity;  /* bones; the size of each array */
-    mat4 *models;  /* by bone */
-    bool *current; /* by visit: `models` holds the bone */
-    int *stale;    /* the ancestors on the way up to a current one */
-    bool *noted;   /* by bone: it is in `edits` */
+    int capacity;          /* bones; the size of each array */
+    sinew_similar *frames; /* by bone; in model space. A scale of 0 stands for one that needs a matrix */
+    mat4 *models;          /* by bone; only for those */
+    bool *current;         /* by visit: those two hold the bone */
+    int *stale;            /* the ancestors on the way up to a current one */
+    bool *noted;           /* by bone: it is in `edits` */
     sinew_edit *edits;
     int edit_count;
 
@@ -38,6 +40,12 @@ void sinew_editor_open(sinew_editor *editor, sinew_pose *pose);
 void sinew_editor_model(sinew_editor *editor, int bone, mat4 out);
 void sinew_editor_position(sinew_editor *editor, int bone, vec3 out);
 
+/* In model space, as sinew_transform_from_matrix would read it. Its sign is arbitrary. */
+void sinew_editor_rotation(sinew_editor *editor, int bone, versor out);
+
+/* A point of the bone's own space, in model space. */
+void sinew_editor_point(sinew_editor *editor, int bone, vec3 own, vec3 out);
+
 /* A point of model space, in the space that `bone`'s local transform is in. False if a zero scale has flattened that.
  */
 bool sinew_editor_to_parent(sinew_editor *editor, int bone, vec3 model, vec3 out);
@@ -50,7 +58,10 @@ void sinew_editor_write(sinew_editor *editor, int bone, const sinew_transform *l
 /* Turns a bone about its own origin, by a rotation in its parent's space. */
 void sinew_editor_turn(sinew_editor *editor, int bone, versor turn);
 
-/* Gives a bone a rotation in model space, as sinew_transform_from_matrix would read it. */
+/* The same, by a rotation in model space. */
+void sinew_editor_turn_in_model(sinew_editor *editor, int bone, versor turn);
+
+/* Gives a bone the rotation that sinew_editor_rotation is to read. */
 void sinew_editor_orient(sinew_editor *editor, int bone, versor rotation);
 
 /* Keeps the share `weight` of what was written since the last commit. If any of it is not finite, keeps none and

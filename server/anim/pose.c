@@ -22,10 +22,6 @@ void sinew_pose_reset(sinew_pose *pose) {
     pose->still_moved = false;
 }
 
-sinew_transform sinew_pose_get(const sinew_pose *pose, int bone) {
-    return sinew_lane_get(pose->groups, pose->rig->bones[bone].lane);
-}
-
 void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local) {
     int lane = pose->rig->bones[bone].lane;
     sinew_lane_set(pose->groups, lane, local);

@@ -16,7 +16,10 @@ void sinew_pose_init(sinew_pose *pose, const sinew_rig *rig);
 void sinew_pose_free(sinew_pose *pose);
 void sinew_pose_reset(sinew_pose *pose);
 
-sinew_transform sinew_pose_get(const sinew_pose *pose, int bone);
+static inline sinew_transform sinew_pose_get(const sinew_pose *pose, int bone) {
+    return sinew_lane_get(pose->groups, pose->rig->bones[bone].lane);
+}
+
 void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local);
 
 /* How many of the rig's `blocks` can be off rest in it. */

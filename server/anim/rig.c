@@ -124,34 +124,15 @@ sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone) {
     return sinew_lane_get(rig->rest, rig->bones[bone].lane);
 }
 
-sinew_transform sinew_lane_get(const sinew_group *groups, int lane) {
-    const sinew_group *group = &groups[lane / SINEW_LANES];
-    int at = lane % SINEW_LANES;
-    sinew_transform transform;
-    for (int i = 0; i < 4; i++)
-        transform.rotation[i] = group->rotation[i][at];
-    for (int i = 0; i < 3; i++) {
-        transform.translation[i] = group->translation[i][at];
-        transform.scale[i] = group->scale[i][at];
-    }
-    return transform;
-}
-
-void sinew_lane_set(sinew_group *groups, int lane, const sinew_transform *transform) {
-    sinew_group *group = &groups[lane / SINEW_LANES];
-    int at = lane % SINEW_LANES;
-    for (int i = 0; i < 4; i++)
-        group->rotation[i][at] = transform->rotation[i];
-    for (int i = 0; i < 3; i++) {
-        group->translation[i][at] = transform->translation[i];
-        group->scale[i][at] = transform->scale[i];
-    }
-}
-
 void sinew_lanes_product(const sinew_rig *rig, const sinew_group *groups, int ancestor, int bone, mat4 out) {
-    glm_mat4_identity(out);
-    for (; bone != ancestor; bone = rig->bones[bone].parent) {
-        sinew_transform local = sinew_lane_get(groups, rig->bones[bone].lane);
+    if (bone == ancestor) {
+        glm_mat4_identity(out);
+        return;
+    }
+    sinew_transform local = sinew_lane_get(groups, rig->bones[bone].lane);
+    sinew_transform_to_matrix(&local, out);
+    while ((bone = rig->bones[bone].parent) != ancestor) {
+        local = sinew_lane_get(groups, rig->bones[bone].lane);
         mat4 above;
         mat4 below;
         sinew_transform_to_matrix(&local, above);

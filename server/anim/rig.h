@@ -150,8 +150,25 @@ int sinew_rig_links_between(const sinew_rig *rig, int root, int tip);
 sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone);
 
 /* One lane of a pose, in and out. */
-sinew_transform sinew_lane_get(const sinew_group *groups, int lane);
-void sinew_lane_set(sinew_group *groups, int lane, const sinew_transform *transform);
+static inline sinew_transform sinew_lane_get(const sinew_group *groups, int lane) {
+    const sinew_group *g = &groups[(unsigned)lane / SINEW_LANES];
+    unsigned at = (unsigned)lane % SINEW_LANES;
+    return (sinew_transform){{g->rotation[0][at], g->rotation[1][at], g->rotation[2][at], g->rotation[3][at]},
+                             {g->translation[0][at], g->translation[1][at], g->translation[2][at]},
+                             {g->scale[0][at], g->scale[1][at], g->scale[2][at]}};
+}
+
+static inline void sinew_lane_set(sinew_group *groups, int lane, const sinew_transform *transform) {
+    sinew_group *group = &groups[(unsigned)lane / SINEW_LANES];
+    unsigned at = (unsigned)lane % SINEW_LANES;
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        group->rotation[i][at] = transform->rotation[i];
+        group->translation[i][at] = transform->translation[i];
+        group->scale[i][at] = transform->scale[i];
+    }
+    group->rotation[3][at] = transform->rotation[3];
+}
 
 /* The matrix of `bone` in the space of `ancestor`, which is -1 for model space. */
 void sinew_lanes_product(const sinew_rig *rig, const sinew_group *groups, int ancestor, int bone, mat4 out);

@@ -21,11 +21,11 @@ bool sinew_transform_equals(const sinew_transform *a, const sinew_transform *b) 
 }
 
 bool sinew_transform_is_finite(const sinew_transform *transform) {
-    bool finite = isfinite(transform->rotation[3]);
-    for (int i = 0; i < 3 && finite; i++)
-        finite =
-            isfinite(transform->rotation[i]) && isfinite(transform->translation[i]) && isfinite(transform->scale[i]);
-    return finite;
+    /* Zero times a number is zero, unless that is infinite or NaN. */
+    float sum = 0 * transform->rotation[3];
+    for (int i = 0; i < 3; i++)
+        sum += 0 * transform->rotation[i] + 0 * transform->translation[i] + 0 * transform->scale[i];
+    return sum == 0;
 }
 
 void sinew_transform_to_matrix(const sinew_transform *transform, mat4 matrix) {
@@ -33,14 +33,6 @@ void sinew_transform_to_matrix(const sinew_transform *transform, mat4 matrix) {
     glm_quat_mat4(parts.rotation, matrix);
     glm_scale(matrix, parts.scale);
     glm_vec4(parts.translation, 1, matrix[3]);
-}
-
-/* Doubles keep tiny and huge scales in range. */
-float sinew_normalise(vec3 vector) {
-    double length = sqrt((double)vector[0] * vector[0] + (double)vector[1] * vector[1] + (double)vector[2] * vector[2]);
-    for (int i = 0; i < 3 && length > 0; i++)
-        vector[i] = (float)(vector[i] / length);
-    return (float)length;
 }
 
 float sinew_angle_between(vec3 a, vec3 b) {

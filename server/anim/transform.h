@@ -48,8 +48,15 @@ void sinew_transform_blend(const sinew_transform *from, const sinew_transform *t
  * turn about some perpendicular; a zero vector gets no turn. */
 void sinew_rotation_between(vec3 from, vec3 to, versor rotation);
 
-/* Makes `vector` unit length, unless it is zero, and returns the length that it had. */
-float sinew_normalise(vec3 vector);
+/* Makes `vector` unit length, unless it is zero, and returns the length that it had. Doubles keep tiny and huge scales
+ * in range. */
+static inline float sinew_normalise(vec3 vector) {
+    sinew_vec exact = sinew_vec_of_floats(vector);
+    double length = sinew_vec_length(exact);
+    if (length > 0)
+        sinew_vec_store_floats(sinew_vec_scale(exact, 1 / length), vector);
+    return (float)length;
+}
 
 /* From 0 to pi, and exact for small angles, unlike an arc cosine. */
 float sinew_angle_between(vec3 a, vec3 b);

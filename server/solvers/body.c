@@ -7,9 +7,9 @@ sinew_vec sinew_body_position(sinew_editor *editor, int bone) {
 }
 
 sinew_quat sinew_body_rotation(sinew_editor *editor, int bone) {
-    mat4 model;
-    sinew_editor_model(editor, bone, model);
-    return sinew_matrix_rotation(model);
+    versor rotation;
+    sinew_editor_rotation(editor, bone, rotation);
+    return sinew_quat_of_floats(rotation);
 }
 
 sinew_quat sinew_body_rest_rotation(const sinew_rig *rig, int bone) {
@@ -19,11 +19,9 @@ sinew_quat sinew_body_rest_rotation(const sinew_rig *rig, int bone) {
 }
 
 sinew_vec sinew_body_point(sinew_editor *editor, int bone, sinew_vec own) {
-    mat4 model;
     vec3 point;
-    sinew_editor_model(editor, bone, model);
     sinew_vec_store_floats(own, point);
-    glm_mat4_mulv3(model, point, 1, point);
+    sinew_editor_point(editor, bone, point, point);
     return sinew_vec_of_floats(point);
 }
 
@@ -52,7 +50,9 @@ void sinew_body_orient(sinew_editor *editor, int bone, sinew_quat rotation) {
 }
 
 void sinew_body_turn(sinew_editor *editor, int bone, sinew_quat turn) {
-    sinew_body_orient(editor, bone, sinew_quat_mul(turn, sinew_body_rotation(editor, bone)));
+    versor floats;
+    sinew_quat_store_floats(turn, floats);
+    sinew_editor_turn_in_model(editor, bone, floats);
 }
 
 void sinew_body_shift(sinew_editor *editor, int bone, sinew_vec by) {

@@ -98,7 +98,7 @@ static void limb_frame(sinew_limb *limb, vec3 lower, vec3 axis, vec3 knee) {
 static void swing_knee(vec3 from, vec3 to, vec3 knee, vec3 out) {
     versor swing;
     sinew_rotation_between(from, to, swing);
-    glm_quat_rotatev(swing, knee, out);
+    sinew_turn_vector(swing, 1, knee, out);
 }
 
 bool sinew_limb_aim_at(const sinew_limb_shape *shape, const sinew_pose *pose, vec3 target, vec3 pole,
@@ -116,7 +116,7 @@ bool sinew_limb_aim_at(const sinew_limb_shape *shape, const sinew_pose *pose, ve
     vec3 incoming_knee;
     limb_frame(limb, limb->lower, incoming_axis, incoming_knee);
     glm_vec3_sub(target, limb->origin, aim->axis);
-    aim->reach = sinew_limb_reach(limb, 0);
+    aim->reach = sinew_limb_reach(limb, SINEW_STRAIGHT);
     aim->distance = sinew_normalise(aim->axis);
     if (aim->distance < 1e-6F * aim->reach)
         glm_vec3_copy(incoming_axis, aim->axis);
@@ -157,9 +157,21 @@ void sinew_limb_limit_swivel(sinew_limb_memory *last, sinew_limb_aim *aim, doubl
     }
 }
 
+/* Half of the angle, from -pi to pi, whose cosine and sine are in that ratio. */
+static void halve(float cosine, float sine, float *half_cosine, float *half_sine) {
+    float whole = sqrtf(cosine * cosine + sine * sine);
+    float x = cosine >= 0 ? whole + cosine : fabsf(sine);
+    float y = cosine >= 0 ? sine : copysignf(whole - cosine, sine);
+    float length = sqrtf(x * x + y * y);
+    *half_cosine = length > 0 ? x / length : 1;
+    *half_sine = length > 0 ? y / length : 0;
+}
+
 /* In two turns, by way of the plane's own start, so that unfolding by nearly a half turn is about the hinge too. */
-static void bend_mid(sinew_editor *editor, int mid, sinew_limb *limb, float bend) {
-    float incoming = atan2f(fmaxf(glm_vec3_dot(limb->lower, limb->fold), 0), glm_vec3_dot(limb->lower, limb->upper));
+static void bend_mid(sinew_editor *editor, int mid, sinew_limb *limb, sinew_bend bend) {
+    sinew_bend incoming;
+    halve(glm_vec3_dot(limb->lower, limb->upper), fabsf(fmaxf(glm_vec3_dot(limb->lower, limb->fold), 0)),
+          &incoming.cosine, &incoming.sine);
     vec3 in_plane;
     vec3 hinge;
     versor into_plane;
@@ -168,30 +180,35 @@ static void bend_mid(sinew_editor *editor, int mid, sinew_limb *limb, float bend
     sinew_limb_lower_at(limb, incoming, in_plane);
     sinew_rotation_between(limb->lower, in_plane, into_plane);
     glm_vec3_cross(limb->upper, limb->fold, hinge);
-    glm_quatv(about_hinge, bend - incoming, hinge);
+    glm_vec3_scale(hinge, bend.sine * incoming.cosine - bend.cosine * incoming.sine, hinge);
+    glm_vec4(hinge, bend.cosine * incoming.cosine + bend.sine * incoming.sine, about_hinge);
     glm_quat_mul(about_hinge, into_plane, turn);
     sinew_editor_turn(editor, mid, turn);
 }
 
-static void swing_root(sinew_editor *editor, int root, sinew_limb *limb, float bend, vec3 axis, vec3 knee) {
+static void swing_root(sinew_editor *editor, int root, sinew_limb *limb, sinew_bend bend, vec3 axis, vec3 knee) {
     vec3 lower;
     vec3 bent_axis;
     vec3 bent_knee;
-    vec3 swung_knee;
+    vec3 normal;
     versor swing;
     versor swivel;
     versor turn;
     sinew_limb_lower_at(limb, bend, lower);
     limb_frame(limb, lower, bent_axis, bent_knee);
     sinew_rotation_between(bent_axis, axis, swing);
-    glm_quat_rotatev(swing, bent_knee, swung_knee);
-    glm_quatv(swivel, signed_angle(swung_knee, knee, axis), axis);
+    sinew_turn_vector(swing, 1, bent_knee, bent_knee);
+
+    float sine = 0;
+    glm_vec3_cross(bent_knee, knee, normal);
+    halve(glm_vec3_dot(bent_knee, knee), glm_vec3_dot(normal, axis), &swivel[3], &sine);
+    glm_vec3_scale(axis, sine, swivel);
     glm_quat_mul(swivel, swing, turn);
     sinew_editor_turn(editor, root, turn);
 }
 
 void sinew_limb_pose(const sinew_limb_shape *shape, sinew_editor *editor, sinew_limb_aim *aim, float distance) {
-    float bend = sinew_limb_bend_for(&aim->limb, distance);
+    sinew_bend bend = sinew_limb_bend_for(&aim->limb, distance);
     bend_mid(editor, shape->mid, &aim->limb, bend);
     swing_root(editor, shape->root, &aim->limb, bend, aim->axis, aim->knee);
 }
