@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "protocol/rpc_acks.h"
 #include "server/api/exchange.h"
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
@@ -12,7 +13,11 @@
 static const size_t most_open_calls = 1024;
 static const size_t most_open_bytes = (size_t)32 << 20;
 
-static const uint64_t longest_turn_ms = 5;
+static const uint64_t longest_turn_ms = 2;
+
+enum {
+    MOST_QUICK_ACKS = 64 /* in one message */
+};
 
 void *sinew_client_opened(void *user, sinew_connection *connection) {
     sinew_server *server = user;
@@ -34,7 +39,29 @@ static void enqueue(sinew_client *client, const char *text, size_t size) {
     client->last_waiting = exchange;
 }
 
+/* Takes a message that only acknowledges frames, if none of its calls can fail or must wait. */
+static bool take_acknowledgements(sinew_client *client, const char *text, size_t size) {
+    if (client->subscriptions.count == 0 || client->first_waiting || client->waiting || !client->server->runtime)
+        return false;
+    sinew_rpc_ack acks[MOST_QUICK_ACKS];
+    sinew_feed *feeds[MOST_QUICK_ACKS];
+    size_t count = sinew_rpc_read_acks(text, size, acks, MOST_QUICK_ACKS);
+    for (size_t i = 0; i < count; i++) {
+        const sinew_subscription *subscription = sinew_subscription_find(client, acks[i].stream);
+        if (!subscription || !subscription->feed)
+            return false;
+        feeds[i] = subscription->feed;
+    }
+    for (size_t i = 0; i < count; i++)
+        sinew_feed_acknowledge(feeds[i], acks[i].tick);
+    return count > 0;
+}
+
 void sinew_client_message(void *peer, const char *text, size_t size) {
+    if (take_acknowledgements(peer, text, size)) {
+        sinew_connection_answer(((sinew_client *)peer)->connection, NULL);
+        return;
+    }
     enqueue(peer, text, size);
     sinew_client_advance(peer);
 }
@@ -71,7 +98,7 @@ void sinew_client_advance(sinew_client *client) {
     if (client->advancing)
         return;
     client->advancing = true;
-    while (client->first_waiting && !client->waiting) {
+    while (client->first_waiting && client->first_waiting->calls && !client->waiting) {
         sinew_exchange *next = client->first_waiting->next;
         if (sinew_exchange_start_calls(client->first_waiting))
             client->first_waiting = next;
@@ -82,8 +109,8 @@ void sinew_client_advance(sinew_client *client) {
     if (client->ended && !client->first_waiting)
         sinew_rooms_tell_client_left(client);
 
-    bool flooded = client->open_calls > most_open_calls || client->open_bytes > most_open_bytes;
-    bool finished = client->ended && client->open_calls == 0 && !client->waiting;
+    bool flooded = client->parsing > 0 || client->open_calls > most_open_calls || client->open_bytes > most_open_bytes;
+    bool finished = client->ended && client->open_calls == 0 && !client->first_waiting && !client->waiting;
     if (finished && !client->connection) {
         free_client(client);
     } else if (finished) {

@@ -18,6 +18,7 @@ typedef struct sinew_client {
 
     sinew_exchange *first_waiting; /* messages with calls that have not been started */
     sinew_exchange *last_waiting;
+    size_t parsing;    /* long messages on the pool; its socket is not read meanwhile */
     size_t open_calls; /* in messages that have not been answered */
     size_t open_bytes; /* of those messages */
 

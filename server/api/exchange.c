@@ -23,6 +23,9 @@ const sinew_server_method *const sinew_server_method_tables[] = {
     NULL,
 };
 
+/* Bytes. A longer message, such as the state of a crowd, is parsed on the pool. */
+static const size_t longest_read_on_loop = (size_t)256 << 10;
+
 static const sinew_server_method *find_server_method(const char *name) {
     for (const sinew_server_method *const *table = sinew_server_method_tables; *table; table++) {
         for (const sinew_server_method *method = *table; method->spec.name; method++) {
@@ -33,16 +36,49 @@ static const sinew_server_method *find_server_method(const char *name) {
     return NULL;
 }
 
+static void list_calls(sinew_exchange *exchange) {
+    exchange->calls = sinew_alloc(exchange->message.count, sizeof *exchange->calls);
+    for (size_t i = 0; i < exchange->message.count; i++)
+        exchange->calls[i] = (sinew_call){exchange, exchange->client, &exchange->message.calls[i]};
+    exchange->client->open_calls += exchange->message.count;
+}
+
+typedef struct long_read {
+    uv_work_t work;
+    sinew_exchange *exchange;
+    sinew_buffer text;
+} long_read;
+
+static void read_on_pool(uv_work_t *work) {
+    long_read *job = work->data;
+    sinew_rpc_read(job->text.data, job->text.size, &job->exchange->message);
+    sinew_buffer_free(&job->text);
+}
+
+static void finish_long_read(uv_work_t *work, int status) {
+    (void)status; /* work is never cancelled */
+    sinew_exchange *exchange = ((long_read *)work->data)->exchange;
+    free(work->data);
+    list_calls(exchange);
+    exchange->client->parsing--;
+    sinew_client_advance(exchange->client);
+}
+
 sinew_exchange *sinew_exchange_new(sinew_client *client, const char *text, size_t size) {
     sinew_exchange *exchange = sinew_alloc(1, sizeof *exchange);
     exchange->client = client;
     exchange->size = size;
-    sinew_rpc_read(text, size, &exchange->message);
-    exchange->calls = sinew_alloc(exchange->message.count, sizeof *exchange->calls);
-    for (size_t i = 0; i < exchange->message.count; i++)
-        exchange->calls[i] = (sinew_call){exchange, client, &exchange->message.calls[i]};
-    client->open_calls += exchange->message.count;
     client->open_bytes += size;
+    if (size <= longest_read_on_loop) {
+        sinew_rpc_read(text, size, &exchange->message);
+        list_calls(exchange);
+        return exchange;
+    }
+    long_read *job = sinew_alloc(1, sizeof *job);
+    *job = (long_read){{.data = job}, exchange};
+    sinew_buffer_add(&job->text, text, size);
+    client->parsing++;
+    uv_queue_work(client->server->loop, &job->work, read_on_pool, finish_long_read);
     return exchange;
 }
 
@@ -50,14 +86,18 @@ sinew_exchange *sinew_exchange_new(sinew_client *client, const char *text, size_
 static sinew_blob *join_answers(const sinew_exchange *exchange) {
     sinew_blob *text = NULL;
     for (size_t i = 0; i < exchange->message.count; i++) {
-        const sinew_buffer *answer = &exchange->calls[i].answer;
+        sinew_buffer *answer = &exchange->calls[i].answer;
         if (answer->size == 0)
             continue;
         bool first = !text;
         if (first)
             text = sinew_blob_new();
-        if (exchange->message.batch)
-            sinew_buffer_add_text(&text->bytes, first ? "[" : ",");
+        if (!exchange->message.batch) {
+            text->bytes = *answer;
+            *answer = (sinew_buffer){0};
+            break;
+        }
+        sinew_buffer_add_text(&text->bytes, first ? "[" : ",");
         sinew_buffer_add(&text->bytes, answer->data, answer->size);
     }
     if (text && exchange->message.batch)
@@ -95,12 +135,23 @@ static void report_failed_notification(const sinew_call *call, const sinew_error
     sinew_client_notify(call->client, "server.error", params);
 }
 
+static const sinew_error dropped = {SINEW_ERROR_LIMIT, "the call was made, but its batch has too much to answer"};
+
+/* Calls to several rooms are under way at once, so each room's own limit does not bound their sum. */
+static bool has_too_much_to_answer(const sinew_exchange *exchange) {
+    return exchange->answer_bytes > 3 * SINEW_MAX_BATCH_OUTPUT / 2;
+}
+
+static void count_finished(sinew_call *call) {
+    call->exchange->answer_bytes += call->answer.size;
+    call->exchange->finished++;
+    end_if_finished(call->exchange);
+}
+
 void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err) {
     static const cJSON nothing = {.type = cJSON_Object};
     const char *id = call->request->id;
-    /* Calls to several rooms are under way at once, so each room's own limit does not bound their sum. */
-    static const sinew_error dropped = {SINEW_ERROR_LIMIT, "the call was made, but its batch has too much to answer"};
-    if (!err && id && result && call->exchange->answer_bytes > 3 * SINEW_MAX_BATCH_OUTPUT / 2)
+    if (!err && id && result && has_too_much_to_answer(call->exchange))
         err = &dropped;
     if (call->exchange->upload)
         sinew_upload_finish(call, result, err);
@@ -110,9 +161,17 @@ void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error 
         report_failed_notification(call, err);
     else if (id)
         sinew_rpc_write_result(&call->answer, id, result ? result : &nothing);
-    call->exchange->answer_bytes += call->answer.size;
-    call->exchange->finished++;
-    end_if_finished(call->exchange);
+    count_finished(call);
+}
+
+static void finish_with_text(sinew_call *call, sinew_buffer *answer) {
+    if (has_too_much_to_answer(call->exchange)) {
+        sinew_call_finish(call, NULL, &dropped);
+        return;
+    }
+    call->answer = *answer;
+    *answer = (sinew_buffer){0};
+    count_finished(call);
 }
 
 void sinew_exchange_take_answer(sinew_command *command) {
@@ -123,7 +182,10 @@ void sinew_exchange_take_answer(sinew_command *command) {
         return;
     sinew_client *client = call->client;
     sinew_subscriptions_update(client, call->exchange, command);
-    sinew_call_finish(call, command->result, command->error.code != SINEW_OK ? &command->error : NULL);
+    if (command->answer.size > 0)
+        finish_with_text(call, &command->answer);
+    else
+        sinew_call_finish(call, command->result, command->error.code != SINEW_OK ? &command->error : NULL);
     sinew_client_advance(client);
 }
 
@@ -146,6 +208,7 @@ bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON
 
 void sinew_call_send(sinew_call *call, sinew_command *command) {
     command->ticket = call;
+    command->answer_id = call->request->id;
     command->unused_id = command->method->spec.subscribes ? ++call->client->server->last_topic : 0;
     sinew_command_queue_add(&call->exchange->commands, command);
     call->deferred = true;

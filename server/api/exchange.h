@@ -21,7 +21,7 @@ struct sinew_exchange {
     sinew_client *client;
     sinew_rpc_message message;
     size_t size;       /* of its text */
-    sinew_call *calls; /* [message.count] */
+    sinew_call *calls; /* [message.count]; NULL while the message is being parsed on the pool */
     size_t started;
     size_t finished;
     size_t answer_bytes;

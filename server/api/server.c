@@ -8,13 +8,14 @@
 #include "server/api/topic.h"
 #include "server/bridges/rosbridge.h"
 
-static void take_post(void *user, sinew_post *post) {
+static bool take_post(void *user, sinew_post *post, uint64_t deadline) {
     sinew_server *server = user;
-    /* A client that heard of its room's end as the server stops would not ask for it again once it has reconnected. */
-    if (post->kind == SINEW_POST_ANSWER)
+    if (post->kind == SINEW_POST_ANSWER) {
         sinew_exchange_take_answer(post->command);
-    else if (server->runtime)
-        sinew_topic_take_post(server, post);
+        return true;
+    }
+    /* A client that heard of its room's end as the server stops would not ask for it again once it has reconnected. */
+    return !server->runtime || sinew_topic_take_post(server, post, deadline);
 }
 
 bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,

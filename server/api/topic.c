@@ -7,6 +7,13 @@
 /* Frames held behind a late answer, past which only notices are kept and the client skips ahead. */
 static const size_t most_held_bytes = (size_t)4 << 20;
 
+/* Writing to one more client costs about as much as this many more bytes. */
+static const size_t bytes_like_a_write = (size_t)32 << 10;
+/* A post that takes longer to write out than this many bytes do gives way to others. */
+static const size_t most_prompt_bytes = (size_t)1 << 20;
+
+static const size_t deliveries_per_look = 32; /* at the clock */
+
 /* Where the topic is among the server's, or would go. */
 static size_t place_of(const sinew_server *server, uint32_t id) {
     size_t low = 0;
@@ -39,7 +46,9 @@ sinew_subscription *sinew_subscription_find(const sinew_client *client, uint64_t
 void sinew_subscription_end(sinew_subscription *subscription) {
     sinew_topic *topic = subscription->topic;
     sinew_list_remove(&subscription->client->subscriptions, subscription);
-    sinew_list_remove(&topic->subscriptions, subscription);
+    size_t index = sinew_list_index(&topic->subscriptions, subscription);
+    sinew_list_remove_at(&topic->subscriptions, index);
+    topic->unserved -= index < topic->unserved;
     if (topic->subscriptions.count == 0) {
         sinew_list_remove(&subscription->client->server->topics, topic);
         sinew_list_free(&topic->subscriptions);
@@ -68,16 +77,24 @@ static void hold(sinew_subscription *subscription, sinew_post post) {
     sinew_outbox_add(held, post);
 }
 
+static sinew_urgency urgency_of(const sinew_subscription *subscription, const sinew_blob *blob) {
+    if (subscription->urgent)
+        return SINEW_URGENT;
+    size_t weight = subscription->topic->subscriptions.count * (blob->bytes.size + bytes_like_a_write);
+    return weight > most_prompt_bytes ? SINEW_BULK : SINEW_PROMPT;
+}
+
 /* Returns whether the subscription still exists: a post of the kind CLOSED ends it. */
 static bool deliver(sinew_subscription *subscription, const sinew_post *post) {
     if (subscription->gate) {
         hold(subscription, *post);
     } else if (post->kind == SINEW_POST_FRAME) {
+        sinew_feed_set_urgency(subscription->feed, urgency_of(subscription, post->blob));
         sinew_feed_offer(subscription->feed, post->blob, post->base, post->tick);
     } else if (post->kind == SINEW_POST_NOTICE) {
         if (subscription->feed)
             sinew_feed_drop_waiting(subscription->feed);
-        sinew_connection_send(subscription->client->connection, post->blob);
+        sinew_connection_send_as(subscription->client->connection, post->blob, urgency_of(subscription, post->blob));
     } else {
         if (subscription->feed) {
             cJSON *params = cJSON_CreateObject();
@@ -90,19 +107,23 @@ static bool deliver(sinew_subscription *subscription, const sinew_post *post) {
     return true;
 }
 
-/* A server that stops closes its rooms. A client that heard of that would not ask for them again when it reconnects. */
-static bool is_hushed(const sinew_subscription *subscription, const sinew_post *post) {
-    bool stopping = !subscription->client->server->runtime;
-    return stopping && (post->kind == SINEW_POST_CLOSED || !subscription->feed);
-}
-
-void sinew_topic_take_post(sinew_server *server, const sinew_post *post) {
-    const sinew_topic *topic = find_topic(server, post->topic);
+bool sinew_topic_take_post(sinew_server *server, const sinew_post *post, uint64_t deadline) {
+    sinew_topic *topic = find_topic(server, post->topic);
+    if (!topic)
+        return true;
+    if (!topic->fanning_out)
+        topic->unserved = topic->subscriptions.count;
+    topic->fanning_out = true;
     /* Backwards, as subscriptions may end on the way, and the topic with the last of them. */
-    for (size_t i = topic ? topic->subscriptions.count : 0; i-- > 0;) {
-        if (!is_hushed(topic->subscriptions.items[i], post))
-            deliver(topic->subscriptions.items[i], post);
+    for (size_t done = 1; topic->unserved > 1; done++) {
+        deliver(topic->subscriptions.items[--topic->unserved], post);
+        if (done % deliveries_per_look == 0 && uv_hrtime() >= deadline)
+            return false;
     }
+    topic->fanning_out = false;
+    if (topic->unserved == 1)
+        deliver(topic->subscriptions.items[--topic->unserved], post);
+    return true;
 }
 
 static sinew_subscription *subscribe(sinew_client *client, uint32_t id) {
@@ -136,8 +157,7 @@ void sinew_subscriptions_update(sinew_client *client, const sinew_exchange *exch
     change->stream = NULL;
     if (subscription->stream)
         subscription->feed = sinew_feed_open(client->connection, change->binary, change->window);
-    if (change->urgent)
-        sinew_feed_hurry(subscription->feed);
+    subscription->urgent = change->urgent;
     if (change->greeting)
         hold(subscription, (sinew_post){.kind = SINEW_POST_NOTICE, .topic = change->joined, .blob = change->greeting});
 }

@@ -7,6 +7,8 @@
 typedef struct sinew_topic {
     uint32_t id;
     sinew_list subscriptions; /* of sinew_subscription, owned; never empty */
+    bool fanning_out;
+    size_t unserved; /* meanwhile, the first so many subscriptions have yet to get the post */
 } sinew_topic;
 
 typedef struct sinew_subscription {
@@ -14,6 +16,7 @@ typedef struct sinew_subscription {
     sinew_topic *topic;
     sinew_feed *feed; /* NULL unless it is a stream */
     cJSON *stream;    /* owned: its description; likewise */
+    bool urgent;      /* it is a robot's */
 
     /* A client must learn of a subscription before it gets anything by it. In a batch the answer may be late, so until
      * that exchange has ended, posts are held here. */
@@ -21,8 +24,9 @@ typedef struct sinew_subscription {
     sinew_outbox held;
 } sinew_subscription;
 
-/* Delivers a notice, a frame or the end of a topic. */
-void sinew_topic_take_post(sinew_server *server, const sinew_post *post);
+/* Delivers a notice, a frame or the end of a topic. If that is not done by `deadline`, a time of uv_hrtime, it returns
+ * false, and must be given the same post again before the topic's next. */
+bool sinew_topic_take_post(sinew_server *server, const sinew_post *post, uint64_t deadline);
 
 /* Joins or leaves a topic, if the answered command says so. */
 void sinew_subscriptions_update(sinew_client *client, const sinew_exchange *exchange, sinew_command *command);

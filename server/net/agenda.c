@@ -8,36 +8,46 @@ static void stay_awake(uv_idle_t *idle) {
     (void)idle;
 }
 
-static void work(uv_check_t *check) {
-    sinew_agenda *agenda = check->data;
+static void work_on(const sinew_agenda *agenda, sinew_link *due) {
+    if (sinew_link_is_alone(due))
+        return;
     uint64_t deadline = uv_hrtime() + SLICE_NS;
-    while (!sinew_link_is_alone(&agenda->due)) {
-        sinew_link *link = agenda->due.next;
+    do {
+        sinew_link *link = due->next;
         sinew_link_remove(link);
         agenda->visit(link->item);
-        if (uv_hrtime() >= deadline)
-            break;
+    } while (!sinew_link_is_alone(due) && uv_hrtime() < deadline);
+}
+
+static void work(uv_check_t *check) {
+    sinew_agenda *agenda = check->data;
+    for (int urgency = 0; urgency < SINEW_URGENCY_COUNT; urgency++)
+        work_on(agenda, &agenda->due[urgency]);
+    for (int urgency = 0; urgency < SINEW_URGENCY_COUNT; urgency++) {
+        if (!sinew_link_is_alone(&agenda->due[urgency]))
+            return;
     }
-    if (sinew_link_is_alone(&agenda->due)) {
-        uv_check_stop(&agenda->check);
-        uv_idle_stop(&agenda->idle);
-    }
+    uv_check_stop(&agenda->check);
+    uv_idle_stop(&agenda->idle);
 }
 
 void sinew_agenda_init(sinew_agenda *agenda, uv_loop_t *loop, void (*visit)(void *item)) {
     uv_check_init(loop, &agenda->check);
     uv_idle_init(loop, &agenda->idle);
     agenda->check.data = agenda;
-    sinew_link_init(&agenda->due, NULL);
+    for (int urgency = 0; urgency < SINEW_URGENCY_COUNT; urgency++)
+        sinew_link_init(&agenda->due[urgency], NULL);
     agenda->visit = visit;
 }
 
-void sinew_agenda_add(sinew_agenda *agenda, sinew_link *link) {
-    if (!sinew_link_is_alone(link))
+void sinew_agenda_add(sinew_agenda *agenda, sinew_agenda_entry *entry, sinew_urgency urgency) {
+    if (!sinew_link_is_alone(&entry->link) && entry->urgency <= urgency)
         return;
-    if (sinew_link_is_alone(&agenda->due)) {
+    if (sinew_link_is_alone(&agenda->due[urgency])) {
         uv_check_start(&agenda->check, work);
         uv_idle_start(&agenda->idle, stay_awake);
     }
-    sinew_link_append(&agenda->due, link);
+    sinew_link_remove(&entry->link);
+    sinew_link_append(&agenda->due[urgency], &entry->link);
+    entry->urgency = urgency;
 }

@@ -10,10 +10,11 @@
 enum {
     DRAIN_STALL_MS = 30000, /* for a closing connection's reader to take anything at all */
     LINGER_MS = 5000,
+    INPUT_SHARE = 16 << 10, /* bytes of messages, after which the other connections have a turn */
 };
 
 static void schedule(sinew_connection *connection) {
-    sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda);
+    sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda, SINEW_PROMPT);
 }
 
 /* A closing connection reads on and discards. Closing with input unread would reset it, and the other side could lose
@@ -79,6 +80,10 @@ void sinew_connection_release_peer(sinew_connection *connection) {
 static size_t offer_input(sinew_connection *connection, const char *bytes, size_t size) {
     size_t done = 0;
     while (done < size && sinew_connection_is_open(connection)) {
+        if (done >= INPUT_SHARE) {
+            schedule(connection);
+            return done;
+        }
         const sinew_wire *wire = connection->wire;
         size_t used = wire->read(connection, bytes + done, size - done);
         if (used == 0 && connection->wire == wire)
@@ -129,7 +134,7 @@ static void on_writable(void *owner) {
     sinew_connection *connection = owner;
     if (connection->phase == SINEW_CONNECTION_DRAINING)
         set_deadline(connection, DRAIN_STALL_MS);
-    schedule(connection);
+    sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda, SINEW_BULK);
 }
 
 static void free_connection(uv_handle_t *deadline) {
@@ -149,7 +154,7 @@ static void on_closed(void *owner) {
     sinew_connection *connection = owner;
     connection->phase = SINEW_CONNECTION_CLOSED;
     sinew_connection_release_peer(connection);
-    sinew_link_remove(&connection->in_agenda);
+    sinew_link_remove(&connection->in_agenda.link);
     uv_close((uv_handle_t *)&connection->deadline, free_connection);
 }
 
@@ -159,7 +164,7 @@ void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server) {
     connection->hub = hub;
     connection->handlers = &hub->handlers;
     sinew_link_init(&connection->in_hub, connection);
-    sinew_link_init(&connection->in_agenda, connection);
+    sinew_link_init(&connection->in_agenda.link, connection);
     sinew_link_append(&hub->connections, &connection->in_hub);
     uv_timer_init(server->loop, &connection->deadline);
     connection->deadline.data = connection;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/base/blob.h"
+#include "server/net/urgency.h"
 
 typedef struct sinew_connection sinew_connection;
 
@@ -23,6 +24,9 @@ void sinew_connection_refuse(sinew_connection *connection, const sinew_error *er
 /* Queues one JSON message, in order and never dropped: a client that lets too much pile up is closed instead. Takes its
  * own hold on `text`. */
 void sinew_connection_send(sinew_connection *connection, sinew_blob *text);
+
+/* The same with another urgency than SINEW_PROMPT. */
+void sinew_connection_send_as(sinew_connection *connection, sinew_blob *text, sinew_urgency urgency);
 
 /* Stops or resumes reading from the socket. Messages already read may still be handed over. */
 void sinew_connection_pause(sinew_connection *connection, bool paused);

@@ -3,43 +3,51 @@
 #include "server/base/log.h"
 
 enum {
-    MAX_PARTS = 1024, /* what one writev takes */
+    MAX_PARTS = 1024,      /* what one writev takes */
+    MAX_WRITE = 256 << 10, /* bytes; the kernel would copy megabytes in one call, while all else waits */
     /* A burst fills the socket of even a prompt reader, who may catch up within these bounds. */
     MAX_STALL_MS = 500,
     MAX_BEHIND_MS = 2000,
     MAX_BEHIND_BYTES = 16 << 20,
 };
 
+/* Returns how many parts are left. */
+static size_t shorten(uv_buf_t *parts, size_t count, size_t most_bytes) {
+    for (size_t i = 0; i < count; i++) {
+        if (parts[i].len >= most_bytes) {
+            parts[i].len = most_bytes;
+            return i + 1;
+        }
+        most_bytes -= parts[i].len;
+    }
+    return count;
+}
+
 static void write_once(sinew_connection *connection) {
     if (connection->socket.full)
         return;
     uv_buf_t parts[MAX_PARTS];
-    size_t count = sinew_output_gather(&connection->output, parts, MAX_PARTS);
+    size_t count = shorten(parts, sinew_output_gather(&connection->output, parts, MAX_PARTS), MAX_WRITE);
     sinew_output_advance(&connection->output, count > 0 ? sinew_socket_write(&connection->socket, parts, count) : 0);
-    if (!connection->socket.full)
+    if (!connection->socket.full && sinew_output_is_empty(&connection->output))
         return;
     connection->full_since = uv_now(connection->deadline.loop);
     if (connection->behind_since == 0)
         connection->behind_since = connection->full_since;
 }
 
-uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *piece) {
+uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *piece, sinew_urgency urgency) {
     if (connection->output.bytes >= SINEW_MUCH_OUTPUT)
         write_once(connection);
     sinew_output_add(&connection->output, piece);
-    sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda);
+    sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda, urgency);
     return connection->output.end - 1;
 }
 
-void sinew_delivery_hurry(sinew_connection *connection) {
-    sinew_link_remove(&connection->in_agenda);
-    sinew_link_append(connection->hub->agenda.due.next, &connection->in_agenda);
-}
-
-void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piece *piece) {
+void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piece *piece, sinew_urgency urgency) {
     /* The new piece is not counted, so one answer may have any size. */
     if (connection->output.message_memory <= SINEW_MAX_UNREAD) {
-        sinew_delivery_queue(connection, piece);
+        sinew_delivery_queue(connection, piece, urgency);
         return;
     }
     sinew_log(SINEW_LOG_WARNING, "closing a client: %s", SINEW_TOO_MUCH_UNREAD);
@@ -76,15 +84,19 @@ void sinew_delivery_flush(sinew_connection *connection) {
     if (sinew_output_is_empty(&connection->output))
         catch_up(connection);
     else
-        sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda);
+        sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda, SINEW_BULK);
 }
 
 void sinew_connection_send(sinew_connection *connection, sinew_blob *text) {
+    sinew_connection_send_as(connection, text, SINEW_PROMPT);
+}
+
+void sinew_connection_send_as(sinew_connection *connection, sinew_blob *text, sinew_urgency urgency) {
     if (!sinew_connection_is_open(connection) || !connection->wire->wrap)
         return;
     sinew_piece piece = {.body = text, .kind = SINEW_PIECE_MESSAGE};
     connection->wire->wrap(&piece, false);
-    sinew_delivery_queue_bounded(connection, &piece);
+    sinew_delivery_queue_bounded(connection, &piece, urgency);
 }
 
 void sinew_connection_answer(sinew_connection *connection, sinew_blob *text) {

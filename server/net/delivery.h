@@ -5,15 +5,12 @@
 #include "server/net/wire.h"
 
 /* Queues a piece as it is, for the end of the turn. Returns its number in the output. */
-uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *piece);
+uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *piece, sinew_urgency urgency);
 
 /* The same, but a client that has let too many messages pile up is closed instead. */
-void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piece *piece);
+void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piece *piece, sinew_urgency urgency);
 
-/* What has just been queued is written before that of other connections. */
-void sinew_delivery_hurry(sinew_connection *connection);
-
-/* One write of all that is queued, if the socket has room. */
+/* One write of what is queued, if the socket has room. */
 void sinew_delivery_flush(sinew_connection *connection);
 
 /* Whether frames must wait. On finding the reader too far behind, it drops the stale frames that are queued. */

@@ -10,7 +10,7 @@ static const uint64_t no_piece = UINT64_MAX;
 struct sinew_feed {
     sinew_connection *connection;
     bool binary;
-    bool urgent;
+    sinew_urgency urgency;
     sinew_blob *waiting; /* the newest frame that could not go, or NULL */
     sinew_blob *waiting_base;
     uint64_t waiting_tick;
@@ -30,6 +30,7 @@ sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int windo
     sinew_feed *feed = sinew_alloc(1, sizeof *feed);
     feed->connection = connection;
     feed->binary = binary;
+    feed->urgency = SINEW_PROMPT;
     feed->last_piece = feed->base_piece = no_piece;
     sinew_feed_set_window(feed, window);
     sinew_list_add(&connection->feeds, feed);
@@ -51,8 +52,8 @@ void sinew_feed_set_window(sinew_feed *feed, int window) {
     sinew_feed_resume(feed);
 }
 
-void sinew_feed_hurry(sinew_feed *feed) {
-    feed->urgent = true;
+void sinew_feed_set_urgency(sinew_feed *feed, sinew_urgency urgency) {
+    feed->urgency = urgency;
 }
 
 void sinew_feed_close(sinew_feed *feed) {
@@ -73,7 +74,7 @@ static bool may_send(sinew_feed *feed) {
 static uint64_t queue(sinew_feed *feed, sinew_blob *frame) {
     sinew_piece piece = {.body = frame, .kind = SINEW_PIECE_FRAME};
     feed->connection->wire->wrap(&piece, feed->binary);
-    return sinew_delivery_queue(feed->connection, &piece);
+    return sinew_delivery_queue(feed->connection, &piece, feed->urgency);
 }
 
 /* Stale frames are dropped all at once, so the old base goes only with every frame that needs it. */
@@ -91,8 +92,6 @@ static void send_frame(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, ui
     if (base && base != feed->base)
         change_base(feed, base);
     feed->last_piece = frame == base ? no_piece : queue(feed, frame);
-    if (feed->urgent)
-        sinew_delivery_hurry(connection);
     if (feed->window > 0)
         feed->ticks[(feed->oldest + feed->unacknowledged++) % feed->capacity] = tick;
 }

@@ -15,8 +15,8 @@ sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int windo
 /* Frames that are on their way count against the new window. If it has room, the waiting frame goes. */
 void sinew_feed_set_window(sinew_feed *feed, int window);
 
-/* From now on, a frame of it takes its connection to the head of those that wait to be written. */
-void sinew_feed_hurry(sinew_feed *feed);
+/* For its frames from now on. It starts as SINEW_PROMPT. */
+void sinew_feed_set_urgency(sinew_feed *feed, sinew_urgency urgency);
 
 /* At the latest in the `closed` handler. */
 void sinew_feed_close(sinew_feed *feed);

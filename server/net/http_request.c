@@ -77,7 +77,7 @@ static void write_head(sinew_buffer *head, const sinew_http_request *request, co
 
 /* Needs no bound: no request is read while much is queued. */
 static void queue(sinew_http_request *request, sinew_blob *bytes) {
-    sinew_delivery_queue(request->connection, &(sinew_piece){.body = bytes, .kind = SINEW_PIECE_MESSAGE});
+    sinew_delivery_queue(request->connection, &(sinew_piece){.body = bytes, .kind = SINEW_PIECE_MESSAGE}, SINEW_PROMPT);
 }
 
 void sinew_http_write(sinew_http_request *request, const char *text) {

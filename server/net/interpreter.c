@@ -31,7 +31,7 @@ static void on_closed(void *peer) {
     side->interpreter->closed(side->state);
     inner->phase = SINEW_CONNECTION_CLOSED;
     sinew_connection_release_peer(inner);
-    sinew_link_remove(&inner->in_agenda);
+    sinew_link_remove(&inner->in_agenda.link);
     sinew_output_free(&inner->output);
     sinew_list_free(&inner->feeds);
     free(side);
@@ -51,7 +51,7 @@ void sinew_interpreter_start(sinew_connection *outer, const char *query) {
     /* A socket that is always full is never written to. */
     *inner =
         (sinew_connection){.hub = hub, .handlers = &hub->handlers, .outer = outer, .wire = &wire, .socket.full = true};
-    sinew_link_init(&inner->in_agenda, inner);
+    sinew_link_init(&inner->in_agenda.link, inner);
 
     /* It may have made HTTP calls before the handshake. */
     sinew_connection_release_peer(outer);

@@ -82,7 +82,7 @@ static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
     if (reason != SINEW_FAREWELL_OVERFLOW)
         return;
     sinew_piece piece = {.body = error_text(SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_UNREAD), .newline = true};
-    sinew_delivery_queue(connection, &piece);
+    sinew_delivery_queue(connection, &piece, SINEW_PROMPT);
     sinew_blob_release(piece.body);
 }
 

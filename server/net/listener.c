@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "protocol/memory.h"
 #include "server/base/log.h"
@@ -82,9 +83,17 @@ static bool start(sinew_listener *listener, const sinew_listen_settings *setting
     return true;
 }
 
+/* The usual soft limit is 1,024 descriptors. */
+static void allow_many_sockets(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
 sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings *settings,
                                     const sinew_net_handlers *handlers, void *user, sinew_error *err) {
     signal(SIGPIPE, SIG_IGN);
+    allow_many_sockets();
     sinew_listener *listener = sinew_alloc(1, sizeof *listener);
     sinew_hub *hub = &listener->hub;
     hub->handlers = *handlers;

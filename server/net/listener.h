@@ -48,7 +48,7 @@ typedef struct sinew_listen_settings {
 } sinew_listen_settings;
 
 /* NULL on failure, after which the loop must still run, to finish closing handles. Makes the process ignore
- * SIGPIPE, which a write to a departed client would raise. */
+ * SIGPIPE, which a write to a departed client would raise, and lets it open as many descriptors as it may. */
 sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings *settings,
                                     const sinew_net_handlers *handlers, void *user, sinew_error *err);
 

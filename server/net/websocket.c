@@ -1,5 +1,5 @@
-/* wslay decodes the frames. Its message layer is not used: that copies what it sends, and closes without a code on
- * some faults. */
+/* wslay decodes all but the simplest frames. Its message layer is not used: that copies what it sends, and closes
+ * without a code on some faults. */
 #include "server/net/websocket.h"
 
 #include <openssl/evp.h>
@@ -15,9 +15,11 @@
 enum {
     KEY_SIZE = 24,
     FINAL_BIT = 0x80,
+    MASKED_BIT = 0x80,
     MAX_SHORT_LENGTH = 125, /* also the most that a control frame carries */
     LENGTH_IN_2_BYTES = 126,
     LENGTH_IN_8_BYTES = 127,
+    SHORT_HEADER = 6, /* bytes, with the mask */
     LONG_HEADER = 10, /* bytes, without the mask */
     LONGEST_CHARACTER = 4,
     IDLE_CAPACITY = 4096, /* a larger message buffer is given back after use */
@@ -78,7 +80,7 @@ static void wrap_data(sinew_piece *piece, bool binary) {
 static void send_pong(sinew_connection *connection, const sinew_buffer *ping) {
     sinew_piece piece = {.body = sinew_blob_copy(ping->data, ping->size)};
     add_header(&piece, WSLAY_PONG);
-    sinew_delivery_queue_bounded(connection, &piece);
+    sinew_delivery_queue_bounded(connection, &piece, SINEW_PROMPT);
     sinew_blob_release(piece.body);
 }
 
@@ -91,7 +93,7 @@ static bool close_with(sinew_connection *connection, unsigned code, const char *
         sinew_buffer_add_text(&piece.body->bytes, reason);
     }
     add_header(&piece, WSLAY_CONNECTION_CLOSE);
-    sinew_delivery_queue(connection, &piece);
+    sinew_delivery_queue(connection, &piece, SINEW_PROMPT);
     sinew_blob_release(piece.body);
     sinew_connection_hang_up(connection);
     return false;
@@ -229,13 +231,42 @@ static void decode_some(sinew_connection *connection, websocket *ws) {
         take_text(connection, ws, &frame);
 }
 
-static size_t read_frames(sinew_connection *connection, const char *bytes, size_t size) {
+static bool is_between_frames(const websocket *ws) {
+    return ws->header_size == 0 && ws->payload_left == 0;
+}
+
+/* Most messages are one short frame of ASCII that has come whole. Returns its size, or 0 to leave it to wslay. */
+static size_t read_short_text(sinew_connection *connection, const uint8_t *bytes, size_t size) {
+    if (size < SHORT_HEADER || bytes[0] != (FINAL_BIT | WSLAY_TEXT_FRAME) || !(bytes[1] & MASKED_BIT))
+        return 0;
+    size_t length = bytes[1] & ~MASKED_BIT;
+    if (length > MAX_SHORT_LENGTH || size < SHORT_HEADER + length)
+        return 0;
+    char text[MAX_SHORT_LENGTH];
+    uint8_t all_bits = 0;
+    for (size_t i = 0; i < length; i++) {
+        uint8_t byte = bytes[SHORT_HEADER + i] ^ bytes[2 + i % 4];
+        all_bits |= byte;
+        text[i] = (char)byte;
+    }
+    if (all_bits >= 0x80)
+        return 0;
+    sinew_connection_deliver(connection, text, length);
+    return SHORT_HEADER + length;
+}
+
+static size_t read_frame(sinew_connection *connection, const char *bytes, size_t size) {
     websocket *ws = connection->wire_state;
+    bool may_be_short = is_between_frames(ws) && !ws->in_message;
+    size_t used = may_be_short ? read_short_text(connection, (const uint8_t *)bytes, size) : 0;
+    if (used > 0)
+        return used;
     ws->input = bytes;
     ws->input_size = size;
-    while (ws->input_size > 0 && sinew_connection_is_open(connection))
+    do
         decode_some(connection, ws);
-    return size;
+    while (ws->input_size > 0 && !is_between_frames(ws) && sinew_connection_is_open(connection));
+    return size - ws->input_size;
 }
 
 static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
@@ -259,7 +290,7 @@ void sinew_websocket_start(sinew_connection *connection) {
     static const struct wslay_frame_callbacks callbacks = {.recv_callback = supply};
     static const sinew_wire wire = {
         .transport = SINEW_TRANSPORT_WEBSOCKET,
-        .read = read_frames,
+        .read = read_frame,
         .wrap = wrap_data,
         .farewell = say_farewell,
         .release = release_websocket,

@@ -24,8 +24,8 @@ typedef enum sinew_farewell {
 /* All but `read` and `release` may be NULL. */
 typedef struct sinew_wire {
     sinew_transport transport;
-    /* Returns how many bytes it used, and is called again with the rest. If it used none and did not switch wires,
-     * they are held, and offered again after the next write. */
+    /* Hands over one message at most. Returns how many bytes it used, and is called again with the rest. If it used
+     * none and did not switch wires, they are held, and offered again after the next write. */
     size_t (*read)(sinew_connection *connection, const char *bytes, size_t size);
     /* The input has ended. */
     void (*finish)(sinew_connection *connection);
@@ -60,7 +60,7 @@ typedef enum sinew_connection_phase {
 struct sinew_connection {
     sinew_hub *hub;
     sinew_link in_hub;
-    sinew_link in_agenda;
+    sinew_agenda_entry in_agenda;
     sinew_socket socket;
     uv_timer_t deadline;
     sinew_connection_phase phase;
@@ -79,8 +79,8 @@ struct sinew_connection {
 
     sinew_output output;
     sinew_list feeds;
-    uint64_t full_since;   /* the loop's time when the socket last filled */
-    uint64_t behind_since; /* and when it first did; 0 once the output has emptied */
+    uint64_t full_since;   /* the loop's time when a write last left some of the output */
+    uint64_t behind_since; /* and when one first did; 0 once the output has emptied */
     bool backed_up;        /* so far behind that frames are skipped */
 };
 

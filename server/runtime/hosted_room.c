@@ -3,12 +3,18 @@
 #include <time.h>
 
 #include "server/base/log.h"
+#include "server/world/coalesce.h"
+#include "server/world/watch.h"
 
-static const uint64_t turn_length = 500000;    /* of commands or a long room.step, before the other rooms get one */
-static const uint64_t mailbox_retry = 1000000; /* while the loop catches up */
+static const uint64_t turn_length = 500000;          /* of commands or a long room.step, before its posts are mailed */
+static const uint64_t mailbox_retry = 1000000;       /* while the loop catches up */
 static const uint64_t warning_interval = 5000000000; /* between complaints about one room */
 static const uint64_t worth_a_warning = 100000000;   /* of lateness */
 static const uint64_t robots_patience = 50000000;    /* with a late tick */
+
+static const uint64_t lasting = 1000000000; /* of losing time, or of losing none, for `overloaded` to change */
+
+static const size_t large_answer = (size_t)16 << 10; /* bytes */
 
 static double wall_time(void) {
     struct timespec now;
@@ -23,6 +29,8 @@ bool sinew_hosted_room_has_work(const sinew_hosted_room *hosted) {
 static void apply_next(sinew_hosted_room *hosted) {
     sinew_room *room = hosted->room;
     sinew_command *command = sinew_command_queue_take(&hosted->waiting);
+    if (sinew_coalesced_skip(room, command))
+        return;
     size_t before = room->outbox.bytes;
     command->wall_time = room->wall_time = wall_time();
     if (!command->follows)
@@ -32,6 +40,12 @@ static void apply_next(sinew_hosted_room *hosted) {
     else
         sinew_room_apply(room, command);
     hosted->batch_output += room->outbox.bytes - before;
+
+    /* The loop serves every room, so large trees are printed and freed here. */
+    if (room->outbox.bytes - before > large_answer)
+        sinew_command_write_answer(command);
+    if (command->method->spec.effect == SINEW_EFFECT_DURABLE && room->stepping != command)
+        sinew_command_drop_trees(command);
 }
 
 /* Between two messages it stops at `end`, so that ticks go on through a flood, or while the loop is behind. */
@@ -43,10 +57,15 @@ static void apply_waiting(sinew_hosted_room *hosted, sinew_mailbox *mailbox, uin
     }
 }
 
-static void tick(sinew_room *room, bool frames) {
+static void tick(sinew_hosted_room *hosted, bool frames) {
+    sinew_room *room = hosted->room;
+    uint64_t start = uv_hrtime();
     room->wall_time = wall_time();
     room->tick_times.stopwatch.now = uv_hrtime;
     sinew_room_tick(room, frames);
+    /* It follows a rise only slowly, as one tick may merely have lost its core. */
+    uint64_t took = uv_hrtime() - start;
+    hosted->usual_tick = took < hosted->usual_tick ? took : hosted->usual_tick + (took - hosted->usual_tick) / 16;
 }
 
 /* The tick reads no clock, so it hears of this as of any other change. */
@@ -56,16 +75,35 @@ static void tell_of_overload(sinew_room *room) {
     sinew_room_apply(room, sinew_command_new(method, NULL, SINEW_SCENE_CALLER, NULL, &cannot_fail));
 }
 
+static void set_overloaded(sinew_room *room, bool overloaded) {
+    if (overloaded == room->overloaded)
+        return;
+    room->overloaded = overloaded;
+    sinew_watch_room(room);
+}
+
+/* After a tick. One stall is no overload. */
+static void judge_load(sinew_hosted_room *hosted, uint64_t now, bool lost_time) {
+    if (lost_time) {
+        hosted->losing_since = hosted->losing_since ? hosted->losing_since : now;
+        hosted->last_loss = now;
+    } else if (now - hosted->last_loss >= lasting) {
+        hosted->losing_since = 0;
+    }
+    set_overloaded(hosted->room, hosted->losing_since && hosted->last_loss - hosted->losing_since >= lasting);
+}
+
 /* Each of these two gives a room one turn, and returns when it wants the next. */
 
 static uint64_t serve_manual(sinew_hosted_room *hosted, sinew_mailbox *mailbox, uint64_t end) {
     sinew_room *room = hosted->room;
     hosted->pacer.rate = 0;
+    set_overloaded(room, false);
     while (room->stepping) {
         /* Nothing presses a manual room, so it waits for the loop and leaves out no frame. */
         if (sinew_mailbox_is_full(mailbox))
             return end + mailbox_retry;
-        tick(room, true);
+        tick(hosted, true);
         apply_waiting(hosted, mailbox, end);
         if (uv_hrtime() >= end)
             return end;
@@ -88,11 +126,12 @@ static uint64_t serve_live(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
         bool frames = !sinew_mailbox_is_full(mailbox);
         if (has_robots && (!frames || hosted->pacer.lost > lost_before))
             tell_of_overload(room);
-        tick(room, frames);
+        tick(hosted, frames);
+        room->lost_time = (double)hosted->pacer.lost / 1e9;
+        judge_load(hosted, now, hosted->pacer.lost > lost_before);
     }
 
-    room->lost_time = (double)hosted->pacer.lost / 1e9;
-    if (is_far_behind && hosted->pacer.lost > lost_before && now >= hosted->next_warning) {
+    if ((is_far_behind || room->overloaded) && hosted->pacer.lost > lost_before && now >= hosted->next_warning) {
         hosted->next_warning = now + warning_interval;
         sinew_log(SINEW_LOG_WARNING, "room \"%s\" could not keep up, and is %.3f s behind the wall clock", room->name,
                   room->lost_time);
@@ -101,11 +140,13 @@ static uint64_t serve_live(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
 }
 
 uint64_t sinew_hosted_room_serve(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
-    uint64_t end = uv_hrtime() + turn_length;
+    /* Even a room that never rests between its ticks has a fifth of its time for calls. */
+    uint64_t share = hosted->usual_tick / 4;
+    uint64_t end = uv_hrtime() + (share > turn_length ? share : turn_length);
     apply_waiting(hosted, mailbox, end);
     uint64_t next = hosted->room->manual ? serve_manual(hosted, mailbox, end) : serve_live(hosted, mailbox);
     uint64_t for_commands = sinew_mailbox_is_full(mailbox) ? end + mailbox_retry : 0;
-    sinew_mailbox_send(mailbox, &hosted->room->outbox);
+    sinew_mailbox_send(mailbox, &hosted->room->outbox, hosted->room->stage.robots.count > 0);
     return hosted->waiting.first && for_commands < next ? for_commands : next;
 }
 
@@ -114,6 +155,6 @@ void sinew_hosted_room_retire(sinew_hosted_room *hosted, sinew_mailbox *mailbox)
     while (hosted->waiting.first)
         sinew_room_refuse(hosted->room, sinew_command_queue_take(&hosted->waiting), SINEW_ERROR_BAD_STATE,
                           "the room has closed");
-    sinew_mailbox_send(mailbox, &hosted->room->outbox);
+    sinew_mailbox_send(mailbox, &hosted->room->outbox, false);
     sinew_room_free(hosted->room);
 }

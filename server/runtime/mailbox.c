@@ -3,67 +3,177 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/base/list.h"
 
 static const size_t full_bytes = (size_t)16 << 20;
+static const uint64_t slice = 200000; /* nanoseconds */
 
 struct sinew_mailbox {
-    uv_async_t wake;
-    sinew_post_handler handler;
-    void *user;
-    sinew_outbox delivering; /* the loop's own */
+    sinew_post_office *office;
+    void (*emptied)(void *owner);
+    void *owner;
+    sinew_mailbox *next; /* among those that are announced */
     atomic_bool full;
+    atomic_bool urgent;
+
+    /* The loop's own. */
+    sinew_outbox delivering;
+    size_t delivered;
 
     uv_mutex_t lock;
     sinew_outbox waiting;
+    bool announced; /* the office knows of it, and will look into it again */
+    bool closed;
 };
 
-static void deliver(uv_async_t *wake) {
-    sinew_mailbox *mailbox = wake->data;
+struct sinew_post_office {
+    uv_async_t wake;
+    sinew_post_handler handler;
+    void *user;
+    /* A stack without a lock, as a robot's thread must never wait for another room's. */
+    _Atomic(sinew_mailbox *) announced;
+    sinew_list unfinished; /* of sinew_mailbox, each of which has outlasted a slice; the next to be served is first */
+};
+
+static void announce(sinew_mailbox *mailbox) {
+    sinew_post_office *office = mailbox->office;
+    mailbox->next = atomic_load(&office->announced);
+    while (!atomic_compare_exchange_weak(&office->announced, &mailbox->next, mailbox))
+        continue;
+    uv_async_send(&office->wake);
+}
+
+static void take_waiting(sinew_mailbox *mailbox) {
     uv_mutex_lock(&mailbox->lock);
     sinew_outbox taken = mailbox->waiting;
     mailbox->waiting = mailbox->delivering;
-    mailbox->delivering = taken;
     atomic_store_explicit(&mailbox->full, false, memory_order_relaxed);
     uv_mutex_unlock(&mailbox->lock);
-
-    for (size_t i = 0; i < taken.count; i++)
-        mailbox->handler(mailbox->user, &taken.posts[i]);
-    sinew_outbox_clear(&mailbox->delivering);
+    mailbox->delivering = taken;
+    mailbox->delivered = 0;
 }
 
-sinew_mailbox *sinew_mailbox_open(uv_loop_t *loop, sinew_post_handler handler, void *user) {
-    sinew_mailbox *mailbox = sinew_alloc(1, sizeof *mailbox);
-    mailbox->handler = handler;
-    mailbox->user = user;
-    mailbox->wake.data = mailbox;
-    if (uv_mutex_init(&mailbox->lock) != 0 || uv_async_init(loop, &mailbox->wake, deliver) != 0)
-        abort();
-    return mailbox;
-}
-
-void sinew_mailbox_send(sinew_mailbox *mailbox, sinew_outbox *outbox) {
-    if (outbox->count == 0)
-        return;
-    uv_mutex_lock(&mailbox->lock);
-    sinew_outbox_move(&mailbox->waiting, outbox);
-    atomic_store_explicit(&mailbox->full, mailbox->waiting.bytes > full_bytes, memory_order_relaxed);
-    uv_mutex_unlock(&mailbox->lock);
-    uv_async_send(&mailbox->wake);
-}
-
-bool sinew_mailbox_is_full(sinew_mailbox *mailbox) {
-    return atomic_load_explicit(&mailbox->full, memory_order_relaxed);
-}
-
-static void free_mailbox(uv_handle_t *wake) {
-    sinew_mailbox *mailbox = wake->data;
+static void free_mailbox(sinew_mailbox *mailbox) {
+    mailbox->emptied(mailbox->owner);
     sinew_outbox_free(&mailbox->waiting);
     sinew_outbox_free(&mailbox->delivering);
     uv_mutex_destroy(&mailbox->lock);
     free(mailbox);
 }
 
+static void finish_delivery(sinew_mailbox *mailbox) {
+    mailbox->delivering.count = mailbox->delivering.bytes = 0;
+    uv_mutex_lock(&mailbox->lock);
+    bool has_more = mailbox->announced = mailbox->waiting.count > 0;
+    bool closed = mailbox->closed;
+    uv_mutex_unlock(&mailbox->lock);
+    if (has_more)
+        announce(mailbox);
+    else if (closed)
+        free_mailbox(mailbox);
+}
+
+static void deliver_until(sinew_mailbox *mailbox, uint64_t deadline) {
+    sinew_post_office *office = mailbox->office;
+    for (bool first = true; mailbox->delivered < mailbox->delivering.count; first = false) {
+        sinew_post *post = &mailbox->delivering.posts[mailbox->delivered];
+        if ((!first && uv_hrtime() >= deadline) || !office->handler(office->user, post, deadline)) {
+            sinew_list_add(&office->unfinished, mailbox);
+            return;
+        }
+        sinew_post_free(post);
+        mailbox->delivered++;
+    }
+    finish_delivery(mailbox);
+}
+
+/* Each gets a slice of its own: the urgent first, and otherwise the oldest. */
+static void deliver_announced(sinew_post_office *office) {
+    sinew_mailbox *queues[2] = {NULL, NULL};
+    for (sinew_mailbox *each = atomic_exchange(&office->announced, NULL), *next = NULL; each; each = next) {
+        next = each->next;
+        sinew_mailbox **queue = &queues[!atomic_load_explicit(&each->urgent, memory_order_relaxed)];
+        each->next = *queue;
+        *queue = each;
+    }
+    for (size_t i = 0; i < SINEW_COUNT(queues); i++) {
+        for (sinew_mailbox *each = queues[i], *next = NULL; each; each = next) {
+            next = each->next;
+            take_waiting(each);
+            deliver_until(each, uv_hrtime() + slice);
+        }
+    }
+}
+
+static void deliver(uv_async_t *wake) {
+    sinew_post_office *office = wake->data;
+    bool had_unfinished = office->unfinished.count > 0;
+    deliver_announced(office);
+    if (had_unfinished) {
+        sinew_mailbox *mailbox = office->unfinished.items[0];
+        sinew_list_remove_at(&office->unfinished, 0);
+        deliver_until(mailbox, uv_hrtime() + slice);
+    }
+    if (office->unfinished.count > 0)
+        uv_async_send(wake);
+}
+
+sinew_post_office *sinew_post_office_open(uv_loop_t *loop, sinew_post_handler handler, void *user) {
+    sinew_post_office *office = sinew_alloc(1, sizeof *office);
+    office->handler = handler;
+    office->user = user;
+    office->wake.data = office;
+    if (uv_async_init(loop, &office->wake, deliver) != 0)
+        abort();
+    return office;
+}
+
+static void free_office(uv_handle_t *wake) {
+    sinew_post_office *office = wake->data;
+    sinew_list_free(&office->unfinished);
+    free(office);
+}
+
+void sinew_post_office_close(sinew_post_office *office) {
+    while (atomic_load(&office->announced) || office->unfinished.count > 0)
+        deliver(&office->wake);
+    uv_close((uv_handle_t *)&office->wake, free_office);
+}
+
+sinew_mailbox *sinew_mailbox_open(sinew_post_office *office, void (*emptied)(void *owner), void *owner) {
+    sinew_mailbox *mailbox = sinew_alloc(1, sizeof *mailbox);
+    mailbox->office = office;
+    mailbox->emptied = emptied;
+    mailbox->owner = owner;
+    if (uv_mutex_init(&mailbox->lock) != 0)
+        abort();
+    return mailbox;
+}
+
+static void unlock_and_announce(sinew_mailbox *mailbox) {
+    bool known = mailbox->announced;
+    mailbox->announced = true;
+    uv_mutex_unlock(&mailbox->lock);
+    if (!known)
+        announce(mailbox);
+}
+
+void sinew_mailbox_send(sinew_mailbox *mailbox, sinew_outbox *outbox, bool urgent) {
+    if (outbox->count == 0)
+        return;
+    atomic_store_explicit(&mailbox->urgent, urgent, memory_order_relaxed);
+    uv_mutex_lock(&mailbox->lock);
+    sinew_outbox_move(&mailbox->waiting, outbox);
+    atomic_store_explicit(&mailbox->full, mailbox->waiting.bytes > full_bytes, memory_order_relaxed);
+    unlock_and_announce(mailbox);
+}
+
+bool sinew_mailbox_is_full(sinew_mailbox *mailbox) {
+    return atomic_load_explicit(&mailbox->full, memory_order_relaxed);
+}
+
 void sinew_mailbox_close(sinew_mailbox *mailbox) {
-    deliver(&mailbox->wake);
-    uv_close((uv_handle_t *)&mailbox->wake, free_mailbox);
+    uv_mutex_lock(&mailbox->lock);
+    mailbox->closed = true;
+    unlock_and_announce(mailbox);
 }

@@ -1,22 +1,33 @@
-/* Carries rooms' posts from the tick threads to the loop. */
+/* Carries rooms' posts from their threads to the loop. Each room has a mailbox of its own, and the loop's post office
+ * empties them in slices of time, so that a room with much to say holds up no other. */
 #pragma once
 
 #include <uv.h>
 
 #include "server/world/outbox.h"
 
-/* Runs on the loop. The post is only lent: it is freed afterwards. */
-typedef void (*sinew_post_handler)(void *user, sinew_post *post);
+/* Runs on the loop. The post is only lent. A handler that is not done by `deadline`, a time of uv_hrtime, may return
+ * false, and is given the same post again in a later turn. */
+typedef bool (*sinew_post_handler)(void *user, sinew_post *post, uint64_t deadline);
 
+typedef struct sinew_post_office sinew_post_office;
 typedef struct sinew_mailbox sinew_mailbox;
 
-sinew_mailbox *sinew_mailbox_open(uv_loop_t *loop, sinew_post_handler handler, void *user);
+sinew_post_office *sinew_post_office_open(uv_loop_t *loop, sinew_post_handler handler, void *user);
 
-/* From any thread. Empties `outbox`. */
-void sinew_mailbox_send(sinew_mailbox *mailbox, sinew_outbox *outbox);
+/* On the loop, once every mailbox is closed. Delivers what is left, and frees the office. */
+void sinew_post_office_close(sinew_post_office *office);
 
-/* From any thread. True while the loop is far behind, when making more frames would only pile them up. */
+/* `emptied` is called on the loop, when the mailbox is closed and its last post delivered. */
+sinew_mailbox *sinew_mailbox_open(sinew_post_office *office, void (*emptied)(void *owner), void *owner);
+
+/* The rest are for the room's thread. */
+
+/* Empties `outbox`. Urgent mail is delivered before that of other rooms. */
+void sinew_mailbox_send(sinew_mailbox *mailbox, sinew_outbox *outbox, bool urgent);
+
+/* True while the loop is far behind with this room, when making more frames would only pile them up. */
 bool sinew_mailbox_is_full(sinew_mailbox *mailbox);
 
-/* On the loop, once no thread sends any more. Delivers what is left, and frees the mailbox. */
+/* The mailbox must not be used again. */
 void sinew_mailbox_close(sinew_mailbox *mailbox);

@@ -3,112 +3,125 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
-#include "server/base/log.h"
 #include "server/runtime/tick_thread.h"
+#include "server/runtime/time_slice.h"
 #include "server/runtime/workers.h"
+#include "server/world/coalesce.h"
 
-enum {
-    MOST_THREADS = 4
-};
+/* Nanoseconds, for a removed room to finish what it was asked before. */
+static const uint64_t closing_grace = 1000000000;
 
 struct sinew_runtime {
-    sinew_mailbox *mailbox;
+    sinew_post_office *office;
     sinew_crew *crew;
-    sinew_tick_thread *threads[MOST_THREADS];
-    unsigned thread_count;
-    sinew_list robot_threads; /* each has one room at most, and waits for another when that has gone */
+    sinew_list rooms;      /* of local_room, owned; each until its last post is delivered */
+    sinew_list called;     /* those of them that have been given commands in this turn of the loop */
+    uv_prepare_t turn_end; /* runs before the loop polls */
 };
 
-/* A link that moves its room to a thread of its own when the first robot comes. */
-typedef struct movable_link {
+typedef struct local_room {
     sinew_room_link link; /* first, so that the link is this */
-    sinew_room_link *inner;
     sinew_runtime *runtime;
-    bool moved;
-} movable_link;
+    sinew_tick_thread *thread; /* NULL once it has been joined */
+    bool called;
+    sinew_command_queue gathered;
+} local_room;
 
-/* NULL if the system will start no more. */
-static sinew_tick_thread *idle_robot_thread(sinew_runtime *runtime) {
-    for (size_t i = 0; i < runtime->robot_threads.count; i++) {
-        if (sinew_tick_thread_load(runtime->robot_threads.items[i]) == 0)
-            return runtime->robot_threads.items[i];
-    }
-    sinew_error err;
-    sinew_tick_thread *thread = sinew_tick_thread_start(runtime->mailbox, &err);
-    if (thread)
-        sinew_list_add(&runtime->robot_threads, thread);
-    else
-        sinew_log(SINEW_LOG_WARNING, "a room with a robot must share its thread: %s", err.message);
-    return thread;
+static void hand_over(local_room *room) {
+    if (!room->gathered.first)
+        return;
+    sinew_commands_coalesce(&room->gathered);
+    sinew_tick_thread_submit(room->thread, &room->gathered);
 }
 
-static bool brings_a_robot(const sinew_command_queue *commands) {
-    for (const sinew_command *command = commands->first; command; command = command->next) {
-        for (size_t i = 0; i < command->rigs.count; i++) {
-            if (((const sinew_rig_use *)command->rigs.items[i])->rig->robot)
-                return true;
-        }
+static void end_turn(uv_prepare_t *turn_end) {
+    sinew_runtime *runtime = turn_end->data;
+    for (size_t i = 0; i < runtime->called.count; i++) {
+        local_room *room = runtime->called.items[i];
+        room->called = false;
+        hand_over(room);
     }
-    return false;
+    runtime->called.count = 0;
 }
 
+/* A turn's first message goes at once. The others go together at its end, so that a flood seldom wakes the room. */
 static void submit(sinew_room_link *link, sinew_command_queue *commands) {
-    movable_link *room = (movable_link *)link;
-    sinew_tick_thread *own = !room->moved && brings_a_robot(commands) ? idle_robot_thread(room->runtime) : NULL;
-    if (own) {
-        sinew_tick_thread_move_room(room->inner, own);
-        room->moved = true;
-    }
-    room->inner->submit(room->inner, commands);
+    local_room *room = (local_room *)link;
+    for (sinew_command *command = commands->first; command; command = command->next)
+        command->follows = command != commands->first;
+    sinew_command_queue_join(&room->gathered, commands);
+    if (room->called)
+        return;
+    room->called = true;
+    sinew_list_add(&room->runtime->called, room);
+    hand_over(room);
 }
 
 static void close_room(sinew_room_link *link) {
-    movable_link *room = (movable_link *)link;
-    room->inner->close(room->inner);
+    local_room *room = (local_room *)link;
+    hand_over(room);
+    sinew_list_remove(&room->runtime->called, room);
+    sinew_tick_thread_end(room->thread, closing_grace);
+}
+
+static void forget_room(void *owner) {
+    local_room *room = owner;
+    if (room->thread)
+        sinew_tick_thread_join(room->thread);
+    sinew_list_remove(&room->runtime->rooms, room);
     free(room);
 }
 
 sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_handler handler, void *user,
                                    sinew_error *err) {
-    sinew_runtime *runtime = sinew_alloc(1, sizeof *runtime);
-    runtime->mailbox = sinew_mailbox_open(loop, handler, user);
-    runtime->crew = sinew_workers_start(threads, err);
-    if (!runtime->crew) {
-        sinew_runtime_stop(runtime);
+    sinew_crew *crew = sinew_workers_start(threads, err);
+    if (!crew)
         return NULL;
-    }
-    unsigned cores = uv_available_parallelism();
-    while (runtime->thread_count < cores && runtime->thread_count < MOST_THREADS) {
-        sinew_tick_thread *thread = sinew_tick_thread_start(runtime->mailbox, err);
-        if (!thread) {
-            sinew_runtime_stop(runtime);
-            return NULL;
-        }
-        runtime->threads[runtime->thread_count++] = thread;
-    }
+    sinew_runtime *runtime = sinew_alloc(1, sizeof *runtime);
+    runtime->crew = crew;
+    runtime->office = sinew_post_office_open(loop, handler, user);
+    uv_prepare_init(loop, &runtime->turn_end);
+    runtime->turn_end.data = runtime;
+    uv_prepare_start(&runtime->turn_end, end_turn);
+    sinew_time_slice_set(SINEW_SLICE_LOOP);
     return runtime;
 }
 
-sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual) {
-    sinew_tick_thread *lightest = runtime->threads[0];
-    for (unsigned i = 1; i < runtime->thread_count; i++) {
-        if (sinew_tick_thread_load(runtime->threads[i]) < sinew_tick_thread_load(lightest))
-            lightest = runtime->threads[i];
-    }
-    movable_link *room = sinew_alloc(1, sizeof *room);
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual,
+                                         sinew_error *err) {
+    local_room *room = sinew_alloc(1, sizeof *room);
+    *room = (local_room){{submit, close_room}, runtime};
+    sinew_list_add(&runtime->rooms, room);
+    sinew_mailbox *mailbox = sinew_mailbox_open(runtime->office, forget_room, room);
     sinew_room *hosted = sinew_room_new(name, rate, manual);
     hosted->crew = runtime->crew;
-    *room = (movable_link){{submit, close_room}, sinew_tick_thread_open_room(lightest, hosted), runtime};
-    return &room->link;
+    room->thread = sinew_tick_thread_start(hosted, mailbox, err);
+    if (room->thread)
+        return &room->link;
+    sinew_mailbox_close(mailbox);
+    return NULL;
+}
+
+static void free_runtime(uv_handle_t *turn_end) {
+    sinew_runtime *runtime = turn_end->data;
+    sinew_list_free(&runtime->rooms);
+    sinew_list_free(&runtime->called);
+    free(runtime);
 }
 
 void sinew_runtime_stop(sinew_runtime *runtime) {
-    for (unsigned i = 0; i < runtime->thread_count; i++)
-        sinew_tick_thread_stop(runtime->threads[i]);
-    for (size_t i = 0; i < runtime->robot_threads.count; i++)
-        sinew_tick_thread_stop(runtime->robot_threads.items[i]);
-    sinew_list_free(&runtime->robot_threads);
+    for (size_t i = 0; i < runtime->rooms.count; i++) {
+        const local_room *room = runtime->rooms.items[i];
+        if (room->thread)
+            sinew_tick_thread_end(room->thread, 0);
+    }
+    for (size_t i = 0; i < runtime->rooms.count; i++) {
+        local_room *room = runtime->rooms.items[i];
+        if (room->thread)
+            sinew_tick_thread_join(room->thread);
+        room->thread = NULL;
+    }
     sinew_workers_stop(runtime->crew);
-    sinew_mailbox_close(runtime->mailbox);
-    free(runtime);
+    sinew_post_office_close(runtime->office);
+    uv_close((uv_handle_t *)&runtime->turn_end, free_runtime);
 }

@@ -1,4 +1,5 @@
-/* Runs rooms on a few tick threads. All of these are called from the loop. */
+/* Runs each room on a thread of its own, so that none waits for another's tick. All of these are called from the loop.
+ */
 #pragma once
 
 #include "server/runtime/mailbox.h"
@@ -11,8 +12,9 @@ typedef struct sinew_runtime sinew_runtime;
 sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_handler handler, void *user,
                                    sinew_error *err);
 
-/* On the thread that has the fewest, until a robot comes and it gets one of its own. */
-sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual);
+/* NULL if the system will not start a thread. */
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual,
+                                         sinew_error *err);
 
 /* Ends every room, whose links must all have been closed, hands over their last posts, and frees the runtime. */
 void sinew_runtime_stop(sinew_runtime *runtime);

@@ -7,134 +7,46 @@
 
 #include "protocol/memory.h"
 #include "server/runtime/hosted_room.h"
+#include "server/runtime/time_slice.h"
 
-/* Nanoseconds, for a removed room to finish what it was asked before. */
-static const uint64_t closing_grace = 1000000000;
-
-/* What the loop asks of a room's thread, beside commands. */
-typedef struct room_orders {
-    uint64_t close_by;
-    sinew_tick_thread *move_to; /* or NULL */
-} room_orders;
-
-typedef struct guest {
-    sinew_room_link link;      /* first, so that the link is the guest */
-    sinew_tick_thread *thread; /* the loop's own: the one that has it, or is about to */
-
-    uv_mutex_t lock;
-    sinew_command_queue inbox;
-    room_orders asked;
-
-    /* The thread's own. */
-    sinew_hosted_room hosted;
-    room_orders orders;
-} guest;
+/* Nanoseconds. A room whose ticks take longer lets the loop and lighter rooms have the core first. */
+static const uint64_t heavy_tick = 500000;
 
 struct sinew_tick_thread {
     uv_thread_t id;
     sinew_mailbox *mailbox;
-    int load;          /* the loop's own */
-    sinew_list guests; /* the thread's own */
+
+    /* The thread's own. */
+    sinew_hosted_room hosted;
+    sinew_time_slice slice;
 
     uv_mutex_t lock;
     uv_cond_t wake;
-    sinew_list arrivals; /* guests that the thread has not seen yet */
-    bool poked;          /* something under this lock or a guest's has changed */
-    bool stop_asked;
+    sinew_command_queue inbox;
+    uint64_t end_by; /* SINEW_NEVER until it is asked to end */
 };
 
-static void poke_and_unlock(sinew_tick_thread *thread) {
-    thread->poked = true;
-    uv_mutex_unlock(&thread->lock);
-    uv_cond_signal(&thread->wake);
-}
-
-static void poke(sinew_tick_thread *thread) {
+/* Sleeps until `wake_at` or until there is news, and collects that. Returns by when the room must end. */
+static uint64_t wait_for_work(sinew_tick_thread *thread, uint64_t wake_at) {
     uv_mutex_lock(&thread->lock);
-    poke_and_unlock(thread);
-}
-
-static void send_to(sinew_tick_thread *thread, guest *room) {
-    uv_mutex_lock(&thread->lock);
-    sinew_list_add(&thread->arrivals, room);
-    poke_and_unlock(thread);
-}
-
-static void submit(sinew_room_link *link, sinew_command_queue *commands) {
-    guest *room = (guest *)link;
-    for (sinew_command *command = commands->first; command; command = command->next)
-        command->follows = command != commands->first;
-    uv_mutex_lock(&room->lock);
-    sinew_command_queue_join(&room->inbox, commands);
-    uv_mutex_unlock(&room->lock);
-    poke(room->thread);
-}
-
-static void ask_to_close(sinew_room_link *link) {
-    guest *room = (guest *)link;
-    sinew_tick_thread *thread = room->thread; /* the guest may be freed as soon as it is unlocked */
-    thread->load--;
-    uv_mutex_lock(&room->lock);
-    room->asked.close_by = uv_hrtime() + closing_grace;
-    uv_mutex_unlock(&room->lock);
-    poke(thread);
-}
-
-static void collect(guest *room) {
-    uv_mutex_lock(&room->lock);
-    sinew_command_queue_join(&room->hosted.waiting, &room->inbox);
-    room->orders = room->asked;
-    uv_mutex_unlock(&room->lock);
-}
-
-/* Sleeps until `wake_at` or until there is news, and collects that. Returns false once asked to stop. */
-static bool wait_for_work(sinew_tick_thread *thread, uint64_t wake_at) {
-    uv_mutex_lock(&thread->lock);
+    bool has_news =
+        thread->inbox.first || (thread->end_by != SINEW_NEVER && !sinew_hosted_room_has_work(&thread->hosted));
     uint64_t now = uv_hrtime();
-    if (!thread->poked && wake_at == SINEW_NEVER)
+    if (!has_news && wake_at == SINEW_NEVER)
         uv_cond_wait(&thread->wake, &thread->lock);
-    else if (!thread->poked && wake_at > now)
+    else if (!has_news && wake_at > now)
         uv_cond_timedwait(&thread->wake, &thread->lock, wake_at - now);
-
-    for (size_t i = 0; i < thread->arrivals.count; i++)
-        sinew_list_add(&thread->guests, thread->arrivals.items[i]);
-    thread->arrivals.count = 0;
-    bool poked = thread->poked;
-    bool running = !thread->stop_asked;
-    thread->poked = false;
+    sinew_command_queue_join(&thread->hosted.waiting, &thread->inbox);
+    uint64_t end_by = thread->end_by;
     uv_mutex_unlock(&thread->lock);
-
-    for (size_t i = 0; poked && i < thread->guests.count; i++)
-        collect(thread->guests.items[i]);
-    return running;
+    return end_by;
 }
 
-static void retire(guest *room, sinew_mailbox *mailbox) {
-    sinew_hosted_room_retire(&room->hosted, mailbox);
-    uv_mutex_destroy(&room->lock);
-    free(room);
-}
-
-static uint64_t serve_rooms(sinew_tick_thread *thread) {
-    uint64_t wake_at = SINEW_NEVER;
-    size_t kept = 0;
-    for (size_t i = 0; i < thread->guests.count; i++) {
-        guest *room = thread->guests.items[i];
-        if (room->orders.move_to && room->orders.move_to != thread) {
-            send_to(room->orders.move_to, room);
-            continue;
-        }
-        uint64_t next = sinew_hosted_room_serve(&room->hosted, thread->mailbox);
-        uint64_t close_by = room->orders.close_by;
-        if (close_by != SINEW_NEVER && (!sinew_hosted_room_has_work(&room->hosted) || uv_hrtime() >= close_by)) {
-            retire(room, thread->mailbox);
-            continue;
-        }
-        thread->guests.items[kept++] = room;
-        wake_at = next < wake_at ? next : wake_at;
-    }
-    thread->guests.count = kept;
-    return wake_at;
+static void choose_slice(sinew_tick_thread *thread) {
+    sinew_time_slice slice = thread->hosted.usual_tick > heavy_tick ? SINEW_SLICE_HEAVY : SINEW_SLICE_LIGHT;
+    if (slice != thread->slice)
+        sinew_time_slice_set(slice);
+    thread->slice = slice;
 }
 
 static void run(void *argument) {
@@ -143,67 +55,54 @@ static void run(void *argument) {
     prctl(PR_SET_NAME, "sinew-tick");
     prctl(PR_SET_TIMERSLACK, 1UL); /* the default lets each wake-up be 50 µs late */
 #endif
-    uint64_t wake_at = SINEW_NEVER;
-    while (wait_for_work(thread, wake_at))
-        wake_at = serve_rooms(thread);
-    for (size_t i = 0; i < thread->guests.count; i++)
-        retire(thread->guests.items[i], thread->mailbox);
+    uint64_t wake_at = 0;
+    uint64_t end_by = SINEW_NEVER;
+    while (end_by == SINEW_NEVER || (sinew_hosted_room_has_work(&thread->hosted) && uv_hrtime() < end_by)) {
+        choose_slice(thread);
+        end_by = wait_for_work(thread, wake_at);
+        wake_at = sinew_hosted_room_serve(&thread->hosted, thread->mailbox);
+    }
+    sinew_hosted_room_retire(&thread->hosted, thread->mailbox);
+    sinew_mailbox_close(thread->mailbox);
 }
 
 static void free_thread(sinew_tick_thread *thread) {
-    sinew_list_free(&thread->guests);
-    sinew_list_free(&thread->arrivals);
     uv_cond_destroy(&thread->wake);
     uv_mutex_destroy(&thread->lock);
     free(thread);
 }
 
-sinew_tick_thread *sinew_tick_thread_start(sinew_mailbox *mailbox, sinew_error *err) {
+sinew_tick_thread *sinew_tick_thread_start(sinew_room *room, sinew_mailbox *mailbox, sinew_error *err) {
     sinew_tick_thread *thread = sinew_alloc(1, sizeof *thread);
     thread->mailbox = mailbox;
+    thread->hosted.room = room;
+    thread->end_by = SINEW_NEVER;
     if (uv_mutex_init(&thread->lock) != 0 || uv_cond_init(&thread->wake) != 0)
         abort();
     int status = uv_thread_create(&thread->id, run, thread);
     if (status == 0)
         return thread;
-    sinew_error_set(err, SINEW_ERROR_LIMIT, "cannot start a tick thread: %s", uv_strerror(status));
+    sinew_error_set(err, SINEW_ERROR_LIMIT, "cannot start a thread for the room: %s", uv_strerror(status));
+    sinew_room_free(room);
     free_thread(thread);
     return NULL;
 }
 
-sinew_room_link *sinew_tick_thread_open_room(sinew_tick_thread *thread, sinew_room *hosted) {
-    guest *room = sinew_alloc(1, sizeof *room);
-    room->link = (sinew_room_link){submit, ask_to_close};
-    room->thread = thread;
-    room->orders.close_by = room->asked.close_by = SINEW_NEVER;
-    room->hosted.room = hosted;
-    if (uv_mutex_init(&room->lock) != 0)
-        abort();
-    thread->load++;
-    send_to(thread, room);
-    return &room->link;
-}
-
-void sinew_tick_thread_move_room(sinew_room_link *link, sinew_tick_thread *to) {
-    guest *room = (guest *)link;
-    sinew_tick_thread *from = room->thread;
-    from->load--;
-    to->load++;
-    room->thread = to;
-    uv_mutex_lock(&room->lock);
-    room->asked.move_to = to;
-    uv_mutex_unlock(&room->lock);
-    poke(from);
-}
-
-int sinew_tick_thread_load(const sinew_tick_thread *thread) {
-    return thread->load;
-}
-
-void sinew_tick_thread_stop(sinew_tick_thread *thread) {
+void sinew_tick_thread_submit(sinew_tick_thread *thread, sinew_command_queue *commands) {
     uv_mutex_lock(&thread->lock);
-    thread->stop_asked = true;
-    poke_and_unlock(thread);
+    sinew_command_queue_join(&thread->inbox, commands);
+    uv_mutex_unlock(&thread->lock);
+    uv_cond_signal(&thread->wake);
+}
+
+void sinew_tick_thread_end(sinew_tick_thread *thread, uint64_t grace) {
+    uv_mutex_lock(&thread->lock);
+    thread->end_by = uv_hrtime() + grace;
+    uv_mutex_unlock(&thread->lock);
+    uv_cond_signal(&thread->wake);
+}
+
+void sinew_tick_thread_join(sinew_tick_thread *thread) {
     uv_thread_join(&thread->id);
     free_thread(thread);
 }

@@ -1,24 +1,21 @@
-/* A thread that owns some rooms. It applies their commands between ticks, ticks them, and mails what they say. All of
- * these are called from the loop. */
+/* The thread of one room. It applies the room's commands between ticks, ticks it, and mails what it says. All of these
+ * are called from the loop. */
 #pragma once
 
 #include "server/runtime/mailbox.h"
-#include "server/runtime/room_link.h"
 #include "server/world/room.h"
 
 typedef struct sinew_tick_thread sinew_tick_thread;
 
-/* NULL if the system will not start a thread. */
-sinew_tick_thread *sinew_tick_thread_start(sinew_mailbox *mailbox, sinew_error *err);
+/* Takes the room, and closes the mailbox as its last act. If the system will not start a thread, it frees the room,
+ * leaves the mailbox open, and gives NULL. */
+sinew_tick_thread *sinew_tick_thread_start(sinew_room *room, sinew_mailbox *mailbox, sinew_error *err);
 
-/* Takes the room. */
-sinew_room_link *sinew_tick_thread_open_room(sinew_tick_thread *thread, sinew_room *room);
+/* Empties `commands`. */
+void sinew_tick_thread_submit(sinew_tick_thread *thread, sinew_command_queue *commands);
 
-/* Hands a room over to `to`, which must then be stopped after the thread that had it. A room moves only once. */
-void sinew_tick_thread_move_room(sinew_room_link *link, sinew_tick_thread *to);
+/* The room ends once it has done what was submitted, or after `grace` nanoseconds, when it refuses the rest. */
+void sinew_tick_thread_end(sinew_tick_thread *thread, uint64_t grace);
 
-/* Rooms that are open. */
-int sinew_tick_thread_load(const sinew_tick_thread *thread);
-
-/* Refuses the commands that still wait, ends every room and link, joins the thread and frees it. */
-void sinew_tick_thread_stop(sinew_tick_thread *thread);
+/* Waits for that, and frees the thread. */
+void sinew_tick_thread_join(sinew_tick_thread *thread);

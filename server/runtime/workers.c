@@ -9,6 +9,7 @@
 
 #include "protocol/memory.h"
 #include "server/base/list.h"
+#include "server/runtime/time_slice.h"
 
 enum {
     SMALLEST_RANGE = 8, /* items; one batch of solvers */
@@ -63,6 +64,7 @@ static void work(void *argument) {
 #ifdef __linux__
     prctl(PR_SET_NAME, "sinew-worker");
 #endif
+    sinew_time_slice_set(SINEW_SLICE_HEAVY);
     uv_mutex_lock(&all->lock);
     while (!all->stopping) {
         if (all->open.count == 0) {

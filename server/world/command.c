@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "protocol/rpc.h"
 
 extern const sinew_room_method sinew_room_methods[], sinew_actor_methods[], sinew_layer_methods[], sinew_pose_methods[],
     sinew_morph_methods[], sinew_solver_methods[], sinew_target_methods[], sinew_stream_methods[],
@@ -85,9 +86,25 @@ void sinew_command_free(sinew_command *command) {
     sinew_blob_release(command->membership.greeting);
     cJSON_Delete(command->membership.stream);
     cJSON_Delete(command->result);
+    sinew_buffer_free(&command->answer);
     cJSON_Delete(command->params);
     free(command->args);
     free(command);
+}
+
+void sinew_command_write_answer(sinew_command *command) {
+    if (!command->answer_id || !command->result || command->error.code != SINEW_OK)
+        return;
+    sinew_rpc_write_result(&command->answer, command->answer_id, command->result);
+    cJSON_Delete(command->result);
+    command->result = NULL;
+}
+
+void sinew_command_drop_trees(sinew_command *command) {
+    for (cJSON *value = command->params ? command->params->child : NULL; value; value = value->next) {
+        cJSON_Delete(value->child);
+        value->child = NULL;
+    }
 }
 
 bool sinew_command_has(const sinew_command *command, const char *key) {

@@ -51,19 +51,23 @@ struct sinew_command {
     sinew_command *next;
     const sinew_room_method *method;
     const char *room;
-    uint64_t caller;        /* a client's number; never 0 */
-    void *ticket;           /* the sender's own, to know the answer by */
-    uint32_t unused_id;     /* for a topic that it may open: unique in the server */
-    bool follows;           /* it was submitted with the one before it, and no tick may part them */
+    uint64_t caller;    /* a client's number; never 0 */
+    void *ticket;       /* the sender's own, to know the answer by */
+    uint32_t unused_id; /* for a topic that it may open: unique in the server */
+    bool follows;       /* it was submitted with the one before it, and no tick may part them */
+    const sinew_command
+        *like;              /* or NULL. A later one outdoes it, and it ends as this earlier one did; see coalesce.h */
+    const char *answer_id;  /* the JSON-RPC id, lent, if the sender takes `answer` in place of `result`; or NULL */
     cJSON *params;          /* owned; may be NULL */
     void *args;             /* owned; `params` as the method's struct */
     sinew_list rigs;        /* of sinew_rig_use, each owned and holding its rig */
     sinew_terrain *terrain; /* held; the ground that it brings, or NULL */
 
-    double wall_time;  /* seconds since 1970, at which whoever runs the room applied it */
-    uint64_t tick;     /* the last one that had run when it was applied */
-    cJSON *result;     /* owned; NULL stands for {} */
-    sinew_error error; /* its code is SINEW_OK unless the command failed */
+    double wall_time;    /* seconds since 1970, at which whoever runs the room applied it */
+    uint64_t tick;       /* the last one that had run when it was applied */
+    cJSON *result;       /* owned; NULL stands for {} */
+    sinew_buffer answer; /* empty, or the whole JSON-RPC answer */
+    sinew_error error;   /* its code is SINEW_OK unless the command failed */
     sinew_membership membership;
 };
 
@@ -94,6 +98,11 @@ bool sinew_command_run_for_scene(sinew_room *room, const char *name, cJSON *para
                                  sinew_error *err);
 
 void sinew_command_free(sinew_command *command);
+
+/* Once it has been applied. The first turns `result` into `answer`, if the sender takes that. The second frees the
+ * arrays and objects among `params`, after which `args` must not be used. */
+void sinew_command_write_answer(sinew_command *command);
+void sinew_command_drop_trees(sinew_command *command);
 
 /* Whether the parameter was given, as something other than null. */
 bool sinew_command_has(const sinew_command *command, const char *key);

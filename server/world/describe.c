@@ -151,6 +151,7 @@ cJSON *sinew_room_describe_without_ground(const sinew_room *room) {
     cJSON *json = sinew_room_describe_settings(room);
     cJSON_AddNumberToObject(json, "epoch", room->epoch);
     cJSON_AddNumberToObject(json, "lost_time", room->lost_time);
+    cJSON_AddBoolToObject(json, "overloaded", room->overloaded);
     cJSON_AddNumberToObject(json, "resets", (double)room->resets);
     cJSON_AddItemToObject(json, "actors", sinew_actors_describe(room));
     cJSON_AddItemToObject(json, "targets", sinew_targets_describe(room));

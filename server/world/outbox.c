@@ -26,13 +26,16 @@ void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from) {
     from->bytes = 0;
 }
 
+void sinew_post_free(sinew_post *post) {
+    sinew_blob_release(post->blob);
+    sinew_blob_release(post->base);
+    if (post->command)
+        sinew_command_free(post->command);
+}
+
 void sinew_outbox_clear(sinew_outbox *outbox) {
-    for (size_t i = 0; i < outbox->count; i++) {
-        sinew_blob_release(outbox->posts[i].blob);
-        sinew_blob_release(outbox->posts[i].base);
-        if (outbox->posts[i].command)
-            sinew_command_free(outbox->posts[i].command);
-    }
+    for (size_t i = 0; i < outbox->count; i++)
+        sinew_post_free(&outbox->posts[i]);
     outbox->count = 0;
     outbox->bytes = 0;
 }

@@ -22,6 +22,8 @@ typedef struct sinew_post {
     sinew_blob *base;
 } sinew_post;
 
+void sinew_post_free(sinew_post *post);
+
 /* A zeroed outbox is empty. It keeps its memory when emptied. */
 typedef struct sinew_outbox {
     sinew_post *posts;

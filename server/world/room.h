@@ -55,6 +55,7 @@ struct sinew_room {
 
     _Atomic uint64_t resets;     /* of solvers whose result was not finite */
     double lost_time;            /* seconds behind the wall clock; kept by whoever runs the room */
+    bool overloaded;             /* it keeps falling further behind, likewise */
     double wall_time;            /* seconds since 1970, likewise; only stamped on frames */
     sinew_tick_times tick_times; /* likewise */
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -77,26 +77,6 @@ test("a room that falls behind halts its arm, and sends no burst of ticks", asyn
   await room.client.frame((frame) => frame.wall_time >= resumed && isAtRest(frame));
   assert.equal((await armOf(room)).reason, "overloaded");
   assert.ok((await room.call("room.describe")).lost_time > 0.25);
-});
-
-test("a room with a robot has a thread of its own", { skip: !existsSync("/proc/self/task") }, async (t) => {
-  const room = await openCell(t);
-  const tasks = `/proc/${room.server.process.pid}/task`;
-  const threads = () =>
-    readdirSync(tasks).filter((id) => readFileSync(`${tasks}/${id}/comm`, "utf8") === "sinew-tick\n");
-  const before = threads().length;
-  for (let round = 0; round < 3; round++) {
-    const other = await room.create("other");
-    await other.call("actor.add", { actor: "m", rig: "figure" });
-    assert.equal(threads().length, before + Math.min(round, 1));
-    const answers = await other.batch([
-      ["actor.add", { actor: "r", rig: "arm" }],
-      ["room.step", { ticks: 3 }],
-    ]);
-    assert.equal(answers[1].result.tick, 3);
-    assert.equal(threads().length, before + 1);
-    await other.call("room.remove");
-  }
 });
 
 test("a call from a shell moves the arm for its timeout, or all the way if it is unattended", async (t) => {

@@ -47,7 +47,8 @@ typedef struct tally {
     bool manual;
 } tally;
 
-static void count_answer(void *user, sinew_post *post) {
+static bool count_answer(void *user, sinew_post *post, uint64_t deadline) {
+    (void)deadline;
     tally *room = post->command->ticket;
     assert_int_equal(post->command->error.code, SINEW_OK);
     assert_int_equal(post->command->caller, ++room->answers);
@@ -58,6 +59,7 @@ static void count_answer(void *user, sinew_post *post) {
         assert_int_equal(post->command->tick, room->answers / 3 * 10);
     room->last_tick = post->command->tick;
     --*(int *)user;
+    return true;
 }
 
 static void submit_three(sinew_room_link *link, tally *room, int first) {
@@ -83,7 +85,7 @@ TEST(every_command_is_answered_once_and_in_order_even_as_rooms_close) {
     sinew_room_link *links[ROOMS];
     for (int i = 0; i < ROOMS; i++) {
         tallies[i] = (tally){.manual = i % 3 == 0};
-        links[i] = sinew_runtime_open_room(runtime, "room", 1000, tallies[i].manual);
+        links[i] = sinew_runtime_open_room(runtime, "room", 1000, tallies[i].manual, &err);
     }
     for (int first = 1; first < COMMANDS; first += 3) {
         for (int i = 0; i < ROOMS; i++)

@@ -14,6 +14,7 @@ BENCHES :=
 include tools/make/poses.mk
 include tools/make/ik.mk
 include tools/make/latency.mk
+include tools/make/fanout.mk
 include tools/make/loading.mk
 
 $(OUT)/bench-report: $(call objects,tests/bench/report/main.c tests/bench/report/table.c) $(BENCH_LIBRARIES)

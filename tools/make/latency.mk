@@ -1,6 +1,6 @@
 # The latency of a robot's commands. docs/performance.md gives the method.
 
-$(OUT)/bench-latency: $(call objects,$(wildcard tests/bench/latency/*.c)) $(BENCH_LIBRARIES)
+$(OUT)/bench-latency: $(call objects,$(wildcard tests/bench/latency/*.c tests/bench/serving/*.c)) $(BENCH_LIBRARIES)
 	$(LINK) $^ $(LIBS) -o $@
 
 BENCHES += latency

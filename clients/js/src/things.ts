@@ -184,6 +184,8 @@ export interface Room extends RoomSummary {
   loop: number | null;
   epoch: number;
   lost_time: number;
+  /** Whether it keeps falling further behind. */
+  overloaded: boolean;
   resets: number;
   actors: Actor[];
   targets: Target[];

@@ -1,4 +1,4 @@
-#include "tests/bench/latency/wire.h"
+#include "tests/bench/serving/wire.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -9,14 +9,30 @@
 #include <sys/socket.h>
 #include <sys/time.h>
 
-void wire_open(wire *w, int port) {
+int wire_connect(int port) {
     struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
-    w->held = 0;
-    w->socket = socket(AF_INET, SOCK_STREAM, 0);
-    if (w->socket < 0 || connect(w->socket, (struct sockaddr *)&address, sizeof address) != 0)
+    int connected = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (connected < 0 || connect(connected, (struct sockaddr *)&address, sizeof address) != 0)
         bench_fail("cannot connect");
-    setsockopt(w->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    setsockopt(w->socket, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){10, 0}, sizeof(struct timeval));
+    setsockopt(connected, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(connected, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){10, 0}, sizeof(struct timeval));
+    return connected;
+}
+
+int wire_listen(int *port) {
+    struct sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    if (listener < 0 || bind(listener, (struct sockaddr *)&address, size) != 0 || listen(listener, SOMAXCONN) != 0 ||
+        getsockname(listener, (struct sockaddr *)&address, &size) != 0)
+        bench_fail("cannot listen");
+    *port = ntohs(address.sin_port);
+    return listener;
+}
+
+void wire_open(wire *w, int port) {
+    w->held = 0;
+    w->socket = wire_connect(port);
 }
 
 void wire_send(const wire *w, const char *line) {

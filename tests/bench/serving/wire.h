@@ -15,6 +15,10 @@ typedef struct wire {
     _Alignas(double) char unit[WIRE_BYTES]; /* the last line or frame */
 } wire;
 
+/* Sockets alone: one that is connected, and one that listens on a free port. */
+int wire_connect(int port);
+int wire_listen(int *port);
+
 void wire_open(wire *w, int port);
 void wire_send(const wire *w, const char *line);
 
