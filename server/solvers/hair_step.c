@@ -1,195 +1,161 @@
 #include "server/solvers/hair_step.h"
 
-static sinew_vec times(mat4 matrix, sinew_vec vector) {
-    sinew_vec sum = sinew_vec_scale(sinew_vec_of_floats(matrix[0]), vector.x);
-    sum = sinew_vec_step(sum, sinew_vec_of_floats(matrix[1]), vector.y);
-    return sinew_vec_step(sum, sinew_vec_of_floats(matrix[2]), vector.z);
+#include <float.h>
+#include <string.h>
+
+static sinew_vec column_of(const sinew_affine *matrix, int column) {
+    return (sinew_vec){matrix->rows[0][column], matrix->rows[1][column], matrix->rows[2][column]};
 }
 
-static sinew_vec origin_of(mat4 matrix) {
-    return sinew_vec_of_floats(matrix[3]);
+static void set_column(sinew_affine *matrix, int column, sinew_vec value) {
+    matrix->rows[0][column] = (float)value.x;
+    matrix->rows[1][column] = (float)value.y;
+    matrix->rows[2][column] = (float)value.z;
 }
 
-static sinew_vec point_out(mat4 matrix, sinew_vec point) {
-    return sinew_vec_add(origin_of(matrix), times(matrix, point));
+static float row_times(const float row[4], const float vector[3]) {
+    return row[0] * vector[0] + row[1] * vector[1] + row[2] * vector[2];
 }
 
 /* The rows of the inverse of a matrix's axes. They are zero if it flattens space. */
-static void inverse_rows(mat4 matrix, sinew_vec rows[3]) {
+static void inverse_rows(const sinew_affine *matrix, sinew_vec rows[3]) {
+    sinew_vec x = column_of(matrix, 0);
+    sinew_vec y = column_of(matrix, 1);
+    sinew_vec z = column_of(matrix, 2);
+    double volume = sinew_vec_dot(sinew_vec_cross(y, z), x);
+    double per_volume = volume == 0 ? 0 : 1 / volume;
+    rows[0] = sinew_vec_scale(sinew_vec_cross(y, z), per_volume);
+    rows[1] = sinew_vec_scale(sinew_vec_cross(z, x), per_volume);
+    rows[2] = sinew_vec_scale(sinew_vec_cross(x, y), per_volume);
+}
+
+static sinew_vec mix_of(const sinew_vec vectors[3], sinew_vec shares) {
+    return sinew_vec_step(sinew_vec_step(sinew_vec_scale(vectors[0], shares.x), vectors[1], shares.y), vectors[2],
+                          shares.z);
+}
+
+static void compose(const sinew_hair *hair, const sinew_hair_moment *moment, int first, int end) {
+    hair->rig->kernels->compose(hair->lanes, first, end, moment->locals, &SINEW_AFFINE_IDENTITY, moment->models);
+}
+
+static void place_body(const sinew_hair *hair, const sinew_hair_moment *moment) {
+    moment->models[(ptrdiff_t)hair->group_count * SINEW_LANES] = SINEW_AFFINE_IDENTITY;
+    compose(hair, moment, 0, hair->body_count);
+}
+
+void sinew_hair_seat(const sinew_hair *hair, const sinew_hair_moment *moment, sinew_hair_swing *swing) {
+    int first = sinew_hair_first_tuft(hair) * SINEW_LANES;
+    place_body(hair, moment);
+    compose(hair, moment, first, hair->group_count * SINEW_LANES);
+    swing->placement = moment->placement;
+    for (int i = 0; i < hair->tuft_count; i++) {
+        const sinew_tuft *tuft = &hair->tufts[i];
+        sinew_tails *tails = memset(&swing->tails[i], 0, sizeof *tails);
+        for (int lane = 0; lane < SINEW_LANES; lane++) {
+            const sinew_affine *joint = &moment->models[first + i * SINEW_LANES + lane];
+            vec3 aim = {tuft->aim[0][lane], tuft->aim[1][lane], tuft->aim[2][lane]};
+            for (int axis = 0; axis < 3; axis++) {
+                tails->joint[axis][lane] = joint->rows[axis][3];
+                tails->offset[axis][lane] = row_times(joint->rows[axis], aim) * tuft->reach[lane];
+            }
+            tails->turn[3][lane] = tails->shown[3][lane] = 1;
+        }
+        if (tuft->center >= 0)
+            swing->centers[i] = moment->models[tuft->center];
+    }
+}
+
+/* With the turns of the last step. */
+static void place_early_tufts(const sinew_hair *hair, const sinew_hair_moment *moment, const sinew_tails *tails) {
+    for (ptrdiff_t i = 0, group = sinew_hair_first_tuft(hair); i < hair->early_count; i++, group++) {
+        sinew_group turned = moment->locals[group];
+        hair->kernels->turn(&turned, tails[i].turn);
+        hair->rig->kernels->compose(&hair->lanes[group * SINEW_LANES], 0, hair->groups[group].count, &turned,
+                                    &SINEW_AFFINE_IDENTITY, moment->models);
+    }
+}
+
+static void place_collider(const sinew_hair_shape *own, const sinew_affine *bone, sinew_hair_shape *shape) {
+    *shape = *own;
+    for (int axis = 0; axis < 3; axis++)
+        shape->start[axis] = row_times(bone->rows[axis], own->start) + bone->rows[axis][3];
+    if (own->is_plane) {
+        sinew_vec rows[3];
+        inverse_rows(bone, rows);
+        sinew_vec_store_floats(sinew_vec_unit(mix_of(rows, sinew_vec_of_floats(own->axis))), shape->axis);
+    } else if (own->per_axis > 0) {
+        for (int axis = 0; axis < 3; axis++)
+            shape->axis[axis] = row_times(bone->rows[axis], own->axis);
+        float square = glm_vec3_norm2(shape->axis);
+        shape->per_axis = square >= FLT_MIN ? 1 / square : 0;
+    }
+}
+
+/* The columns of a rotation's matrix. */
+static void axes_of(sinew_quat q, sinew_vec axes[3]) {
+    sinew_vec v = q.v;
+    sinew_vec twice = sinew_vec_scale(v, 2);
+    sinew_vec w = sinew_vec_scale(twice, q.w);
+    axes[0] = (sinew_vec){1 - v.y * twice.y - v.z * twice.z, v.x * twice.y + w.z, v.x * twice.z - w.y};
+    axes[1] = (sinew_vec){v.x * twice.y - w.z, 1 - v.x * twice.x - v.z * twice.z, v.y * twice.z + w.x};
+    axes[2] = (sinew_vec){v.x * twice.z + w.y, v.y * twice.z - w.x, 1 - v.x * twice.x - v.y * twice.y};
+}
+
+/* For the chains that have inertia in the room. In doubles, so that it is the same at any distance from the origin. */
+static void set_in_room(const sinew_placement *before, const sinew_placement *now, sinew_hair_setting *setting) {
+    sinew_quat to_model = sinew_quat_undo(sinew_quat_of(now->rotation));
+    sinew_vec axes[3];
+    axes_of(sinew_quat_of(now->rotation), axes);
     for (int i = 0; i < 3; i++)
-        rows[i] = sinew_vec_cross(sinew_vec_of_floats(matrix[(i + 1) % 3]), sinew_vec_of_floats(matrix[(i + 2) % 3]));
-    double volume = sinew_vec_dot(rows[0], sinew_vec_of_floats(matrix[0]));
-    for (int i = 0; i < 3; i++)
-        rows[i] = sinew_vec_scale(rows[i], volume == 0 ? 0 : 1 / volume);
+        sinew_vec_store_floats(axes[i], setting->from_room[i]);
+
+    double shrink = 1 / now->scale;
+    sinew_vec moved = sinew_vec_sub(sinew_vec_of(before->position), sinew_vec_of(now->position));
+    set_column(&setting->drift, 3, sinew_vec_scale(sinew_quat_rotate(to_model, moved), shrink));
+    axes_of(sinew_quat_mul(to_model, sinew_quat_of(before->rotation)), axes);
+    set_column(&setting->drift, 0, sinew_vec_sub(sinew_vec_scale(axes[0], before->scale * shrink), SINEW_X));
+    set_column(&setting->drift, 1, sinew_vec_sub(sinew_vec_scale(axes[1], before->scale * shrink), SINEW_Y));
+    set_column(&setting->drift, 2, sinew_vec_sub(sinew_vec_scale(axes[2], before->scale * shrink), SINEW_Z));
 }
 
-static sinew_vec point_in(mat4 matrix, sinew_vec point) {
-    sinew_vec rows[3];
-    inverse_rows(matrix, rows);
-    sinew_vec offset = sinew_vec_sub(point, origin_of(matrix));
-    return (sinew_vec){sinew_vec_dot(rows[0], offset), sinew_vec_dot(rows[1], offset), sinew_vec_dot(rows[2], offset)};
-}
-
-static sinew_vec normal_out(mat4 matrix, sinew_vec normal) {
-    sinew_vec rows[3];
-    inverse_rows(matrix, rows);
-    sinew_vec sum = sinew_vec_step(sinew_vec_scale(rows[0], normal.x), rows[1], normal.y);
-    return sinew_vec_unit(sinew_vec_step(sum, rows[2], normal.z));
-}
-
-sinew_hair_local sinew_hair_local_at(const sinew_hair *hair, const sinew_hair_moment *moment, int node) {
-    const sinew_transform *incoming = &hair->incoming[node];
-    sinew_hair_local to = {sinew_vec_of_floats(incoming->translation),
-                           {sinew_vec_of_floats(incoming->rotation), incoming->rotation[3]},
-                           sinew_vec_of_floats(incoming->scale)};
-    if (moment->share == 1)
-        return to;
-    const sinew_hair_local *from = &moment->from[node];
-    bool turns = sinew_vec_distance(from->rotation.v, to.rotation.v) > 0;
-    return (sinew_hair_local){
-        sinew_vec_lerp(from->translation, to.translation, moment->share),
-        turns ? sinew_quat_unit(sinew_quat_slerp(from->rotation, to.rotation, moment->share)) : to.rotation,
-        sinew_vec_lerp(from->scale, to.scale, fmin(moment->share, 1)),
-    };
-}
-
-static void place_node(const sinew_hair *hair, int node, sinew_hair_local local, sinew_quat turn) {
-    sinew_transform transform;
-    sinew_vec_store_floats(local.translation, transform.translation);
-    sinew_quat_store_floats(sinew_quat_mul(local.rotation, turn), transform.rotation);
-    sinew_vec_store_floats(local.scale, transform.scale);
-    mat4 matrix;
-    sinew_transform_to_matrix(&transform, matrix);
-    int parent = hair->nodes[node].parent;
-    glm_mul(parent < 0 ? GLM_MAT4_IDENTITY : hair->models[parent], matrix, hair->models[node]);
-}
-
-/* The space in which a chain's tails are kept. */
-typedef struct center {
-    const sinew_placement *placement;
-    vec4 *bone; /* its matrix; NULL for the room */
-} center;
-
-static center center_of(const sinew_hair *hair, const sinew_hair_moment *moment, int joint) {
-    int bone = hair->avatar->chains[hair->avatar->joints[joint].chain].center;
-    return (center){&moment->placement, bone < 0 ? NULL : hair->models[hair->node_of[bone]]};
-}
-
-static sinew_vec to_model(center space, sinew_vec point) {
-    if (space.bone)
-        return point_out(space.bone, point);
-    return sinew_placement_rigid_in(space.placement, (sinew_rigid){point, SINEW_NO_TURN}).position;
-}
-
-static sinew_vec from_model(center space, sinew_vec point) {
-    if (space.bone)
-        return point_in(space.bone, point);
-    return sinew_placement_rigid_out(space.placement, (sinew_rigid){point, SINEW_NO_TURN}).position;
-}
-
-void sinew_hair_seat(const sinew_hair *hair, const sinew_hair_moment *moment, sinew_hair_tail *tails) {
-    for (int node = 0; node < hair->node_count; node++)
-        place_node(hair, node, sinew_hair_local_at(hair, moment, node), SINEW_NO_TURN);
-    for (int i = 0; i < hair->avatar->joint_count; i++) {
-        const sinew_hair_joint *joint = &hair->avatar->joints[i];
-        sinew_vec tail = point_out(hair->models[hair->node_of[joint->bone]], joint->tail);
-        tail = from_model(center_of(hair, moment, i), tail);
-        tails[i] = (sinew_hair_tail){tail, tail, SINEW_NO_TURN, SINEW_NO_TURN};
+/* now × before⁻¹, less the identity. */
+static sinew_affine drift_with(const sinew_affine *before, const sinew_affine *now) {
+    static const sinew_vec identity[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    sinew_vec inverse[3];
+    inverse_rows(before, inverse);
+    sinew_affine drift;
+    for (int i = 0; i < 3; i++) {
+        sinew_vec row = mix_of(inverse, sinew_vec_of_floats(now->rows[i]));
+        sinew_vec_store_floats(sinew_vec_sub(row, identity[i]), drift.rows[i]);
+        drift.rows[i][3] = (float)(now->rows[i][3] - sinew_vec_dot(row, column_of(before, 3)));
     }
+    return drift;
 }
 
-static void place_colliders(const sinew_hair *hair) {
-    for (int i = 0; i < hair->avatar->collider_count; i++) {
-        sinew_hair_collider collider = hair->avatar->colliders[i];
-        vec4 *bone = hair->models[hair->node_of[collider.bone]];
-        collider.start = point_out(bone, collider.start);
-        collider.end = collider.is_plane ? normal_out(bone, collider.end) : point_out(bone, collider.end);
-        hair->colliders[i] = collider;
-    }
-}
+void sinew_hair_step(const sinew_hair *hair, const sinew_hair_moment *moment, const sinew_hair_swing *before,
+                     sinew_hair_swing *after) {
+    sinew_hair_setting in_room = {.shapes = moment->shapes};
+    set_in_room(&before->placement, &moment->placement, &in_room);
+    after->placement = moment->placement;
+    place_body(hair, moment);
+    place_early_tufts(hair, moment, before->tails);
+    for (int i = 0; i < hair->rig->avatar.collider_count; i++)
+        place_collider(&hair->mounts[i].shape, &moment->models[hair->mounts[i].slot], &moment->shapes[i]);
 
-/* Whether a ball at `tail` is in the collider's way. If so, `push` takes it clear. */
-static bool is_hit(const sinew_hair_collider *collider, sinew_vec tail, double radius, sinew_vec *push) {
-    sinew_vec offset = sinew_vec_sub(tail, collider->start);
-    if (collider->is_plane) {
-        double depth = radius - sinew_vec_dot(offset, collider->end);
-        *push = sinew_vec_scale(collider->end, depth);
-        return depth > 0;
-    }
-    sinew_vec axis = sinew_vec_sub(collider->end, collider->start);
-    double along = sinew_vec_dot(axis, offset);
-    if (along > 0)
-        offset = sinew_vec_step(offset, axis, -fmin(along / sinew_vec_dot(axis, axis), 1));
-    double distance = sinew_vec_length(offset);
-    double allowed = collider->radius + (collider->keeps_inside ? -radius : radius);
-    if (collider->keeps_inside ? distance <= allowed : distance >= allowed)
-        return false;
-    *push = sinew_vec_scale(sinew_vec_unit(offset), allowed - distance);
-    return true;
-}
-
-/* Where a joint's tail goes, in model space. `bone` is the joint's matrix before it turns. */
-static sinew_vec next_tail(const sinew_hair *hair, const sinew_hair_moment *moment, int index, mat4 bone,
-                           const sinew_hair_tail *tail) {
-    const sinew_hair_joint *joint = &hair->avatar->joints[index];
-    const sinew_hair_tuning *tuning = &hair->tunings[index];
-    const sinew_hair_settings *settings = &tuning->settings;
-    sinew_vec head = origin_of(bone);
-    sinew_vec link = times(bone, joint->tail);
-    if (!tuning->moves)
-        return sinew_vec_add(head, link);
-    double length = sinew_vec_length(link);
-    sinew_vec axis = sinew_vec_unit(link);
-
-    sinew_vec pull = sinew_vec_step(hair->wind, sinew_vec_of(settings->gravity_direction), settings->gravity);
-    pull = sinew_quat_rotate(sinew_quat_undo(sinew_quat_of(moment->placement.rotation)), pull);
-    pull = sinew_vec_step(pull, axis, settings->stiffness);
-    sinew_vec next = sinew_vec_step(tail->now, sinew_vec_sub(tail->now, tail->before), 1 - settings->drag);
-    next = sinew_vec_step(to_model(center_of(hair, moment, index), next), pull, 1.0 / SINEW_HAIR_RATE);
-    next = sinew_vec_step(head, sinew_vec_unit_or(sinew_vec_sub(next, head), axis), length);
-
-    const sinew_hair_chain *chain = &hair->avatar->chains[joint->chain];
-    for (int i = 0; tuning->collides && i < chain->collider_count; i++) {
-        sinew_vec push;
-        if (is_hit(&hair->colliders[chain->colliders[i]], next, settings->hit_radius, &push))
-            next =
-                sinew_vec_step(head, sinew_vec_unit_or(sinew_vec_sub(sinew_vec_add(next, push), head), axis), length);
-    }
-    return next;
-}
-
-/* The center is read before the joint turns, as it may be that joint. */
-static sinew_quat swing(const sinew_hair *hair, const sinew_hair_moment *moment, int node, sinew_hair_tail *tail,
-                        bool keeps) {
-    int index = hair->nodes[node].joint;
-    sinew_vec next = next_tail(hair, moment, index, hair->models[node], tail);
-    sinew_quat turn = sinew_quat_between(hair->avatar->joints[index].tail, point_in(hair->models[node], next));
-    if (keeps) {
-        tail->before = tail->now;
-        tail->now = from_model(center_of(hair, moment, index), next);
-        tail->turn = turn;
-    }
-    return turn;
-}
-
-void sinew_hair_step(const sinew_hair *hair, const sinew_hair_moment *moment, sinew_hair_tail *tails, bool keeps) {
-    for (int node = 0; node < hair->node_count; node++) {
-        int joint = hair->nodes[node].joint;
-        if (hair->nodes[node].is_early)
-            place_node(hair, node, sinew_hair_local_at(hair, moment, node),
-                       joint < 0 ? SINEW_NO_TURN : tails[joint].turn);
-    }
-    place_colliders(hair);
-
-    for (int node = 0; node < hair->node_count; node++) {
-        int joint = hair->nodes[node].joint;
-        if (hair->nodes[node].is_early && !hair->nodes[node].swings)
-            continue;
-        sinew_hair_local local = sinew_hair_local_at(hair, moment, node);
-        place_node(hair, node, local, SINEW_NO_TURN);
-        if (joint < 0)
-            continue;
-        hair->tried[joint] = swing(hair, moment, node, &tails[joint], keeps);
-        place_node(hair, node, local, hair->tried[joint]);
+    for (int i = 0, group = sinew_hair_first_tuft(hair); i < hair->tuft_count; i++, group++) {
+        const sinew_tuft *tuft = &hair->tufts[i];
+        const sinew_hair_setting *setting = &in_room;
+        sinew_hair_setting centred;
+        if (tuft->center >= 0) {
+            /* A center that is one of these joints is read before it turns. */
+            if (tuft->center / SINEW_LANES == group)
+                compose(hair, moment, tuft->center, tuft->center + 1);
+            centred = in_room;
+            centred.drift = drift_with(&before->centers[i], &moment->models[tuft->center]);
+            after->centers[i] = moment->models[tuft->center];
+            setting = &centred;
+        }
+        hair->kernels->swing(tuft, setting, &moment->locals[group], moment->models,
+                             &moment->models[(ptrdiff_t)group * SINEW_LANES], &before->tails[i], &after->tails[i]);
     }
 }

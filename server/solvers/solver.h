@@ -63,6 +63,7 @@ typedef struct sinew_batch {
     double dt;
     sinew_surroundings surroundings;
     sinew_member members[SINEW_BATCH];
+    sinew_workspace workspace;
 } sinew_batch;
 
 typedef struct sinew_solver_report {

@@ -9,6 +9,7 @@ typedef struct springs {
     double wind[3];
     const cJSON *chains;
 
+    sinew_hair_tuning *tunings; /* by joint */
     sinew_hair hair;
 } springs;
 
@@ -64,15 +65,14 @@ static void tune(sinew_hair_tuning *tuning, const sinew_hair_tuning *given, cons
     }
 }
 
-static bool tune_chain(sinew_hair *hair, const cJSON *json, sinew_error *err) {
-    const sinew_avatar *avatar = hair->avatar;
+static bool tune_chain(const sinew_avatar *avatar, sinew_hair_tuning *tunings, const cJSON *json, sinew_error *err) {
     sinew_hair_tuning given = {0};
     sinew_param_read_item(&chain_item, json, &given);
     bool found = false;
     for (int i = 0; i < avatar->joint_count; i++) {
         if (strcmp(avatar->chains[avatar->joints[i].chain].name, json->string) != 0)
             continue;
-        tune(&hair->tunings[i], &given, json);
+        tune(&tunings[i], &given, json);
         found = true;
     }
     return found ||
@@ -91,36 +91,44 @@ static bool check(const springs *params, const sinew_rig *rig, sinew_error *err)
 
 static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     springs *params = values;
-    sinew_hair *hair = &params->hair;
+    const sinew_avatar *avatar = &binding->rig->avatar;
     if (!check(params, binding->rig, err))
         return -1;
-    int size = sinew_hair_bind(hair, binding->rig, binding->arena);
-    hair->wind = sinew_vec_of(params->wind);
-    for (int i = 0; i < hair->avatar->joint_count; i++)
-        tune(&hair->tunings[i], &params->all, binding->settings);
+    params->tunings = sinew_arena_alloc(binding->arena, (size_t)avatar->joint_count, sizeof *params->tunings);
+    for (int i = 0; i < avatar->joint_count; i++) {
+        params->tunings[i] = (sinew_hair_tuning){avatar->joints[i].settings, true, true};
+        tune(&params->tunings[i], &params->all, binding->settings);
+    }
     for (const cJSON *chain = params->chains ? params->chains->child : NULL; chain; chain = chain->next) {
-        if (!tune_chain(hair, chain, err))
+        if (!tune_chain(avatar, params->tunings, chain, err))
             return -1;
     }
-    return size;
+    params->hair = sinew_hair_plan(binding->rig, params->tunings, sinew_vec_of(params->wind), binding->arena);
+    return sinew_hair_state_size(&params->hair);
 }
 
 static void carry(const void *values, double *state, const sinew_placement *from, const sinew_placement *to) {
-    sinew_hair_carry(&((const springs *)values)->hair, state, from, to);
+    (void)values;
+    sinew_hair_carry(state, from, to);
 }
 
 static void solve(const void *values, double *state, const sinew_solve *with) {
     sinew_hair_solve(&((const springs *)values)->hair, state, with);
 }
 
+static unsigned solve_many(const void *values, const sinew_batch *batch) {
+    return sinew_hair_solve_many(&((const springs *)values)->hair, batch);
+}
+
 static void mark(const void *values, const double *state, const sinew_solve *with, sinew_marks *marks) {
     (void)state;
-    const sinew_hair *hair = &((const springs *)values)->hair;
+    const springs *params = values;
+    const sinew_avatar *avatar = &params->hair.rig->avatar;
     double scale = with->placement->scale;
     if (!marks->colliders.items)
         return;
-    for (int i = 0; i < hair->avatar->collider_count; i++) {
-        const sinew_hair_collider *collider = &hair->avatar->colliders[i];
+    for (int i = 0; i < avatar->collider_count; i++) {
+        const sinew_hair_collider *collider = &avatar->colliders[i];
         sinew_spot start = {collider->bone, collider->start};
         sinew_mark_role role = collider->keeps_inside ? SINEW_MARK_ENCLOSURE : SINEW_MARK_OBSTACLE;
         if (collider->is_plane)
@@ -128,9 +136,9 @@ static void mark(const void *values, const double *state, const sinew_solve *wit
         else
             sinew_mark_capsule(marks, role, start, (sinew_spot){start.bone, collider->end}, collider->radius * scale);
     }
-    for (int i = 0; i < hair->avatar->joint_count; i++) {
-        sinew_spot tail = {hair->avatar->joints[i].bone, hair->avatar->joints[i].tail};
-        sinew_mark_capsule(marks, SINEW_MARK_CLEARANCE, tail, tail, hair->tunings[i].settings.hit_radius * scale);
+    for (int i = 0; i < avatar->joint_count; i++) {
+        sinew_spot tail = {avatar->joints[i].bone, avatar->joints[i].tail};
+        sinew_mark_capsule(marks, SINEW_MARK_CLEARANCE, tail, tail, params->tunings[i].settings.hit_radius * scale);
     }
 }
 
@@ -146,5 +154,6 @@ const sinew_solver_type sinew_vrm_springs = {
     .start = sinew_hair_start,
     .carry = carry,
     .solve = solve,
+    .solve_many = solve_many,
     .mark = mark,
 };

@@ -42,6 +42,7 @@ static void step_run(sinew_room *room, sinew_editor *editor, sinew_actor *actor,
 static void step_together(sinew_room *room, sinew_editor *editor, sinew_actor *const *actors, int count, size_t index,
                           double time) {
     sinew_batch batch = {.dt = room->advanced, .surroundings = sinew_scenery_surroundings(&room->stage.scenery)};
+    batch.workspace = editor->workspace;
     sinew_actor *members[SINEW_BATCH];
     for (int i = 0; i < count; i++) {
         const sinew_solver *solver = solver_at(actors[i], index);

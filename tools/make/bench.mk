@@ -4,14 +4,18 @@ SINEW_CORPUS ?= ../shared/corpus
 BENCH_MODEL ?= $(or $(wildcard $(SINEW_CORPUS)/characters/Mannequin.glb),build/mannequin.glb)
 FORMAT := table
 
-BENCH_LIBRARIES := $(OUT)/tests/bench/report/report.o $(OUT)/libsinew.a
+BENCH_LIBRARIES := $(call objects,$(addprefix tests/bench/report/,report.c peer.c stage.c)) $(OUT)/libsinew.a
 
 # A peer's C gets AVX2 and FMA wherever the kernels use them.
 kernel_like_objects = $(patsubst %.c,$(OUT)/%$(if $(shell grep -m1 -sw avx2 /proc/cpuinfo | grep -w fma),.avx2).o,$(1))
 
+build/bench/%.mjs: tests/bench/%.ts $(CLIENT_PACKAGES) $(TEST_PACKAGES)
+	clients/node_modules/.bin/esbuild $< --bundle --log-level=warning --platform=node --format=esm --outfile=$@
+
 # Each of these adds a NAME to BENCHES, and sets BENCH_NEEDS_NAME to what must be built and BENCH_RUN_NAME to a command.
 BENCHES :=
 include tools/make/poses.mk
+include tools/make/springs.mk
 include tools/make/ik.mk
 include tools/make/latency.mk
 include tools/make/fanout.mk

@@ -54,6 +54,7 @@ lint-web: $(CLIENT_PACKAGES) $(TEST_PACKAGES)
 	$(TSC) -p clients/viewer
 	$(TSC) -p tools/reference
 	$(TSC) -p tools/pictures
+	$(TSC) -p tests/bench
 
 format-web: $(TEST_PACKAGES)
 	$(BIOME) check --write
