@@ -44,3 +44,15 @@ extern const sinew_kernels sinew_kernels_avx2;
 
 /* The fastest set that this CPU runs. */
 const sinew_kernels *sinew_kernels_best(void);
+
+/* For a kernel that is one function: its name in the build at hand, and the fastest build of it that this CPU runs. */
+#ifdef SINEW_KERNELS_AVX2
+#define SINEW_KERNEL(name) name##_avx2
+#else
+#define SINEW_KERNEL(name) name##_baseline
+#endif
+#ifdef __x86_64__
+#define SINEW_BEST_KERNEL(name) (sinew_kernels_best() == &sinew_kernels_avx2 ? name##_avx2 : name##_baseline)
+#else
+#define SINEW_BEST_KERNEL(name) name##_baseline
+#endif

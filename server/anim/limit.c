@@ -1,9 +1,5 @@
 #include "server/anim/limit.h"
 
-/* A swing's axis is lost at a half turn, so even a free bone stops short of one. */
-static const double widest_swing = 3.1;
-static const double thinnest_ellipse = 1e-9;
-
 static sinew_quat in_frame(const sinew_range *range, sinew_quat rotation) {
     return sinew_quat_mul(sinew_quat_undo(range->outer), sinew_quat_mul(rotation, sinew_quat_undo(range->inner)));
 }
@@ -80,7 +76,7 @@ sinew_range sinew_range_open(const sinew_limit *limit, sinew_quat incoming) {
     sinew_range range = {.type = limit ? limit->type : SINEW_LIMIT_FREE,
                          .outer = sinew_quat_mul(incoming, frame),
                          .inner = sinew_quat_undo(frame),
-                         .radii = {widest_swing, widest_swing}};
+                         .radii = {SINEW_WIDEST_SWING, SINEW_WIDEST_SWING}};
     if (range.type == SINEW_LIMIT_FREE) {
         range.min = -M_PI;
         range.max = M_PI;
@@ -101,7 +97,7 @@ sinew_range sinew_range_open(const sinew_limit *limit, sinew_quat incoming) {
         return range;
     }
     for (int i = 0; i < 2; i++)
-        range.radii[i] = sinew_clamp(limit->swing[i], thinnest_ellipse, widest_swing);
+        range.radii[i] = sinew_clamp(limit->swing[i], SINEW_THINNEST_SWING, SINEW_WIDEST_SWING);
     open_ellipse(&range);
     return range;
 }

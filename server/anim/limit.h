@@ -8,6 +8,10 @@
 
 #include "server/anim/doubles.h"
 
+/* A swing's axis is lost at a half turn, so even a free bone stops short of one. */
+#define SINEW_WIDEST_SWING 3.1
+#define SINEW_THINNEST_SWING 1e-9
+
 typedef enum sinew_limit_type {
     SINEW_LIMIT_FREE,
     SINEW_LIMIT_HINGE,

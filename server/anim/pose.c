@@ -23,13 +23,17 @@ void sinew_pose_reset(sinew_pose *pose) {
 }
 
 void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local) {
-    int lane = pose->rig->bones[bone].lane;
-    sinew_lane_set(pose->groups, lane, local);
+    sinew_lane_set(pose->groups, pose->rig->bones[bone].lane, local);
+    sinew_pose_note_edit(pose, bone);
+}
+
+void sinew_pose_note_edit(sinew_pose *pose, int bone) {
     pose->edited = true;
-    if (lane < pose->rig->still_count) {
-        sinew_transform rest = sinew_rig_rest(pose->rig, bone);
-        pose->still_moved = pose->still_moved || !sinew_transform_equals(local, &rest);
-    }
+    if (pose->still_moved || pose->rig->bones[bone].lane >= pose->rig->still_count)
+        return;
+    sinew_transform local = sinew_pose_get(pose, bone);
+    sinew_transform rest = sinew_rig_rest(pose->rig, bone);
+    pose->still_moved = !sinew_transform_equals(&local, &rest);
 }
 
 void sinew_pose_add_to_morph(sinew_pose *pose, int morph, float weight) {

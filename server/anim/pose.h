@@ -22,6 +22,9 @@ static inline sinew_transform sinew_pose_get(const sinew_pose *pose, int bone) {
 
 void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local);
 
+/* For a bone that was written straight into `groups`, unless that was a rotation that the rig samples. */
+void sinew_pose_note_edit(sinew_pose *pose, int bone);
+
 /* How many of the rig's `blocks` can be off rest in it. */
 static inline int sinew_pose_block_count(const sinew_pose *pose) {
     return pose->edited ? SINEW_PATH_COUNT * pose->rig->group_count : pose->rig->block_count;

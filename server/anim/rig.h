@@ -147,6 +147,9 @@ static inline bool sinew_rig_is_at_or_below(const sinew_rig *rig, int top, int b
 /* The steps from `tip` up to `root`, which is it or above it. */
 int sinew_rig_links_between(const sinew_rig *rig, int root, int tip);
 
+/* Whether playing any clip writes the bone's rotation anew. */
+bool sinew_rig_samples_rotation(const sinew_rig *rig, int bone);
+
 sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone);
 
 /* One lane of a pose, in and out. */

@@ -1,15 +1,5 @@
 #include "server/solvers/limb_pose.h"
 
-/* When the target passes the pole, the side that faces the pole changes at once. The knee goes round instead: it may
- * swivel this many times as far as target and pole moved, plus a steady rate. A jump of either is followed at once. */
-static const float swivel_per_motion = 10;
-static const float swivel_per_second = 3;
-
-/* As sines of the bend. Below the first, a limb has no side of its own; up to the second, a bend against the rest
- * pose's is a straight limb that overshot. */
-static const float straight = 0.02F;
-static const float overshoot = 0.2F;
-
 /* Removes the part along the unit vector `axis`, and returns the length of the rest. */
 static float flatten(vec3 vector, vec3 axis, vec3 out) {
     float along = glm_vec3_dot(vector, axis);
@@ -39,7 +29,7 @@ void sinew_limb_learn(const sinew_rig *rig, int root, int mid, int tip, sinew_li
     sinew_limb limb;
     if (!sinew_limb_measure(rig, rig->rest, root, mid, tip, &limb))
         return;
-    if (flatten(limb.lower, limb.upper, shape->rest_fold) > straight)
+    if (flatten(limb.lower, limb.upper, shape->rest_fold) > SINEW_LIMB_STRAIGHT)
         sinew_normalise(shape->rest_fold);
     else
         glm_vec3_zero(shape->rest_fold);
@@ -62,14 +52,14 @@ static void choose_fold(sinew_limb_shape shape, vec3 pole, sinew_limb *limb) {
     vec3 hint;
     if (direction_across(shape.rest_fold, limb->upper, hint)) {
         float along = glm_vec3_dot(limb->fold, hint);
-        if (sine < overshoot && along < straight)
-            glm_vec3_muladds(hint, straight - along, limb->fold);
-    } else if (sine < straight) {
+        if (sine < SINEW_LIMB_OVERSHOOT && along < SINEW_LIMB_STRAIGHT)
+            glm_vec3_muladds(hint, SINEW_LIMB_STRAIGHT - along, limb->fold);
+    } else if (sine < SINEW_LIMB_STRAIGHT) {
         vec3 inner_pole;
         glm_mat3_mulv(limb->to_inner, pole, inner_pole);
         if (!direction_across(inner_pole, limb->upper, hint) && !direction_across(shape.usual_knee, limb->upper, hint))
             sinew_perpendicular(limb->upper, hint);
-        glm_vec3_muladds(hint, sine - straight, limb->fold);
+        glm_vec3_muladds(hint, sine - SINEW_LIMB_STRAIGHT, limb->fold);
     }
     if (!direction_across(limb->fold, limb->upper, limb->fold))
         sinew_perpendicular(limb->upper, limb->fold);
@@ -141,7 +131,7 @@ void sinew_limb_limit_swivel(sinew_limb_memory *last, sinew_limb_aim *aim, doubl
     }
     if (glm_vec3_norm2(last_knee) > 0) {
         float motion = sinew_angle_between(last_axis, axis) + sinew_angle_between(last_guide, guide);
-        float most = swivel_per_motion * motion + swivel_per_second * (float)dt;
+        float most = SINEW_SWIVEL_PER_MOTION * motion + SINEW_SWIVEL_PER_SECOND * (float)dt;
         vec3 carried;
         swing_knee(last_axis, axis, last_knee, carried);
         float wanted = signed_angle(carried, knee, axis);
@@ -155,6 +145,13 @@ void sinew_limb_limit_swivel(sinew_limb_memory *last, sinew_limb_aim *aim, doubl
         last->guide[i] = guide[i];
         last->knee[i] = knee[i];
     }
+}
+
+float sinew_limb_soften(float distance, float reach, float soften) {
+    float zone = soften * reach;
+    if (distance <= reach - zone)
+        return distance;
+    return zone > 0 ? reach - zone * expf((reach - zone - distance) / zone) : reach;
 }
 
 /* Half of the angle, from -pi to pi, whose cosine and sine are in that ratio. */

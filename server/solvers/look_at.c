@@ -1,25 +1,7 @@
-/* Turns the face to a target, with the turn spread over spine, neck and head. All is in model space.
- *
- * A gaze is a yaw about the vertical and a pitch, counted from where the incoming pose looks. So it adds no roll. */
-#include "server/solvers/oscillator.h"
-#include "server/solvers/trunk.h"
+/* Turns the face to a target, with the turn spread over spine, neck and head. Terms are those of gaze.h. */
+#include "server/solvers/gaze.h"
 
-typedef struct look_at {
-    sinew_ref root, tip, target;
-    double max_angle;
-    double max_pitch;
-    double speed;
-    double forward[3];
-    bool limits;
-
-    sinew_trunk trunk;
-    sinew_vec face, crown; /* unit vectors that the tip's rotation takes to the face's direction, and to its up */
-    sinew_vec eyes;        /* the tip's own space */
-    double size;           /* from the chain's root to the eyes, or more */
-    sinew_oscillator ease;
-} look_at;
-
-#define FIELD(name) SINEW_FIELD(look_at, name)
+#define FIELD(name) SINEW_FIELD(sinew_gazer, name)
 static const sinew_param look_at_params[] = {
     {FIELD(root), SINEW_BONE, SINEW_OPTIONAL, "The first bone that turns. By default a humanoid's spine, or the neck."},
     {FIELD(tip), SINEW_BONE, SINEW_OPTIONAL, "The bone that faces the target. By default the head."},
@@ -35,38 +17,18 @@ static const sinew_param look_at_params[] = {
 };
 #undef FIELD
 
-/* How far a target goes on past straight behind, before the head comes round to its other side. */
-static const double stickiness = 0.45; /* radians */
-
-/* Yaw spins as a target passes straight above or below, so it fades out over this last angle. */
-static const double polar_cap = 0.4;
-
-/* A target that moves slower than this share of `speed` is followed exactly. The rest of a move is eased. */
-static const double exact_share = 0.4;
 static const double ease_per_speed = 3.5;
-
-typedef struct gaze {
-    double yaw, pitch;
-} gaze;
-
-typedef struct memory {
-    double running;
-    gaze wanted;       /* in the last tick, */
-    sinew_vec heading; /* and what it was counted from */
-    double pitch;
-    double lag[3]; /* of yaw, of pitch, and of taking out the roll */
-    double lag_rate[3];
-} memory;
 
 /* The head as it came in, and the gaze that is being tried on it. */
 typedef struct view {
     sinew_vec up, heading, right; /* at right angles */
     double pitch, roll;
-    gaze gaze;
+    const double *shares;
+    sinew_gaze gaze;
     double upright; /* the share of the roll that is taken out */
 } view;
 
-static bool find_bones(look_at *params, const sinew_rig *rig, sinew_error *err) {
+static bool find_bones(sinew_gazer *params, const sinew_rig *rig, sinew_error *err) {
     if (!sinew_body_default(rig, "tip", SINEW_HEAD, &params->tip, err))
         return false;
     sinew_body_part first = rig->humanoid ? SINEW_SPINE : SINEW_NECK;
@@ -77,7 +39,7 @@ static bool find_bones(look_at *params, const sinew_rig *rig, sinew_error *err) 
     return true;
 }
 
-static void learn_face(look_at *params, const sinew_rig *rig) {
+static void learn_face(sinew_gazer *params, const sinew_rig *rig) {
     int tip = params->tip.index;
     sinew_vec eyes = sinew_rest_position(rig, tip);
     for (int side = 0, count = 0; side < 2; side++) {
@@ -95,26 +57,46 @@ static void learn_face(look_at *params, const sinew_rig *rig) {
     params->crown = sinew_quat_rotate(to_own, crown);
 }
 
+/* Bones take more the nearer they are to the head: a humanoid's spine a third, and its neck and head the rest. */
+static void share_out_turn(sinew_gazer *params, sinew_arena *arena) {
+    int count = params->trunk.count;
+    params->shares = sinew_arena_alloc(arena, (size_t)count, sizeof *params->shares);
+    for (int i = 0; i < count; i++)
+        params->shares[i] = pow((i + 1.0) / count, 2.2);
+}
+
+static bool suits_kernel(const sinew_gazer *params, const sinew_rig *rig) {
+    const sinew_trunk *trunk = &params->trunk;
+    bool suits = trunk->count <= SINEW_GAZE_KERNEL_BONES && trunk->leg_count == 0;
+    for (int i = 0; i < trunk->count && suits && trunk->keeps_limits; i++) {
+        const sinew_limit *limit = sinew_rig_limit(rig, trunk->bones[i]);
+        suits = !limit || limit->type == SINEW_LIMIT_CONE;
+    }
+    return suits && params->size > 1e-6 && params->size < 1e6;
+}
+
 static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
-    look_at *params = values;
+    sinew_gazer *params = values;
     if (!find_bones(params, binding->rig, err) ||
         !sinew_trunk_bind(&params->trunk, binding, &params->root, &params->tip, err))
         return -1;
     if (params->limits)
         sinew_trunk_keep_limits(&params->trunk, binding);
     learn_face(params, binding->rig);
+    share_out_turn(params, binding->arena);
+    params->suits_kernel = suits_kernel(params, binding->rig);
     double rate = ease_per_speed * params->speed;
     params->ease = sinew_oscillator_exact(rate * rate, 2 * rate, binding->dt);
-    return sizeof(memory) / sizeof(double);
+    return sizeof(sinew_gaze_memory) / sizeof(double);
 }
 
 static int target_bone(const void *values, const sinew_ref *target) {
     (void)target;
-    return ((const look_at *)values)->tip.index;
+    return ((const sinew_gazer *)values)->tip.index;
 }
 
 static void target_offset(const void *values, mat4 bone, vec3 offset) {
-    const look_at *params = values;
+    const sinew_gazer *params = values;
     sinew_vec face = sinew_quat_rotate(sinew_matrix_rotation(bone), params->face);
     sinew_vec_store_floats(params->eyes, offset);
     glm_mat4_mulv3(bone, offset, 0, offset);
@@ -123,11 +105,12 @@ static void target_offset(const void *values, mat4 bone, vec3 offset) {
 }
 
 /* A head that lies down or tumbles has no use for the vertical, and goes by its own up. */
-static view view_of(const look_at *params, sinew_editor *editor) {
+static view view_of(const sinew_gazer *params, sinew_editor *editor) {
     sinew_quat rotation = sinew_body_rotation(editor, params->tip.index);
     sinew_vec face = sinew_quat_rotate(rotation, params->face);
     sinew_vec crown = sinew_quat_rotate(rotation, params->crown);
     view head = {.up = sinew_vec_unit(sinew_vec_lerp(crown, SINEW_Y, sinew_smoothstep(0.1, 0.6, crown.y)))};
+    head.shares = params->shares;
     head.heading = sinew_vec_unit(sinew_vec_across(face, head.up));
     head.right = sinew_vec_cross(head.heading, head.up);
     head.pitch = atan2(sinew_vec_dot(face, head.up), sinew_vec_dot(face, head.heading));
@@ -135,27 +118,27 @@ static view view_of(const look_at *params, sinew_editor *editor) {
     return head;
 }
 
-static sinew_vec direction_of(const view *head, gaze toward) {
+static sinew_vec direction_of(const view *head, sinew_gaze toward) {
     sinew_vec level = sinew_vec_step(sinew_vec_scale(head->heading, cos(toward.yaw)), head->right, -sin(toward.yaw));
     double pitch = head->pitch + toward.pitch;
     return sinew_vec_step(sinew_vec_scale(level, cos(pitch)), head->up, sin(pitch));
 }
 
-static gaze gaze_along(const view *head, sinew_vec line) {
+static sinew_gaze gaze_along(const view *head, sinew_vec line) {
     double pitch = atan2(sinew_vec_dot(line, head->up), sinew_vec_length(sinew_vec_across(line, head->up)));
-    return (gaze){sinew_vec_angle_about(head->up, head->heading, line), pitch - head->pitch};
+    return (sinew_gaze){sinew_vec_angle_about(head->up, head->heading, line), pitch - head->pitch};
 }
 
-/* Bones take more the nearer they are to the head: a humanoid's spine a third, and its neck and head the rest. */
 static sinew_quat turn_of(const void *context, int index, int count) {
     const view *head = context;
-    double share = pow((index + 1.0) / count, 2.2);
-    sinew_quat roll = sinew_quat_about(direction_of(head, (gaze){0}), -share * head->upright * head->roll);
+    double share = head->shares[index];
+    (void)count;
+    sinew_quat roll = sinew_quat_about(direction_of(head, (sinew_gaze){0}), -share * head->upright * head->roll);
     sinew_quat pitch = sinew_quat_about(head->right, share * head->gaze.pitch);
     return sinew_quat_mul(sinew_quat_about(head->up, share * head->gaze.yaw), sinew_quat_mul(pitch, roll));
 }
 
-static sinew_vec eyes_after_turn(const look_at *params, sinew_editor *editor, const view *head) {
+static sinew_vec eyes_after_turn(const sinew_gazer *params, sinew_editor *editor, const view *head) {
     const sinew_trunk *trunk = &params->trunk;
     sinew_vec joint = sinew_body_position(editor, trunk->bones[0]);
     sinew_vec moved = joint;
@@ -168,11 +151,11 @@ static sinew_vec eyes_after_turn(const look_at *params, sinew_editor *editor, co
     return moved;
 }
 
-static gaze limit(const look_at *params, const view *head, gaze wanted) {
+static sinew_gaze limit(const sinew_gazer *params, const view *head, sinew_gaze wanted) {
     double steepest = fmax(params->max_pitch, fabs(head->pitch));
-    gaze kept = {sinew_clamp(wanted.yaw, -params->max_angle, params->max_angle),
-                 sinew_clamp(wanted.pitch, -steepest - head->pitch, steepest - head->pitch)};
-    sinew_vec ahead = direction_of(head, (gaze){0});
+    sinew_gaze kept = {sinew_clamp(wanted.yaw, -params->max_angle, params->max_angle),
+                       sinew_clamp(wanted.pitch, -steepest - head->pitch, steepest - head->pitch)};
+    sinew_vec ahead = direction_of(head, (sinew_gaze){0});
     sinew_vec swing = sinew_quat_log(sinew_quat_between(ahead, direction_of(head, kept)));
     if (sinew_vec_length(swing) <= params->max_angle + 1e-9)
         return kept;
@@ -180,28 +163,28 @@ static gaze limit(const look_at *params, const view *head, gaze wanted) {
 }
 
 /* `side` has the sign of the side that the head is turned to. */
-static gaze gaze_within_limits(const look_at *params, const view *head, sinew_vec line, double side) {
-    gaze wanted = gaze_along(head, line);
-    if (wanted.yaw * side < 0 && fabs(wanted.yaw) > fmax(GLM_PI - stickiness, params->max_angle))
+static sinew_gaze gaze_within_limits(const sinew_gazer *params, const view *head, sinew_vec line, double side) {
+    sinew_gaze wanted = gaze_along(head, line);
+    if (wanted.yaw * side < 0 && fabs(wanted.yaw) > fmax(GLM_PI - SINEW_GAZE_STICKINESS, params->max_angle))
         wanted.yaw += copysign(2 * GLM_PI, side);
     double from_pole = GLM_PI_2 - fabs(head->pitch + wanted.pitch);
     wanted.yaw = sinew_clamp(wanted.yaw, -params->max_angle, params->max_angle);
-    wanted.yaw *= sinew_smoothstep(0, fmin(polar_cap, GLM_PI_2 - params->max_pitch), from_pole);
+    wanted.yaw *= sinew_smoothstep(0, fmin(SINEW_GAZE_POLAR_CAP, GLM_PI_2 - params->max_pitch), from_pole);
     return limit(params, head, wanted);
 }
 
 /* The eyes move as the chain turns, so the gaze is found by trying it. A target inside the head has no direction, and
  * is ignored. */
-static gaze find_gaze(const look_at *params, sinew_editor *editor, view head, sinew_vec target, double side) {
+static sinew_gaze find_gaze(const sinew_gazer *params, sinew_editor *editor, view head, sinew_vec target, double side) {
     double distance = sinew_vec_distance(sinew_body_position(editor, params->tip.index), target);
     double interest = distance > 0 ? sinew_smoothstep(0.15 * params->size, 0.45 * params->size, distance) : 0;
     double stride = 1 - 0.6 * params->size / fmax(distance, params->size + 1e-30);
     head.upright = 1;
-    for (int pass = 0; pass < 32; pass++) {
-        gaze next =
+    for (int pass = 0; pass < SINEW_GAZE_PASSES; pass++) {
+        sinew_gaze next =
             gaze_within_limits(params, &head, sinew_vec_sub(target, eyes_after_turn(params, editor, &head)), side);
-        gaze change = {interest * next.yaw - head.gaze.yaw, interest * next.pitch - head.gaze.pitch};
-        head.gaze = (gaze){head.gaze.yaw + stride * change.yaw, head.gaze.pitch + stride * change.pitch};
+        sinew_gaze change = {interest * next.yaw - head.gaze.yaw, interest * next.pitch - head.gaze.pitch};
+        head.gaze = (sinew_gaze){head.gaze.yaw + stride * change.yaw, head.gaze.pitch + stride * change.pitch};
         if (hypot(change.yaw, change.pitch) < 1e-6)
             break;
         if (pass == 0 && fabs(next.yaw) > 0)
@@ -212,11 +195,11 @@ static gaze find_gaze(const look_at *params, sinew_editor *editor, view head, si
 
 /* What of the gaze's move is too fast becomes a lag, which then dies away. The incoming pose's own moves do not count.
  */
-static void ease(const look_at *params, memory *now, const view *head, gaze wanted, double dt) {
+static void ease(const sinew_gazer *params, sinew_gaze_memory *now, const view *head, sinew_gaze wanted, double dt) {
     double turned = now->running ? sinew_vec_angle_about(head->up, now->heading, head->heading) : 0;
     double nodded = now->running ? head->pitch - now->pitch : 0;
     sinew_vec move = {wanted.yaw - now->wanted.yaw + turned, wanted.pitch - now->wanted.pitch + nodded, 0};
-    sinew_vec followed = sinew_vec_at_most(move, exact_share * params->speed * dt);
+    sinew_vec followed = sinew_vec_at_most(move, SINEW_GAZE_EXACT_SHARE * params->speed * dt);
     sinew_vec before = sinew_vec_add(sinew_vec_of(now->lag), sinew_vec_sub(followed, move));
     if (!now->running)
         before.z = -1;
@@ -231,34 +214,39 @@ static void ease(const look_at *params, memory *now, const view *head, gaze want
     }
 }
 
-static sinew_vec target_of(const look_at *params, const sinew_solve *with) {
+static sinew_vec target_of(const sinew_gazer *params, const sinew_solve *with) {
     double model[3];
     sinew_placement_point_in(with->placement, with->goals[params->target.index]->position, model);
     return sinew_vec_of(model);
 }
 
 static void solve(const void *values, double *state, const sinew_solve *with) {
-    const look_at *params = values;
-    memory *now = (memory *)state;
+    const sinew_gazer *params = values;
+    sinew_gaze_memory *now = (sinew_gaze_memory *)state;
     view head = view_of(params, with->editor);
-    gaze wanted = find_gaze(params, with->editor, head, target_of(params, with), now->wanted.yaw);
+    sinew_gaze wanted = find_gaze(params, with->editor, head, target_of(params, with), now->wanted.yaw);
     if (with->dt > 0)
         ease(params, now, &head, wanted, with->dt);
     else if (hypot(wanted.yaw - now->wanted.yaw, wanted.pitch - now->wanted.pitch) > 1e-4)
-        *now = (memory){0};
+        *now = (sinew_gaze_memory){0};
     now->running = 1;
     now->wanted = wanted;
     now->heading = head.heading;
     now->pitch = head.pitch;
 
-    head.gaze = limit(params, &head, (gaze){wanted.yaw + now->lag[0], wanted.pitch + now->lag[1]});
+    head.gaze = limit(params, &head, (sinew_gaze){wanted.yaw + now->lag[0], wanted.pitch + now->lag[1]});
     head.upright = 1 + now->lag[2];
     sinew_trunk_bend(&params->trunk, with->editor, turn_of, &head);
 }
 
+static unsigned solve_many(const void *values, const sinew_batch *batch) {
+    const sinew_gazer *params = values;
+    return params->suits_kernel ? SINEW_BEST_KERNEL(sinew_gazes_solve)(params, batch) : 0;
+}
+
 static sinew_solver_report report(const void *values, const double *state, const sinew_solve *with) {
-    const look_at *params = values;
-    const memory *now = (const memory *)state;
+    const sinew_gazer *params = values;
+    const sinew_gaze_memory *now = (const sinew_gaze_memory *)state;
     sinew_vec face = sinew_quat_rotate(sinew_body_rotation(with->editor, params->tip.index), params->face);
     sinew_vec line =
         sinew_vec_sub(target_of(params, with), sinew_body_point(with->editor, params->tip.index, params->eyes));
@@ -272,11 +260,12 @@ const sinew_solver_type sinew_look_at = {
     .name = "look_at",
     .summary = "Turns the face to a target, with the turn spread over spine, neck and head.",
     .params = look_at_params,
-    .params_size = sizeof(look_at),
+    .params_size = sizeof(sinew_gazer),
     .bind = bind,
     .target_bone = target_bone,
     .target_offset = target_offset,
     .solve = solve,
+    .solve_many = solve_many,
     .error_is_angle = true,
     .report = report,
 };

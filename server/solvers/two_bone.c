@@ -4,7 +4,7 @@
  * incoming pose gave it. A target out of reach straightens the limb toward it. A limb with a zero-length segment is
  * left alone. Spaces are those of limb.h. */
 #include "server/solvers/chain.h"
-#include "server/solvers/limb_pose.h"
+#include "server/solvers/limb_kernels.h"
 
 typedef struct two_bone {
     sinew_ref tip, mid, root, target, pole;
@@ -54,14 +54,6 @@ static int target_bone(const void *values, const sinew_ref *target) {
     return target == &params->pole ? params->mid.index : params->tip.index;
 }
 
-/* The distance that the limb bends for. It eases toward `reach`, so that the knee does not snap straight. */
-static float softened(float distance, float reach, float soften) {
-    float zone = soften * reach;
-    if (distance <= reach - zone)
-        return distance;
-    return zone > 0 ? reach - zone * expf((reach - zone - distance) / zone) : reach;
-}
-
 static void lengthen(sinew_editor *editor, int root, int tip, float factor) {
     for (int bone = tip; bone != root; bone = editor->pose->rig->bones[bone].parent) {
         sinew_transform local = sinew_pose_get(editor->pose, bone);
@@ -84,11 +76,18 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
         return;
     sinew_limb_limit_swivel((sinew_limb_memory *)state, &aim, with->dt);
 
-    float eased = softened(aim.distance, aim.reach, (float)params->soften);
+    float eased = sinew_limb_soften(aim.distance, aim.reach, (float)params->soften);
     sinew_limb_pose(&params->shape, with->editor, &aim, eased);
     if (params->stretch && aim.distance > eased && eased > 1e-3F * aim.reach)
         lengthen(with->editor, root, params->tip.index, aim.distance / eased);
     sinew_chain_orient_tip(with, goal, params->tip.index);
+}
+
+static unsigned solve_many(const void *values, const sinew_batch *batch) {
+    const two_bone *params = values;
+    sinew_limb_task task = {params->shape, params->target.index, params->pole.name ? params->pole.index : -1,
+                            params->stretch, (float)params->soften};
+    return SINEW_BEST_KERNEL(sinew_limbs_solve)(&task, batch);
 }
 
 static sinew_solver_report report(const void *values, const double *state, const sinew_solve *with) {
@@ -106,5 +105,6 @@ const sinew_solver_type sinew_two_bone = {
     .bind = bind,
     .target_bone = target_bone,
     .solve = solve,
+    .solve_many = solve_many,
     .report = report,
 };
