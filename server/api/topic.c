@@ -107,6 +107,17 @@ static bool deliver(sinew_subscription *subscription, const sinew_post *post) {
     return true;
 }
 
+/* Each viewer's state is three pointers deep, and has left the cache since the last frame. */
+static void prefetch_next(const sinew_topic *topic) {
+    sinew_subscription *const *next = (sinew_subscription *const *)topic->subscriptions.items + topic->unserved;
+    if (topic->unserved < 6)
+        return;
+    __builtin_prefetch(next[-6]);
+    __builtin_prefetch(next[-4]->feed);
+    if (next[-2]->feed)
+        sinew_feed_prefetch(next[-2]->feed);
+}
+
 bool sinew_topic_take_post(sinew_server *server, const sinew_post *post, uint64_t deadline) {
     sinew_topic *topic = find_topic(server, post->topic);
     if (!topic)
@@ -116,6 +127,7 @@ bool sinew_topic_take_post(sinew_server *server, const sinew_post *post, uint64_
     topic->fanning_out = true;
     /* Backwards, as subscriptions may end on the way, and the topic with the last of them. */
     for (size_t done = 1; topic->unserved > 1; done++) {
+        prefetch_next(topic);
         deliver(topic->subscriptions.items[--topic->unserved], post);
         if (done % deliveries_per_look == 0 && uv_hrtime() >= deadline)
             return false;

@@ -96,6 +96,12 @@ static void send_frame(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, ui
         feed->ticks[(feed->oldest + feed->unacknowledged++) % feed->capacity] = tick;
 }
 
+void sinew_feed_prefetch(const sinew_feed *feed) {
+    __builtin_prefetch(feed->connection);
+    __builtin_prefetch(&feed->connection->output.bytes);
+    __builtin_prefetch(feed->ticks);
+}
+
 void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, uint64_t tick) {
     sinew_feed_drop_waiting(feed);
     if (may_send(feed)) {

@@ -25,6 +25,9 @@ void sinew_feed_close(sinew_feed *feed);
  * that this feed has not sent goes first, and takes no place in the window. Takes its own holds on both. */
 void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, uint64_t tick);
 
+/* Says that it is about to be offered a frame. */
+void sinew_feed_prefetch(const sinew_feed *feed);
+
 /* Acknowledges every frame up to and including `tick`. */
 void sinew_feed_acknowledge(sinew_feed *feed, uint64_t tick);
 

@@ -1,5 +1,6 @@
 #include "server/net/socket.h"
 
+#include <errno.h>
 #include <netinet/tcp.h>
 
 enum {
@@ -7,15 +8,13 @@ enum {
     MAX_UNSENT = 128 << 10,
 };
 
-static void tune(uv_tcp_t *tcp) {
-    uv_tcp_nodelay(tcp, 1);
-    uv_tcp_keepalive(tcp, 1, KEEPALIVE_SECONDS);
+static void tune(sinew_socket *socket) {
+    uv_tcp_nodelay(&socket->tcp, 1);
+    uv_tcp_keepalive(&socket->tcp, 1, KEEPALIVE_SECONDS);
 #ifdef TCP_NOTSENT_LOWAT
     /* A frame in the kernel can no longer be skipped, and left alone the kernel would take megabytes of them. */
     int limit = MAX_UNSENT;
-    uv_os_fd_t descriptor = -1;
-    if (uv_fileno((uv_handle_t *)tcp, &descriptor) == 0)
-        setsockopt(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &limit, sizeof limit);
+    setsockopt(socket->descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &limit, sizeof limit);
 #endif
 }
 
@@ -25,8 +24,9 @@ void sinew_socket_accept(sinew_socket *socket, uv_stream_t *server, char *read_b
     socket->read_buffer = read_buffer;
     uv_tcp_init(server->loop, &socket->tcp);
     socket->tcp.data = socket;
-    if (uv_accept(server, (uv_stream_t *)&socket->tcp) == 0)
-        tune(&socket->tcp);
+    if (uv_accept(server, (uv_stream_t *)&socket->tcp) == 0 &&
+        uv_fileno((uv_handle_t *)&socket->tcp, &socket->descriptor) == 0)
+        tune(socket);
     else
         sinew_socket_close(socket);
 }
@@ -77,8 +77,10 @@ static void write_when_writable(sinew_socket *socket, char byte) {
 }
 
 size_t sinew_socket_write(sinew_socket *socket, const uv_buf_t *parts, size_t count) {
-    int result = uv_try_write((uv_stream_t *)&socket->tcp, parts, (unsigned)count);
-    if (result < 0 && result != UV_EAGAIN) {
+    /* uv_try_write calls writev, whose way through the file layer adds 8% to a frame. A uv_buf_t is an iovec. */
+    const struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = count};
+    ssize_t result = sendmsg(socket->descriptor, &message, 0);
+    if (result < 0 && errno != EAGAIN && errno != EINTR && errno != ENOBUFS) {
         sinew_socket_close(socket);
         return 0;
     }

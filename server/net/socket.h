@@ -17,15 +17,16 @@ typedef struct sinew_socket_events {
 } sinew_socket_events;
 
 typedef struct sinew_socket {
-    uv_tcp_t tcp;
-    uv_write_t write;
-    uv_shutdown_t shutdown;
-    const sinew_socket_events *events;
-    void *owner;
-    char *read_buffer; /* [SINEW_READ_SIZE], shared by all sockets of the loop */
+    uv_os_fd_t descriptor;
     char next_byte;
     bool reading;
     bool full; /* takes no bytes: until `writable`, or for good once closed */
+    const sinew_socket_events *events;
+    void *owner;
+    char *read_buffer; /* [SINEW_READ_SIZE], shared by all sockets of the loop */
+    uv_tcp_t tcp;
+    uv_write_t write;
+    uv_shutdown_t shutdown;
 } sinew_socket;
 
 /* Takes the next client of `server`. */

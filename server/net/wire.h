@@ -57,31 +57,32 @@ typedef enum sinew_connection_phase {
     SINEW_CONNECTION_CLOSED,
 } sinew_connection_phase;
 
+/* What every frame touches comes first, so that a fan-out misses the cache less often. */
 struct sinew_connection {
-    sinew_hub *hub;
-    sinew_link in_hub;
     sinew_agenda_entry in_agenda;
-    sinew_socket socket;
-    uv_timer_t deadline;
-    sinew_connection_phase phase;
-
+    sinew_hub *hub;
     const sinew_wire *wire;
-    void *wire_state;
-    const sinew_net_handlers *handlers; /* the hub's, unless an interpreter stands between */
-    sinew_connection *outer;            /* NULL unless this is an interpreter's inner connection */
-    void *peer;
-    bool has_peer; /* between the handlers `opened` and `closed` */
+    sinew_connection *outer; /* NULL unless this is an interpreter's inner connection */
+    sinew_connection_phase phase;
+    bool backed_up;        /* so far behind that frames are skipped */
+    uint64_t behind_since; /* the loop's time when a write first left some of the output; 0 once that has emptied */
+    sinew_output output;
 
     sinew_buffer held; /* input that the wire is not ready for */
     size_t held_used;
     bool paused;
     bool input_ended;
 
-    sinew_output output;
+    bool has_peer; /* between the handlers `opened` and `closed` */
+    void *peer;
+    void *wire_state;
+    const sinew_net_handlers *handlers; /* the hub's, unless an interpreter stands between */
+    sinew_socket socket;
+
+    sinew_link in_hub;
+    uv_timer_t deadline;
     sinew_list feeds;
-    uint64_t full_since;   /* the loop's time when a write last left some of the output */
-    uint64_t behind_since; /* and when one first did; 0 once the output has emptied */
-    bool backed_up;        /* so far behind that frames are skipped */
+    uint64_t full_since; /* the loop's time when a write last left some of the output */
 };
 
 /* For the listener. */

@@ -9,11 +9,11 @@
 
 static int writes;
 
-/* Stands in front of libuv's own, to count. */
-int uv_try_write(uv_stream_t *handle, const uv_buf_t bufs[], unsigned int nbufs) {
-    int (*real)(uv_stream_t *, const uv_buf_t[], unsigned int) = dlsym(RTLD_NEXT, "uv_try_write");
+/* Stands in front of the system's own, to count. */
+ssize_t sendmsg(int fd, const struct msghdr *message, int flags) {
+    ssize_t (*real)(int, const struct msghdr *, int) = dlsym(RTLD_NEXT, "sendmsg");
     writes++;
-    return real(handle, bufs, nbufs);
+    return real(fd, message, flags);
 }
 
 static void connect_lines(test_loopback *net) {
