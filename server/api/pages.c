@@ -11,6 +11,7 @@ SINEW_EMBED(sinew_viewer_js, "build/viewer/viewer.js");
 SINEW_EMBED(sinew_viewer_css, "build/viewer/viewer.css");
 SINEW_EMBED(sinew_gallery_json, "build/viewer/gallery.json");
 SINEW_EMBED(sinew_draco_js, "build/viewer/draco-worker.js");
+SINEW_EMBED(sinew_simplify_js, "build/viewer/simplify-worker.js");
 SINEW_EMBED(sinew_embed_html, "build/viewer/embed.html");
 SINEW_EMBED(sinew_embed_js, "build/viewer/embed.js");
 SINEW_EMBED(sinew_embed_css, "build/viewer/embed.css");
@@ -28,6 +29,7 @@ static const struct page {
     {"/viewer.css", "text/css; charset=utf-8", sinew_viewer_css, sinew_viewer_css_end},
     {"/gallery.json", "application/json", sinew_gallery_json, sinew_gallery_json_end},
     {"/draco-worker.js", "text/javascript; charset=utf-8", sinew_draco_js, sinew_draco_js_end},
+    {"/simplify-worker.js", "text/javascript; charset=utf-8", sinew_simplify_js, sinew_simplify_js_end},
     {"/embed", "text/html; charset=utf-8", sinew_embed_html, sinew_embed_html_end},
     {"/embed.js", "text/javascript; charset=utf-8", sinew_embed_js, sinew_embed_js_end},
     {"/embed.css", "text/css; charset=utf-8", sinew_embed_css, sinew_embed_css_end},

@@ -9,11 +9,11 @@ import { setUp } from "./support/browser.js";
 import { writeTriangle } from "./support/triangle.js";
 import { assertWithin, distance, eventually } from "./support/viewer-page.js";
 
-/** Runs in the page. The camera stays with a visitor's own character, and otherwise takes in every actor. */
+/** Runs in the page. The camera stays with a visitor's own character, and otherwise takes in every actor, or the middle of a crowd. */
 function showsItsSubject() {
   const { session, cast } = viewer.visit;
   const own = [...session.room.actors.values()].find(({ owner }) => owner === session.id);
-  return viewer.stage.view.shows(own ? cast.figures.get(own.actor).bounds : cast.bounds());
+  return viewer.stage.view.shows(own ? cast.boundsOf(own.actor) : cast.focus());
 }
 
 test("every built-in scene is drawn whole, with its description and captions", async (t) => {

@@ -41,7 +41,10 @@ async function setUpFigure(t, path, args = []) {
     await client.call("room.step", { room });
     await eventually(() => assert.ok(stream.sample()));
     const session = { client, id: (await client.call("client.describe")).client, room: stream.room, stream };
-    return { session, puppet: new Puppet(session, { figures: new Map() }, stream.room.actors.get(actor), fitTo(rig)) };
+    return {
+      session,
+      puppet: new Puppet(session, { figureOf: () => undefined }, stream.room.actors.get(actor), fitTo(rig)),
+    };
   }
   const client = await connect(server.url);
   await client.call("rig.load", { rig: "worn", path, ...(path.includes("-cm") && { units: 0.01 }) });

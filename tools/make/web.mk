@@ -13,6 +13,7 @@ $(CLIENT_PACKAGES) $(TEST_PACKAGES): %/node_modules/.installed: %/package.json %
 JS_CLIENT_SOURCES := $(shell find clients/js/src -name '*.ts')
 VIEWER_SOURCES := $(shell find clients/viewer/src -name '*.ts')
 VIEWER_FILES := build/viewer/index.html build/viewer/viewer.js build/viewer/viewer.css build/viewer/draco-worker.js
+VIEWER_FILES += build/viewer/simplify-worker.js
 VIEWER_FILES += build/viewer/embed.html build/viewer/embed.js build/viewer/embed.css $(wildcard clients/canvas/*)
 
 build/viewer/%.html: clients/viewer/%.html
@@ -33,6 +34,9 @@ build/viewer/draco-worker.js: $(wildcard clients/viewer/src/draco/*.ts) $(CLIENT
 	cp clients/node_modules/$(subst addons,examples/jsm,$(DRACO_WRAPPER)) $(@D)/draco-wrapper.cjs
 	$(ESBUILD) clients/viewer/src/draco/worker.ts --target=es2022 --tsconfig-raw='{}' --loader:.wasm=binary \
 	    --alias:$(DRACO_WRAPPER)=./$(@D)/draco-wrapper.cjs --external:fs --external:path --outfile=$@
+
+build/viewer/simplify-worker.js: clients/viewer/src/crowd/worker.ts $(CLIENT_PACKAGES) tools/make/web.mk
+	$(ESBUILD) $< --target=es2022 --tsconfig-raw='{}' --outfile=$@
 
 build/viewer/%.css: clients/viewer/%.css clients/viewer/viewer.css $(wildcard clients/viewer/styles/*.css) $(CLIENT_PACKAGES)
 	$(ESBUILD) $< --outfile=$@

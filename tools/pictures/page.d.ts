@@ -13,7 +13,7 @@ declare const viewer: {
   };
   visit: {
     subject(): unknown;
-    cast: { figures: Map<string, unknown> };
+    cast: { size: number; loading: boolean };
     session: {
       id: number;
       client: { call(method: string, params: object): Promise<unknown> };

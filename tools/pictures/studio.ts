@@ -80,7 +80,7 @@ export class Studio {
     const { tick, rate, actors } = await this.call<Described>("room.describe", { room });
     await this.call("room.step", { room, ticks: Math.ceil(rate / MAX_FRAME_RATE) });
     await page.waitForFunction((before) => (viewer.visit.session.stream.shown?.tick ?? 0) > before, tick);
-    await page.waitForFunction((count) => viewer.visit.cast.figures.size >= count, actors.length);
+    await page.waitForFunction((count) => viewer.visit.cast.size >= count && !viewer.visit.cast.loading, actors.length);
     await page.waitForLoadState("networkidle");
   }
 

@@ -80,7 +80,8 @@ export class Viewer {
   draw(): void {
     const start = performance.now();
     const changed = this.visit?.update();
-    if (changed || this.#stale || this.stage.eyes) this.stage.render(this.visit?.shadowCasters() ?? new Box3());
+    if (changed || this.#stale || this.stage.eyes)
+      this.stage.render(this.visit?.shadowCasters() ?? new Box3(), this.visit?.cast);
     this.#stale = false;
     this.#drawMs = performance.now() - start;
     if (this.visit?.session.stream.moving) this.#schedule();

@@ -35,6 +35,7 @@ export class Visit {
   readonly features: Feature[];
   readonly pendant: Pendant;
   readonly #stage: Stage;
+  readonly #selection: Selection;
   readonly #drags: Drags;
   readonly #handles: Handles;
   readonly #gestures: Gestures;
@@ -56,9 +57,10 @@ export class Visit {
     const { client, room, stream } = session;
     this.session = session;
     this.#stage = stage;
+    this.#selection = selection;
     this.cast = new Cast({
       resolve: (url) => client.resolve(url),
-      skinningOf: (actor) => room.actors.get(actor)?.skinning ?? "linear",
+      actorOf: (name) => room.actors.get(name),
       describe: (rig) => client.call("rig.describe", { rig }),
       localPoseOf: (actor) => client.call("actor.pose", { room: room.name, actor, space: "local" }),
       onLoad: onChange,
@@ -118,20 +120,21 @@ export class Visit {
     const frame = stream.sample();
     let changed = (frame !== null && this.cast.apply(frame)) || this.#sceneryChanged;
     this.#sceneryChanged = false;
+    this.cast.figureOf(this.#selection.actor);
     const { pendant } = this;
     if (pendant.follow()) changed = true;
     view.cornerwise = pendant.present;
     if (frame && this.#followStar(frame)) changed = true;
     if (frame && this.#frameNewcomers(frame)) changed = true;
-    if (!this.cast.loading && !this.#escort && !pendant.holding) this.#stage.keepInView(this.cast.bounds());
+    if (!this.cast.loading && !this.#escort && !pendant.holding) this.#stage.keepInView(this.cast);
     if (this.#showSteering()) changed = true;
     this.#gestures.keepHold();
     this.#drags.flush();
     if (frame) {
       this.#handles.update(new Map([...frame.targets].filter(([target]) => !pendant.drives(target))), view);
-      this.#captions.place(frame, this.cast.figures, view);
-      this.#panel.showFrame(frame);
+      this.#captions.place(frame, this.cast, view);
     }
+    this.#panel.update(frame, this.#selection.actor);
     pendant.show(frame?.targets);
     this.#timeline.update(frame?.time ?? 0, !pendant.hasArms);
 
@@ -140,6 +143,7 @@ export class Visit {
     const hovered = this.#gestures.hovered();
     if (this.#highlight.show(hovered)) changed = true;
     if (hovered) this.#highlight.placeTooltip(hovered.pixel, view.size);
+    if (this.cast.settle()) changed = true;
 
     if (!room.closed) showNotice(this.#whyEmpty());
     this.session.client.sender.flush();
@@ -150,7 +154,8 @@ export class Visit {
   subject(): Box3 {
     const star = this.#starBounds();
     if (star) return withElbowRoom(star);
-    const actors = this.cast.bounds();
+    const actors = this.cast.focus();
+    if (this.cast.crowded) return actors;
     const subject = actors.clone();
     const range = TARGET_RANGE * actors.getSize(new Vector3()).length();
     for (const { world, frame, tweens } of this.session.room.targets.values()) {
@@ -173,9 +178,7 @@ export class Visit {
     const star = this.#starBounds();
     if (!star) return this.cast.bounds();
     const range = star.clone().expandByScalar(SHADOW_RANGE * longestSide(star));
-    const near = star.clone();
-    for (const { bounds } of this.cast.figures.values()) if (range.containsBox(bounds)) near.union(bounds);
-    return near;
+    return this.cast.bounds(range);
   }
 
   dispose(): void {
@@ -189,13 +192,13 @@ export class Visit {
   }
 
   #starBounds(): Box3 | undefined {
-    return this.#escort ? this.cast.figures.get(this.#escort.actor)?.bounds : undefined;
+    return this.#escort ? this.cast.boundsOf(this.#escort.actor) : undefined;
   }
 
   /** Says whether the camera has moved. */
   #followStar({ actors, tick }: Frame): boolean {
     const star = this.#driver.star;
-    const figure = star && this.cast.figures.get(star);
+    const figure = this.cast.figureOf(star);
     const place = star && actors.get(star)?.placement.position;
     if (!figure || !place) {
       this.#escort = null;
@@ -219,10 +222,10 @@ export class Visit {
   /** Says whether the picture has changed. */
   #showSteering(): boolean {
     const { actor } = this.#driver;
-    const figure = actor && this.cast.figures.get(actor.actor);
+    const bounds = actor && this.cast.boundsOf(actor.actor);
     showHint(actor !== null, this.pendant.hint ?? gripOn(this.cast));
-    if (!figure) return this.#marker.show(undefined, 0, 0, this.#stage);
-    return this.#marker.show(actor.steer?.to, this.#levelOf(actor.actor), longestSide(figure.bounds), this.#stage);
+    if (!bounds) return this.#marker.show(undefined, 0, 0, this.#stage);
+    return this.#marker.show(actor.steer?.to, this.#levelOf(actor.actor), longestSide(bounds), this.#stage);
   }
 
   /** Lets the stage consider the cast when it has changed. A scene that is loaded again keeps a view that still fits. */
@@ -238,7 +241,7 @@ export class Visit {
 
   #whyEmpty(): string {
     const { room, stream } = this.session;
-    if (this.cast.figures.size > 0) return "";
+    if (this.cast.size > 0) return "";
     if (room.actors.size === 0) return "This room has no actors yet. They will appear as they are added.";
     if (!stream.shown?.actors.size && room.clock === "manual") return "Waiting for this room to be stepped.";
     return "Loading…";

@@ -43,7 +43,7 @@ export class ViewerPage {
 
   /** Waits until the actors are drawn. */
   async showing(...actors) {
-    const drawn = (names) => names.every((name) => window.viewer?.visit?.cast.figures.has(name));
+    const drawn = (names) => names.every((name) => window.viewer?.visit?.cast.has(name));
     await this.page.waitForFunction(drawn, actors);
     return this;
   }

@@ -1,17 +1,11 @@
-import {
-  type BinaryActor,
-  type Bone as BoneDescription,
-  type RigBone,
-  readMatrix,
-  type Skeleton,
-  type Skinning,
-} from "sinew-client";
-import { Bone, Box3, Group, type Ray, Vector3 } from "three";
+import { type Bone as BoneDescription, type RigBone, readMatrix, type Skeleton, type Skinning } from "sinew-client";
+import { Bone, Box3, type Color, Group, type Ray, Vector3 } from "three";
 import { Capsules } from "../robots/capsules.ts";
 import type { RobotModel } from "../robots/robot-model.ts";
 import { Palette, type Skin } from "../skin/palette.ts";
 import { BoneShapes, OVERLAY_BONES, SOLID_BONES } from "./bone-shapes.ts";
 import { type Joint, type JointTree, lengthOf, linkJoints } from "./joints.ts";
+import { KeptPose, type Posed } from "./kept-pose.ts";
 import type { Model } from "./model.ts";
 import { OwnMaterials } from "./own-materials.ts";
 import { Part } from "./part.ts";
@@ -34,17 +28,6 @@ function createBone({ name }: BoneDescription): Bone {
   return bone;
 }
 
-function sameFloats(a: Float32Array, b: Float32Array): boolean {
-  return a.length === b.length && a.every((value, index) => value === b[index]);
-}
-
-/** A playback writes each frame over the last, so what is to be compared must be copied. */
-function copyOver(kept: Float32Array, floats: Float32Array): Float32Array {
-  if (kept.length !== floats.length) return floats.slice();
-  kept.set(floats);
-  return kept;
-}
-
 /** An actor as it is drawn: a model on streamed bones, or a bare skeleton if the model has nothing to draw. */
 export class Figure extends Group {
   readonly bones: Bone[];
@@ -59,18 +42,17 @@ export class Figure extends Group {
   readonly #ends: { joint: Joint; bone: Bone; local: Vector3 }[] = [];
   readonly #skeleton: BoneShapes;
   readonly #capsules: Capsules | null;
-  #pose: Float32Array = new Float32Array();
-  #weights: Float32Array = new Float32Array();
+  readonly #pose = new KeptPose();
   #skinning: Skinning | null = null;
   #jointRadius = 0;
   #hidden: number[] = [];
 
-  constructor(name: string, { bones, morphs }: Skeleton, model: Model, robot: RobotModel | null) {
+  constructor(name: string, { bones, morphs }: Skeleton, model: Model, robot: RobotModel | null, tint: Color | null) {
     super();
     this.name = name;
     this.bones = bones.map(createBone);
     this.facesBack = model.some((part) => part.facesBack);
-    this.materials = new OwnMaterials(morphs);
+    this.materials = new OwnMaterials(morphs, tint);
     this.#positions = bones.map(() => new Vector3());
     this.#capsules = robot && new Capsules(robot, this.bones);
     if (this.#capsules) this.add(this.#capsules);
@@ -146,10 +128,9 @@ export class Figure extends Group {
   }
 
   /** Takes an actor of a world-space `matrices` frame, and says whether it looks different from before. */
-  setPose({ data: pose, weights }: BinaryActor, skinning: Skinning): boolean {
-    if (skinning === this.#skinning && sameFloats(pose, this.#pose) && sameFloats(weights, this.#weights)) return false;
-    this.#pose = copyOver(this.#pose, pose);
-    this.#weights = copyOver(this.#weights, weights);
+  setPose(posed: Posed, skinning: Skinning): boolean {
+    if (!this.#pose.take(posed) && skinning === this.#skinning) return false;
+    const { data: pose, weights } = posed;
     this.#skinning = skinning;
     for (const [index, { matrixWorld }] of this.bones.entries()) {
       readMatrix(pose, index, matrixWorld.elements);

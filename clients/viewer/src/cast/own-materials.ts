@@ -5,8 +5,9 @@ import {
   VRMExpressionTextureTransformBind,
 } from "@pixiv/three-vrm";
 import type { Morph } from "sinew-client";
-import type { Material } from "three";
+import type { Color, Material } from "three";
 import type { Drawable } from "./model.ts";
+import { takesTint } from "./tint.ts";
 import type { MaterialBind } from "./vrm-file.ts";
 
 function scrolls(material: Material): boolean {
@@ -23,8 +24,9 @@ function bindAgain(bind: MaterialBind["bind"], material: Material): VRMExpressio
   return new VRMExpressionMaterialColorBind({ material, type, targetValue, targetAlpha });
 }
 
-/** One actor's copies of the materials that change: by a VRM's expressions, or as MToon's textures scroll. */
+/** One actor's copies of the materials that change: by its tint, by a VRM's expressions, or as MToon's textures scroll. */
 export class OwnMaterials {
+  readonly tint: Color | null;
   readonly #morphs: Morph[];
   /** By the material that the rig's actors share. */
   readonly #copies = new Map<Material, Material>();
@@ -32,7 +34,8 @@ export class OwnMaterials {
   #scrolls = false;
   #time = 0;
 
-  constructor(morphs: Morph[]) {
+  constructor(morphs: Morph[], tint: Color | null) {
+    this.tint = tint;
     this.#morphs = morphs;
   }
 
@@ -40,7 +43,7 @@ export class OwnMaterials {
   adopt(object: Drawable, binds: MaterialBind[]): void {
     const { material } = object;
     const scrolling = [material].flat().some(scrolls);
-    if (binds.length === 0 && !scrolling) return;
+    if (binds.length === 0 && !scrolling && !this.tint) return;
     this.#scrolls ||= scrolling;
     const copy = (shared: Material) => this.#copyOf(shared, binds);
     object.material = Array.isArray(material) ? material.map(copy) : copy(material);
@@ -70,6 +73,7 @@ export class OwnMaterials {
     if (known) return known;
     const copy = shared.clone();
     this.#copies.set(shared, copy);
+    if (this.tint && takesTint(copy)) copy.color.multiply(this.tint);
     for (const { expression, bind } of binds) {
       const morph = this.#morphs.findIndex(({ name, node }) => node === null && name === expression);
       this.#binds.push({ morph, bind: bindAgain(bind, copy) });

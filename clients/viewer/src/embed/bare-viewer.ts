@@ -50,7 +50,7 @@ export class BareViewer {
     requestAnimationFrame(() => {
       this.#scheduled = false;
       const changed = this.visit?.update();
-      if (changed || this.#stale) this.stage.render(this.visit?.subject() ?? new Box3());
+      if (changed || this.#stale) this.stage.render(this.visit?.subject() ?? new Box3(), this.visit?.cast);
       this.#stale = false;
       if (this.visit?.session.stream.moving) this.#schedule();
     });

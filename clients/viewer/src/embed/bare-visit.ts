@@ -31,7 +31,7 @@ export class BareVisit {
     this.#follow = options.follow;
     this.cast = new Cast({
       ...host,
-      skinningOf: (actor) => room.actors.get(actor)?.skinning ?? "linear",
+      actorOf: (name) => room.actors.get(name),
       describe: (rig) => client.call("rig.describe", { rig }),
       localPoseOf: (actor) => client.call("actor.pose", { room: room.name, actor, space: "local" }),
     });
@@ -62,15 +62,15 @@ export class BareVisit {
     if (!this.session.room.closed) showNotice(this.#whatIsMissing());
     if (!frame) return false;
     const filmed = this.#film(frame);
-    this.#captions.place(frame, this.cast.figures, this.#stage.view);
+    this.#captions.place(frame, this.cast, this.#stage.view);
     this.#hands?.update(frame);
-    return posed || filmed;
+    return this.cast.settle() || posed || filmed;
   }
 
-  /** What the camera frames, and what needs shadows. */
+  /** What needs shadows, which is also what the camera frames unless it is a crowd. */
   subject(): Box3 {
-    const star = this.#escort && this.cast.figures.get(this.#escort.actor);
-    return star ? withElbowRoom(star.bounds) : this.cast.bounds();
+    const star = this.#escort && this.cast.boundsOf(this.#escort.actor);
+    return star ? withElbowRoom(star) : this.cast.bounds();
   }
 
   dispose(): void {
@@ -90,7 +90,7 @@ export class BareVisit {
   #film(frame: Frame): boolean {
     const { cast } = this;
     const star = this.#star(frame);
-    const figure = star && cast.figures.get(star);
+    const figure = cast.figureOf(star);
     const place = star && frame.actors.get(star)?.placement.position;
     if (!figure || !place) this.#escort = null;
     else if (this.#escort?.actor !== star) this.#escort = new Escort(star, figure.bounds, this.#stage);
@@ -100,8 +100,8 @@ export class BareVisit {
     const newcomers = cast.revision !== this.#framedRevision;
     this.#framedRevision = cast.revision;
     this.#stage.view.cornerwise = [...cast.figures.values()].some(({ isRobot }) => isRobot);
-    if (newcomers) this.#stage.present(this.subject(), false);
-    if (!this.#escort) this.#stage.keepInView(cast.bounds());
+    if (newcomers) this.#stage.present(this.#escort ? this.subject() : cast.focus(), false);
+    if (!this.#escort) this.#stage.keepInView(cast);
     return travelled || newcomers;
   }
 
@@ -109,7 +109,7 @@ export class BareVisit {
     const { room, stream } = this.session;
     if (this.#follow !== null && !room.actors.has(this.#follow))
       return `There is no actor "${this.#follow}" to follow.`;
-    if (this.cast.figures.size > 0) return "";
+    if (this.cast.size > 0) return "";
     if (room.actors.size === 0) return "This room has no actors yet.";
     return !stream.shown && room.clock === "manual" ? "Waiting for this room to be stepped." : "Loading…";
   }

@@ -79,7 +79,7 @@ export class Inspector implements Feature {
     if (this.#page.hidden) return this.#mark.show(undefined, -1, []);
     if (this.#stale) this.#refresh();
     const views = this.#views;
-    const figure = views ? this.#setting.cast.figures.get(views.subject.actor.actor) : undefined;
+    const figure = this.#setting.cast.figureOf(views?.subject.actor.actor);
     if (this.#bones.element.open) views?.facts.follow(figure, frame);
     if (this.#solvers.element.open) void views?.solvers.follow();
     if (this.#calls.element.open) log.refresh();

@@ -96,11 +96,11 @@ export class Overlays implements Feature {
   }
 
   #figures(): Figure[] {
-    const { figures } = this.#setting.cast;
-    const crowded = figures.size > CROWD;
-    setText(this.#crowdNote, crowded ? `Of the ${figures.size} actors, only this one has overlays.` : "");
-    if (!crowded) return [...figures.values()];
-    const subject = figures.get(subjectOf(this.#setting) ?? "");
+    const { cast } = this.#setting;
+    const crowded = cast.size > CROWD;
+    setText(this.#crowdNote, crowded ? `Of the ${cast.size} actors, only this one has overlays.` : "");
+    if (!crowded) return [...cast.figures.values()];
+    const subject = cast.figureOf(subjectOf(this.#setting));
     return subject ? [subject] : [];
   }
 

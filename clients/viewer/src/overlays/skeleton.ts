@@ -17,8 +17,8 @@ export const SKELETON: OverlayKind = {
   legend: AXES,
   create: ({ cast, selection }) => ({
     draw({ pen }) {
-      if (cast.figures.size === 0) return "This room has no actors.";
-      const bone = selection.bone !== null && cast.figures.get(selection.actor ?? "")?.bone(selection.bone);
+      if (cast.size === 0) return "This room has no actors.";
+      const bone = selection.bone !== null && cast.figureOf(selection.actor)?.bone(selection.bone);
       if (!bone) return "";
       const origin = new Vector3().setFromMatrixPosition(bone.matrixWorld);
       const length = AXIS_PIXELS / pen.scaleAt(origin);

@@ -50,14 +50,14 @@ export class SubjectPicker {
     if (state === this.#shown) return;
     this.#shown = state;
 
-    const actors = new Set([...cast.figures.keys()].slice(0, MOST_OPTIONS));
+    const actors = new Set([...cast.names()].slice(0, MOST_OPTIONS));
     if (subject !== null) actors.add(subject);
     fill(
       this.#actor,
       [...actors].map((name) => [name, name]),
       subject ?? "",
     );
-    const bones = cast.figures.get(subject ?? "")?.bones ?? [];
+    const bones = cast.figureOf(subject)?.bones ?? [];
     fill(this.#bone, [["", "None"], ...bones.map(({ name }): [string, string] => [name, name])], bone ?? "");
   }
 }

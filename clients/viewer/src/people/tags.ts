@@ -33,7 +33,7 @@ export class Tags implements Feature {
     const owners = new Map<string, Person>();
     for (const { actor, owner, attach } of session.room.actors.values()) {
       const person = session.room.people.get(owner ?? 0);
-      if (person && !attach && cast.figures.has(actor)) owners.set(actor, person);
+      if (person && !attach && cast.has(actor)) owners.set(actor, person);
     }
     let changed = false;
     for (const actor of this.#tags.keys()) {
@@ -72,7 +72,7 @@ export class Tags implements Feature {
   }
 
   #add(actor: string): Tag {
-    const height = this.#setting.cast.figures.get(actor)?.bounds.getSize(new Vector3()).y ?? 0;
+    const height = this.#setting.cast.boundsOf(actor)?.getSize(new Vector3()).y ?? 0;
     const ring = new Mesh(this.#shape, new MeshBasicMaterial({ toneMapped: false }));
     ring.scale.setScalar(RING_RADIUS * height);
     this.#rings.add(ring);

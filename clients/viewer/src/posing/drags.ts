@@ -30,7 +30,7 @@ export interface NewTarget {
 export function frameInRoom({ stream }: Session, cast: Cast, { actor, bone }: TargetFrame) {
   const [origin, rotation] = [new Vector3(), new Quaternion()];
   const placement = stream.shown?.actors.get(actor)?.placement;
-  const figure = cast.figures.get(actor);
+  const figure = cast.figureOf(actor);
   if (!placement || !figure) return null;
   if (bone === null || bone === undefined) {
     origin.fromArray(placement.position);

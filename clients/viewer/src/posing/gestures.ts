@@ -41,6 +41,8 @@ function slackOf({ pointerType }: PointerEvent): number {
   return pointerType === "touch" ? 12 : 5;
 }
 
+/** A member of a crowd that is smaller than this cannot be pulled, or there would be no place to orbit from. */
+const LEAST_PIXELS_TO_PULL = 120;
 const NUDGE_PIXELS = 10;
 const NUDGES = new Map([
   ["ArrowLeft", new Vector2(-NUDGE_PIXELS, 0)],
@@ -84,7 +86,8 @@ export class Gestures {
 
   /** Keeps a held target under a resting pointer while actors and camera travel. Call for each picture. */
   keepHold(): void {
-    const { session } = this.#host;
+    const { session, cast } = this.#host;
+    cast.figureOf(this.#press?.bone?.figure.name);
     if (this.#press?.held && [...session.room.actors.keys()].some((actor) => roams(session, actor))) this.#drag();
   }
 
@@ -121,7 +124,7 @@ export class Gestures {
     press.offset = this.#pixelOf(event).sub(press.start);
     if (!press.held && press.offset.length() < slackOf(event)) return;
     press.moved = true;
-    if (press.bone) this.#pull(press, press.bone);
+    if (press.bone && !press.bone.distant) this.#pull(press, press.bone);
     this.#drag();
   }
 
@@ -146,7 +149,8 @@ export class Gestures {
     if (!bone) onClickStage(view.rayThrough(press.start), time);
     else if (session.room.actors.get(bone.figure.name)?.steer) onClickActor(bone.figure.name);
     else if (this.#canPull(bone)) this.#pull(press, bone);
-    else onError(`"${bone.joint.name}" cannot have a target, as no bone above it can bend on its own.`);
+    else if (!bone.distant)
+      onError(`"${bone.joint.name}" cannot have a target, as no bone above it can bend on its own.`);
   }
 
   #key(event: KeyboardEvent): void {
@@ -165,7 +169,8 @@ export class Gestures {
     }
   }
 
-  #canPull({ figure, joint, chain }: Pick): boolean {
+  #canPull({ figure, joint, chain, distant }: Pick): boolean {
+    if (distant) return false;
     return chain !== null || existingTarget(this.#host.session, figure.name, joint, null) !== null;
   }
 
@@ -218,9 +223,11 @@ export class Gestures {
   #pick(pixel: Vector2, slack: number): Pick | null {
     const { session, cast, view } = this.#host;
     // Only joints move a robot's links.
-    const figures = [...cast.figures.values()].filter(({ isRobot }) => !isRobot);
-    const moving = figures.filter(({ name }) => roams(session, name));
-    return pick(figures, moving, view, pixel, slack);
+    const figures = cast.figuresAlong(view.rayThrough(pixel)).filter(({ isRobot }) => !isRobot);
+    const isDistant = (name: string) => (cast.pixelsOf(name) ?? Infinity) < LEAST_PIXELS_TO_PULL;
+    const moving = figures.filter(({ name }) => roams(session, name) && !isDistant(name));
+    const found = pick(figures, moving, view, pixel, slack);
+    return found && isDistant(found.figure.name) ? { ...found, chain: null, distant: true } : found;
   }
 
   #pixelOf({ clientX, clientY }: PointerEvent): Vector2 {

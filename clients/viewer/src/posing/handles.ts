@@ -8,6 +8,8 @@ import type { Drags } from "./drags.ts";
 
 /** The room that a label wants on its handle's right. */
 const LABEL_PIXELS = 290;
+/** Of more targets than this, only those nearest to the camera have a handle. */
+const MOST_HANDLES = 64;
 
 interface Handle {
   button: HTMLButtonElement;
@@ -43,12 +45,16 @@ export class Handles {
   }
 
   update(targets: ReadonlyMap<string, Place>, view: View): void {
+    const chosen = view.nearest(targets.keys(), (target) => targets.get(target)?.position, MOST_HANDLES);
     for (const [target, { button }] of this.#handles) {
-      if (targets.has(target)) continue;
+      const inUse = this.#drags.positionOf(target) || button === document.activeElement;
+      if (inUse && targets.has(target)) chosen.add(target);
+      if (chosen.has(target)) continue;
       button.remove();
       this.#handles.delete(target);
     }
-    for (const [target, place] of targets) {
+    for (const target of chosen) {
+      const place = targets.get(target) as Place;
       const { button, label, position } = this.#handles.get(target) ?? this.#add(target);
       position.fromArray(place.position);
       const pixel = view.project(this.#drags.positionOf(target) ?? position);

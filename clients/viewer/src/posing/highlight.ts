@@ -7,7 +7,8 @@ import type { Pick } from "./pick.ts";
 const MAX_JOINTS = 64;
 const TOOLTIP_GAP = 16;
 
-function hintFor({ joint, chain }: Pick): string {
+function hintFor({ joint, chain, distant }: Pick): string {
+  if (distant) return "Click to choose it";
   if (!chain) return "Nothing above it can bend";
   return chain.tip === joint ? "Drag to move it" : `Drag to move ${chain.tip.name}`;
 }
@@ -40,8 +41,8 @@ export class Highlight extends Group {
       lit.add(between);
     }
     this.#shapes.draw([...lit].slice(0, MAX_JOINTS), 1.15 * figure.jointRadius);
-    if (changed)
-      this.#tooltip.replaceChildren(element("strong", "", joint.name), element("div", "quiet", hintFor(pick)));
+    const name = pick.distant ? figure.name : joint.name;
+    if (changed) this.#tooltip.replaceChildren(element("strong", "", name), element("div", "quiet", hintFor(pick)));
     return changed;
   }
 

@@ -12,6 +12,8 @@ export interface Pick {
   figure: Figure;
   joint: Joint;
   chain: Chain | null;
+  /** It is of a crowd, and too small to pull: a drag there looks around. */
+  distant?: boolean;
 }
 
 /** A bone that is grabbed along its length is pulled by its nearer end, or else by the end that can move. */

@@ -5,9 +5,11 @@ import type { Rig, RobotJoint, RoomMirror, Solver } from "sinew-client";
 export type Arm = Extract<Solver, { type: "arm" }> & { actor: string };
 
 export function armsOf({ actors }: RoomMirror): Arm[] {
-  return [...actors.values()].flatMap(({ actor, solvers }) =>
-    solvers.flatMap((solver) => (solver.type === "arm" ? [{ ...solver, actor }] : [])),
-  );
+  const arms: Arm[] = [];
+  for (const { actor, solvers } of actors.values()) {
+    for (const solver of solvers) if (solver.type === "arm") arms.push({ ...solver, actor });
+  }
+  return arms;
 }
 
 function linksUpFrom({ bones }: Rig, name: string): number[] {

@@ -9,8 +9,10 @@ export const METHOD_CODES: Record<Skinning, number> = { linear: 0, rigid: 1, dua
 /**
  * The texture is a list of entries. The first starts with the method's code. Each joint then has one: the three rows of
  * its skin matrix, or for dual quaternions those of its stretch and then the two halves of its motion.
+ * Instances have such a list each, one after another, and the texture's second number is the length of one.
  */
 export const ENTRY_TEXELS = 5;
+export const ENTRY_FLOATS = 4 * ENTRY_TEXELS;
 export const ENTRIES_PER_ROW = 64;
 
 // A mat3x4 holds the three rows of an affine matrix as its columns, and moves a point as `point * rows`.
@@ -19,9 +21,10 @@ const DECLARATIONS = `
   uniform highp sampler2D boneTexture;
   attribute vec4 joints_1;
   attribute vec4 weights_1;
+  int firstEntry = 0;
 
   vec4 jointTexel(float joint, int texel) {
-    int entry = int(joint) + 1;
+    int entry = firstEntry + int(joint) + 1;
     return texelFetch(boneTexture, ivec2(entry % ${ENTRIES_PER_ROW} * ${ENTRY_TEXELS} + texel, entry / ${ENTRIES_PER_ROW}), 0);
   }
 
@@ -66,7 +69,10 @@ const DECLARATIONS = `
 
   // Influences come strongest first.
   mat4x3 blendJoints() {
-    int method = int(texelFetch(boneTexture, ivec2(0), 0).x);
+    #ifdef USE_INSTANCING
+      firstEntry = gl_InstanceID * int(texelFetch(boneTexture, ivec2(0), 0).y);
+    #endif
+    int method = int(jointTexel(-1.0, 0).x);
     if (method == ${METHOD_CODES.rigid}) return transpose(jointRows(skinIndex.x));
     mat3x4 sum = mat3x4(0.0);
     addRows(sum, skinIndex, skinWeight);

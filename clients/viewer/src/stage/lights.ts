@@ -22,6 +22,8 @@ const KEY_LIGHT_AXES = new Quaternion().setFromRotationMatrix(
 
 /** The width of a shadow's soft edge, as a share of the subject. */
 const SHADOW_SOFTNESS = 0.0045;
+/** The shadows of a crowd are small beside the whole, so its map has this many times the texels across. */
+const CROWD_MAP_GROWTH = 4;
 const SHADOW_MARGIN = 1.25;
 const FLOOR_COLOR = 0x5c5860;
 const SKY_COLOR = 0xdde3f0;
@@ -79,12 +81,12 @@ export class Lights extends Group {
   }
 
   /** Keeps the subject within the shadow map, and on a finer map the `surroundings` metres about it. */
-  follow(subject: Sphere, surroundings: number): void {
+  follow(subject: Sphere, surroundings: number, crowded: boolean): void {
     // Its size changes seldom, and it moves by whole texels, as anything else makes the shadows' edges crawl.
     this.#subjectRadius = roomFor(subject.radius, this.#subjectRadius);
     this.#surroundings = roomFor(surroundings, this.#surroundings);
     const radius = this.#subjectRadius + this.#surroundings;
-    const size = this.#shadowMapSize * (surroundings > 0 ? 2 : 1);
+    const size = this.#shadowMapSize * (crowded ? CROWD_MAP_GROWTH : surroundings > 0 ? 2 : 1);
     const texel = (2 * radius) / size;
     const { center } = this.shadowed.set(subject.center, radius);
     center.applyQuaternion(KEY_LIGHT_AXES.clone().invert()).divideScalar(texel).round();
@@ -101,8 +103,9 @@ export class Lights extends Group {
     Object.assign(shadow.camera, { left: -radius, right: radius, bottom: -radius, top: radius });
     Object.assign(shadow.camera, { near: 0, far: 6 * radius });
     shadow.camera.updateProjectionMatrix();
-    shadow.normalBias = Math.max(2 * SHADOW_SOFTNESS * this.#subjectRadius, 1.5 * texel);
+    const casterRadius = crowded ? this.#subjectRadius / CROWD_MAP_GROWTH ** 2 : this.#subjectRadius;
+    shadow.normalBias = Math.max(2 * SHADOW_SOFTNESS * casterRadius, 1.5 * texel);
     shadow.radius = shadow.normalBias / texel;
-    shadow.bias = (-0.002 * this.#subjectRadius) / radius;
+    shadow.bias = (-0.002 * casterRadius) / radius;
   }
 }

@@ -4,10 +4,24 @@ export interface Quality {
   dragPixelRatio: number;
   shadowMapSize: number;
   reflections: boolean;
+  /** What the crowds of one picture should keep to. */
+  crowdTriangles: number;
 }
 
-const WITH_GPU: Quality = { pixelRatio: 2, dragPixelRatio: 2, shadowMapSize: 1024, reflections: true };
-const IN_SOFTWARE: Quality = { pixelRatio: 1, dragPixelRatio: 0.6, shadowMapSize: 512, reflections: false };
+const WITH_GPU: Quality = {
+  pixelRatio: 2,
+  dragPixelRatio: 2,
+  shadowMapSize: 1024,
+  reflections: true,
+  crowdTriangles: 2_000_000,
+};
+const IN_SOFTWARE: Quality = {
+  pixelRatio: 1,
+  dragPixelRatio: 0.6,
+  shadowMapSize: 512,
+  reflections: false,
+  crowdTriangles: 200_000,
+};
 
 export function chooseQuality(gl: WebGLRenderingContext | WebGL2RenderingContext): Quality {
   const info = gl.getExtension("WEBGL_debug_renderer_info");

@@ -9,11 +9,13 @@ import {
   Vector3,
   WebGLRenderer,
 } from "three";
+import type { Cast } from "../cast/cast.ts";
 import { Scenery } from "../scenery/scenery.ts";
 import { Floor } from "./floor.ts";
 import { createPlainSky, createSky, Lights, TO_KEY_LIGHT } from "./lights.ts";
 import { Pursuit } from "./pursuit.ts";
 import { chooseQuality, type Quality } from "./quality.ts";
+import { Sight } from "./sight.ts";
 import { View } from "./view.ts";
 
 /** By what factor the subject's size may change before a view that the user chose is given up. */
@@ -25,6 +27,8 @@ const GROUND_RADII = 6;
 const HEADSET_RANGE = 25;
 /** How far round the subject the ground casts shadows, in its heights. */
 const SHADOWED_HEIGHTS = 1.7;
+/** How far from what the camera looks at a crowd has shadows, in distances of the camera. */
+const SHADOWED_DISTANCES = 0.8;
 const APPROACH_HALF_LIFE_SECONDS = 0.25;
 const HUMAN_BOUNDS = new Box3(new Vector3(-0.5, 0, -0.3), new Vector3(0.5, 1.8, 0.3));
 
@@ -49,6 +53,7 @@ export class Stage {
   /** A headset's camera, which draws in place of the view's. */
   eyes: PerspectiveCamera | null = null;
   readonly #lights: Lights;
+  readonly #sight = new Sight();
   readonly #quality: Quality;
   readonly #onChange: () => void;
   #dragging = false;
@@ -134,9 +139,13 @@ export class Stage {
     return point && point.distanceTo(this.view.controls.target) < this.#range() ? point : null;
   }
 
-  /** Glides after a subject that leaves the picture, unless the user has chosen a view or is dragging. */
-  keepInView(subject: Box3): void {
-    if (this.view.steered || this.#dragging || withSize(subject) !== subject) return;
+  /** Glides after actors that leave the picture, unless the user has chosen a view or is dragging. */
+  keepInView(cast: Cast): void {
+    if (this.view.steered || this.#dragging) return;
+    // A crowd reaches out of the picture anyway, so it is followed only once it has moved on.
+    if (cast.crowded && !this.#pursuit && cast.bounds().containsPoint(this.view.controls.target)) return;
+    const subject = cast.focus();
+    if (withSize(subject) !== subject) return;
     if (!this.#pursuit && this.view.shows(subject)) return;
     this.#pursuit ??= new Pursuit(this.#framed);
     if (!this.#pursuit.step(this.#framed, subject, performance.now() / 1000)) return;
@@ -153,20 +162,35 @@ export class Stage {
     if (!suits || !(keepView || this.view.steered)) this.frame(subject);
   }
 
-  render(subject: Box3): void {
+  /** `casters` are what needs shadows. */
+  render(casters: Box3, cast: Cast | undefined): void {
+    const subject = cast?.crowded ? this.#nearPartOf(casters) : casters;
     const { floor, scenery } = this;
     const { controls } = this.view;
     const sphere = withSize(subject).getBoundingSphere(new Sphere());
     // The outermost quarter of the shadow map fades out on the ground.
     const surroundings = Math.max(SHADOWED_HEIGHTS * withSize(subject).getSize(new Vector3()).y, sphere.radius / 2);
-    this.#lights.follow(sphere, scenery.hasGround ? surroundings : 0);
+    this.#lights.follow(sphere, scenery.hasGround ? surroundings : 0, cast?.crowded ?? false);
     floor.visible = !scenery.hasGround;
     floor.catchShadowOf(this.#lights.shadowed, TO_KEY_LIGHT);
     floor.centreOn(controls.target);
     const focus = this.eyes?.getWorldPosition(new Vector3()) ?? controls.target;
     scenery.centreOn(focus, diagonalOf(this.#framed) / 2, this.eyes ? HEADSET_RANGE : this.#range(), floor.cell);
     if (!this.eyes) this.#fitCanvas();
-    this.renderer.render(this.scene, this.eyes ?? this.view.camera);
+    const camera = this.eyes ?? this.view.camera;
+    cast?.face(
+      this.#sight.set(camera, this.renderer.domElement.height, this.eyes !== null),
+      this.#quality.crowdTriangles,
+    );
+    this.renderer.render(this.scene, camera);
+  }
+
+  /** One shadow map would be too coarse for all of a crowd that is seen from near. */
+  #nearPartOf(bounds: Box3): Box3 {
+    const { controls } = this.view;
+    const focus = bounds.clampPoint(this.eyes?.getWorldPosition(new Vector3()) ?? controls.target, new Vector3());
+    const reach = this.eyes ? HEADSET_RANGE / 2 : SHADOWED_DISTANCES * controls.getDistance();
+    return new Box3(focus.clone(), focus).expandByScalar(reach).intersect(bounds);
   }
 
   #range(): number {

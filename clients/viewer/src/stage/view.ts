@@ -14,7 +14,8 @@ function viewpointFor(size: Vector3, overGround: boolean): Vector3 {
   let turn = 0.45;
   if (size.z > 1.3 * Math.max(size.x, size.y)) turn = 0.95;
   if (size.x > 1.3 * size.y && size.x > 2.5 * size.z) turn = 0.2;
-  return new Vector3().setFromSphericalCoords(1, overGround ? 1.24 : 1.36, turn);
+  const isField = Math.min(size.x, size.z) > 4 * size.y;
+  return new Vector3().setFromSphericalCoords(1, overGround || isField ? 1.24 : 1.36, turn);
 }
 
 function cornersOf({ min, max }: Box3): Vector3[] {
@@ -106,6 +107,22 @@ export class View {
     if (seen.z >= 0) return null;
     const { x, y } = seen.applyMatrix4(this.camera.projectionMatrix);
     return new Vector2((1 + x) / 2, (1 - y) / 2).multiply(this.size);
+  }
+
+  /** All of the names if they are at most `count`, and else that many that are in the picture, the nearest first. */
+  nearest(names: Iterable<string>, placeOf: (name: string) => number[] | undefined, count: number): Set<string> {
+    const all = [...names];
+    if (all.length <= count) return new Set(all);
+    const point = new Vector3();
+    const seen: { name: string; depth: number }[] = [];
+    for (const name of all) {
+      const place = placeOf(name);
+      if (!place) continue;
+      const { x, y, z } = point.fromArray(place).project(this.camera);
+      if (Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) <= 1) seen.push({ name, depth: z });
+    }
+    seen.sort((a, b) => a.depth - b.depth);
+    return new Set(seen.slice(0, count).map(({ name }) => name));
   }
 
   rayThrough({ x, y }: Vector2): Ray {

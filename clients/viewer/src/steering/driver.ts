@@ -84,8 +84,13 @@ export class Driver {
   get star(): string | null {
     const { actors } = this.#session.room;
     if (this.#chosen && actors.get(this.#chosen)?.steer) return this.#chosen;
-    const [first, second] = [...actors.values()].filter(({ attach }) => !attach);
-    return first?.steer && !second ? first.actor : null;
+    let alone: Actor | undefined;
+    for (const actor of actors.values()) {
+      if (actor.attach) continue;
+      if (alone) return null;
+      alone = actor;
+    }
+    return alone?.steer ? alone.actor : null;
   }
 
   choose(actor: string | null): void {

@@ -1,6 +1,6 @@
 import type { Actor, Frame, Json } from "sinew-client";
-import { Box2, Vector2, Vector3 } from "three";
-import type { Figure } from "../cast/figure.ts";
+import { Box2, type Box3, Vector2, Vector3 } from "three";
+import type { Cast } from "../cast/cast.ts";
 import type { View } from "../stage/view.ts";
 import { element } from "./dom.ts";
 
@@ -9,6 +9,8 @@ const DROP = 22;
 const GAP = 4;
 /** A caption that would cover another moves down, by at most this many lines. */
 const MAX_LINES = 3;
+/** Of more actors with a label than this, only those nearest to the camera have a caption. */
+const MOST_CAPTIONS = 32;
 
 interface Caption {
   element: HTMLElement;
@@ -21,7 +23,7 @@ function labelOf(data: Json | undefined): string {
 }
 
 /** On the ground where the actor stands, which does not sway with its limbs as the middle of its bounds would. */
-function footOf({ bounds }: Figure, position: number[]): Vector3 {
+function footOf(bounds: Box3, position: number[]): Vector3 {
   const place = new Vector3().fromArray(position);
   return bounds.clampPoint(place, new Vector3()).setY(Math.min(place.y, bounds.min.y));
 }
@@ -40,6 +42,7 @@ function findRoom(foot: Vector2, size: Vector2, stage: Vector2, taken: Box2[]): 
 
 /** The `label` in each actor's `data`, as text under its figure. */
 export class Captions {
+  readonly #labels = new Map<string, string>();
   readonly #captions = new Map<string, Caption>();
   readonly #layer: HTMLElement;
 
@@ -50,23 +53,25 @@ export class Captions {
   /** Adds, changes or removes an actor's caption. */
   set(name: string, actor: Actor | undefined): void {
     const label = labelOf(actor?.data);
-    if (label === (this.#captions.get(name)?.element.textContent ?? "")) return;
-    this.#captions.get(name)?.element.remove();
-    this.#captions.delete(name);
-    if (!label) return;
-    const caption = this.#layer.appendChild(element("div", "caption", label));
-    this.#captions.set(name, { element: caption, size: new Vector2(caption.offsetWidth, caption.offsetHeight) });
+    if (label === (this.#labels.get(name) ?? "")) return;
+    this.#remove(name);
+    if (label) this.#labels.set(name, label);
+    else this.#labels.delete(name);
   }
 
   setAll(actors: ReadonlyMap<string, Actor>): void {
-    for (const name of new Set([...this.#captions.keys(), ...actors.keys()])) this.set(name, actors.get(name));
+    for (const name of new Set([...this.#labels.keys(), ...actors.keys()])) this.set(name, actors.get(name));
   }
 
-  place(frame: Frame, figures: ReadonlyMap<string, Figure>, view: View): void {
+  place(frame: Frame, cast: Cast, view: View): void {
+    const placeOf = (name: string) => frame.actors.get(name)?.placement.position;
+    const chosen = view.nearest(this.#labels.keys(), placeOf, MOST_CAPTIONS);
+    for (const name of this.#captions.keys()) if (!chosen.has(name)) this.#remove(name);
     const taken: Box2[] = [];
-    for (const [name, { element, size }] of this.#captions) {
-      const [figure, actor] = [figures.get(name), frame.actors.get(name)];
-      const foot = figure && actor && view.project(footOf(figure, actor.placement.position));
+    for (const name of chosen) {
+      const { element, size } = this.#captions.get(name) ?? this.#add(name);
+      const [bounds, position] = [cast.boundsOf(name), placeOf(name)];
+      const foot = bounds && position && view.project(footOf(bounds, position));
       const box = foot && findRoom(foot, size, view.size, taken);
       element.style.visibility = box ? "visible" : "hidden";
       if (!box) continue;
@@ -77,5 +82,17 @@ export class Captions {
 
   dispose(): void {
     this.#layer.replaceChildren();
+  }
+
+  #add(name: string): Caption {
+    const shown = this.#layer.appendChild(element("div", "caption", this.#labels.get(name) ?? ""));
+    const caption = { element: shown, size: new Vector2(shown.offsetWidth, shown.offsetHeight) };
+    this.#captions.set(name, caption);
+    return caption;
+  }
+
+  #remove(name: string): void {
+    this.#captions.get(name)?.element.remove();
+    this.#captions.delete(name);
   }
 }

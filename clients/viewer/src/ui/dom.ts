@@ -35,14 +35,14 @@ interface Row<T> {
 
 /** An element for each named thing. Rows outlive changes, so that focus, scrolling and clicks under way do too. */
 export class Rows<T, Kind extends Row<T> = Row<T>> {
+  readonly empty: HTMLElement;
   readonly #rows = new Map<string, Kind>();
   readonly #parent: HTMLElement;
-  readonly #empty: HTMLElement;
   readonly #create: (value: T) => Kind;
 
   constructor(parent: HTMLElement, empty: HTMLElement, create: (value: T) => Kind) {
     this.#parent = parent;
-    this.#empty = empty;
+    this.empty = empty;
     this.#create = create;
     parent.replaceChildren(empty);
   }
@@ -69,8 +69,8 @@ export class Rows<T, Kind extends Row<T> = Row<T>> {
       }
       row.update(value);
     }
-    if (this.#rows.size === 0) this.#parent.append(this.#empty);
-    else this.#empty.remove();
+    if (this.#rows.size === 0) this.#parent.append(this.empty);
+    else this.empty.remove();
   }
 
   setAll(values: ReadonlyMap<string, T>): void {

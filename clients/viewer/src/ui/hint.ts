@@ -4,10 +4,9 @@ import { byId, setText } from "./dom.ts";
 const TOUCH = matchMedia("(pointer: coarse)");
 
 /** What there is to drag, or "" on an empty stage. */
-export function gripOn({ figures }: Cast): string {
-  if (figures.size === 0) return "";
-  const hasHands = [...figures.values()].some(({ joints }) => joints.some(({ role }) => role === "leftHand"));
-  return hasHands ? "Drag a hand, a foot or any bone" : "Drag a target or any bone";
+export function gripOn(cast: Cast): string {
+  if (cast.size === 0) return "";
+  return cast.hasRole("leftHand") ? "Drag a hand, a foot or any bone" : "Drag a target or any bone";
 }
 
 /** Says under the stage what can be done on it. */

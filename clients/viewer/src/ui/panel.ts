@@ -5,8 +5,9 @@ import { armsOf } from "../robots/description.ts";
 import { holderOf, type Session } from "../session.ts";
 import type { Driver } from "../steering/driver.ts";
 import { ActorRow } from "./actor-row.ts";
-import { byId, element, nameLabel, Rows, setText } from "./dom.ts";
+import { byId, element, nameLabel, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
+import { ShortList } from "./short-list.ts";
 
 function targetRow(session: Session, { target }: Target) {
   const held = element("span", "held");
@@ -26,28 +27,32 @@ function targetRow(session: Session, { target }: Target) {
 
 /** The side panel, with the room's description, its targets, and the actors that are no robots. */
 export class Panel {
-  readonly #actors: Rows<Actor, ActorRow>;
+  readonly #actors: ShortList<Actor, ActorRow>;
+  readonly #targets: ShortList<Target, ReturnType<typeof targetRow>>;
 
   constructor(session: Session, driver: Driver) {
     const { room } = session;
     const noActors = element("p", "empty", "None yet.");
     const noTargets = element("li", "empty", "Drag a bone to give it one.");
-    this.#actors = new Rows(byId("actors"), noActors, (actor) => new ActorRow(session, driver, actor));
-    const targets = new Rows<Target>(byId("targets"), noTargets, (target) => targetRow(session, target));
+    this.#actors = new ShortList(byId("actors"), "actors", noActors, (actor) => new ActorRow(session, driver, actor));
+    this.#targets = new ShortList(byId("targets"), "targets", noTargets, (target) => targetRow(session, target));
     const showAll = () => {
       setText(byId("description"), room.description ?? "");
       this.#actors.setAll(new Map([...room.actors].filter(([, { robot }]) => !robot)));
-      targets.setAll(room.targets);
+      this.#targets.setAll(room.targets);
     };
     showAll();
     room.on("change", ({ kind, name }) => {
       if (kind === "actor" && !room.actors.get(name)?.robot) this.#actors.set(name, room.actors.get(name));
-      else if (kind === "target") targets.set(name, room.targets.get(name));
+      else if (kind === "target") this.#targets.set(name, room.targets.get(name));
       else if (kind !== "person") showAll();
     });
   }
 
-  showFrame(frame: Frame): void {
-    for (const row of this.#actors.all()) row.showFrame(frame);
+  /** Call for each picture. */
+  update(frame: Frame | null, selected: string | null): void {
+    this.#actors.refresh(selected);
+    this.#targets.refresh(null);
+    for (const row of this.#actors.rows.all()) row.showFrame(frame);
   }
 }

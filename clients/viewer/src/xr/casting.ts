@@ -22,7 +22,7 @@ function candidates(session: Session, selected: string | null): Actor[] {
 
 export function outlookOn({ cast }: Visit, view: View, actor = ""): Outlook {
   return {
-    subject: cast.figures.get(actor)?.bounds ?? cast.bounds(),
+    subject: cast.boundsOf(actor) ?? cast.bounds(),
     direction: view.camera.getWorldDirection(new Vector3()),
   };
 }

@@ -38,7 +38,7 @@ export class Puppet implements Role {
   /** The calls that put the actor back as it was. */
   readonly #undo: Call[];
   readonly #session: Session;
-  readonly #cast: Pick<Cast, "figures">;
+  readonly #cast: Pick<Cast, "figureOf">;
   readonly #fit: Fit;
   readonly #actor: Actor;
   readonly #where: { room: string; actor: string };
@@ -47,7 +47,7 @@ export class Puppet implements Role {
   #seen = false;
   #halted = Number.NEGATIVE_INFINITY;
 
-  constructor(session: Session, cast: Pick<Cast, "figures">, actor: Actor, fit: Fit) {
+  constructor(session: Session, cast: Pick<Cast, "figureOf">, actor: Actor, fit: Fit) {
     const room = session.room.name;
     this.#session = session;
     this.#cast = cast;
@@ -110,7 +110,7 @@ export class Puppet implements Role {
     const { client, room } = this.#session;
     const { actor } = this.#where;
     const scale = room.actors.get(actor)?.scale ?? this.#actor.scale;
-    this.#cast.figures.get(actor)?.hide(this.#fit.headBones);
+    this.#cast.figureOf(actor)?.hide(this.#fit.headBones);
     this.#halt();
     if (!head) return;
     const trackers = { head, leftHand: left?.pose, rightHand: right?.pose };
@@ -126,7 +126,7 @@ export class Puppet implements Role {
   }
 
   end(): void {
-    this.#cast.figures.get(this.#where.actor)?.hide([]);
+    this.#cast.figureOf(this.#where.actor)?.hide([]);
     // These fail only for what is gone already, or with the connection.
     this.#session.client.batch(this.#undo).catch(() => {});
   }

@@ -1,0 +1,29 @@
+import type { Actor } from "sinew-client";
+import { Color, type Material, ShaderMaterial } from "three";
+
+const tints = new WeakMap<Actor, Color | null>();
+
+/** FNV-1a, with its high bits folded in, as names differ mostly in their last character. */
+function hashOf(name: string): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < name.length; index++) hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);
+  return (hash ^ (hash >>> 15)) >>> 0;
+}
+
+function readTint({ actor, data }: Actor): Color | null {
+  const tint = data && typeof data === "object" && !Array.isArray(data) ? data.tint : null;
+  const chosen = Array.isArray(tint) ? tint[hashOf(actor) % tint.length] : tint;
+  return typeof chosen === "string" && /^#[0-9a-f]{6}$/i.test(chosen) ? new Color(chosen) : null;
+}
+
+/** The `tint` in an actor's `data`. Of a list of them, its name picks one. */
+export function tintOf(actor: Actor | undefined): Color | null {
+  if (!actor) return null;
+  if (!tints.has(actor)) tints.set(actor, readTint(actor));
+  return tints.get(actor) ?? null;
+}
+
+/** MToon has colours of its own for shade and rim, and ignores those of instances. */
+export function takesTint(material: Material): material is Material & { color: Color } {
+  return "color" in material && !(material instanceof ShaderMaterial);
+}
