@@ -10,6 +10,7 @@
 enum {
     SINEW_FRAME_MAGIC = 0xF5,
     SINEW_FRAME_VERSION = 1,
+    SINEW_FRAME_LEAD = 8,    /* the bytes that all formats have alike, up to the end of `length` */
     SINEW_MAX_WINDOW = 1024, /* unacknowledged frames */
 };
 
@@ -19,6 +20,7 @@ typedef enum sinew_format {
     SINEW_FORMAT_TRS,
     SINEW_FORMAT_JSON,
     SINEW_FORMAT_JOINTS,
+    SINEW_FORMAT_COMPACT,
 } sinew_format;
 
 typedef enum sinew_space {

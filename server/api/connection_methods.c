@@ -1,6 +1,7 @@
 /* Methods about the caller's own connection and its streams. */
 #include "server/api/exchange.h"
 #include "server/api/topic.h"
+#include "server/world/stream.h"
 
 typedef struct ack_args {
     uint64_t stream;
@@ -58,14 +59,22 @@ static bool set_stream(sinew_call *call, sinew_error *err) {
 }
 
 /* By way of the room, so that it keeps its order with the caller's stream.open calls. */
-static bool close_stream(sinew_call *call, sinew_error *err) {
+static bool forward(sinew_call *call, const sinew_param *table, const char *method, sinew_error *err) {
     const sinew_subscription *subscription = find_stream(call, err);
     if (!subscription)
         return false;
     cJSON *params = cJSON_CreateObject();
-    cJSON_AddNumberToObject(params, "stream", subscription->topic->id);
+    sinew_params_write(table, call->args, params);
     cJSON_AddStringToObject(params, "room", sinew_json_get(subscription->stream, "room")->valuestring);
-    return sinew_call_forward(call, sinew_room_method_find("stream.leave"), params, err);
+    return sinew_call_forward(call, sinew_room_method_find(method), params, err);
+}
+
+static bool close_stream(sinew_call *call, sinew_error *err) {
+    return forward(call, named_params, "stream.leave", err);
+}
+
+static bool move_stream(sinew_call *call, sinew_error *err) {
+    return forward(call, sinew_stream_move_params, "stream.recentre", err);
 }
 
 static bool describe_stream(sinew_call *call, sinew_error *err) {
@@ -100,6 +109,9 @@ const sinew_server_method sinew_connection_methods[] = {
     {{"stream.set", "Changes a stream's window for this connection, and loses no frame by it.",
       .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(set)},
      set_stream},
+    {{"stream.move", "Moves the centre of a stream that was opened around a `movable` position.",
+      .scope = SINEW_SCOPE_CONNECTION, .params = sinew_stream_move_params, .args_size = sizeof(sinew_stream_move_args)},
+     move_stream},
     {{"stream.close", "Ends a stream for this connection. No frame of it follows the answer.",
       .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(named)},
      close_stream},

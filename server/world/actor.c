@@ -53,6 +53,7 @@ bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err)
         return false;
     }
     sinew_list_add(&stage->actors, actor);
+    actor->serial = ++stage->entered;
     if (actor->drive)
         sinew_list_add(&stage->robots, actor);
     sinew_map_put(&stage->actor_names, actor->name, actor);

@@ -43,6 +43,8 @@ struct sinew_actor {
     sinew_placement placement; /* as commands have left it */
     sinew_placement shown;     /* the last tick's, of its model space, which may also be stood up or turned round */
     sinew_attachment attachment;
+    uint64_t serial; /* the stage's `entered` when it came. Only streams read this and the next, which are not saved */
+    uint32_t jumps;  /* teleports */
 
     char *name;
     char *rig_name;

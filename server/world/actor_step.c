@@ -18,6 +18,7 @@ void sinew_actor_teleport(sinew_actor *actor, sinew_placement to) {
     sinew_placement from = actor->placement;
     sinew_placement model_from = sinew_actor_model_placement(actor);
     actor->placement = to;
+    actor->jumps++;
     sinew_placement model_to = sinew_actor_model_placement(actor);
     for (size_t i = 0; i < actor->solvers.count; i++) {
         sinew_solver *solver = actor->solvers.items[i];

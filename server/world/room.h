@@ -37,6 +37,7 @@ typedef struct sinew_stage {
     sinew_map actor_names;
     sinew_map target_names;
     size_t bone_count; /* of all actors */
+    uint64_t entered;  /* actors so far; not saved */
 } sinew_stage;
 
 struct sinew_room {

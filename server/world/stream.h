@@ -2,16 +2,18 @@
  */
 #pragma once
 
-#include "server/world/actor.h"
-#include "server/world/selection.h"
+#include "server/world/compact_plan.h"
+#include "server/world/vicinity.h"
 
 typedef struct sinew_stream_joint sinew_stream_joint;
+typedef struct sinew_compact_encoder sinew_compact_encoder;
 
 /* One actor of a stream's layout. */
 typedef struct sinew_stream_actor {
     const sinew_actor *actor;
-    const sinew_selection *bones; /* NULL in joint space */
-    sinew_stream_joint *joints;   /* owned; NULL in any other */
+    const sinew_selection *bones;   /* NULL in joint space */
+    const sinew_compact_plan *plan; /* in a compact stream */
+    sinew_stream_joint *joints;     /* owned; in joint space */
     int joint_count;
 } sinew_stream_actor;
 
@@ -20,6 +22,8 @@ typedef struct sinew_stream {
     sinew_format format;
     sinew_space space;
     double rate;
+    sinew_accuracy accuracy; /* of a compact stream */
+    sinew_vicinity vicinity;
     cJSON *request; /* all that makes it the same as another: the above, and what it chose */
 
     /* The layout. It points into the room, and is only good while `room_revision` is the room's. */
@@ -29,12 +33,21 @@ typedef struct sinew_stream {
     size_t actor_count;
     size_t bone_count; /* these two are of all those actors */
     size_t morph_count;
-    sinew_list selections; /* one for each rig, owned */
-    sinew_digest layout_hash;
-    sinew_blob *layout; /* the stream.layout notification, or NULL before the first */
+    sinew_list chosen;    /* the same actors, while they are being chosen */
+    sinew_list skeletons; /* one for each rig, owned */
+    sinew_blob *layout;   /* the stream.layout notification, or NULL before the first */
+    sinew_blob *draft;    /* memory for the next, or NULL */
 
-    sinew_list frames; /* of sinew_blob: earlier frames, written over once no one else holds them */
+    sinew_compact_encoder *compact; /* owned; NULL in any other format */
+    sinew_list frames;              /* of sinew_blob: earlier frames, written over once no one else holds them */
 } sinew_stream;
+
+/* The parameters of stream.move. */
+typedef struct sinew_stream_move_args {
+    uint64_t stream;
+    double position[3];
+} sinew_stream_move_args;
+extern const sinew_param sinew_stream_move_params[];
 
 /* Brings the layout up to date, and posts it if it has changed. */
 void sinew_stream_refresh(sinew_room *room, sinew_stream *stream);
@@ -54,7 +67,7 @@ void sinew_stream_remove(sinew_room *room, sinew_stream *stream);
 /* Removes the stream with its last member. Returns whether the client was one. */
 bool sinew_stream_leave(sinew_room *room, sinew_stream *stream, uint64_t client);
 
-/* Writes one frame over `out`. The layout must be up to date. */
+/* Writes one frame, of any format but compact, over `out`. The layout must be up to date. */
 void sinew_frame_encode(sinew_room *room, const sinew_stream *stream, sinew_buffer *out);
 
 /* The header of a binary frame of `length` bytes, with no targets. */

@@ -1,5 +1,16 @@
+#include <string.h>
+
 #include "protocol/memory.h"
+#include "server/world/compact_encode.h"
 #include "server/world/joint_stream.h"
+#include "server/world/target.h"
+
+typedef struct centre_args {
+    double position[3];
+    const char *actor;
+    sinew_ref target;
+    bool movable;
+} centre_args;
 
 typedef struct open_args {
     int format;
@@ -9,17 +20,34 @@ typedef struct open_args {
     const cJSON *bones;
     const cJSON *joints;
     const cJSON *units;
+    double accuracy;
+    double angle_accuracy;
+    centre_args around;
+    double within;
+    double far;
+    double far_rate;
     int window;
 } open_args;
 
 static const sinew_param name_item = {.type = SINEW_NAME};
 static const sinew_param bone_item = {.type = SINEW_BONE};
 
+#define FIELD(name) SINEW_FIELD(centre_args, name)
+static const sinew_param centre_params[] = {
+    {FIELD(position), SINEW_VEC3, SINEW_OPTIONAL, "A point in the room.", "m"},
+    {FIELD(actor), SINEW_NAME, SINEW_OPTIONAL, "Or an actor, which it follows."},
+    {FIELD(target), SINEW_TARGET, SINEW_OPTIONAL, "Or a target, likewise."},
+    {FIELD(movable), SINEW_BOOL, SINEW_DEFAULTED, "`stream.move` may move the point. The stream is then not shared."},
+    {0},
+};
+#undef FIELD
+
 #define FIELD(name) SINEW_FIELD(open_args, name)
 static const sinew_param open_params[] = {
     {FIELD(format), SINEW_CHOICE, SINEW_DEFAULTED,
      "How bones are encoded. Joint space has `joints`, its default, and `json`.", .choices = sinew_format_names},
-    {FIELD(space), SINEW_CHOICE, SINEW_DEFAULTED, "The space of the bones, or `joint` for robots' joints.",
+    {FIELD(space), SINEW_CHOICE, SINEW_DEFAULTED,
+     "The space of the bones, or `joint` for robots' joints. `compact` is always `local`.",
      .fallback = SINEW_SPACE_WORLD, .choices = sinew_space_names},
     {FIELD(rate), SINEW_NUMBER, SINEW_OPTIONAL, "Frames a second. By default, and at most, the room's rate.", "Hz",
      .min = 0.001, .max = 1000},
@@ -31,6 +59,19 @@ static const sinew_param open_params[] = {
      .max = SINEW_MAX_BONES, .inner = &name_item},
     {FIELD(units), SINEW_MAP, SINEW_OPTIONAL, "In joint space: by joint, the units that hardware counts in.",
      .inner = &sinew_joint_units_item},
+    {FIELD(accuracy), SINEW_NUMBER, SINEW_DEFAULTED, "In `compact`: the most that any bone is off in the room.", "m",
+     .fallback = 0.001, .min = 1e-5, .max = 1},
+    {FIELD(angle_accuracy), SINEW_NUMBER, SINEW_DEFAULTED, "In `compact`: the most that any bone is turned off.", "rad",
+     .fallback = 0.0087, .min = 1e-4, .max = 0.5},
+    {FIELD(around), SINEW_OBJECT, SINEW_OPTIONAL, "The centre that `within` and `far` are measured from.",
+     .inner = centre_params},
+    {FIELD(within), SINEW_NUMBER, SINEW_OPTIONAL, "Only actors this near, with their props.", "m", .min = 0.001,
+     .max = 1e9},
+    {FIELD(far), SINEW_NUMBER, SINEW_OPTIONAL,
+     "In `compact`: an actor past this is in every second frame, past twice this in every fourth, and so on.", "m",
+     .min = 0.001, .max = 1e9},
+    {FIELD(far_rate), SINEW_NUMBER, SINEW_DEFAULTED, "With `far`: no actor is sent less often than this.", "Hz",
+     .fallback = 5, .min = 1, .max = 1000},
     {FIELD(window), SINEW_INT, SINEW_DEFAULTED, "Unacknowledged frames allowed. 0 needs no acknowledgements.",
      .max = SINEW_MAX_WINDOW},
     {0},
@@ -83,11 +124,73 @@ static bool check_space(open_args *args, sinew_error *err) {
            sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "joint space has no \"bones\", and its formats are joints and json");
 }
 
+static bool check_format(open_args *args, const sinew_command *command, sinew_error *err) {
+    if (args->format != SINEW_FORMAT_COMPACT)
+        return args->far == 0 || sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "\"far\" needs \"format\": \"compact\"");
+    if (args->space != SINEW_SPACE_LOCAL && sinew_command_has(command, "space"))
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "the compact format is only in local space");
+    args->space = SINEW_SPACE_LOCAL;
+    return true;
+}
+
+static bool check_vicinity(const sinew_stage *stage, const open_args *args, const cJSON *params, sinew_error *err) {
+    const centre_args *around = &args->around;
+    if (sinew_params_has(params, "around") != (args->within > 0 || args->far > 0))
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "\"around\" and either \"within\" or \"far\" need each other");
+    if (!sinew_params_has(params, "around"))
+        return true;
+    if (args->space == SINEW_SPACE_JOINT)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "a joint stream does not choose by distance; give \"actors\"");
+    bool point = sinew_params_has(sinew_json_get(params, "around"), "position");
+    if (point + (around->actor != NULL) + (around->target.name != NULL) != 1)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "\"around\" takes one of position, actor and target");
+    if (around->movable && !point)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "only a position is \"movable\"");
+    return (!around->actor || sinew_actor_find(stage, around->actor, err)) &&
+           (!around->target.name || sinew_target_find(stage, around->target.name, err));
+}
+
+/* Adds those that count for this stream. */
+static void write_args(const open_args *args, cJSON *json) {
+    sinew_params_write(open_params, args, json);
+    if (args->around.actor || args->around.target.name)
+        cJSON_DeleteItemFromObjectCaseSensitive(sinew_json_get(json, "around"), "position");
+    const struct {
+        const char *key;
+        bool counts;
+    } rows[] = {
+        {"accuracy", args->format == SINEW_FORMAT_COMPACT},
+        {"angle_accuracy", args->format == SINEW_FORMAT_COMPACT},
+        {"around", args->within > 0 || args->far > 0},
+        {"within", args->within > 0},
+        {"far", args->far > 0},
+        {"far_rate", args->far > 0},
+    };
+    for (size_t i = 0; i < SINEW_COUNT(rows); i++) {
+        if (!rows[i].counts)
+            cJSON_DeleteItemFromObjectCaseSensitive(json, rows[i].key);
+    }
+}
+
+static sinew_vicinity vicinity_of(const open_args *args) {
+    const centre_args *around = &args->around;
+    sinew_vicinity vicinity = {
+        .actor = around->actor ? sinew_copy_text(around->actor) : NULL,
+        .target = around->target.name ? sinew_copy_text(around->target.name) : NULL,
+        .movable = around->movable,
+        .within = args->within,
+        .far = args->far,
+        .far_rate = args->far_rate,
+    };
+    memcpy(vicinity.centre, around->position, sizeof vicinity.centre);
+    return vicinity;
+}
+
 static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_error *err) {
     cJSON *request = cJSON_CreateObject();
-    sinew_params_write(open_params, args, request);
+    write_args(args, request);
     cJSON_DeleteItemFromObjectCaseSensitive(request, "window");
-    for (size_t i = 0; i < room->streams.count; i++) {
+    for (size_t i = 0; !args->around.movable && i < room->streams.count; i++) {
         sinew_stream *stream = room->streams.items[i];
         if (sinew_json_equal(stream->request, request)) {
             cJSON_Delete(request);
@@ -103,7 +206,10 @@ static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_
     stream->format = (sinew_format)args->format;
     stream->space = (sinew_space)args->space;
     stream->rate = args->rate;
+    stream->accuracy = (sinew_accuracy){args->accuracy, args->angle_accuracy};
+    stream->vicinity = vicinity_of(args);
     stream->request = request;
+    stream->compact = stream->format == SINEW_FORMAT_COMPACT ? sinew_compact_encoder_new() : NULL;
     sinew_list_add(&room->streams, stream);
     return stream;
 }
@@ -111,12 +217,16 @@ static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_
 static bool open_stream(sinew_room *room, sinew_command *command, sinew_error *err) {
     open_args *args = command->args;
     args->rate = sinew_command_has(command, "rate") ? fmin(args->rate, room->rate) : room->rate;
-    sinew_stream *stream =
-        check_space(args, err) && check_names(&room->stage, args, err) ? find_or_add(room, args, err) : NULL;
+    bool sound = check_format(args, command, err) && check_space(args, err) && check_names(&room->stage, args, err) &&
+                 check_vicinity(&room->stage, args, command->params, err);
+    sinew_stream *stream = sound ? find_or_add(room, args, err) : NULL;
     if (!stream)
         return false;
     sinew_members_join(&stream->members, command);
     sinew_stream_refresh(room, stream);
+    /* So that nothing from before its call is sent to the new member. */
+    if (stream->compact)
+        sinew_compact_encoder_restart(stream->compact);
 
     sinew_membership *membership = &command->membership;
     membership->binary = stream->format != SINEW_FORMAT_JSON;
@@ -127,7 +237,7 @@ static bool open_stream(sinew_room *room, sinew_command *command, sinew_error *e
     cJSON_AddNumberToObject(membership->stream, "stream", stream->members.topic);
     command->result = cJSON_Duplicate(membership->stream, true);
     cJSON_AddStringToObject(membership->stream, "room", room->name);
-    sinew_params_write(open_params, args, membership->stream);
+    write_args(args, membership->stream);
     return true;
 }
 
@@ -149,11 +259,38 @@ static bool leave_stream(sinew_room *room, sinew_command *command, sinew_error *
     return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "stream %llu is already closed", (unsigned long long)id);
 }
 
+#define FIELD(name) SINEW_FIELD(sinew_stream_move_args, name)
+const sinew_param sinew_stream_move_params[] = {
+    {FIELD(stream), SINEW_SERIAL, SINEW_REQUIRED, "The stream."},
+    {FIELD(position), SINEW_VEC3, SINEW_REQUIRED, "Its new centre, in the room.", "m"},
+    {0},
+};
+#undef FIELD
+
+/* The server has seen to it that the caller is a member, and a movable stream has no other. */
+static bool move_stream(sinew_room *room, sinew_command *command, sinew_error *err) {
+    const sinew_stream_move_args *args = command->args;
+    for (size_t i = 0; i < room->streams.count; i++) {
+        sinew_stream *stream = room->streams.items[i];
+        if (stream->members.topic != args->stream)
+            continue;
+        if (!stream->vicinity.movable)
+            return sinew_fail(err, SINEW_ERROR_BAD_STATE, "stream %llu was not opened around a \"movable\" position",
+                              (unsigned long long)args->stream);
+        memcpy(stream->vicinity.centre, args->position, sizeof args->position);
+        return true;
+    }
+    return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "stream %llu is already closed", (unsigned long long)args->stream);
+}
+
 const sinew_room_method sinew_stream_methods[] = {
     {{"stream.open", "Starts a stream of frames.", "`{stream}`", .role = SINEW_ROLE_VIEW, .effect = SINEW_EFFECT_READ,
       SINEW_TAKES(open), .subscribes = true},
      open_stream},
-    /* The room's half of stream.close, which names no room. */
+    /* The room's halves of stream.close and stream.move, which name no room. */
     {{"stream.leave", SINEW_TAKES(leave)}, leave_stream, .internal = true},
+    {{"stream.recentre", .params = sinew_stream_move_params, .args_size = sizeof(sinew_stream_move_args)},
+     move_stream,
+     .internal = true},
     {{0}},
 };

@@ -199,6 +199,7 @@ export interface Methods {
   "stream.open"(params: StreamParams | JointStreamParams): { stream: number };
   "stream.ack"(params: { stream: number; tick: number }): Empty;
   "stream.set"(params: { stream: number; window: number }): Empty;
+  "stream.move"(params: { stream: number; position: Vec3 }): Empty;
   "stream.list"(params: Empty): { streams: StreamSummary[] };
   "stream.describe"(params: { stream: number }): StreamSummary;
   "stream.close"(params: { stream: number }): Empty;

@@ -1,0 +1,291 @@
+#include "server/world/compact_encode.h"
+
+#include <stdlib.h>
+
+#include "protocol/memory.h"
+#include "server/world/compact_kernels.h"
+#include "server/world/compact_place.h"
+#include "server/world/drive.h"
+#include "server/world/target.h"
+
+enum {
+    BATCH_ACTORS = 32,
+    MOST_HEADER = 48,                                 /* bytes */
+    MOST_RECORD_LEAD = 16 + SINEW_COMPACT_MOST_PLACE, /* its length, and all before its entries */
+};
+
+/* What the key frame gave one actor. */
+typedef struct actor_key {
+    sinew_placement placement;
+    uint32_t first_block; /* among its batch's */
+    uint32_t block_count;
+    uint8_t fineness;
+    uint8_t jumps;
+} actor_key;
+
+/* Neighbours in the layout, which one thread encodes into memory of their own. */
+typedef struct batch {
+    sinew_buffer records;
+    sinew_buffer key_blocks;
+    actor_key keys[BATCH_ACTORS];
+} batch;
+
+struct sinew_compact_encoder {
+    sinew_entries_kernel *write_entries;
+    batch *batches;
+    size_t batch_capacity;
+    sinew_buffer key_targets; /* of sinew_frame_target */
+
+    sinew_blob *key; /* held; NULL when the next frame must be one */
+    uint64_t key_tick;
+    uint32_t key_epoch;
+    /* Since the key frame, and with it. */
+    uint64_t frames;
+    uint64_t bytes;
+    size_t last_size;
+};
+
+/* One frame that is being written. */
+typedef struct job {
+    const sinew_stream *stream;
+    sinew_compact_encoder *encoder;
+    sinew_place_steps steps;
+    bool is_key;
+} job;
+
+sinew_compact_encoder *sinew_compact_encoder_new(void) {
+    sinew_compact_encoder *encoder = sinew_alloc(1, sizeof *encoder);
+    encoder->write_entries = sinew_write_entries_baseline;
+#ifdef __x86_64__
+    if (sinew_kernels_best() == &sinew_kernels_avx2)
+        encoder->write_entries = sinew_write_entries_avx2;
+#endif
+    return encoder;
+}
+
+static void keep_batches(sinew_compact_encoder *encoder, size_t count) {
+    for (size_t i = count; i < encoder->batch_capacity; i++) {
+        sinew_buffer_free(&encoder->batches[i].records);
+        sinew_buffer_free(&encoder->batches[i].key_blocks);
+    }
+    encoder->batches = sinew_resize(encoder->batches, count, sizeof *encoder->batches);
+    for (size_t i = encoder->batch_capacity; i < count; i++)
+        encoder->batches[i] = (batch){0};
+    encoder->batch_capacity = count;
+}
+
+void sinew_compact_encoder_free(sinew_compact_encoder *encoder) {
+    if (!encoder)
+        return;
+    keep_batches(encoder, 0);
+    free(encoder->batches);
+    sinew_buffer_free(&encoder->key_targets);
+    sinew_blob_release(encoder->key);
+    free(encoder);
+}
+
+void sinew_compact_encoder_restart(sinew_compact_encoder *encoder) {
+    sinew_blob_release(encoder->key);
+    encoder->key = NULL;
+}
+
+/* Makes room for `size` more bytes, without counting them yet. */
+static void *reserve(sinew_buffer *buffer, size_t size) {
+    if (buffer->size + size + SINEW_BITS_SLACK >= buffer->capacity) {
+        sinew_buffer_extend(buffer, size + SINEW_BITS_SLACK);
+        buffer->size -= size + SINEW_BITS_SLACK;
+    }
+    return buffer->data + buffer->size;
+}
+
+static void commit(sinew_buffer *buffer, const uint8_t *end) {
+    buffer->size = (size_t)((const char *)end - buffer->data);
+    buffer->data[buffer->size] = '\0';
+}
+
+/* Past the most, which no step is fine enough for, all that moves is sent as floats. */
+static int fineness_for(double times_finer) {
+    if (times_finer <= 1)
+        return 0;
+    double fineness = ceil(log2(times_finer) * SINEW_COMPACT_FINENESS_PER_HALVING);
+    return (int)fmin(fineness, SINEW_COMPACT_MOST_FINENESS);
+}
+
+static float finer_by(int fineness) {
+    if (fineness == SINEW_COMPACT_MOST_FINENESS)
+        return INFINITY;
+    return fineness == 0 ? 1 : exp2f((float)fineness / SINEW_COMPACT_FINENESS_PER_HALVING);
+}
+
+static uint8_t jumps_of(const sinew_actor *actor) {
+    return (uint8_t)(actor->jumps + (actor->drive ? actor->drive->jumps : 0));
+}
+
+/* All before the entries. `base` is NULL for a whole record. */
+static void put_lead(sinew_bit_writer *out, const sinew_actor *actor, const actor_key *base, int fineness,
+                     sinew_place_steps steps) {
+    static const actor_key rest = {.placement = {.rotation = {0, 0, 0, 1}, .scale = 1}};
+    if (base) {
+        sinew_bits_put(out, 0, 1);
+    } else {
+        sinew_bits_put(out, 1 | (unsigned)fineness << 1, 9);
+        base = &rest;
+        steps = (sinew_place_steps){0};
+    }
+    bool jumped = jumps_of(actor) != base->jumps;
+    sinew_bits_put(out, jumped ? 1 | (unsigned)jumps_of(actor) << 1 : 0, jumped ? 9 : 1);
+    sinew_compact_put_position(out, base->placement.position, actor->shown.position, steps.position);
+    sinew_compact_put_rotation(out, base->placement.rotation, actor->shown.rotation, steps.rotation);
+    bool scaled = actor->shown.scale != base->placement.scale;
+    sinew_bits_put(out, scaled, 1);
+    if (scaled)
+        sinew_bits_put_words(out, &actor->shown.scale, sizeof actor->shown.scale);
+}
+
+/* What a pose needs of its record. */
+typedef struct needs {
+    int fineness;
+    double reach; /* metres */
+} needs;
+
+/* Writes the record after one byte that is left for its length, and returns its end. */
+static uint8_t *try_record(const job *j, batch *b, size_t index, needs need, bool *strained) {
+    const sinew_stream_actor *item = &j->stream->actors[index];
+    const sinew_compact_plan *plan = item->plan;
+    actor_key *key = &b->keys[index % BATCH_ACTORS];
+    bool whole = j->is_key || need.fineness > key->fineness;
+    sinew_entries entries = {plan, &item->actor->pose, finer_by(whole ? need.fineness : key->fineness)};
+    if (j->is_key) {
+        entries.kept = reserve(&b->key_blocks, (size_t)plan->block_count * sizeof *entries.kept);
+    } else if (!whole) {
+        entries.base = (const sinew_key_block *)b->key_blocks.data + key->first_block;
+        entries.base_count = key->block_count;
+    }
+
+    size_t most = MOST_RECORD_LEAD + (size_t)plan->channel_count * SINEW_COMPACT_MOST_ENTRY;
+    sinew_bit_writer out = {(uint8_t *)reserve(&b->records, most) + 1};
+    sinew_place_steps steps = {j->steps.position, sinew_place_steps_serve(need.reach) ? j->steps.rotation : 0};
+    put_lead(&out, item->actor, whole ? NULL : key, need.fineness, steps);
+    j->encoder->write_entries(&entries, &out);
+    *strained = entries.strained;
+    if (j->is_key)
+        *key = (actor_key){item->actor->shown, (uint32_t)(b->key_blocks.size / sizeof *entries.kept),
+                           (uint32_t)entries.kept_count, (uint8_t)need.fineness, jumps_of(item->actor)};
+    return sinew_bits_end(&out);
+}
+
+/* Puts its length before a record, which moves up if that takes more than the byte that was left. */
+static void close_record(sinew_buffer *records, const uint8_t *end) {
+    uint8_t *start = (uint8_t *)records->data + records->size;
+    size_t size = (size_t)(end - start - 1);
+    uint8_t length[2 * SINEW_BITS_SLACK];
+    sinew_bit_writer out = {length};
+    sinew_bits_put_varint(&out, size);
+    size_t length_size = (size_t)(out.at - length);
+    if (length_size > 1)
+        memmove(start + length_size, start + 1, size);
+    for (size_t i = 0; i < length_size; i++)
+        start[i] = length[i];
+    commit(records, start + length_size + size);
+}
+
+/* Few poses are strained, and that shows in the writing of them. So those are written twice. */
+static void put_record(const job *j, batch *b, size_t index, sinew_scratch *scratch) {
+    const sinew_stream_actor *item = &j->stream->actors[index];
+    double scale = item->actor->shown.scale;
+    double size = scale / item->plan->scale;
+    bool strained;
+    uint8_t *end = try_record(j, b, index, (needs){fineness_for(size), item->plan->reach * scale}, &strained);
+    if (strained) {
+        sinew_strain strain = sinew_compact_plan_strain(item->plan, &item->actor->pose, scratch->matrices);
+        end = try_record(j, b, index, (needs){fineness_for(size * strain.error), strain.reach * scale}, &strained);
+    }
+    close_record(&b->records, end);
+    if (j->is_key)
+        b->key_blocks.size += b->keys[index % BATCH_ACTORS].block_count * sizeof(sinew_key_block);
+}
+
+static void put_batches(void *context, size_t first, size_t end, sinew_scratch *scratch) {
+    const job *j = context;
+    const sinew_stream *stream = j->stream;
+    for (size_t index = first * BATCH_ACTORS; index < end * BATCH_ACTORS && index < stream->actor_count; index++) {
+        batch *b = &j->encoder->batches[index / BATCH_ACTORS];
+        if (index % BATCH_ACTORS == 0) {
+            b->records.size = 0;
+            b->key_blocks.size = j->is_key ? 0 : b->key_blocks.size;
+        }
+        if (j->is_key || sinew_vicinity_is_due(&stream->vicinity, stream->actors[index].actor))
+            put_record(j, b, index, scratch);
+        else
+            sinew_buffer_add(&b->records, "", 1);
+    }
+}
+
+static void put_header(const sinew_room *room, const job *j, sinew_buffer *frame) {
+    sinew_bit_writer out = {reserve(frame, MOST_HEADER)};
+    sinew_frame_header header = sinew_frame_header_of(room, j->stream, 0);
+    sinew_bits_put_words(&out, &header, SINEW_FRAME_LEAD);
+    sinew_bits_put_varint(&out, header.stream);
+    sinew_bits_put_varint(&out, header.epoch);
+    sinew_bits_put_varint(&out, header.revision);
+    sinew_bits_put_varint(&out, header.tick);
+    sinew_bits_put_varint(&out, header.tick - j->encoder->key_tick);
+    sinew_bits_put_words(&out, &header.time, sizeof header.time);
+    commit(frame, out.at);
+}
+
+static void put_targets(const sinew_list *targets, const job *j, sinew_buffer *frame) {
+    sinew_frame_target *keys = reserve(&j->encoder->key_targets, targets->count * sizeof *keys);
+    sinew_place_steps steps = j->is_key ? (sinew_place_steps){0} : j->steps;
+    sinew_bit_writer out = {reserve(frame, targets->count * SINEW_COMPACT_MOST_PLACE)};
+    for (size_t i = 0; i < targets->count; i++) {
+        const sinew_goal *goal = &((const sinew_target *)targets->items[i])->goal;
+        sinew_frame_target now = {0};
+        memcpy(now.position, goal->position, sizeof now.position);
+        if (goal->has_rotation)
+            memcpy(now.rotation, goal->rotation, sizeof now.rotation);
+        sinew_frame_target base = j->is_key ? (sinew_frame_target){0} : keys[i];
+        sinew_compact_put_position(&out, base.position, now.position, steps.position);
+        sinew_compact_put_rotation(&out, base.rotation, now.rotation, steps.rotation);
+        if (j->is_key)
+            keys[i] = now;
+    }
+    commit(frame, sinew_bits_end(&out));
+}
+
+/* Frames grow as poses leave the key frame's. Once one is above the mean, a new key frame lowers the mean. */
+static bool needs_key(const sinew_room *room, const sinew_compact_encoder *encoder) {
+    return !encoder->key || encoder->key_epoch != room->epoch ||
+           (double)(room->tick - encoder->key_tick) >= room->rate ||
+           encoder->last_size * encoder->frames > encoder->bytes;
+}
+
+sinew_blob *sinew_compact_encode(sinew_room *room, const sinew_stream *stream, sinew_blob *frame) {
+    sinew_compact_encoder *encoder = stream->compact;
+    job j = {stream, encoder, sinew_place_steps_for(stream->accuracy), needs_key(room, encoder)};
+    size_t batch_count = (stream->actor_count + BATCH_ACTORS - 1) / BATCH_ACTORS;
+    if (batch_count > encoder->batch_capacity || batch_count + 2 < encoder->batch_capacity / 2)
+        keep_batches(encoder, batch_count);
+    if (j.is_key) {
+        sinew_blob_release(encoder->key);
+        encoder->key = sinew_blob_retain(frame);
+        encoder->key_tick = room->tick;
+        encoder->key_epoch = room->epoch;
+        encoder->frames = encoder->bytes = 0;
+    }
+
+    sinew_room_share_out(room, batch_count, put_batches, &j);
+    sinew_buffer *out = &frame->bytes;
+    sinew_buffer_clear(out);
+    put_header(room, &j, out);
+    for (size_t i = 0; i < batch_count; i++)
+        sinew_buffer_add(out, encoder->batches[i].records.data, encoder->batches[i].records.size);
+    put_targets(&room->stage.targets, &j, out);
+    uint32_t length = (uint32_t)out->size;
+    memcpy(out->data + offsetof(sinew_frame_header, length), &length, sizeof length);
+
+    encoder->frames++;
+    encoder->bytes += out->size;
+    encoder->last_size = out->size;
+    return sinew_blob_retain(encoder->key);
+}

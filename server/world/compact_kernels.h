@@ -1,0 +1,62 @@
+/* The SIMD kernel that writes the entries of a compact record. It keeps no state and allocates nothing. */
+#pragma once
+
+#include "protocol/bits.h"
+#include "server/world/compact_plan.h"
+
+enum {
+    SINEW_COMPACT_MOST_COUNT = (1 << 22) - 1, /* further from rest than this, a channel is sent as floats */
+    SINEW_COMPACT_FLOATED = 1 << 30,          /* in place of the first count of such a channel */
+    SINEW_COMPACT_MOST_ENTRY = 21,            /* bytes */
+};
+
+/* What a key frame gave one block. It is not kept for a block whose counts are all 0. */
+typedef struct sinew_key_block {
+    int32_t counts[3][SINEW_LANES];
+    int32_t block; /* among the plan's */
+} sinew_key_block;
+
+typedef struct sinew_entries {
+    const sinew_compact_plan *plan;
+    const sinew_pose *pose;
+    float finer;                 /* what the steps are divided by */
+    const sinew_key_block *base; /* in the plan's order; none for a whole record */
+    size_t base_count;
+
+    sinew_key_block *kept; /* in a key frame, room for all of the plan's blocks; else NULL */
+    size_t kept_count;     /* a result */
+    bool strained;         /* likewise: the pose goes past the blocks' `most` */
+} sinew_entries;
+
+typedef void sinew_entries_kernel(sinew_entries *entries, sinew_bit_writer *out);
+
+/* The second is on x86-64 only. */
+sinew_entries_kernel sinew_write_entries_baseline;
+sinew_entries_kernel sinew_write_entries_avx2;
+
+/* The flag and the gap that come before an entry. */
+static inline void sinew_compact_put_gap(sinew_bit_writer *out, uint32_t gap) {
+    if (gap == 0) {
+        sinew_bits_put(out, 0, 1);
+        return;
+    }
+    unsigned code = 0;
+    while ((gap - 1) >> sinew_compact_gap_width(code))
+        code++;
+    sinew_bits_put(out, 1 | code << 1 | (uint64_t)(gap - 1) << 3, 3 + sinew_compact_gap_width(code));
+}
+
+/* The plain way. Each number fits in 24 bits. */
+static inline void sinew_compact_put_triple(sinew_bit_writer *out, const int32_t counts[3]) {
+    unsigned widths[3];
+    for (int i = 0; i < 3; i++) {
+        uint32_t size = (uint32_t)(counts[i] < 0 ? ~counts[i] : counts[i]);
+        unsigned code = counts[i] != 0;
+        while (code > 0 && size >> (sinew_compact_width(code) - 1))
+            code++;
+        sinew_bits_put(out, code, SINEW_COMPACT_CODE_BITS);
+        widths[i] = sinew_compact_width(code);
+    }
+    for (int i = 0; i < 3; i++)
+        sinew_bits_put(out, (uint32_t)counts[i] & ((1U << widths[i]) - 1), widths[i]);
+}
