@@ -57,6 +57,7 @@ sinew_command *sinew_scene_command(sinew_scene *scene, const char *room, bool ke
         cJSON_AddStringToObject(params, "description", scene->description);
     cJSON_AddNumberToObject(params, "rate", scene->rate);
     cJSON_AddBoolToObject(params, "manual", scene->manual);
+    cJSON_AddBoolToObject(params, "rests", scene->rests);
     cJSON_AddNumberToObject(params, "time", scene->time);
     cJSON_AddBoolToObject(params, "keep_time", keep_time);
     sinew_rig_finder finder = sinew_scene_finder(scene);

@@ -16,6 +16,7 @@ typedef struct sinew_scene {
     bool manual;
     char *description;
     double time;
+    bool rests;
     bool paused;
     sinew_list rigs;        /* of sinew_named_rig */
     sinew_terrain *terrain; /* held, or NULL */

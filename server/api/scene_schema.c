@@ -1,5 +1,6 @@
 #include "server/api/scene_schema.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "protocol/json_write.h"
@@ -104,6 +105,21 @@ static cJSON *thing_schema(const sinew_scene_kind *kind) {
     return schema;
 }
 
+/* A crowd's parts are a scene actor's, which the schema has once. */
+static cJSON *spawn_schema(void) {
+    cJSON *schema = method_schema("actor.spawn");
+    for (const sinew_scene_part *part = sinew_scene_actor.parts; part->key; part++) {
+        char place[64];
+        snprintf(place, sizeof place, "#/properties/actors/items/properties/%s", part->key);
+        if (property(schema, part->key))
+            cJSON_ReplaceItemInObjectCaseSensitive(properties_of(schema), part->key,
+                                                   object_with("$ref", cJSON_CreateString(place)));
+    }
+    cJSON_ReplaceItemInObjectCaseSensitive(property(schema, "targets"), "items",
+                                           object_with("$ref", cJSON_CreateString("#/properties/targets/items")));
+    return schema;
+}
+
 /* In a call, null can take a value away. */
 static cJSON *timed_params_schema(const sinew_method *method) {
     cJSON *schema = method_schema(method->name);
@@ -155,6 +171,7 @@ void sinew_scene_schema_write(sinew_buffer *out) {
               either(sinew_params_schema(sinew_rig_load_params), sinew_params_schema(sinew_rig_define_params)));
     set_items(schema, "actors", thing_schema(&sinew_scene_actor));
     set_items(schema, "targets", thing_schema(&sinew_scene_target));
+    set_items(schema, "spawn", spawn_schema());
     set_items(schema, "calls", call_schema());
     drop_own_keywords(schema);
     sinew_json_write_pretty(out, schema);

@@ -39,6 +39,17 @@ bool sinew_list_remove(sinew_list *list, const void *item) {
     return true;
 }
 
+void sinew_list_remove_all(sinew_list *list, const sinew_list *going) {
+    size_t gone = 0;
+    for (size_t i = 0; going->count > 0 && i < list->count; i++) {
+        if (gone < going->count && list->items[i] == going->items[gone])
+            gone++;
+        else
+            list->items[i - gone] = list->items[i];
+    }
+    list->count -= gone;
+}
+
 bool sinew_list_has(const sinew_list *list, const void *item) {
     return sinew_list_index(list, item) < list->count;
 }

@@ -19,5 +19,9 @@ size_t sinew_list_index(const sinew_list *list, const void *item);
 
 /* Returns whether `item` was there. */
 bool sinew_list_remove(sinew_list *list, const void *item);
+
+/* In one pass. `going` has some of its items, in its order. */
+void sinew_list_remove_all(sinew_list *list, const sinew_list *going);
+
 bool sinew_list_has(const sinew_list *list, const void *item);
 void sinew_list_free(sinew_list *list);

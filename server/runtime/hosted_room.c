@@ -113,6 +113,10 @@ static uint64_t serve_manual(sinew_hosted_room *hosted, sinew_mailbox *mailbox, 
 
 static uint64_t serve_live(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
     sinew_room *room = hosted->room;
+    if (sinew_room_is_resting(room)) {
+        hosted->pacer.rate = 0;
+        return SINEW_NEVER;
+    }
     uint64_t now = uv_hrtime();
     if (hosted->pacer.rate != room->rate)
         hosted->pacer = (sinew_pacer){.start = now, .rate = room->rate, .lost = hosted->pacer.lost};

@@ -37,14 +37,18 @@ sinew_actor *sinew_actor_new(const char *name, const char *rig_name, const sinew
     return actor;
 }
 
+bool sinew_actors_fit(const sinew_stage *stage, const sinew_rig *rig, size_t more, sinew_error *err) {
+    if (stage->actors.count + more <= SINEW_MAX_ACTORS &&
+        stage->bone_count + more * size_of(rig) <= SINEW_MAX_ROOM_BONES)
+        return true;
+    return sinew_fail(err, SINEW_ERROR_LIMIT, "the room would pass its limit of %d actors or %d bones",
+                      SINEW_MAX_ACTORS, SINEW_MAX_ROOM_BONES);
+}
+
 static bool fits(const sinew_stage *stage, const sinew_actor *actor, sinew_error *err) {
     if (sinew_map_get(&stage->actor_names, actor->name))
         return sinew_fail(err, SINEW_ERROR_EXISTS, "there is already an actor called \"%s\"", actor->name);
-    size_t bones = stage->bone_count + size_of(actor->pose.rig);
-    if (stage->actors.count >= SINEW_MAX_ACTORS || bones > SINEW_MAX_ROOM_BONES)
-        return sinew_fail(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d actors or %d bones", SINEW_MAX_ACTORS,
-                          SINEW_MAX_ROOM_BONES);
-    return true;
+    return sinew_actors_fit(stage, actor->pose.rig, 1, err);
 }
 
 bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err) {
@@ -52,6 +56,7 @@ bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err)
         sinew_actor_free(actor);
         return false;
     }
+    sinew_news_join(&stage->news, &actor->news, true);
     sinew_list_add(&stage->actors, actor);
     actor->serial = ++stage->entered;
     if (actor->drive)
@@ -73,6 +78,7 @@ void sinew_actor_free(sinew_actor *actor) {
     sinew_drive_free(actor->drive);
     sinew_layers_free(&actor->layers);
     sinew_list_free(&actor->props);
+    sinew_list_free(&actor->followers);
     sinew_pose_free(&actor->pose);
     sinew_rig_use_release(&actor->source);
     cJSON_Delete(actor->data);
@@ -81,14 +87,13 @@ void sinew_actor_free(sinew_actor *actor) {
     free(actor);
 }
 
-void sinew_actor_remove(sinew_room *room, sinew_actor *actor) {
+/* For one that is no longer in the list of actors. */
+static void leave(sinew_room *room, sinew_actor *actor) {
     sinew_stage *stage = &room->stage;
-    for (size_t i = 0; i < stage->targets.count; i++) {
-        sinew_target *target = stage->targets.items[i];
-        if (target->frame.actor == actor) {
-            sinew_target_reframe(room, target, (sinew_anchor){0});
-            sinew_watch_target(room, target, SINEW_CHANGED);
-        }
+    while (actor->followers.count > 0) {
+        sinew_target *target = actor->followers.items[0];
+        sinew_target_reframe(room, target, (sinew_anchor){0});
+        sinew_watch_target(room, target, SINEW_CHANGED);
     }
     while (actor->props.count > 0) {
         sinew_actor *prop = actor->props.items[actor->props.count - 1];
@@ -98,11 +103,23 @@ void sinew_actor_remove(sinew_room *room, sinew_actor *actor) {
     sinew_attachment_set(actor, &(sinew_attachment){0});
     sinew_watch_actor(room, actor, SINEW_REMOVED);
     sinew_map_remove(&stage->actor_names, actor->name);
-    sinew_list_remove(&stage->actors, actor);
-    sinew_list_remove(&stage->robots, actor);
+    if (actor->drive)
+        sinew_list_remove(&stage->robots, actor);
+    sinew_news_leave(&stage->news, &actor->news);
     stage->bone_count -= size_of(actor->pose.rig);
     sinew_actor_free(actor);
     room->revision++;
+}
+
+void sinew_actor_remove(sinew_room *room, sinew_actor *actor) {
+    sinew_list_remove_at(&room->stage.actors, sinew_news_place(&room->stage.actors, actor, &actor->news));
+    leave(room, actor);
+}
+
+void sinew_actors_remove(sinew_room *room, const sinew_list *actors) {
+    sinew_list_remove_all(&room->stage.actors, actors);
+    for (size_t i = actors->count; i-- > 0;)
+        leave(room, actors->items[i]);
 }
 
 sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_error *err) {
@@ -127,6 +144,16 @@ sinew_actor *sinew_actor_find_to_change(const sinew_room *room, const sinew_comm
     sinew_actor *actor = sinew_actor_find(&room->stage, name, err);
     bool may = actor && sinew_actor_check_owner(actor, command, err) && sinew_operator_check_all(actor, command, err);
     return may ? actor : NULL;
+}
+
+sinew_actor *sinew_actor_find_to_remove(const sinew_room *room, const sinew_command *command, const char *name,
+                                        sinew_error *err) {
+    sinew_actor *actor = sinew_actor_find_to_change(room, command, name, err);
+    if (!actor || !actor->drive || sinew_drive_is_at_rest(actor->drive))
+        return actor;
+    sinew_error_set(err, SINEW_ERROR_BAD_STATE, "robot \"%s\" is moving; call robot.stop, and let it come to rest",
+                    name);
+    return NULL;
 }
 
 bool sinew_actor_resolve_bone(const sinew_actor *actor, sinew_ref *bone, sinew_error *err) {

@@ -6,6 +6,11 @@
 #include "server/world/attachment.h"
 #include "server/world/morphs.h"
 
+/* Of an actor's `data`. It leaves room for the levels of a saved state or a scene that hold it. */
+enum {
+    SINEW_DATA_DEPTH = 32
+};
+
 /* The parameters of bone.set. Saved state gives a hold by the rows after the first. */
 typedef struct sinew_hold_args {
     const char *actor;
@@ -46,6 +51,7 @@ struct sinew_actor {
     uint64_t serial; /* the stage's `entered` when it came. Only streams read this and the next, which are not saved */
     uint32_t jumps;  /* teleports */
 
+    sinew_list followers; /* of the targets that are attached to it, oldest first */
     char *name;
     char *rig_name;
     sinew_rig_use source; /* holds its rig */
@@ -67,8 +73,14 @@ void sinew_actor_free(sinew_actor *actor);
 /* Puts it on the stage, and announces nothing. Frees it if the name is taken or the stage is full. */
 bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err);
 
+/* Whether the stage can take that many more actors of a rig. */
+bool sinew_actors_fit(const sinew_stage *stage, const sinew_rig *rig, size_t more, sinew_error *err);
+
 /* Frees it too. Targets and props that were attached to it stay where they are, or go home. */
 void sinew_actor_remove(sinew_room *room, sinew_actor *actor);
+
+/* The same for several, oldest first, in one pass over the stage. */
+void sinew_actors_remove(sinew_room *room, const sinew_list *actors);
 
 sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_error *err);
 
@@ -77,6 +89,10 @@ bool sinew_actor_check_owner(const sinew_actor *actor, const sinew_command *comm
 
 /* Finds it for a command that will change it: fails if another client owns it, or holds a part of a robot. */
 sinew_actor *sinew_actor_find_to_change(const sinew_room *room, const sinew_command *command, const char *name,
+                                        sinew_error *err);
+
+/* It also fails for a robot that is moving. */
+sinew_actor *sinew_actor_find_to_remove(const sinew_room *room, const sinew_command *command, const char *name,
                                         sinew_error *err);
 
 /* Resolves a bone or a clip, with the actor's name in the error. */

@@ -2,12 +2,6 @@
 #include <string.h>
 
 #include "server/world/describe.h"
-#include "server/world/drive.h"
-
-/* It leaves room for the levels of a saved state or a scene that hold it. */
-enum {
-    DATA_DEPTH = 32
-};
 
 typedef struct add_args {
     const char *actor;
@@ -31,7 +25,7 @@ static const sinew_param add_params[] = {
     {FIELD(skinning), SINEW_CHOICE, SINEW_DEFAULTED, "How its vertices follow its bones.",
      .choices = sinew_skinning_names},
     {FIELD(data), SINEW_JSON, SINEW_OPTIONAL,
-     "Any JSON, with numbers as doubles. It is kept and shown to other clients.", .max = DATA_DEPTH},
+     "Any JSON, with numbers as doubles. It is kept and shown to other clients.", .max = SINEW_DATA_DEPTH},
     {FIELD(owned), SINEW_BOOL, SINEW_DEFAULTED, "Only this connection may change the actor, which leaves with it."},
     {FIELD(rig_solvers), SINEW_BOOL, SINEW_DEFAULTED,
      "Give it the solvers that its rig's file asks for, such as a VRM's springs.", .fallback = 1},
@@ -87,7 +81,7 @@ static const sinew_param set_params[] = {
     {FIELD(teleport), SINEW_BOOL, SINEW_DEFAULTED, "Carry springs along, so that this move adds no swing."},
     {FIELD(skinning), SINEW_CHOICE, SINEW_OPTIONAL, "How its vertices follow its bones.",
      .choices = sinew_skinning_names},
-    {FIELD(data), SINEW_JSON, SINEW_OPTIONAL, "Replaces the actor's data; null removes it.", .max = DATA_DEPTH},
+    {FIELD(data), SINEW_JSON, SINEW_OPTIONAL, "Replaces the actor's data; null removes it.", .max = SINEW_DATA_DEPTH},
     {0},
 };
 #undef FIELD
@@ -141,14 +135,10 @@ typedef struct named_args {
 static const sinew_param named_params[] = {SINEW_ACTOR_ROW(named_args), {0}};
 
 static bool remove_actor(sinew_room *room, sinew_command *command, sinew_error *err) {
-    sinew_actor *actor = sinew_actor_find_to_change(room, command, ((const named_args *)command->args)->actor, err);
-    if (!actor)
-        return false;
-    if (actor->drive && !sinew_drive_is_at_rest(actor->drive))
-        return sinew_fail(err, SINEW_ERROR_BAD_STATE,
-                          "robot \"%s\" is moving; call robot.stop, and let it come to rest", actor->name);
-    sinew_actor_remove(room, actor);
-    return true;
+    sinew_actor *actor = sinew_actor_find_to_remove(room, command, ((const named_args *)command->args)->actor, err);
+    if (actor)
+        sinew_actor_remove(room, actor);
+    return actor != NULL;
 }
 
 static bool describe_actor(sinew_room *room, sinew_command *command, sinew_error *err) {

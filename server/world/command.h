@@ -32,6 +32,7 @@ typedef struct sinew_room_method {
     /* What the timeline must know of a method that can be timed. */
     bool ignores_poses; /* it never looks at where a bone is, so a seek need not pose the room for it */
     bool removes;       /* the actor or target that it names */
+    bool for_crowd;     /* it adds or removes many actors, and names no single one */
     bool places;        /* its actor, if it is given a `position` or a `rotation` */
     bool amends;        /* a setting that it leaves out stays, so one at its default still means something */
 } sinew_room_method;

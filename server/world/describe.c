@@ -139,6 +139,7 @@ cJSON *sinew_room_describe_settings(const sinew_room *room) {
     cJSON_AddItemToObject(json, "description", sinew_text_or_null(room->description));
     cJSON_AddNumberToObject(json, "rate", room->rate);
     cJSON_AddStringToObject(json, "clock", sinew_clock_names[room->manual]);
+    cJSON_AddBoolToObject(json, "rests", room->rests);
     cJSON_AddNumberToObject(json, "tick", (double)room->tick);
     cJSON_AddNumberToObject(json, "time", sinew_room_time(room));
     cJSON_AddBoolToObject(json, "paused", stage->paused);

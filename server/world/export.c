@@ -235,6 +235,8 @@ static cJSON *export_outline(const sinew_room *room) {
     cJSON_AddNumberToObject(settings, "version", SINEW_SCENE_VERSION);
     if (!room->manual && !room->stage.paused)
         drop(settings, "time");
+    if (!room->rests)
+        drop(settings, "rests");
     cJSON *scene = sinew_params_tidy(sinew_scene_params, settings);
     cJSON_Delete(settings);
     return scene;

@@ -21,11 +21,13 @@ cJSON *sinew_layer_export(const sinew_layer *layer, double time);
 /* Stops a layer that is playing, on behalf of `command`, and tells the watchers. */
 void sinew_actor_stop_layer(sinew_room *room, const sinew_command *command, sinew_actor *actor, int index, double fade);
 
-/* Moves the actor by its root motion, for the step that ends at `time`. Call it before the placement is shown. */
+/* Moves the actor by its root motion, for the step that ends at `time`. Call it before the placement is shown.
+ * It raises the actor's events if the watchers are to hear of its layers. */
 void sinew_actor_follow_clips(sinew_room *room, sinew_actor *actor, double time);
 
-/* Each tells the watchers what the playhead has passed in the actors' layers. A seek started at the time `from`. */
-void sinew_clips_after_step(sinew_room *room);
+/* Each tells the watchers what the playhead has passed: in the last step, in the layers of an actor for which that
+ * raised events; and in those of all actors, in a seek that started at the time `from`. */
+void sinew_clips_announce(sinew_room *room, sinew_actor *actor);
 void sinew_clips_after_seek(sinew_room *room, double from);
 
 /* For a step that has passed the timeline's loop, before the playhead returns. The first finishes the round's travel

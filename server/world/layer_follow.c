@@ -54,9 +54,20 @@ static void travel(sinew_actor *actor, double from, double to) {
     }
 }
 
+static bool has_news(const sinew_layer *layer, double from, double to) {
+    if (sinew_layer_next_change(layer, from, INFINITY) < to + 2 * SINEW_TIME_SLACK)
+        return true;
+    const sinew_motion *motion = sinew_layer_current(layer, from).play->motion;
+    return motion && motion->style.notify && sinew_layer_count_ends(layer, from, to) > 0;
+}
+
 void sinew_actor_follow_clips(sinew_room *room, sinew_actor *actor, double time) {
     if (travels(actor))
         travel(actor, step_start(room), time);
+    for (int i = 0; room->watchers.count > 0 && i < actor->layers.count; i++) {
+        if (has_news(&actor->layers.items[i], step_start(room), time))
+            sinew_watch_events(room, actor);
+    }
 }
 
 static void announce_ends(sinew_room *room, const sinew_actor *actor, const sinew_layer *layer, double from,
@@ -97,13 +108,11 @@ static void announce_crossings(sinew_room *room, sinew_actor *actor, double from
         sinew_watch_after_step(room, &actor->news);
 }
 
-void sinew_clips_after_step(sinew_room *room) {
-    double from = step_start(room);
-    double to = sinew_room_time(room);
-    for (size_t i = 0; room->watchers.count > 0 && room->advanced > 0 && i < room->stage.actors.count; i++) {
-        announce_clips(room, room->stage.actors.items[i], from, to);
-        announce_crossings(room, room->stage.actors.items[i], from, to);
-    }
+void sinew_clips_announce(sinew_room *room, sinew_actor *actor) {
+    if (room->watchers.count == 0)
+        return;
+    announce_clips(room, actor, step_start(room), sinew_room_time(room));
+    announce_crossings(room, actor, step_start(room), sinew_room_time(room));
 }
 
 void sinew_clips_after_seek(sinew_room *room, double from) {

@@ -7,6 +7,7 @@
 
 #include "protocol/memory.h"
 #include "server/world/actor.h"
+#include "server/world/crowd.h"
 #include "server/world/drive.h"
 
 static cJSON *describe(const sinew_person *person) {
@@ -64,11 +65,14 @@ static void remove_person(sinew_room *room, sinew_person *person) {
 
 /* A robot gets no grace. One that still moves has been told to stop, and goes when it has. */
 static void remove_actors_of(sinew_room *room, uint64_t client, bool only_robots) {
-    for (size_t i = room->stage.actors.count; i-- > 0;) {
+    sinew_list going = {0};
+    for (size_t i = 0; i < room->stage.actors.count; i++) {
         sinew_actor *actor = room->stage.actors.items[i];
         if (actor->owner == client && (actor->drive ? !actor->drive->leaving : !only_robots))
-            sinew_actor_remove(room, actor);
+            sinew_list_add(&going, actor);
     }
+    sinew_crowd_remove(room, &going, false);
+    sinew_list_free(&going);
 }
 
 void sinew_people_client_left(sinew_room *room, uint64_t client) {

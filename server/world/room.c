@@ -10,7 +10,6 @@
 #include "server/world/layer.h"
 #include "server/world/lenders.h"
 #include "server/world/people.h"
-#include "server/world/steering.h"
 #include "server/world/stream.h"
 #include "server/world/target.h"
 #include "server/world/timeline.h"
@@ -64,6 +63,7 @@ void sinew_stage_free(sinew_stage *stage) {
     sinew_list_free(&stage->actors);
     sinew_list_free(&stage->robots);
     sinew_list_free(&stage->targets);
+    sinew_news_free(&stage->news);
     sinew_map_free(&stage->actor_names);
     sinew_map_free(&stage->target_names);
     *stage = (sinew_stage){0};
@@ -142,11 +142,7 @@ void sinew_room_tick(sinew_room *room, bool frames) {
     sinew_timeline_advance(room);
     sinew_stopwatch_lap(watch, SINEW_STAGE_TIMELINE);
     sinew_room_step(room);
-    sinew_clips_after_step(room);
-    if (room->steering_news)
-        sinew_steering_after_step(room);
-    if (room->news_due)
-        sinew_watch_catch_up(room);
+    sinew_watch_catch_up(room);
     sinew_stopwatch_lap(watch, SINEW_STAGE_WATCHERS);
     for (size_t i = 0; frames && i < room->streams.count; i++) {
         if (sinew_stream_is_due(room, room->streams.items[i]))
@@ -163,8 +159,7 @@ void sinew_room_seek(sinew_room *room, double time, double preroll) {
     double from = sinew_room_time(room);
     sinew_timeline_seek(room, time, preroll);
     sinew_clips_after_seek(room, from);
-    if (room->news_due)
-        sinew_watch_catch_up(room);
+    sinew_watch_catch_up(room);
     for (size_t i = 0; i < room->streams.count; i++)
         sinew_stream_publish(room, room->streams.items[i]);
 }

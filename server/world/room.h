@@ -7,6 +7,7 @@
 
 #include "server/world/commons.h"
 #include "server/world/crew.h"
+#include "server/world/news.h"
 #include "server/world/outbox.h"
 #include "server/world/playhead.h"
 #include "server/world/room_settings.h"
@@ -36,8 +37,9 @@ typedef struct sinew_stage {
     sinew_list lenders; /* of sinew_held_lender, owned */
     sinew_map actor_names;
     sinew_map target_names;
-    size_t bone_count; /* of all actors */
-    uint64_t entered;  /* actors so far; not saved */
+    size_t bone_count;     /* of all actors */
+    uint64_t entered;      /* actors so far; not saved */
+    sinew_news_queue news; /* not saved */
 } sinew_stage;
 
 struct sinew_room {
@@ -47,6 +49,7 @@ struct sinew_room {
     uint64_t tick;
     uint32_t epoch;
     bool manual;
+    bool rests;      /* its live clock stands still while it has no stream, watcher, person or robot */
     bool seeking;    /* steps move no actor and announce no clip */
     double advanced; /* seconds that the timeline moved in this step: 1 / rate, or 0 when it pauses or seeks */
     sinew_stage stage;
@@ -65,8 +68,6 @@ struct sinew_room {
     sinew_list people;  /* of sinew_person, owned, oldest first */
     sinew_topic_members watchers;
     sinew_terrain *told_terrain; /* held; the one that watchers know, or NULL */
-    atomic_bool news_due;        /* some actor or target has a change that is yet to be announced */
-    atomic_bool steering_news;   /* some actor has arrived, or is blocked */
     sinew_outbox outbox;
 
     /* A room.step under way. No other command may be applied until it has been answered. */
@@ -98,6 +99,11 @@ void sinew_room_advance(sinew_room *room);
 
 /* Brings targets and actors to the playhead, which has just moved by `advanced`. Allocates nothing. */
 void sinew_room_step(sinew_room *room);
+
+static inline bool sinew_room_is_resting(const sinew_room *room) {
+    return room->rests &&
+           room->streams.count + room->watchers.count + room->people.count + room->stage.robots.count == 0;
+}
 
 /* Seconds along the timeline. */
 static inline double sinew_room_time(const sinew_room *room) {

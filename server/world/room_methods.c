@@ -29,15 +29,13 @@ static bool unwatch(sinew_room *room, sinew_command *command, sinew_error *err) 
 
 typedef struct set_args {
     double loop;
+    bool rests;
     const cJSON *ground;
     const cJSON *colliders;
 } set_args;
 
 static const sinew_param set_params[] = {
-    SINEW_LOOP_ROW(set_args),
-    SINEW_GROUND_ROW(set_args),
-    SINEW_COLLIDERS_ROW(set_args),
-    {0},
+    SINEW_LOOP_ROW(set_args), SINEW_RESTS_ROW(set_args), SINEW_GROUND_ROW(set_args), SINEW_COLLIDERS_ROW(set_args), {0},
 };
 
 static sinew_terrain_order given_ground(const sinew_command *command) {
@@ -53,6 +51,8 @@ static bool set_room(sinew_room *room, sinew_command *command, sinew_error *err)
         sinew_scenery_set_terrain(scenery, command->terrain);
     if (sinew_json_get(command->params, "loop"))
         room->stage.loop = args->loop;
+    if (sinew_json_get(command->params, "rests"))
+        room->rests = args->rests;
     sinew_watch_room(room);
     return true;
 }

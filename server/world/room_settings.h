@@ -25,3 +25,8 @@ extern const char *const sinew_clock_names[];
         SINEW_FIELD(type, loop), SINEW_NUMBER, SINEW_OPTIONAL, "The time at which the timeline returns to 0.", "s", \
             .min = 0.001, .max = 1e9                                                                                \
     }
+#define SINEW_RESTS_ROW(type)                                                                   \
+    {                                                                                           \
+        SINEW_FIELD(type, rests), SINEW_BOOL, SINEW_OPTIONAL,                                   \
+            "A live clock stands still while the room has no stream, watcher, person or robot." \
+    }

@@ -16,6 +16,7 @@ typedef struct sinew_scene_outline {
     const char *description;
     double rate;
     int clock;
+    bool rests;
     double loop;
     bool paused;
     double time;
@@ -24,6 +25,7 @@ typedef struct sinew_scene_outline {
     const cJSON *colliders;
     const cJSON *actors;
     const cJSON *targets;
+    const cJSON *spawn;
     const cJSON *calls;
 } sinew_scene_outline;
 extern const sinew_param sinew_scene_params[];

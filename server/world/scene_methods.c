@@ -17,19 +17,17 @@ typedef struct replace_args {
     const char *description;
     double rate;
     bool manual;
+    bool rests;
     double time;
     bool keep_time; /* stay where the timeline is, playing or paused */
 } replace_args;
 
 #define FIELD(name) SINEW_FIELD(replace_args, name)
 static const sinew_param replace_params[] = {
-    {FIELD(state), SINEW_JSON},
-    {FIELD(description), SINEW_TEXT, SINEW_OPTIONAL},
-    {FIELD(rate), SINEW_NUMBER},
-    {FIELD(manual), SINEW_BOOL},
-    {FIELD(time), SINEW_NUMBER},
-    {FIELD(keep_time), SINEW_BOOL},
-    {0},
+    {FIELD(state), SINEW_JSON},     {FIELD(description), SINEW_TEXT, SINEW_OPTIONAL},
+    {FIELD(rate), SINEW_NUMBER},    {FIELD(manual), SINEW_BOOL},
+    {FIELD(rests), SINEW_BOOL},     {FIELD(time), SINEW_NUMBER},
+    {FIELD(keep_time), SINEW_BOOL}, {0},
 };
 #undef FIELD
 
@@ -48,6 +46,7 @@ static bool replace(sinew_room *room, sinew_command *command, sinew_error *err) 
         return false;
     }
     room->manual = args->manual;
+    room->rests = args->rests;
     free(room->description);
     room->description = args->description ? sinew_copy_text(args->description) : NULL;
     for (size_t i = 0; i < room->streams.count; i++)

@@ -11,7 +11,7 @@
 #define FIELD(name) SINEW_FIELD(sinew_cue_args, name)
 const sinew_param sinew_cue_params[] = {
     {FIELD(time), SINEW_NUMBER, SINEW_REQUIRED, "When, on the room's timeline.", "s", .max = 1e9},
-    {FIELD(method), SINEW_NAME, SINEW_REQUIRED, "A method that changes one actor or target."},
+    {FIELD(method), SINEW_NAME, SINEW_REQUIRED, "A method that changes actors or a target."},
     {FIELD(params), SINEW_JSON, SINEW_REQUIRED, "Its parameters, without `room`."},
     {0},
 };
@@ -20,7 +20,8 @@ const sinew_param sinew_cue_params[] = {
 bool sinew_method_can_be_timed(const sinew_room_method *method) {
     const sinew_method *spec = &method->spec;
     bool names_a_thing = sinew_params_find(spec->params, "actor") || sinew_params_find(spec->params, "target");
-    return names_a_thing && spec->effect != SINEW_EFFECT_READ && !method->internal && !method->for_connection;
+    return (names_a_thing || method->for_crowd) && spec->effect != SINEW_EFFECT_READ && !method->internal &&
+           !method->for_connection;
 }
 
 sinew_command *sinew_cue_command(const sinew_cue_args *args, const sinew_rig_finder *finder, sinew_error *err) {
@@ -31,6 +32,12 @@ sinew_command *sinew_cue_command(const sinew_cue_args *args, const sinew_rig_fin
         return NULL;
     }
     sinew_command *command = sinew_command_for_scene(method, cJSON_Duplicate(args->params, true), finder, err);
+    if (command && command->rigs.count > 1) {
+        sinew_error_set(err, SINEW_ERROR_BAD_PARAMS,
+                        "a timed call can name only one rig, so no layer can have \"from\"");
+        sinew_command_free(command);
+        command = NULL;
+    }
     if (!command)
         sinew_error_prefix(err, "%s", args->method);
     return command;

@@ -16,6 +16,9 @@ cJSON *sinew_state_save(const sinew_room *room);
 /* The same with the ground's digest in place of the ground, for one who has the terrain at hand. */
 cJSON *sinew_state_save_brief(const sinew_room *room);
 
+/* The brief one, without what a seek makes anew: for a room that seeks as soon as it has been restored. */
+cJSON *sinew_state_save_unposed(const sinew_room *room);
+
 sinew_digest sinew_state_hash(const sinew_room *room);
 
 /* Gives the command the rig of each saved lender and actor, and then of each call and note that has one. */

@@ -4,9 +4,15 @@
 #include "server/world/actor.h"
 #include "server/world/target.h"
 
-/* Motion is the last pose, a robot's joints, and what the solvers and the steering remember. The caller frees both
- * results with cJSON_Delete. */
-cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion);
+/* How much of an actor a record has. Each has all that the one before has. */
+typedef enum sinew_extent_saved {
+    SINEW_SAVE_SETTINGS,
+    SINEW_SAVE_TRAVEL, /* what its steering is doing */
+    SINEW_SAVE_MOTION, /* its last pose, a robot's joints, and what the solvers remember */
+} sinew_extent_saved;
+
+/* The caller frees both results with cJSON_Delete. */
+cJSON *sinew_actor_save(const sinew_actor *actor, sinew_extent_saved extent);
 cJSON *sinew_target_save(const sinew_target *target);
 
 /* An actor on no stage yet, and not attached, whose solvers follow targets of `stage`. If it was owned, it is

@@ -41,6 +41,7 @@ static bool read_target(void *user, const cJSON *json, sinew_error *err) {
         return false;
     }
     draft.name = target->name;
+    draft.news = target->news;
     *target = draft;
     return true;
 }
@@ -56,7 +57,11 @@ static bool read_actor(void *user, const cJSON *json, sinew_error *err) {
 static bool read_target_frame(void *user, const cJSON *json, sinew_error *err) {
     restorer *r = user;
     sinew_target *target = sinew_target_find(&r->stage, sinew_json_get(json, "target")->valuestring, err);
-    return sinew_target_read_frame(&r->stage, json, &target->frame, err);
+    sinew_anchor frame;
+    if (!sinew_target_read_frame(&r->stage, json, &frame, err))
+        return false;
+    sinew_target_attach(target, frame);
+    return true;
 }
 
 static bool read_attachment(void *user, const cJSON *json, sinew_error *err) {

@@ -33,7 +33,8 @@ static void save_solver(const sinew_solver *solver, bool with_motion, cJSON *lis
         cJSON_AddItemToObject(json, "state", cJSON_CreateDoubleArray(solver->state, solver->state_size));
 }
 
-cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
+cJSON *sinew_actor_save(const sinew_actor *actor, sinew_extent_saved extent) {
+    bool with_motion = extent == SINEW_SAVE_MOTION;
     sinew_saved_actor saved = {
         .actor = actor->name,
         .rig = actor->rig_name,
@@ -52,7 +53,7 @@ cJSON *sinew_actor_save(const sinew_actor *actor, bool with_motion) {
     cJSON_AddItemToObject(json, "attach", sinew_attachment_describe(actor));
     if (with_motion)
         save_pose(&actor->pose, cJSON_AddArrayToObject(json, "pose"));
-    if (with_motion && actor->steering)
+    if (extent >= SINEW_SAVE_TRAVEL && actor->steering)
         cJSON_AddItemToObject(json, "steer_state",
                               sinew_saved_record(sinew_steer_state_params, &actor->steering->state));
     cJSON *layers = cJSON_AddArrayToObject(json, "layers");
@@ -101,15 +102,26 @@ static void save_lenders(const sinew_stage *stage, cJSON *state) {
     }
 }
 
-cJSON *sinew_state_save_brief(const sinew_room *room) {
+/* Watchers hear of a restored room before its seek, so what rides on a bone must already have its place. */
+static bool needs_pose(const sinew_actor *actor) {
+    bool needs = actor->drive || actor->props.count > 0;
+    for (size_t i = 0; i < actor->followers.count; i++)
+        needs = needs || ((const sinew_target *)actor->followers.items[i])->frame.bone >= 0;
+    return needs;
+}
+
+static cJSON *save_stage(const sinew_room *room, bool posed) {
     const sinew_stage *stage = &room->stage;
     sinew_saved_room saved = {SINEW_STATE_VERSION, room->rate,  stage->playhead,
                               stage->paused,       stage->loop, (int)stage->script.made};
     saved.colliders = stage->scenery.colliders_given;
     cJSON *state = sinew_saved_record(sinew_saved_room_params, &saved);
     cJSON *actors = cJSON_AddArrayToObject(state, "actors");
-    for (size_t i = 0; i < stage->actors.count; i++)
-        cJSON_AddItemToArray(actors, sinew_actor_save(stage->actors.items[i], true));
+    for (size_t i = 0; i < stage->actors.count; i++) {
+        const sinew_actor *actor = stage->actors.items[i];
+        cJSON_AddItemToArray(
+            actors, sinew_actor_save(actor, posed || needs_pose(actor) ? SINEW_SAVE_MOTION : SINEW_SAVE_TRAVEL));
+    }
     cJSON *targets = cJSON_AddArrayToObject(state, "targets");
     for (size_t i = 0; i < stage->targets.count; i++)
         cJSON_AddItemToArray(targets, sinew_target_save(stage->targets.items[i]));
@@ -125,6 +137,14 @@ cJSON *sinew_state_save_brief(const sinew_room *room) {
         cJSON_AddStringToObject(state, "ground", stage->scenery.terrain->digest.text);
     }
     return state;
+}
+
+cJSON *sinew_state_save_brief(const sinew_room *room) {
+    return save_stage(room, true);
+}
+
+cJSON *sinew_state_save_unposed(const sinew_room *room) {
+    return save_stage(room, false);
 }
 
 cJSON *sinew_state_save(const sinew_room *room) {

@@ -153,10 +153,12 @@ void sinew_steering_play(const sinew_actor *actor, double time, sinew_pose *pose
 void sinew_steering_halt(sinew_room *room, sinew_actor *actor, double time);
 
 /* For all of a room's actors. The first ends the orders of timed calls, as those are taken back. The second is for a
- * timeline that has looped back by `seconds`. The third tells the watchers of the last step's events. */
+ * timeline that has looped back by `seconds`. */
 void sinew_steering_rewind(sinew_room *room);
 void sinew_steering_carry_over(sinew_room *room, double seconds);
-void sinew_steering_after_step(sinew_room *room);
+
+/* For any actor: tells the watchers if the last step ended a walk. */
+void sinew_steering_announce(sinew_room *room, const sinew_actor *actor);
 
 /* These take any actor, and the caller frees their results. With no steering the first gives null, the second NULL. */
 cJSON *sinew_steering_describe(const sinew_actor *actor, double time);

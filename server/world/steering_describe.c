@@ -57,7 +57,10 @@ cJSON *sinew_steering_export(const sinew_actor *actor) {
     return json;
 }
 
-static void announce(sinew_room *room, const sinew_actor *actor, const sinew_steer_event *event) {
+void sinew_steering_announce(sinew_room *room, const sinew_actor *actor) {
+    sinew_steer_event *event = actor->steering ? &actor->steering->event : NULL;
+    if (!event || !event->name)
+        return;
     cJSON *params = cJSON_CreateObject();
     cJSON_AddStringToObject(params, "actor", actor->name);
     cJSON_AddItemToObject(params, "to", cJSON_CreateDoubleArray(event->to, 3));
@@ -65,15 +68,5 @@ static void announce(sinew_room *room, const sinew_actor *actor, const sinew_ste
     cJSON_AddItemToObject(params, "position", cJSON_CreateDoubleArray(actor->placement.position, 3));
     cJSON_AddNumberToObject(params, "time", sinew_room_time(room));
     sinew_watch_notify(room, event->name, params);
-}
-
-void sinew_steering_after_step(sinew_room *room) {
-    room->steering_news = false;
-    for (size_t i = 0; i < room->stage.actors.count; i++) {
-        const sinew_actor *actor = room->stage.actors.items[i];
-        if (actor->steering && actor->steering->event.name) {
-            announce(room, actor, &actor->steering->event);
-            actor->steering->event.name = NULL;
-        }
-    }
+    event->name = NULL;
 }

@@ -85,7 +85,7 @@ static void finish(const stepper *s, const double point[3], const char *name) {
     if (name) {
         steering->event =
             (sinew_steer_event){name, {point[0], point[1], point[2]}, state->order.active ? -1 : state->next};
-        s->room->steering_news = true;
+        sinew_watch_events(s->room, s->actor);
         sinew_watch_after_step(s->room, &s->actor->news);
     }
     state->stuck = 0;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/world/actor.h"
 #include "server/world/handshake.h"
 
 bool sinew_targets_fit(const sinew_stage *stage, size_t more, sinew_error *err) {
@@ -20,6 +21,7 @@ sinew_target *sinew_target_add(sinew_stage *stage, const char *name, const sinew
     sinew_target *target = sinew_alloc(1, sizeof *target);
     target->name = sinew_copy_text(name);
     target->goal = target->place = *place;
+    sinew_news_join(&stage->news, &target->news, false);
     sinew_list_add(&stage->targets, target);
     sinew_map_put(&stage->target_names, target->name, target);
     return target;
@@ -31,12 +33,34 @@ void sinew_target_free(sinew_target *target) {
     free(target);
 }
 
-void sinew_target_remove(sinew_room *room, sinew_target *target) {
+void sinew_target_attach(sinew_target *target, sinew_anchor frame) {
+    if (target->frame.actor)
+        sinew_list_remove(&target->frame.actor->followers, target);
+    target->frame = frame;
+    if (frame.actor)
+        sinew_list_insert(&frame.actor->followers, sinew_news_place(&frame.actor->followers, target, &target->news),
+                          target);
+}
+
+/* For one that is no longer in the list of targets. */
+static void leave(sinew_room *room, sinew_target *target) {
     sinew_watch_target(room, target, SINEW_REMOVED);
+    sinew_target_attach(target, (sinew_anchor){0});
     sinew_map_remove(&room->stage.target_names, target->name);
-    sinew_list_remove(&room->stage.targets, target);
+    sinew_news_leave(&room->stage.news, &target->news);
     sinew_target_free(target);
     room->revision++;
+}
+
+void sinew_target_remove(sinew_room *room, sinew_target *target) {
+    sinew_list_remove_at(&room->stage.targets, sinew_news_place(&room->stage.targets, target, &target->news));
+    leave(room, target);
+}
+
+void sinew_targets_remove(sinew_room *room, const sinew_list *targets) {
+    sinew_list_remove_all(&room->stage.targets, targets);
+    for (size_t i = 0; i < targets->count; i++)
+        leave(room, targets->items[i]);
 }
 
 sinew_target *sinew_target_find(const sinew_stage *stage, const char *name, sinew_error *err) {
@@ -86,7 +110,7 @@ bool sinew_target_reframe(const sinew_room *room, sinew_target *target, sinew_an
     if (frame.actor == target->frame.actor && frame.bone == target->frame.bone)
         return false;
     target->place = sinew_target_in_room(room, target);
-    target->frame = frame;
+    sinew_target_attach(target, frame);
     sinew_tweens_clear(&target->tweens);
     if (frame.actor) {
         sinew_placement rigid = sinew_anchor_in_room(frame);

@@ -15,11 +15,11 @@ typedef struct sinew_clutch {
 } sinew_clutch;
 
 struct sinew_target {
-    sinew_goal goal;  /* in the room, as of the last tick; this is what solvers read */
-    sinew_goal place; /* in `frame`, as commands or tweens have left it */
-    sinew_anchor frame;
-    sinew_list tweens; /* of sinew_tween, owned */
-    bool by_hand;      /* a client moved it last, and no timed call since */
+    sinew_goal goal;    /* in the room, as of the last tick; this is what solvers read */
+    sinew_goal place;   /* in `frame`, as commands or tweens have left it */
+    sinew_anchor frame; /* only sinew_target_attach sets it */
+    sinew_list tweens;  /* of sinew_tween, owned */
+    bool by_hand;       /* a client moved it last, and no timed call since */
 
     uint64_t holder;  /* the client that has claimed it, or 0 */
     uint64_t ttl;     /* ticks that a claim outlasts its last update; 0 for no end */
@@ -41,6 +41,12 @@ void sinew_target_free(sinew_target *target);
 
 /* Announces it, and frees it. No solver may follow it. */
 void sinew_target_remove(sinew_room *room, sinew_target *target);
+
+/* The same for several, oldest first, in one pass over the stage. */
+void sinew_targets_remove(sinew_room *room, const sinew_list *targets);
+
+/* Sets its frame, and leaves its `place` as it is. */
+void sinew_target_attach(sinew_target *target, sinew_anchor frame);
 
 sinew_target *sinew_target_find(const sinew_stage *stage, const char *name, sinew_error *err);
 

@@ -64,7 +64,7 @@ static bool add_target(sinew_room *room, sinew_command *command, sinew_error *er
     sinew_target *target = sinew_target_add(&room->stage, args->target, &(sinew_goal){.rotation = {0, 0, 0, 1}}, err);
     if (!target)
         return false;
-    target->frame = frame;
+    sinew_target_attach(target, frame);
     take_place(target, command);
     target->goal = sinew_target_in_room(room, target);
     room->revision++;

@@ -12,7 +12,7 @@ static void *find(const sinew_stage *stage, int kind, const char *name) {
 }
 
 static cJSON *record_of(int kind, const void *thing) {
-    return kind == SINEW_NOTE_ACTOR ? sinew_actor_save(thing, false) : sinew_target_save(thing);
+    return kind == SINEW_NOTE_ACTOR ? sinew_actor_save(thing, SINEW_SAVE_SETTINGS) : sinew_target_save(thing);
 }
 
 static void free_note(sinew_undo_note *note) {
@@ -66,14 +66,14 @@ static bool goes_back_in_parts(const sinew_undo_note *note) {
 static void close_note(sinew_undo_note *note, const sinew_actor *actor) {
     if (note->after || !goes_back_in_parts(note))
         return;
-    note->after = sinew_actor_save(actor, false);
+    note->after = sinew_actor_save(actor, SINEW_SAVE_SETTINGS);
     write_place(note->before, &actor->placement);
     sinew_json_keep_differences(note->before, note->after);
 }
 
 cJSON *sinew_undo_earlier_record(const sinew_room *room, sinew_undo_note *note) {
     const sinew_actor *actor = goes_back_in_parts(note) ? find(&room->stage, note->kind, note->name) : NULL;
-    cJSON *record = actor ? sinew_actor_save(actor, false) : cJSON_Duplicate(note->before, true);
+    cJSON *record = actor ? sinew_actor_save(actor, SINEW_SAVE_SETTINGS) : cJSON_Duplicate(note->before, true);
     if (actor) {
         close_note(note, actor);
         sinew_json_revert(record, note->before, note->after);
@@ -108,18 +108,21 @@ static sinew_undo_note *open_note(sinew_room *room, int kind, const char *name) 
 static void note_what_it_carries(sinew_room *room, const sinew_actor *actor) {
     for (size_t i = 0; i < actor->props.count; i++)
         open_note(room, SINEW_NOTE_ACTOR, ((const sinew_actor *)actor->props.items[i])->name);
-    for (size_t i = 0; i < room->stage.targets.count; i++) {
-        const sinew_target *target = room->stage.targets.items[i];
-        if (target->frame.actor == actor)
-            open_note(room, SINEW_NOTE_TARGET, target->name);
-    }
+    for (size_t i = 0; i < actor->followers.count; i++)
+        open_note(room, SINEW_NOTE_TARGET, ((const sinew_target *)actor->followers.items[i])->name);
+}
+
+static int index_of(const sinew_stage *stage, int kind, const void *thing) {
+    if (kind == SINEW_NOTE_ACTOR)
+        return (int)sinew_news_place(&stage->actors, thing, &((const sinew_actor *)thing)->news);
+    return (int)sinew_news_place(&stage->targets, thing, &((const sinew_target *)thing)->news);
 }
 
 static bool apply_removal(sinew_room *room, sinew_command *command, sinew_undo_note *note, sinew_error *err) {
     sinew_stage *stage = &room->stage;
     const void *thing = find(stage, note->kind, note->name);
     const sinew_actor *actor = note->kind == SINEW_NOTE_ACTOR ? thing : NULL;
-    int index = (int)sinew_list_index(actor ? &stage->actors : &stage->targets, thing);
+    int index = index_of(stage, note->kind, thing);
     sinew_rig_use rig = actor ? sinew_rig_use_retain(&actor->source) : (sinew_rig_use){0};
     if (actor)
         note_what_it_carries(room, actor);
@@ -131,8 +134,11 @@ static bool apply_removal(sinew_room *room, sinew_command *command, sinew_undo_n
     note->removed = true;
     note->index = index;
     note->rig = rig;
-    sinew_list_remove(&stage->script.undo.notes, note);
-    sinew_list_add(&stage->script.undo.notes, note);
+    sinew_list *notes = &stage->script.undo.notes;
+    if (notes->items[notes->count - 1] != note) {
+        sinew_list_remove(notes, note);
+        sinew_list_add(notes, note);
+    }
     return true;
 }
 
@@ -156,15 +162,34 @@ static bool apply_change(sinew_room *room, sinew_command *command, sinew_undo_no
     return applied;
 }
 
-static void note_new_target(sinew_undo *undo, const sinew_target *target) {
-    sinew_undo_note *note = sinew_map_get(&undo->by_name[SINEW_NOTE_TARGET], target->name);
+static void note_new(sinew_undo *undo, int kind, const char *name) {
+    sinew_undo_note *note = sinew_map_get(&undo->by_name[kind], name);
     if (note && note->gone)
         note->gone = false;
     else
-        sinew_undo_add(undo, SINEW_NOTE_TARGET, target->name);
+        sinew_undo_add(undo, kind, name);
+}
+
+static void note_new_targets(sinew_stage *stage, size_t first) {
+    for (size_t i = first; i < stage->targets.count; i++)
+        note_new(&stage->script.undo, SINEW_NOTE_TARGET, ((const sinew_target *)stage->targets.items[i])->name);
+}
+
+/* What it adds comes last on the stage. What it removes, it removes by timed calls of its own. */
+static bool apply_to_crowd(sinew_room *room, sinew_command *command, sinew_error *err) {
+    sinew_stage *stage = &room->stage;
+    size_t actor_count = stage->actors.count;
+    size_t target_count = stage->targets.count;
+    bool applied = command->method->apply(room, command, err);
+    for (size_t i = actor_count; i < stage->actors.count; i++)
+        note_new(&stage->script.undo, SINEW_NOTE_ACTOR, ((const sinew_actor *)stage->actors.items[i])->name);
+    note_new_targets(stage, target_count);
+    return applied;
 }
 
 bool sinew_undo_apply(sinew_room *room, sinew_command *command, sinew_error *err) {
+    if (command->method->for_crowd)
+        return apply_to_crowd(room, command, err);
     sinew_stage *stage = &room->stage;
     const sinew_method *method = &command->method->spec;
     int kind = sinew_params_find(method->params, "actor") ? SINEW_NOTE_ACTOR : SINEW_NOTE_TARGET;
@@ -175,8 +200,7 @@ bool sinew_undo_apply(sinew_room *room, sinew_command *command, sinew_error *err
 
     bool removes = command->method->removes && !note->gone;
     bool applied = (removes ? apply_removal : apply_change)(room, command, note, err);
-    for (size_t i = target_count; i < stage->targets.count; i++)
-        note_new_target(&stage->script.undo, stage->targets.items[i]);
+    note_new_targets(stage, target_count);
     note->gone = !find(stage, kind, name);
     return applied;
 }

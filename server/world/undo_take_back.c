@@ -10,9 +10,18 @@
 #include "server/world/state_records.h"
 #include "server/world/steering.h"
 
+/* The tickets must then be dealt anew. */
 static void move_to(sinew_list *list, void *item, size_t index) {
-    sinew_list_remove(list, item);
+    bool is_last = list->items[list->count - 1] == item;
+    sinew_list_remove_at(list, is_last ? list->count - 1 : sinew_list_index(list, item));
     sinew_list_insert(list, index < list->count ? index : list->count, item);
+}
+
+static void deal_tickets(sinew_stage *stage) {
+    for (size_t i = 0; i < stage->actors.count; i++)
+        ((sinew_actor *)stage->actors.items[i])->news.ticket = ++stage->news.tickets;
+    for (size_t i = 0; i < stage->targets.count; i++)
+        ((sinew_target *)stage->targets.items[i])->news.ticket = ++stage->news.tickets;
 }
 
 static void keep_motion(sinew_actor *draft, const sinew_actor *actor) {
@@ -37,6 +46,7 @@ static sinew_actor with_settings(const sinew_actor *actor, const sinew_actor *se
     mixed.pose = actor->pose;
     mixed.drive = actor->drive;
     mixed.props = actor->props;
+    mixed.followers = actor->followers;
     mixed.attachment = actor->attachment;
     mixed.placement = actor->placement;
     mixed.shown = actor->shown;
@@ -135,7 +145,7 @@ static void put_target_back(sinew_room *room, const errand *task) {
     target->tweens = draft.tweens;
     target->place = draft.place;
     target->goal = draft.goal;
-    target->frame = draft.frame;
+    sinew_target_attach(target, draft.frame);
     sinew_watch_target(room, target, SINEW_CHANGED);
 }
 
@@ -158,14 +168,18 @@ void sinew_undo_take_back(sinew_room *room) {
     /* Latest first, so that things that were removed come back to their own places. */
     errand *tasks = sinew_alloc(undo->notes.count, sizeof *tasks);
     size_t count = 0;
+    bool any_removed = false;
     for (size_t i = undo->notes.count; i-- > 0;) {
         sinew_undo_note *note = undo->notes.items[i];
+        any_removed = any_removed || note->removed;
         if (!is_spared(room, note))
             tasks[count++] = (errand){note, sinew_undo_earlier_record(room, note)};
     }
     for (size_t stage = 0; stage < SINEW_COUNT(stages); stage++) {
         for (size_t i = 0; i < count; i++)
             stages[stage](room, &tasks[i]);
+        if (any_removed && stages[stage] == put_actor_back)
+            deal_tickets(&room->stage);
     }
     for (size_t i = 0; i < count; i++)
         cJSON_Delete(tasks[i].record);

@@ -2,11 +2,17 @@
 
 #include "protocol/rpc.h"
 #include "server/world/describe.h"
+#include "server/world/layer.h"
+#include "server/world/steering.h"
 
 static const double quiet_seconds = 0.1;
 
 /* Bytes. A ground that takes more is not sent again with each pause. */
 static const size_t small_ground = (size_t)64 << 10;
+
+/* Bytes: what a command or a manual tick says of a crowd at most, and what a live room says of it in a second. The
+ * rest waits, so that a watcher which reads is never far behind. */
+static const size_t most_news = (size_t)8 << 20;
 
 void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params) {
     if (room->watchers.count > 0) {
@@ -35,7 +41,8 @@ static bool is_news(sinew_room *room, sinew_news *news, sinew_change change) {
     if (room->watchers.count == 0)
         return false;
     /* A seek takes back and makes again every call so far, and only the outcome is news. */
-    if (room->seeking && change != SINEW_REMOVED) {
+    bool is_too_much = change == SINEW_SPAWNED && room->outbox.bytes >= most_news;
+    if ((room->seeking && change != SINEW_REMOVED) || is_too_much) {
         sinew_watch_after_step(room, news);
         return false;
     }
@@ -43,7 +50,7 @@ static bool is_news(sinew_room *room, sinew_news *news, sinew_change change) {
         return true;
     if (room->tick < news->quiet_until) {
         news->due = true;
-        room->news_due = true;
+        sinew_news_raise(&room->stage.news, news);
         return false;
     }
     news->quiet_until = room->tick + (uint64_t)ceil(quiet_seconds * room->rate);
@@ -78,20 +85,45 @@ void sinew_watch_room_gone(sinew_room *room) {
 }
 
 void sinew_watch_after_step(sinew_room *room, sinew_news *news) {
-    *news = (sinew_news){.tick = news->tick, .due = true};
-    room->news_due = true;
+    news->quiet_until = 0;
+    news->due = true;
+    sinew_news_raise(&room->stage.news, news);
+}
+
+void sinew_watch_events(sinew_room *room, sinew_actor *actor) {
+    actor->news.events = true;
+    sinew_news_raise(&room->stage.news, &actor->news);
+}
+
+static sinew_actor *actor_with(sinew_news *news) {
+    return (sinew_actor *)((char *)news - offsetof(sinew_actor, news));
+}
+
+static sinew_target *target_with(sinew_news *news) {
+    return (sinew_target *)((char *)news - offsetof(sinew_target, news));
 }
 
 void sinew_watch_catch_up(sinew_room *room) {
-    room->news_due = false;
-    for (size_t i = 0; i < room->stage.targets.count; i++) {
-        sinew_target *target = room->stage.targets.items[i];
-        if (target->news.due)
-            sinew_watch_target(room, target, SINEW_MOVED);
+    sinew_news_queue *queue = &room->stage.news;
+    size_t count = queue->count;
+    if (count == 0)
+        return;
+    sinew_news_sort(queue);
+    for (size_t i = 0; i < count; i++) {
+        sinew_news *news = queue->items[i];
+        if (news && news->events) {
+            news->events = false;
+            sinew_clips_announce(room, actor_with(news));
+            sinew_steering_announce(room, actor_with(news));
+        }
     }
-    for (size_t i = 0; i < room->stage.actors.count; i++) {
-        sinew_actor *actor = room->stage.actors.items[i];
-        if (actor->news.due)
-            sinew_watch_actor(room, actor, SINEW_MOVED);
+    size_t enough = room->outbox.bytes + (room->manual ? most_news : (size_t)((double)most_news / room->rate));
+    for (size_t i = 0; i < count && room->outbox.bytes < enough; i++) {
+        sinew_news *news = queue->items[i];
+        if (news && news->due && news->of_actor)
+            sinew_watch_actor(room, actor_with(news), SINEW_MOVED);
+        else if (news && news->due)
+            sinew_watch_target(room, target_with(news), SINEW_MOVED);
     }
+    sinew_news_prune(queue);
 }

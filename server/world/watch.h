@@ -6,16 +6,10 @@
 typedef struct sinew_actor sinew_actor;
 typedef struct sinew_target sinew_target;
 
-/* Keeps one thing's moves from flooding the watchers. */
-typedef struct sinew_news {
-    uint64_t quiet_until; /* a tick */
-    uint64_t tick;        /* of its latest change */
-    bool due;
-} sinew_news;
-
 typedef enum sinew_change {
     SINEW_CHANGED, /* announced at once */
     SINEW_MOVED,   /* in a live room, held back if the last announcement was recent */
+    SINEW_SPAWNED, /* held back if much waits to be sent */
     SINEW_REMOVED,
 } sinew_change;
 
@@ -33,5 +27,8 @@ void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params);
 /* For a change in the middle of a step, which must not allocate: it is announced at the end of the tick. */
 void sinew_watch_after_step(sinew_room *room, sinew_news *news);
 
-/* Announces what was held back and is now due. */
+/* Likewise for an end that an actor's clips or its walk have reached. */
+void sinew_watch_events(sinew_room *room, sinew_actor *actor);
+
+/* Announces those, and what was held back and is now due. */
 void sinew_watch_catch_up(sinew_room *room);

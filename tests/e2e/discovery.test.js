@@ -62,6 +62,7 @@ test("every method that is listed exists, takes its own defaults, and misses wha
     if (required) assert.match(error.message, new RegExp(`"${required.name}" is missing`), name);
     else if (name.startsWith("robot.")) assert.match(error.message, /has no robot/);
     else if (name === "room.load") assert.match(error.message, /either "path" or "scene"/);
+    else if (name === "actor.despawn") assert.match(error.message, /either "group" or "actors"/);
     else assert.equal(error, undefined, name);
   }
 });

@@ -32,11 +32,12 @@ test("each built-in scene is a file, has a room, and plays without a fault", asy
   for (const name of BUILT_IN) {
     const scene = JSON.parse(readFileSync(join(SCENES, `${name}.json`), "utf8"));
     assert.equal(rooms.find((listed) => listed.room === name).description, scene.description);
+    const ticks = scene.spawn ? 60 : 1500; // a crowd makes up in actors what it lacks in time
     await room.call("room.load", { scene });
-    await room.step(1500);
+    await room.step(ticks);
     const hash = await room.hash();
     await room.call("room.load", { path: `builtin:${name}` });
-    await room.step(1500);
+    await room.step(ticks);
     assert.equal(await room.hash(), hash, name);
     assert.equal((await room.call("room.describe")).resets, 0, name);
   }

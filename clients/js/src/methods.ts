@@ -3,7 +3,7 @@
 import type { ClipEvent, ClipFile, MatchReport, PlayParams } from "./layers.ts";
 import type { Marks } from "./marks.ts";
 import type { ClutchParams, JointValues } from "./robots.ts";
-import type { Scene, TimedCall } from "./scene.ts";
+import type { Scene, Spawn, TimedCall } from "./scene.ts";
 import type { Collider, Ground } from "./scenery.ts";
 import type { Solver, SolverParams } from "./solvers.ts";
 import type { SteerEvent, SteerParams } from "./steering.ts";
@@ -128,7 +128,14 @@ export interface Methods {
     lost_time: number;
     tick_time: { ticks: number; mean: number; max: number; stages: Record<string, number> } | null;
   };
-  "room.set"(params: InRoom & { loop?: number | null; ground?: Ground | null; colliders?: Collider[] | null }): Empty;
+  "room.set"(
+    params: InRoom & {
+      loop?: number | null;
+      rests?: boolean | null;
+      ground?: Ground | null;
+      colliders?: Collider[] | null;
+    },
+  ): Empty;
   "room.schedule"(params: InRoom & TimedCall): Empty;
   "room.scheduled"(params: InRoom): { calls: TimedCall[] };
   "room.unschedule"(params: InRoom): Empty;
@@ -142,6 +149,8 @@ export interface Methods {
     params: OfActor &
       Partial<Placement> & { rig: string; skinning?: Skinning; data?: Json; owned?: boolean; rig_solvers?: boolean },
   ): Actor;
+  "actor.spawn"(params: InRoom & Spawn): { actors: string[] };
+  "actor.despawn"(params: InRoom & ({ group: string } | { actors: string[] })): { removed: number };
   "actor.list"(params: InRoom): { actors: Actor[] };
   "actor.describe"(params: OfActor): Actor;
   "actor.remove"(params: OfActor): Empty;

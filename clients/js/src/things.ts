@@ -180,6 +180,7 @@ export interface Room extends RoomSummary {
   tick: number;
   time: number;
   paused: boolean;
+  rests: boolean;
   /** The time at which the timeline goes back to 0. */
   loop: number | null;
   epoch: number;
