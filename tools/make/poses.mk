@@ -1,6 +1,6 @@
 # The work that every animated character costs. docs/performance.md gives the method.
 
-POSES_CGLM_SOURCES := tests/bench/reference.c tests/bench/poses/side_cglm.c
+POSES_CGLM_SOURCES := tests/bench/reference.c tests/bench/poses/side_cglm.c tests/bench/poses/plain_ik.c
 POSES_OBJECTS := $(call objects,$(filter-out $(POSES_CGLM_SOURCES),$(wildcard tests/bench/poses/*.c))) \
                  $(call kernel_like_objects,$(POSES_CGLM_SOURCES))
 

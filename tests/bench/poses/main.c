@@ -32,9 +32,10 @@ static runner open_runner(const side *of, const workload *work) {
     r.index_of = sinew_alloc(bones, sizeof *r.index_of);
     r.totals = sinew_alloc(bones, sizeof *r.totals);
     r.matrices = sinew_alloc(work->actor_count * bones, sizeof *r.matrices);
+    bool same_order = of->in_rig_order || work->solves;
     for (int bone = 0; bone < work->rig->bone_count; bone++) {
-        r.index_of[bone] = of->in_rig_order ? bone : 0;
-        while (!of->in_rig_order && work->source.bones[r.index_of[bone]].node != work->rig->bones[bone].node)
+        r.index_of[bone] = same_order ? bone : 0;
+        while (!same_order && work->source.bones[r.index_of[bone]].node != work->rig->bones[bone].node)
             r.index_of[bone]++;
     }
     return r;
@@ -56,10 +57,10 @@ static double checked_difference(const runner *other, const char *what, const ch
 /* The totals vouch for every tick of the round, and the matrices for every number of its last tick. Returns the largest
  * difference. */
 static double compare(const workload *work, const runner *ours, const runner *other) {
-    ptrdiff_t bones = work->rig->bone_count;
+    ptrdiff_t bones = workload_matrix_count(work);
     double worst = 0;
     for (int bone = 0; bone < bones; bone++) {
-        const char *name = work->rig->bones[bone].name;
+        const char *name = work->rig->bones[work->solves ? work->rig->skins[0].bones[bone] : bone].name;
         double mean = (ours->totals[ours->index_of[bone]] - other->totals[other->index_of[bone]]) / UPDATES_PER_ROUND;
         checked_difference(other, "the mean height", name, mean);
         for (int actor = 0; actor < work->actor_count; actor++) {
@@ -83,29 +84,31 @@ static double run_round(void *context) {
 }
 
 static void measure(const workload *work) {
+    int count = work->solves ? 2 : SIDE_COUNT; /* three.js has no such solvers */
     runner runners[SIDE_COUNT];
     bench_side times[SIDE_COUNT];
     double differences[SIDE_COUNT] = {0};
-    for (int i = 0; i < SIDE_COUNT; i++) {
+    for (int i = 0; i < count; i++) {
         runners[i] = open_runner(sides[i], work);
         times[i] = (bench_side){run_round, &runners[i]};
     }
     for (int round = 0; round <= ROUNDS; round++) {
-        bench_take_turns(times, SIDE_COUNT);
-        for (int i = 1; i < SIDE_COUNT; i++)
+        bench_take_turns(times, count);
+        for (int i = 1; i < count; i++)
             differences[i] = fmax(differences[i], compare(work, &runners[0], &runners[i]));
     }
 
     char name[64];
-    snprintf(name, sizeof name, "Poses, %d actor%s", work->actor_count, work->actor_count == 1 ? "" : "s");
+    snprintf(name, sizeof name, "%s, %d actor%s", work->solves ? "W2" : "W1", work->actor_count,
+             work->actor_count == 1 ? "" : "s");
     double scale = 1e9 / UPDATES_PER_ROUND;
-    for (int i = 1; i < SIDE_COUNT; i++) {
+    for (int i = 1; i < count; i++) {
         bench_report(&(bench_row){name, "ns", scale * bench_seconds(&times[0]), sides[i]->name,
                                   scale * bench_seconds(&times[i]), bench_ratio(&times[i], &times[0]),
-                                  .at_least = sides[i]->goal},
+                                  .at_least = work->solves ? 0 : sides[i]->goal},
                      "%s; differs by %.0e", basename(work->path), differences[i]);
     }
-    for (int i = 0; i < SIDE_COUNT; i++)
+    for (int i = 0; i < count; i++)
         close_runner(&runners[i]);
 }
 
@@ -115,9 +118,12 @@ int main(int argc, char **argv) {
         return 2;
     }
     workload work = workload_load(argv[1]);
-    for (size_t i = 0; i < SINEW_COUNT(actor_counts); i++) {
-        work.actor_count = actor_counts[i];
-        measure(&work);
+    for (int solves = 0; solves < 2; solves++) {
+        work.solves = solves;
+        for (size_t i = 0; i < SINEW_COUNT(actor_counts); i++) {
+            work.actor_count = actor_counts[i];
+            measure(&work);
+        }
     }
     workload_free(&work);
     return 0;

@@ -7,7 +7,7 @@ typedef struct side {
     const char *name;
     double goal; /* how many times sinew's time this side should take */
 
-    /* Bones are numbered as in the rig if true, and as in its source if not. */
+    /* Bones are numbered as in the rig if true, and as in its source if not. A skin's are in its own order. */
     bool in_rig_order;
 
     /* `work` outlives the state that is returned. */
