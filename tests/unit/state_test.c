@@ -1,5 +1,6 @@
 #include "server/runtime/rig_load.h"
 #include "server/world/state.h"
+#include "tests/unit/support/allocations.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/room.h"
 
@@ -155,36 +156,7 @@ TEST(a_damaged_state_is_either_refused_whole_or_runs) {
     test_room_close(&t);
 }
 
-/* The build links this test with these three wrapped. */
-static size_t allocations;
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker fixes the names
-void *__real_calloc(size_t count, size_t size), *__wrap_calloc(size_t count, size_t size);
-void *__real_realloc(void *memory, size_t size), *__wrap_realloc(void *memory, size_t size);
-void *__real_aligned_alloc(size_t alignment, size_t size), *__wrap_aligned_alloc(size_t alignment, size_t size);
-
-void *__wrap_calloc(size_t count, size_t size) {
-    allocations++;
-    return __real_calloc(count, size);
-}
-
-void *__wrap_realloc(void *memory, size_t size) {
-    allocations++;
-    return __real_realloc(memory, size);
-}
-
-void *__wrap_aligned_alloc(size_t alignment, size_t size) {
-    allocations++;
-    return __real_aligned_alloc(alignment, size);
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
-static void *counted_malloc(size_t size) {
-    allocations++;
-    return malloc(size);
-}
-
 TEST(a_tick_allocates_nothing_once_its_frames_have_their_size) {
-    cJSON_InitHooks(&(cJSON_Hooks){counted_malloc, free});
     test_room t = open_busy_room();
     test_add_model(&t, "robot", "builtin:arm");
     test_call(&t, "solver.add", "{'actor':'robot','solver':'arm','type':'arm','tip':'tool','target':'tool','floor':0}");
@@ -193,12 +165,11 @@ TEST(a_tick_allocates_nothing_once_its_frames_have_their_size) {
     test_call(&t, "stream.open", "{'format':'trs','space':'skin'}");
     test_call(&t, "stream.open", "{'space':'joint'}");
     test_step(&t, 1);
-    assert_true(allocations > 0);
-    allocations = 0;
+    size_t before = test_allocations();
+    assert_true(before > 0);
     test_step(&t, 300);
-    assert_int_equal(allocations, 0);
+    assert_int_equal(test_allocations(), before);
     test_room_close(&t);
-    cJSON_InitHooks(NULL);
 }
 
 int main(void) {

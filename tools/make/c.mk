@@ -81,8 +81,8 @@ UNIT_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard tests/unit/*_test.c))
 $(UNIT_TESTS): %: %.o $(OUT)/libsupport.a $(OUT)/libsinew.a
 	$(LINK) $(WRAPPED) $^ -lcmocka $(LIBS) -o $@
 
-# This test counts allocations.
-$(OUT)/tests/unit/state_test: WRAPPED := -Wl,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
+# These tests count allocations.
+$(OUT)/tests/unit/state_test $(OUT)/tests/unit/fanout_test: WRAPPED := -Wl,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 
 .PHONY: unit
 unit: $(UNIT_TESTS)

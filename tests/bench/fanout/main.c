@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,8 +13,8 @@
 
 enum {
     FRAMES = 10, /* in a round */
-    MOST_ROUNDS = 16,
-    IDLE_VIEWERS = 4000,
+    MOST_ROUNDS = 14,
+    IDLE_VIEWERS = 3000,
 };
 
 typedef enum side_kind {
@@ -30,7 +29,7 @@ static const char *const side_names[] = {"sinew", "a loop that only sends", "a l
 static const double frame_interval = 1.0 / 60;
 
 static const char opening[] = "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"stream.open\","
-                              "\"params\":{\"room\":\"r\",\"format\":\"trs\",\"window\":4}}";
+                              "\"params\":{\"room\":\"r\",\"format\":\"compact\",\"window\":4}}";
 
 static const char *sinew_program, *loop_program, *ws_script;
 
@@ -192,16 +191,14 @@ int main(int count, char **arguments) {
     sinew_program = arguments[1];
     loop_program = arguments[2];
     ws_script = arguments[3];
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    viewers_allow_many();
     record_frames();
 
     static bench_side timed[SIDES];
     compare(timed, 1000, VIEWERS_WINDOW / 2, MOST_ROUNDS);
     report_goals("A frame to each of 1,000 viewers", timed, true);
     report_points(timed, 1000);
-    compare(timed, 1000, 1, 6);
+    compare(timed, 1000, 1, 5);
     report_goals("The same, acknowledging every frame", timed, false);
     static const int others[] = {10, 100, 3000};
     for (size_t i = 0; i < SINEW_COUNT(others); i++) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -83,6 +84,12 @@ static void await_layout(viewer *one) {
         found = memmem(one->input.data, size, layout, sizeof layout - 1) != NULL;
         forget(one, size);
     }
+}
+
+void viewers_allow_many(void) {
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
 void viewers_open(viewers *all, int port, int count, int ack_every, const char *opening) {

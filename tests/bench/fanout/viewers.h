@@ -22,6 +22,9 @@ typedef struct viewers {
     sinew_buffer *recording; /* optional: takes each frame */
 } viewers;
 
+/* Raises the limit of descriptors, for this process and those that it starts. */
+void viewers_allow_many(void);
+
 /* Connects them. Unless `opening` is NULL, each then sends it, and waits for a layout. */
 void viewers_open(viewers *all, int port, int count, int ack_every, const char *opening);
 
