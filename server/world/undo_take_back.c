@@ -53,6 +53,8 @@ static sinew_actor with_settings(const sinew_actor *actor, const sinew_actor *se
     mixed.placed_by_hand = actor->placed_by_hand;
     mixed.owner = actor->owner;
     mixed.news = actor->news;
+    mixed.serial = actor->serial;
+    mixed.jumps = actor->jumps;
     return mixed;
 }
 

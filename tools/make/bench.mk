@@ -16,6 +16,7 @@ build/bench/%.mjs: tests/bench/%.ts $(CLIENT_PACKAGES) $(TEST_PACKAGES)
 BENCHES :=
 include tools/make/poses.mk
 include tools/make/springs.mk
+include tools/make/crowd.mk
 include tools/make/ik.mk
 include tools/make/latency.mk
 include tools/make/fanout.mk

@@ -25,7 +25,7 @@ void bench_stage_call(bench_stage *stage, const char *method, const char *params
     sinew_error err;
     sinew_rig_finder finder = {find_rig, stage};
     sinew_command *command = sinew_command_new(sinew_room_method_find(method), cJSON_Parse(params), 1, &finder, &err);
-    if (!command)
+    if (!command || !sinew_command_build_terrain(command, &finder, &err))
         bench_fail("%s: %s", method, err.message);
     command->unused_id = 1;
     sinew_room_apply(stage->room, command);
