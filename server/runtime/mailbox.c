@@ -1,6 +1,7 @@
 #include "server/runtime/mailbox.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "protocol/memory.h"
 #include "server/base/list.h"
@@ -27,7 +28,9 @@ struct sinew_mailbox {
 };
 
 struct sinew_post_office {
-    uv_async_t wake;
+    /* A pipe, as a uv_async makes the loop spin and yield until the thread that woke it has its core back. */
+    uv_file bell[2];
+    uv_poll_t listener;
     sinew_post_handler handler;
     void *user;
     /* A stack without a lock, as a robot's thread must never wait for another room's. */
@@ -35,12 +38,19 @@ struct sinew_post_office {
     sinew_list unfinished; /* of sinew_mailbox, each of which has outlasted a slice; the next to be served is first */
 };
 
+/* A pipe that is full has been rung already. */
+static void ring(const sinew_post_office *office) {
+    (void)!write(office->bell[1], "", 1);
+}
+
 static void announce(sinew_mailbox *mailbox) {
     sinew_post_office *office = mailbox->office;
-    mailbox->next = atomic_load(&office->announced);
-    while (!atomic_compare_exchange_weak(&office->announced, &mailbox->next, mailbox))
-        continue;
-    uv_async_send(&office->wake);
+    sinew_mailbox *top = atomic_load(&office->announced);
+    do
+        mailbox->next = top;
+    while (!atomic_compare_exchange_weak(&office->announced, &top, mailbox));
+    if (!top)
+        ring(office);
 }
 
 static void take_waiting(sinew_mailbox *mailbox) {
@@ -105,8 +115,7 @@ static void deliver_announced(sinew_post_office *office) {
     }
 }
 
-static void deliver(uv_async_t *wake) {
-    sinew_post_office *office = wake->data;
+static void deliver(sinew_post_office *office) {
     bool had_unfinished = office->unfinished.count > 0;
     deliver_announced(office);
     if (had_unfinished) {
@@ -115,29 +124,42 @@ static void deliver(uv_async_t *wake) {
         deliver_until(mailbox, uv_hrtime() + slice);
     }
     if (office->unfinished.count > 0)
-        uv_async_send(wake);
+        ring(office);
+}
+
+static void on_rung(uv_poll_t *listener, int status, int events) {
+    (void)status;
+    (void)events;
+    sinew_post_office *office = listener->data;
+    char rings[64];
+    (void)!read(office->bell[0], rings, sizeof rings);
+    deliver(office);
 }
 
 sinew_post_office *sinew_post_office_open(uv_loop_t *loop, sinew_post_handler handler, void *user) {
     sinew_post_office *office = sinew_alloc(1, sizeof *office);
     office->handler = handler;
     office->user = user;
-    office->wake.data = office;
-    if (uv_async_init(loop, &office->wake, deliver) != 0)
+    office->listener.data = office;
+    if (uv_pipe(office->bell, UV_NONBLOCK_PIPE, UV_NONBLOCK_PIPE) != 0 ||
+        uv_poll_init(loop, &office->listener, office->bell[0]) != 0 ||
+        uv_poll_start(&office->listener, UV_READABLE, on_rung) != 0)
         abort();
     return office;
 }
 
-static void free_office(uv_handle_t *wake) {
-    sinew_post_office *office = wake->data;
+static void free_office(uv_handle_t *listener) {
+    sinew_post_office *office = listener->data;
+    close(office->bell[0]);
+    close(office->bell[1]);
     sinew_list_free(&office->unfinished);
     free(office);
 }
 
 void sinew_post_office_close(sinew_post_office *office) {
     while (atomic_load(&office->announced) || office->unfinished.count > 0)
-        deliver(&office->wake);
-    uv_close((uv_handle_t *)&office->wake, free_office);
+        deliver(office);
+    uv_close((uv_handle_t *)&office->listener, free_office);
 }
 
 sinew_mailbox *sinew_mailbox_open(sinew_post_office *office, void (*emptied)(void *owner), void *owner) {

@@ -50,6 +50,7 @@ static bool do_range(task *t, sinew_scratch *scratch) {
     if (first >= t->count)
         return false;
     t->job(t->context, first, first + t->range < t->count ? first + t->range : t->count, scratch);
+    sinew_time_slice_check();
     return true;
 }
 
@@ -121,7 +122,7 @@ static size_t range_for(const workers *all, size_t count) {
 /* The caller starts alone, and calls for help once its own pace shows that enough work is left. */
 static void share_out(sinew_crew *crew, size_t count, sinew_job *job, void *context, sinew_scratch *scratch) {
     workers *all = (workers *)crew;
-    if (all->count == 0 || count <= SMALLEST_RANGE) {
+    if (count <= SMALLEST_RANGE) {
         job(context, 0, count, scratch);
         return;
     }
@@ -129,7 +130,7 @@ static void share_out(sinew_crew *crew, size_t count, sinew_job *job, void *cont
     uint64_t start = uv_hrtime();
     for (size_t done = t.range; do_range(&t, scratch) && done < count; done += t.range) {
         uint64_t wanted = (uv_hrtime() - start) * (count - done) / done / worth_a_worker;
-        if (wanted > 0) {
+        if (wanted > 0 && all->count > 0) {
             finish_with_help(all, &t, wanted < (uint64_t)all->count ? (int)wanted : all->count, scratch);
             return;
         }
