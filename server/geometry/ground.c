@@ -181,6 +181,44 @@ bool sinew_ground_trace(const sinew_ground *ground, const double from[3], double
     return true;
 }
 
+static bool is_there(void *context, int item, sinew_region *region) {
+    (void)context;
+    (void)item;
+    (void)region;
+    return true;
+}
+
+sinew_patch sinew_patch_of_tree(const sinew_bounds_tree *tree, sinew_region area) {
+    if (!sinew_bounds_tree_search(tree, area, is_there, NULL))
+        return SINEW_NO_PATCH;
+    return (sinew_patch){-INFINITY, INFINITY, {INFINITY, INFINITY}};
+}
+
+/* The shape that is sure to be highest hides all that stay below it. Where two meet there is a crease. */
+sinew_relief sinew_ground_survey(const sinew_ground *ground, const double centre[3], double reach, double span) {
+    static const sinew_relief broken = {INFINITY, INFINITY};
+    if (!ground || !is_finite(centre) || !isfinite(reach))
+        return broken;
+    sinew_region area = {{centre[0] - reach, -INFINITY, centre[2] - reach},
+                         {centre[0] + reach, INFINITY, centre[2] + reach}};
+    sinew_patch patches[SINEW_MAX_GROUND_SHAPES];
+    double lowest = -INFINITY;
+    for (int i = 0; i < ground->count; i++) {
+        patches[i] = ground->shapes[i].type->survey(ground->shapes[i].built, &area, span);
+        lowest = patches[i].low > lowest ? patches[i].low : lowest;
+    }
+    if (lowest == -INFINITY)
+        return broken;
+    sinew_relief relief = {0};
+    for (int i = 0, shown = 0; i < ground->count; i++) {
+        if (patches[i].high < lowest)
+            continue;
+        relief.slope = patches[i].relief.slope > relief.slope ? patches[i].relief.slope : relief.slope;
+        relief.bend = shown++ == 0 ? patches[i].relief.bend : 2 * relief.slope;
+    }
+    return relief;
+}
+
 /* Lifts a point clear of a top that it lies on. */
 static void lift(const double point[3], double lifted[3]) {
     memcpy(lifted, point, 3 * sizeof *lifted);

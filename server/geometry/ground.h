@@ -29,6 +29,16 @@ bool sinew_ground_contains(const sinew_ground *ground, const double point[3]);
 /* Whether a short straight move ends in something solid, or passes through a box or a mesh, however thin. */
 bool sinew_ground_blocks(const sinew_ground *ground, const double from[3], const double to[3]);
 
+/* Bounds on the lie of the land in some area. Both are infinite unless it is one unbroken surface with nothing on it or
+ * over it, as planes and heightfields are. */
+typedef struct sinew_relief {
+    double slope; /* the most that it rises in a metre */
+    double bend;  /* the most that its slope, as a vector, differs between two points that are `span` apart or less */
+} sinew_relief;
+
+/* Of the square that reaches `reach` from `centre` along x and z. It costs about as much as one trace. */
+sinew_relief sinew_ground_survey(const sinew_ground *ground, const double centre[3], double reach, double span);
+
 /* The model that a shape names: by one of the two if it is a mesh, and otherwise by neither. Borrowed from the JSON. */
 typedef struct sinew_ground_model {
     const char *rig;

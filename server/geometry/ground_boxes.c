@@ -135,6 +135,11 @@ static bool contains(const void *shape, const double point[3]) {
     return crosses(shape, point, point);
 }
 
+static sinew_patch survey(const void *shape, const sinew_region *area, double span) {
+    (void)span;
+    return sinew_patch_of_tree(&((const box_set *)shape)->tree, *area);
+}
+
 typedef struct box_params {
     double center[3];
     double size[3];
@@ -179,6 +184,7 @@ const sinew_ground_type sinew_ground_boxes = {
     .build = build_boxes,
     .trace = trace,
     .contains = contains,
+    .survey = survey,
     .crosses = crosses,
 };
 
@@ -239,5 +245,6 @@ const sinew_ground_type sinew_ground_stairs = {
     .build = build_stairs,
     .trace = trace,
     .contains = contains,
+    .survey = survey,
     .crosses = crosses,
 };

@@ -1,6 +1,6 @@
 /* Heights on a grid, solid below. Each cell is two triangles, split from its corner of least x and z to the opposite.
  */
-#include "server/geometry/ground_shape.h"
+#include "server/geometry/height_tiles.h"
 #include "server/geometry/noise.h"
 
 typedef struct field_params {
@@ -16,6 +16,7 @@ typedef struct heightfield {
     double size[2]; /* these two are along x, then z */
     int cells[2];
     double *heights; /* over the centre, row by row; a row runs along x */
+    sinew_height_tiles tiles;
 } heightfield;
 
 static const sinew_param noise_params[] = {
@@ -106,6 +107,7 @@ static const void *build(const void *given, sinew_ground_site *site, sinew_error
         copy_heights(field, p->heights);
     else
         make_heights(field, &p->noise);
+    field->tiles = sinew_height_tiles_build(field->heights, field->cells, field->size, site->arena);
     return field;
 }
 
@@ -152,6 +154,28 @@ static bool contains(const void *shape, const double point[3]) {
     return surface_at(shape, point, &height, normal) && point[1] < height;
 }
 
+static sinew_patch survey(const void *shape, const sinew_region *area, double span) {
+    const heightfield *field = shape;
+    int first[2];
+    int last[2];
+    bool whole = true;
+    for (size_t axis = 0; axis < 2; axis++) {
+        int cells = field->cells[axis];
+        double edge = field->center[2 * axis] - field->size[axis] / 2;
+        double from = (area->low[2 * axis] - SINEW_GROUND_SLACK - edge) / field->tiles.cell[axis];
+        double to = (area->high[2 * axis] + SINEW_GROUND_SLACK - edge) / field->tiles.cell[axis];
+        if (to < 0 || from > cells)
+            return SINEW_NO_PATCH;
+        whole = whole && from >= 0 && to <= cells;
+        first[axis] = from < 0 ? 0 : from < cells ? (int)from : cells - 1;
+        last[axis] = to < cells ? (int)to : cells - 1;
+    }
+    sinew_patch patch = sinew_height_tiles_survey(&field->tiles, first, last, span);
+    patch.low += field->center[1];
+    patch.high += field->center[1];
+    return whole ? patch : (sinew_patch){-INFINITY, patch.high, {INFINITY, INFINITY}};
+}
+
 const sinew_ground_type sinew_ground_heightfield = {
     .summary = "Heights on a grid, given or made from a seed.",
     .params = params,
@@ -160,4 +184,5 @@ const sinew_ground_type sinew_ground_heightfield = {
     .build = build,
     .trace = trace,
     .contains = contains,
+    .survey = survey,
 };

@@ -214,6 +214,17 @@ static bool crosses(const void *shape, const double from[3], const double to[3])
     return sinew_bounds_tree_search(&q.mesh->tree, sinew_region_between(q.from, end.from), meets, &q);
 }
 
+static sinew_patch survey(const void *shape, const sinew_region *area, double span) {
+    (void)span;
+    const mesh *m = shape;
+    sinew_region inner = *area;
+    for (int axis = 0; axis < 3; axis++) {
+        inner.low[axis] -= m->position[axis];
+        inner.high[axis] -= m->position[axis];
+    }
+    return sinew_patch_of_tree(&m->tree, inner);
+}
+
 const sinew_ground_type sinew_ground_mesh = {
     .summary = "The triangles of a glTF model, at rest.",
     .params = params,
@@ -222,5 +233,6 @@ const sinew_ground_type sinew_ground_mesh = {
     .build = build,
     .trace = trace,
     .contains = contains,
+    .survey = survey,
     .crosses = crosses,
 };

@@ -47,6 +47,16 @@ static bool contains(const void *shape, const double point[3]) {
     return point[1] < height_at(shape, point);
 }
 
+static sinew_patch survey(const void *shape, const sinew_region *area, double span) {
+    (void)span;
+    const plane *p = shape;
+    const double *normal = p->normal;
+    double middle = (height_at(p, area->low) + height_at(p, area->high)) / 2;
+    double swing =
+        (fabs(normal[0]) * (area->high[0] - area->low[0]) + fabs(normal[2]) * (area->high[2] - area->low[2])) / 2;
+    return (sinew_patch){middle - swing, middle + swing, {sqrt(normal[0] * normal[0] + normal[2] * normal[2]), 0}};
+}
+
 const sinew_ground_type sinew_ground_plane = {
     .summary = "An endless plane.",
     .params = params,
@@ -55,4 +65,5 @@ const sinew_ground_type sinew_ground_plane = {
     .build = build,
     .trace = trace,
     .contains = contains,
+    .survey = survey,
 };

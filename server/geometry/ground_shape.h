@@ -1,6 +1,9 @@
 /* What every type of ground has in common. For the ground*.c files alone. */
 #pragma once
 
+#include <math.h>
+
+#include "server/geometry/bounds_tree.h"
 #include "server/geometry/ground.h"
 
 /* Metres by which rounding may put a point on the wrong side of a surface. */
@@ -26,6 +29,18 @@ typedef struct sinew_descent {
 /* Takes a surface at `height` under or over the trace's start, if it is the best so far. */
 void sinew_descent_offer(sinew_descent *descent, double height, const double normal[3]);
 
+/* What one shape has in an area. */
+typedef struct sinew_patch {
+    double low; /* its surface is nowhere lower; -INFINITY unless it covers all of the area */
+    double high;
+    sinew_relief relief;
+} sinew_patch;
+
+#define SINEW_NO_PATCH ((sinew_patch){-INFINITY, -INFINITY})
+
+/* For a shape of pieces, any of which may be in the way. */
+sinew_patch sinew_patch_of_tree(const sinew_bounds_tree *tree, sinew_region area);
+
 typedef struct sinew_ground_type {
     const char *summary;
     const sinew_param *params;
@@ -39,6 +54,9 @@ typedef struct sinew_ground_type {
 
     void (*trace)(const void *shape, sinew_descent *descent);
     bool (*contains)(const void *shape, const double point[3]);
+
+    /* The area has no end along y. */
+    sinew_patch (*survey)(const void *shape, const sinew_region *area, double span);
 
     /* Optional, for a shape that can be thin. Whether the straight line between two points meets it. */
     bool (*crosses)(const void *shape, const double from[3], const double to[3]);

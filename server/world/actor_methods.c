@@ -150,7 +150,9 @@ static bool describe_actor(sinew_room *room, sinew_command *command, sinew_error
 
 static bool list_actors(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
-    sinew_command_answer_with(command, "actors", sinew_actors_describe(room));
+    size_t first = (size_t)((const sinew_list_args *)command->args)->skip;
+    command->result = cJSON_CreateObject();
+    sinew_room_add_list(room, SINEW_LISTED_ACTORS, first, SINEW_LONGEST_LIST, command->result);
     return true;
 }
 
@@ -168,6 +170,8 @@ const sinew_room_method sinew_actor_methods[] = {
      remove_actor,
      .removes = true},
     {{"actor.describe", "Describes an actor.", "The actor", SINEW_TAKES(named)}, describe_actor},
-    {{"actor.list", "Describes every actor, oldest first.", "`{actors}`"}, list_actors},
+    {{"actor.list", "Describes every actor, oldest first.", "`{actors}`, and `more_actors` if it breaks off at 24 MiB",
+      SINEW_TAKES(sinew_list)},
+     list_actors},
     {{0}},
 };

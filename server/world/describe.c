@@ -1,11 +1,19 @@
 #include "server/world/describe.h"
 
 #include <stdio.h>
+#include <string.h>
 
+#include "protocol/json_write.h"
 #include "server/world/condition.h"
 #include "server/world/layer.h"
 #include "server/world/people.h"
 #include "server/world/steering.h"
+
+const sinew_param sinew_list_params[] = {
+    {SINEW_FIELD(sinew_list_args, skip), SINEW_INT, SINEW_DEFAULTED,
+     "How many to pass over, for a list that broke off.", .max = 1e9},
+    {0},
+};
 
 cJSON *sinew_index_or_null(int index) {
     return index >= 0 ? cJSON_CreateNumber(index) : cJSON_CreateNull();
@@ -73,18 +81,51 @@ cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target)
     return json;
 }
 
-cJSON *sinew_solver_describe(const sinew_solver *solver) {
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "solver", solver->name);
-    cJSON_AddStringToObject(json, "type", solver->type->name);
-    cJSON_AddNumberToObject(json, "weight", solver->weight.to);
-    sinew_solver_params_write(solver->type, solver->params, json);
-    for (const sinew_param *row = solver->type->params; solver->type->omits_absent && row->key; row++) {
+static cJSON *add_solver_params(const sinew_solver *solver, cJSON *json) {
+    const sinew_solver_type *type = solver->type;
+    sinew_solver_params_write(type, solver->params, json);
+    for (const sinew_param *row = type->params; type->omits_absent && row->key; row++) {
         if (row->presence == SINEW_OPTIONAL && row->type != SINEW_BONE &&
             !sinew_params_has(solver->plan->settings, row->key))
             cJSON_DeleteItemFromObjectCaseSensitive(json, row->key);
     }
     return sinew_solver_name_targets(solver, json);
+}
+
+cJSON *sinew_solver_describe(const sinew_solver *solver) {
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "solver", solver->name);
+    cJSON_AddStringToObject(json, "type", solver->type->name);
+    cJSON_AddNumberToObject(json, "weight", solver->weight.to);
+    return add_solver_params(solver, json);
+}
+
+static bool has_its_plans_targets(const sinew_solver *solver) {
+    for (int i = 0; i < solver->target_count; i++) {
+        if (strcmp(solver->targets[i]->name, ((const sinew_ref *)solver->plan->refs.targets.items[i])->name) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* The same as text. Most of a crowd's description is these parameters, so their text is kept. */
+static void write_solver(sinew_buffer *out, const sinew_solver *solver) {
+    sinew_buffer own = {0};
+    sinew_buffer *params = has_its_plans_targets(solver) ? &solver->plan->description : &own;
+    if (params->size == 0) {
+        cJSON *json = add_solver_params(solver, cJSON_CreateObject());
+        sinew_json_write(params, json);
+        cJSON_Delete(json);
+    }
+    sinew_buffer_add_text(out, "{\"solver\":");
+    sinew_json_write_string(out, solver->name);
+    sinew_buffer_add_text(out, ",\"type\":");
+    sinew_json_write_string(out, solver->type->name);
+    sinew_buffer_add_text(out, ",\"weight\":");
+    sinew_json_write_double(out, solver->weight.to);
+    sinew_buffer_add_text(out, params->size > strlen("{}") ? "," : "");
+    sinew_buffer_add(out, params->data + 1, params->size - 1);
+    sinew_buffer_free(&own);
 }
 
 cJSON *sinew_holds_describe(const sinew_actor *actor) {
@@ -147,44 +188,69 @@ cJSON *sinew_room_describe_settings(const sinew_room *room) {
     return json;
 }
 
-cJSON *sinew_room_describe_without_ground(const sinew_room *room) {
+cJSON *sinew_room_describe_outline(const sinew_room *room) {
     const cJSON *colliders = room->stage.scenery.colliders_given;
     cJSON *json = sinew_room_describe_settings(room);
     cJSON_AddNumberToObject(json, "epoch", room->epoch);
     cJSON_AddNumberToObject(json, "lost_time", room->lost_time);
     cJSON_AddBoolToObject(json, "overloaded", room->overloaded);
     cJSON_AddNumberToObject(json, "resets", (double)room->resets);
-    cJSON_AddItemToObject(json, "actors", sinew_actors_describe(room));
-    cJSON_AddItemToObject(json, "targets", sinew_targets_describe(room));
     cJSON_AddItemToObject(json, "people", sinew_people_describe(room));
     cJSON_AddItemToObject(json, "colliders", colliders ? cJSON_Duplicate(colliders, true) : cJSON_CreateArray());
     return json;
 }
 
-cJSON *sinew_room_describe(const sinew_room *room) {
+void sinew_room_add_ground(const sinew_room *room, cJSON *json) {
     const sinew_terrain *terrain = room->stage.scenery.terrain;
-    cJSON *json = sinew_room_describe_without_ground(room);
     cJSON_AddItemToObject(json, "ground", terrain ? cJSON_CreateRaw(terrain->description.data) : cJSON_CreateNull());
+}
+
+static cJSON *describe_actor_at(const sinew_room *room, size_t index) {
+    return sinew_actor_describe(room, room->stage.actors.items[index]);
+}
+
+static cJSON *describe_target_at(const sinew_room *room, size_t index) {
+    return sinew_target_describe(room, room->stage.targets.items[index]);
+}
+
+/* Each becomes text at once, as a tree of a whole crowd would take ten times the memory. */
+size_t sinew_room_add_list(const sinew_room *room, sinew_listed kind, size_t first, size_t most, cJSON *json) {
+    bool of_actors = kind == SINEW_LISTED_ACTORS;
+    size_t count = of_actors ? room->stage.actors.count : room->stage.targets.count;
+    sinew_buffer text = {0};
+    sinew_buffer_add_text(&text, "[");
+    size_t end = first;
+    for (; end < count && text.size < most; end++) {
+        cJSON *thing = (of_actors ? describe_actor_at : describe_target_at)(room, end);
+        sinew_buffer_add_text(&text, end > first ? "," : "");
+        sinew_json_write(&text, thing);
+        cJSON_Delete(thing);
+    }
+    sinew_buffer_add_text(&text, "]");
+    cJSON_AddRawToObject(json, of_actors ? "actors" : "targets", text.data);
+    sinew_buffer_free(&text);
+    if (end < count)
+        cJSON_AddNumberToObject(json, of_actors ? "more_actors" : "more_targets", (double)(count - end));
+    return end;
+}
+
+cJSON *sinew_room_describe(const sinew_room *room) {
+    cJSON *json = sinew_room_describe_outline(room);
+    sinew_room_add_list(room, SINEW_LISTED_ACTORS, 0, SINEW_LONGEST_LIST, json);
+    sinew_room_add_list(room, SINEW_LISTED_TARGETS, 0, SINEW_LONGEST_LIST, json);
+    sinew_room_add_ground(room, json);
     return json;
 }
 
-cJSON *sinew_actors_describe(const sinew_room *room) {
-    cJSON *list = cJSON_CreateArray();
-    for (size_t i = 0; i < room->stage.actors.count; i++)
-        cJSON_AddItemToArray(list, sinew_actor_describe(room, room->stage.actors.items[i]));
-    return list;
-}
-
 cJSON *sinew_solvers_describe(const sinew_actor *actor) {
-    cJSON *list = cJSON_CreateArray();
-    for (size_t i = 0; i < actor->solvers.count; i++)
-        cJSON_AddItemToArray(list, sinew_solver_describe(actor->solvers.items[i]));
-    return list;
-}
-
-cJSON *sinew_targets_describe(const sinew_room *room) {
-    cJSON *list = cJSON_CreateArray();
-    for (size_t i = 0; i < room->stage.targets.count; i++)
-        cJSON_AddItemToArray(list, sinew_target_describe(room, room->stage.targets.items[i]));
+    sinew_buffer text = {0};
+    sinew_buffer_add_text(&text, "[");
+    for (size_t i = 0; i < actor->solvers.count; i++) {
+        sinew_buffer_add_text(&text, i > 0 ? "," : "");
+        write_solver(&text, actor->solvers.items[i]);
+    }
+    sinew_buffer_add_text(&text, "]");
+    cJSON *list = cJSON_CreateRaw(text.data);
+    sinew_buffer_free(&text);
     return list;
 }

@@ -5,7 +5,6 @@
 #include "server/world/target.h"
 
 cJSON *sinew_room_describe(const sinew_room *room);
-cJSON *sinew_room_describe_without_ground(const sinew_room *room);
 cJSON *sinew_actor_describe(const sinew_room *room, const sinew_actor *actor);
 cJSON *sinew_solver_describe(const sinew_solver *solver);
 cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target);
@@ -14,10 +13,29 @@ cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target)
 cJSON *sinew_room_describe_settings(const sinew_room *room);
 cJSON *sinew_room_describe_time(const sinew_room *room);
 
-/* Arrays of them. */
-cJSON *sinew_actors_describe(const sinew_room *room);
+/* Bytes, after which a list of actors or targets breaks off. Both fit in what a client may leave unread. */
+#define SINEW_LONGEST_LIST ((size_t)24 << 20)
+
+typedef enum sinew_listed {
+    SINEW_LISTED_ACTORS,
+    SINEW_LISTED_TARGETS,
+} sinew_listed;
+
+/* A room's description is these three. The last adds `actors` or `targets` from `first` on, as raw text. If it breaks
+ * off after `most` bytes, `more_actors` or `more_targets` says how many are left. It returns the index where it ends.
+ */
+cJSON *sinew_room_describe_outline(const sinew_room *room);
+void sinew_room_add_ground(const sinew_room *room, cJSON *json);
+size_t sinew_room_add_list(const sinew_room *room, sinew_listed kind, size_t first, size_t most, cJSON *json);
+
+/* The parameters of actor.list and target.list. */
+typedef struct sinew_list_args {
+    int skip;
+} sinew_list_args;
+extern const sinew_param sinew_list_params[];
+
+/* An array, as raw text. */
 cJSON *sinew_solvers_describe(const sinew_actor *actor);
-cJSON *sinew_targets_describe(const sinew_room *room);
 
 /* A part of an actor, which saved state shares. */
 cJSON *sinew_holds_describe(const sinew_actor *actor);

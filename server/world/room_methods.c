@@ -16,7 +16,7 @@ static bool describe_room(sinew_room *room, sinew_command *command, sinew_error 
 static bool watch(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
     sinew_members_join(&room->watchers, command);
-    command->result = sinew_room_describe(room);
+    command->result = sinew_watch_snapshot(room);
     return true;
 }
 
@@ -90,7 +90,7 @@ static bool restore(sinew_room *room, sinew_command *command, sinew_error *err) 
     if (!sinew_state_restore(room, ((const restore_args *)command->args)->state, command, room->manual, room->rate,
                              err))
         return false;
-    sinew_watch_room(room);
+    sinew_watch_room_replaced(room);
     return true;
 }
 

@@ -54,7 +54,7 @@ static bool replace(sinew_room *room, sinew_command *command, sinew_error *err) 
     if (args->keep_time)
         room->stage.paused = was_paused;
     room->stage.playhead = sinew_playhead_at(time, room->rate);
-    sinew_watch_room(room);
+    sinew_watch_room_replaced(room);
     sinew_room_seek(room, time, 0);
     command->result = sinew_room_describe(room);
     return true;

@@ -56,6 +56,7 @@ void sinew_solver_plan_release(sinew_solver_plan *plan) {
         return;
     sinew_solver_refs_free(&plan->refs);
     sinew_arena_free(&plan->arena);
+    sinew_buffer_free(&plan->description);
     cJSON_Delete(plan->settings);
     free(plan->params);
     free(plan);

@@ -12,6 +12,7 @@ typedef struct sinew_solver_plan {
     cJSON *settings; /* `params` borrows its text */
     sinew_solver_refs refs;
     sinew_arena arena;
+    sinew_buffer description; /* the parameters as a JSON object, once someone has asked */
 } sinew_solver_plan;
 
 /* The room's plan for `settings`, or a new one, for the caller to hold. NULL if they do not fit the rig. */

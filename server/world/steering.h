@@ -2,6 +2,7 @@
  * route, and the motion that comes of them. Unlike a layer, it is no function of the room's time: it is travel. */
 #pragma once
 
+#include "server/anim/doubles.h"
 #include "server/anim/gaits.h"
 #include "server/world/actor.h"
 
@@ -91,7 +92,9 @@ typedef struct sinew_steer_plan {
     sinew_share share;
     sinew_steer_settings settings; /* borrows from `given` */
     sinew_gaits gaits;
-    cJSON *given; /* owned; tidied */
+    sinew_vec forward; /* the way that the gaits go, in model space */
+    double steepest;   /* `max_slope`, as the rise in a metre */
+    cJSON *given;      /* owned; tidied */
 } sinew_steer_plan;
 
 /* One block, with its route. */

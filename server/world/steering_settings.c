@@ -34,6 +34,8 @@ static sinew_steer_plan *make_plan(const sinew_room *room, const sinew_actor *ac
         choose_gaits(actor, &args.settings, &choice, err) &&
         sinew_gaits_measure(&room->commons->gaits, actor->pose.rig, &choice, &plan->gaits, err)) {
         plan->settings = args.settings;
+        plan->forward = (sinew_vec){sin(plan->gaits.facing), 0, cos(plan->gaits.facing)};
+        plan->steepest = tan(args.settings.max_slope);
         return plan;
     }
     release_plan(plan);

@@ -96,10 +96,9 @@ static void finish(const stepper *s, const double point[3], const char *name) {
 }
 
 static sinew_vec heading_of(const stepper *s) {
-    sinew_vec forward = {sin(s->steering->plan->gaits.facing), 0, cos(s->steering->plan->gaits.facing)};
     sinew_placement model = sinew_actor_model_placement(s->actor);
     sinew_quat rotation = sinew_quat_of(s->actor->drive ? s->actor->placement.rotation : model.rotation);
-    sinew_vec ahead = sinew_vec_level(sinew_quat_rotate(rotation, forward));
+    sinew_vec ahead = sinew_vec_level(sinew_quat_rotate(rotation, s->steering->plan->forward));
     /* A rig that is made with +Z up and stood upright faces its own -Y. */
     if (sinew_vec_length(ahead) < 1e-3)
         ahead = sinew_vec_level(sinew_quat_rotate(rotation, (sinew_vec){0, -1, 0}));
@@ -178,6 +177,10 @@ static bool bend_wish(wish *w, const sinew_walls *walls) {
     return true;
 }
 
+static double way_to_stop(const stepper *s, double speed) {
+    return speed * speed / (2 * planned_share * s->build.braking) + s->build.radius;
+}
+
 /* A stride keeps its clip's length, and one that spans many steps cannot be stood on. So it slows in time for stairs.
  */
 static double speed_for_stairs(const stepper *s, const wish *w, const sinew_floor *under) {
@@ -186,8 +189,7 @@ static double speed_for_stairs(const stepper *s, const wish *w, const sinew_floo
         return w->speed;
     double speed = fmax(s->state->speed, on_them);
     double braking = planned_share * s->build.braking;
-    double reach = speed * speed / (2 * braking) + s->build.radius;
-    double distance = sinew_walker_find_stairs(&s->walker, under, heading_of(s), reach);
+    double distance = sinew_walker_find_stairs(&s->walker, under, heading_of(s), way_to_stop(s, speed));
     return fmin(w->speed, sqrt(on_them * on_them + 2 * braking * fmax(distance - s->build.radius, 0)));
 }
 
@@ -253,9 +255,13 @@ void sinew_steering_step(sinew_room *room, sinew_actor *actor, double time) {
         .radius = build.radius,
         .height = fmax(headroom * build.stature, build.step_height),
         .step_height = build.step_height,
-        .max_slope = steering->plan->settings.max_slope,
+        .steepest = steering->plan->steepest,
         .gravity = gravity * build.stature,
     };
+    /* As far as it looks in this tick. */
+    double speed = fmax(steering->state.speed + build.acceleration * room->advanced, build.stair_speed);
+    sinew_walker_survey(&s.walker, sinew_vec_of(actor->placement.position),
+                        way_to_stop(&s, speed) + speed * room->advanced);
     for (int left = steps; left > 0; left--)
         step(&s, time - left * s.dt);
 }

@@ -179,7 +179,9 @@ static bool describe_target(sinew_room *room, sinew_command *command, sinew_erro
 
 static bool list_targets(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
-    sinew_command_answer_with(command, "targets", sinew_targets_describe(room));
+    size_t first = (size_t)((const sinew_list_args *)command->args)->skip;
+    command->result = cJSON_CreateObject();
+    sinew_room_add_list(room, SINEW_LISTED_TARGETS, first, SINEW_LONGEST_LIST, command->result);
     return true;
 }
 
@@ -207,6 +209,8 @@ const sinew_room_method sinew_target_methods[] = {
      remove_target,
      .removes = true},
     {{"target.describe", "Describes a target.", "The target", SINEW_TAKES(named)}, describe_target},
-    {{"target.list", "Describes every target, oldest first.", "`{targets}`"}, list_targets},
+    {{"target.list", "Describes every target, oldest first.",
+      "`{targets}`, and `more_targets` if it breaks off at 24 MiB", SINEW_TAKES(sinew_list)},
+     list_targets},
     {{0}},
 };

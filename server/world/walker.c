@@ -28,6 +28,40 @@ static bool is_solid_between(const sinew_walker *walker, sinew_vec from, sinew_v
                                (const double[]){to.x, to.y, to.z});
 }
 
+/* Metres between the probes for stairs, and by how much one must be off the slope to be a step. */
+static double stair_spacing(const sinew_walker *walker) {
+    return walker->height / 10;
+}
+
+static double least_step(const sinew_walker *walker) {
+    return walker->height / 25;
+}
+
+/* A look for stairs goes a little past its reach. */
+void sinew_walker_survey(sinew_walker *walker, sinew_vec position, double reach) {
+    walker->surveyed = position;
+    walker->survey_reach = reach + 5 * stair_spacing(walker);
+    walker->relief = sinew_ground_survey(walker->ground, (const double[]){position.x, position.y, position.z},
+                                         walker->survey_reach, stair_spacing(walker));
+}
+
+static bool is_surveyed(const sinew_walker *walker, const sinew_floor *from, double reach) {
+    double left = walker->survey_reach - reach;
+    return from->found && fabs(from->at.x - walker->surveyed.x) < left && fabs(from->at.z - walker->surveyed.z) < left;
+}
+
+/* Whether every move of that length is open. */
+static bool is_gentle(const sinew_walker *walker, const sinew_floor *from, double length) {
+    return walker->relief.slope < walker->steepest && walker->relief.slope * length < walker->step_height &&
+           is_surveyed(walker, from, length);
+}
+
+static bool is_smooth(const sinew_walker *walker, const sinew_floor *from, double reach) {
+    double spacing = stair_spacing(walker);
+    return walker->relief.slope < 1 && walker->relief.bend * spacing < least_step(walker) &&
+           is_surveyed(walker, from, reach + 4 * spacing);
+}
+
 sinew_floor sinew_walker_find_floor(const sinew_walker *walker, sinew_vec position) {
     double knee[3] = {position.x, position.y + walker->step_height, position.z};
     for (int i = 0; i < 32 && sinew_ground_contains(walker->ground, knee); i++)
@@ -38,12 +72,12 @@ sinew_floor sinew_walker_find_floor(const sinew_walker *walker, sinew_vec positi
 }
 
 static bool is_steep_uphill(const sinew_walker *walker, const sinew_floor *place, sinew_vec way) {
-    return sinew_vec_length(place->slope) > tan(walker->max_slope) && sinew_vec_dot(place->slope, way) > 0;
+    return sinew_vec_length(place->slope) > walker->steepest && sinew_vec_dot(place->slope, way) > 0;
 }
 
 /* One stride, which may have a slope and a step in it. */
 static bool can_hop(const sinew_walker *walker, const sinew_floor *from, sinew_vec move, sinew_floor *to) {
-    double most_by_slope = sinew_vec_length(move) * tan(walker->max_slope);
+    double most_by_slope = sinew_vec_length(move) * walker->steepest;
     sinew_vec above = sinew_vec_step(sinew_vec_add(from->at, move), SINEW_Y, walker->step_height + most_by_slope);
     *to = look_down(walker, above, from->at.y);
     double by_slope = fmax(sinew_vec_dot(from->slope, move), sinew_vec_dot(to->slope, move));
@@ -75,25 +109,29 @@ static bool can_go_in_hops(const sinew_walker *walker, sinew_floor from, sinew_v
 
 /* What is too high for one hop may be stairs. */
 bool sinew_walker_can_move(const sinew_walker *walker, const sinew_floor *from, sinew_vec move) {
-    int hops = (int)fmin(round(2 * sinew_vec_length(move) / walker->radius), most_hops);
-    return !walker->ground || can_go_in_hops(walker, *from, move, 1) ||
-           (hops > 1 && can_go_in_hops(walker, *from, move, hops));
+    double length = sinew_vec_length(move);
+    if (!walker->ground || is_gentle(walker, from, length))
+        return true;
+    int hops = (int)fmin(round(2 * length / walker->radius), most_hops);
+    return can_go_in_hops(walker, *from, move, 1) || (hops > 1 && can_go_in_hops(walker, *from, move, hops));
 }
 
 double sinew_walker_find_stairs(const sinew_walker *walker, const sinew_floor *from, sinew_vec way, double reach) {
+    if (!walker->ground || is_smooth(walker, from, reach))
+        return INFINITY;
     /* The look starts behind the body, which is on a flight until it has left its last step. */
-    double spacing = walker->height / 10;
+    double spacing = stair_spacing(walker);
     double last_step = -INFINITY;
     sinew_vec start = sinew_vec_step(from->at, way, -4 * spacing);
     sinew_floor before = look_down(walker, sinew_vec_step(start, SINEW_Y, walker->height / 2), from->height);
-    for (int i = -3; walker->ground && i < most_stair_probes && i * spacing < reach + 4 * spacing; i++) {
+    for (int i = -3; i < most_stair_probes && i * spacing < reach + 4 * spacing; i++) {
         sinew_vec above = at_height(sinew_vec_step(from->at, way, i * spacing), before.height + walker->height / 4);
         sinew_floor next = look_down(walker, above, before.height);
         double first = spacing * sinew_vec_dot(before.slope, way);
         double second = spacing * sinew_vec_dot(next.slope, way);
         double rise = next.height - before.height;
         before = next;
-        if (fabs(rise - sinew_clamp(rise, fmin(first, second), fmax(first, second))) < walker->height / 25)
+        if (fabs(rise - sinew_clamp(rise, fmin(first, second), fmax(first, second))) < least_step(walker))
             continue;
         if (i - last_step <= 4)
             return fmax(last_step - 1, 0) * spacing;
@@ -127,7 +165,7 @@ static double find_edge(const sinew_walker *walker, const sinew_floor *from, dou
  * lies toward the arc's middle. */
 sinew_walls sinew_walls_feel(const sinew_walker *walker, const sinew_floor *from) {
     sinew_walls walls = {0};
-    if (!walker->ground)
+    if (!walker->ground || is_gentle(walker, from, walker->radius))
         return walls;
     bool open[SINEW_WALL_PROBES];
     for (int i = 0; i < SINEW_WALL_PROBES; i++)

@@ -15,8 +15,13 @@ typedef struct sinew_walker {
     double radius;
     double height;
     double step_height;
-    double max_slope; /* radians */
+    double steepest; /* the most that its way up may rise in a metre */
     double gravity;
+
+    /* Ground that is known to be gentle needs no probes. Zeroed, none is. */
+    sinew_vec surveyed; /* the middle of a square */
+    double survey_reach;
+    sinew_relief relief;
 } sinew_walker;
 
 typedef struct sinew_floor {
@@ -31,6 +36,9 @@ typedef struct sinew_walls {
     int count;
     sinew_vec toward[SINEW_WALL_PROBES / 2]; /* level, and unit length */
 } sinew_walls;
+
+/* Looks over the ground within `reach` of `position`. That changes no answer, but makes most come sooner. */
+void sinew_walker_survey(sinew_walker *walker, sinew_vec position, double reach);
 
 /* For a body that is buried, it is on top of what buries it. */
 sinew_floor sinew_walker_find_floor(const sinew_walker *walker, sinew_vec position);

@@ -10,8 +10,11 @@ static const double quiet_seconds = 0.1;
 /* Bytes. A ground that takes more is not sent again with each pause. */
 static const size_t small_ground = (size_t)64 << 10;
 
-/* Bytes: what a command or a manual tick says of a crowd at most, and what a live room says of it in a second. The
- * rest waits, so that a watcher which reads is never far behind. */
+/* Nor are more actors and targets than this. */
+static const size_t small_cast = 256;
+
+/* Bytes: what a snapshot, a command or a manual tick says of a crowd at most, and what a live room says of it in a
+ * second. The rest waits, so that a watcher which reads is never far behind. */
 static const size_t most_news = (size_t)8 << 20;
 
 void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params) {
@@ -69,14 +72,43 @@ void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change cha
                              change == SINEW_REMOVED ? NULL : sinew_target_describe(room, target));
 }
 
-void sinew_watch_room(sinew_room *room) {
+/* Those that do not fit follow as changes. */
+static void add_contents(sinew_room *room, cJSON *json) {
+    const sinew_stage *stage = &room->stage;
+    for (size_t i = sinew_room_add_list(room, SINEW_LISTED_ACTORS, 0, most_news, json); i < stage->actors.count; i++)
+        sinew_watch_after_step(room, &((sinew_actor *)stage->actors.items[i])->news);
+    for (size_t i = sinew_room_add_list(room, SINEW_LISTED_TARGETS, 0, most_news, json); i < stage->targets.count; i++)
+        sinew_watch_after_step(room, &((sinew_target *)stage->targets.items[i])->news);
+}
+
+cJSON *sinew_watch_snapshot(sinew_room *room) {
+    cJSON *json = sinew_room_describe_outline(room);
+    add_contents(room, json);
+    sinew_room_add_ground(room, json);
+    return json;
+}
+
+static void announce_room(sinew_room *room, bool with_contents) {
     const sinew_terrain *terrain = room->stage.scenery.terrain;
     bool known = terrain && terrain == room->told_terrain && terrain->description.size > small_ground;
     sinew_terrain_release(room->told_terrain);
     room->told_terrain = sinew_terrain_retain(room->stage.scenery.terrain);
-    if (room->watchers.count > 0)
-        sinew_watch_announce(room, "room", room->name,
-                             known ? sinew_room_describe_without_ground(room) : sinew_room_describe(room));
+    if (room->watchers.count == 0)
+        return;
+    cJSON *json = sinew_room_describe_outline(room);
+    if (with_contents)
+        add_contents(room, json);
+    if (!known)
+        sinew_room_add_ground(room, json);
+    sinew_watch_announce(room, "room", room->name, json);
+}
+
+void sinew_watch_room(sinew_room *room) {
+    announce_room(room, room->stage.actors.count + room->stage.targets.count <= small_cast);
+}
+
+void sinew_watch_room_replaced(sinew_room *room) {
+    announce_room(room, true);
 }
 
 void sinew_watch_room_gone(sinew_room *room) {

@@ -15,8 +15,14 @@ typedef enum sinew_change {
 
 void sinew_watch_actor(sinew_room *room, sinew_actor *actor, sinew_change change);
 void sinew_watch_target(sinew_room *room, sinew_target *target, sinew_change change);
+
+/* For a room whose settings have changed, and for one in which everything has. */
 void sinew_watch_room(sinew_room *room);
+void sinew_watch_room_replaced(sinew_room *room);
 void sinew_watch_room_gone(sinew_room *room);
+
+/* The room for a new watcher. The caller frees it. */
+cJSON *sinew_watch_snapshot(sinew_room *room);
 
 /* Takes `value`; NULL says that the thing is gone. */
 void sinew_watch_announce(sinew_room *room, const char *kind, const char *name, cJSON *value);

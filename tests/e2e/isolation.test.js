@@ -46,8 +46,7 @@ for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: 
     const room = await (await openRoom(t)).another(connect);
     await room.call("target.add", { target: "t" });
     const data = "x".repeat(400_000);
-    const flood = (from) =>
-      range(500).map((x) => room.call("target.set", { target: "t", position: [from + x, 0, 0] }));
+    const flood = (from) => range(500).map((x) => room.call("target.set", { target: "t", position: [from + x, 0, 0] }));
     const answers = await Promise.all([
       ...flood(0),
       room.call("target.describe", { target: "t" }),
@@ -65,7 +64,8 @@ for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: 
     const room = await (await openRoom(t)).another(connect);
     const streams = [];
     for (const space of ["world", "model"]) streams.push((await room.call("stream.open", { space, window: 2 })).stream);
-    const acknowledge = (ids, tick) => room.client.send(`[${ids.map((id) => request("stream.ack", { stream: id, tick }))}]`);
+    const acknowledge = (ids, tick) =>
+      room.client.send(`[${ids.map((id) => request("stream.ack", { stream: id, tick }))}]`);
     const frames = (tick) =>
       Promise.all(streams.map((id) => room.client.frame((frame) => frame.stream === id && frame.tick === tick)));
 

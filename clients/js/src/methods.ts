@@ -151,7 +151,7 @@ export interface Methods {
   ): Actor;
   "actor.spawn"(params: InRoom & Spawn): { actors: string[] };
   "actor.despawn"(params: InRoom & ({ group: string } | { actors: string[] })): { removed: number };
-  "actor.list"(params: InRoom): { actors: Actor[] };
+  "actor.list"(params: InRoom & { skip?: number }): { actors: Actor[]; more_actors?: number };
   "actor.describe"(params: OfActor): Actor;
   "actor.remove"(params: OfActor): Empty;
   "actor.set"(
@@ -199,7 +199,7 @@ export interface Methods {
   "target.set"(params: OfTarget & TargetPlace & { sent?: number; unattended?: boolean }): Empty;
   "target.clutch"(params: OfTarget & ClutchParams): Empty;
   "target.tween"(params: OfTarget & Tween): Empty;
-  "target.list"(params: InRoom): { targets: Target[] };
+  "target.list"(params: InRoom & { skip?: number }): { targets: Target[]; more_targets?: number };
   "target.describe"(params: OfTarget): Target;
   "target.remove"(params: OfTarget): Empty;
   "target.claim"(params: OfTarget & { ttl?: number }): Empty;

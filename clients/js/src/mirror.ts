@@ -78,8 +78,8 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
   #fill(room: ChangedRoom | null): void {
     if (room?.ground !== undefined) this.#ground = room.ground;
     this.#settings = room ?? this.#settings;
-    this.#actors.clear();
-    this.#targets.clear();
+    if (!room || room.actors) this.#actors.clear();
+    if (!room || room.targets) this.#targets.clear();
     this.#people.clear();
     for (const person of room?.people ?? []) this.#people.set(person.client, person);
     for (const actor of room?.actors ?? []) this.#actors.set(actor.actor, actor);

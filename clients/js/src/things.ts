@@ -195,8 +195,9 @@ export interface Room extends RoomSummary {
   ground: Ground | null;
 }
 
-/** A large ground is left out if it has not changed. */
-export type ChangedRoom = Omit<Room, "ground"> & Partial<Pick<Room, "ground">>;
+/** A large ground, and a crowd's actors and targets, are left out if they have not changed. */
+export type ChangedRoom = Omit<Room, Bulk> & Partial<Pick<Room, Bulk>>;
+type Bulk = "ground" | "actors" | "targets";
 
 /** Someone who has entered a room. `client` is the number that `owner` and `holder` give. */
 export interface Person {
