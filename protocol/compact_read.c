@@ -38,8 +38,9 @@ bool sinew_compact_read_header(const void *frame, size_t size, sinew_compact_hea
 }
 
 /* Returns false for a head of zeros, which no numbers follow. */
-static bool take_triple(sinew_bit_reader *in, int32_t counts[3]) {
+static inline bool take_triple(sinew_bit_reader *in, int32_t counts[3]) {
     unsigned head = (unsigned)sinew_bits_take(in, SINEW_COMPACT_HEAD_BITS);
+#pragma GCC unroll 3
     for (unsigned i = 0; i < 3; i++) {
         unsigned width = sinew_compact_width(head >> i * SINEW_COMPACT_CODE_BITS & 15);
         int32_t sign = (1 << width) / 2;
@@ -49,7 +50,7 @@ static bool take_triple(sinew_bit_reader *in, int32_t counts[3]) {
 }
 
 /* Turns `q` about its own axes, by the rotation with these modified Rodrigues parameters. */
-static void turn(double q[4], const int32_t counts[3], double step) {
+static inline void turn(double q[4], const int32_t counts[3], double step) {
     double p[3] = {counts[0] * step, counts[1] * step, counts[2] * step};
     double scale = 2 / (1 + p[0] * p[0] + p[1] * p[1] + p[2] * p[2]);
     double by[4] = {p[0] * scale, p[1] * scale, p[2] * scale, scale - 1};
@@ -86,13 +87,14 @@ static void take_place(const pass *p, sinew_bit_reader *in, double position[3], 
 
 static void set_channel(const sinew_compact_channel *channel, const float *rest, const int32_t counts[3], double step,
                         float *out) {
-    double values[4] = {0};
+    if (channel->size == 4) {
+        double q[4] = {rest[0], rest[1], rest[2], rest[3]};
+        turn(q, counts, step);
+        memcpy(out, (float[]){(float)q[0], (float)q[1], (float)q[2], (float)q[3]}, 4 * sizeof *out);
+        return;
+    }
     for (size_t i = 0; i < channel->size; i++)
-        values[i] = rest[i];
-    if (channel->size == 4)
-        turn(values, counts, step);
-    for (size_t i = 0; i < channel->size; i++)
-        out[i] = (float)(channel->size == 4 ? values[i] : values[i] + counts[i] * step);
+        out[i] = (float)(rest[i] + counts[i] * step);
 }
 
 static void take_channels(const pass *p, sinew_bit_reader *in, sinew_compact_actor *actor, bool whole, int fineness) {

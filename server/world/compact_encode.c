@@ -10,6 +10,7 @@
 
 enum {
     BATCH_ACTORS = 32,
+    CROWD = 2000,                                     /* actors, whose poses outgrow a core's own caches */
     MOST_HEADER = 48,                                 /* bytes */
     MOST_RECORD_LEAD = 16 + SINEW_COMPACT_MOST_PLACE, /* its length, and all before its entries */
 };
@@ -145,7 +146,7 @@ static void put_lead(sinew_bit_writer *out, const sinew_actor *actor, const acto
 /* What a pose needs of its record. */
 typedef struct needs {
     int fineness;
-    double reach; /* metres */
+    bool stepped_turns; /* serve for its placement */
 } needs;
 
 /* Writes the record after one byte that is left for its length, and returns its end. */
@@ -164,7 +165,7 @@ static uint8_t *try_record(const job *j, batch *b, size_t index, needs need, boo
 
     size_t most = MOST_RECORD_LEAD + (size_t)plan->channel_count * SINEW_COMPACT_MOST_ENTRY;
     sinew_bit_writer out = {(uint8_t *)reserve(&b->records, most) + 1};
-    sinew_place_steps steps = {j->steps.position, sinew_place_steps_serve(need.reach) ? j->steps.rotation : 0};
+    sinew_place_steps steps = {j->steps.position, need.stepped_turns ? j->steps.rotation : 0};
     put_lead(&out, item->actor, whole ? NULL : key, need.fineness, steps);
     j->encoder->write_entries(&entries, &out);
     *strained = entries.strained;
@@ -189,20 +190,41 @@ static void close_record(sinew_buffer *records, const uint8_t *end) {
     commit(records, start + length_size + size);
 }
 
-/* Few poses are strained, and that shows in the writing of them. So those are written twice. */
+/* Few poses are strained, and that shows in the writing of them. If they need more, they are written again. */
 static void put_record(const job *j, batch *b, size_t index, sinew_scratch *scratch) {
     const sinew_stream_actor *item = &j->stream->actors[index];
     double scale = item->actor->shown.scale;
     double size = scale / item->plan->scale;
     bool strained;
-    uint8_t *end = try_record(j, b, index, (needs){fineness_for(size), item->plan->reach * scale}, &strained);
+    needs usual = {fineness_for(size), sinew_place_steps_serve(item->plan->reach * scale)};
+    uint8_t *end = try_record(j, b, index, usual, &strained);
     if (strained) {
         sinew_strain strain = sinew_compact_plan_strain(item->plan, &item->actor->pose, scratch->matrices);
-        end = try_record(j, b, index, (needs){fineness_for(size * strain.error), strain.reach * scale}, &strained);
+        needs need = {fineness_for(size * strain.error), sinew_place_steps_serve(strain.reach * scale)};
+        if (need.fineness > usual.fineness || need.stepped_turns != usual.stepped_turns)
+            end = try_record(j, b, index, need, &strained);
     }
     close_record(&b->records, end);
     if (j->is_key)
         b->key_blocks.size += b->keys[index % BATCH_ACTORS].block_count * sizeof(sinew_key_block);
+}
+
+/* In a crowd, the step has pushed the first actors out of the caches by the time that the last is done. */
+static void prefetch(const sinew_stream *stream, size_t index) {
+    if (stream->actor_count < CROWD || index + 6 >= stream->actor_count)
+        return;
+    const sinew_actor *later = stream->actors[index + 6].actor;
+    __builtin_prefetch(&later->pose);
+    __builtin_prefetch(&later->drive);
+    for (const char *at = (const char *)&later->placement; at < (const char *)&later->jumps + 64; at += 64)
+        __builtin_prefetch(at);
+    const sinew_stream_actor *next = &stream->actors[index + 2];
+    if (!sinew_vicinity_is_due(&stream->vicinity, next->actor))
+        return;
+    const char *pose = (const char *)next->actor->pose.groups;
+    size_t size = (size_t)next->plan->rig->group_count * sizeof(sinew_group);
+    for (size_t at = 0; at < size && at < 4096; at += 64)
+        __builtin_prefetch(pose + at, 0, 2);
 }
 
 static void put_batches(void *context, size_t first, size_t end, sinew_scratch *scratch) {
@@ -214,6 +236,7 @@ static void put_batches(void *context, size_t first, size_t end, sinew_scratch *
             b->records.size = 0;
             b->key_blocks.size = j->is_key ? 0 : b->key_blocks.size;
         }
+        prefetch(stream, index);
         if (j->is_key || sinew_vicinity_is_due(&stream->vicinity, stream->actors[index].actor))
             put_record(j, b, index, scratch);
         else

@@ -4,13 +4,28 @@
 
 #include "server/anim/simd.h"
 
+typedef uint32_t wide_words __attribute__((vector_size(4 * SIMD_WIDTH), may_alias));
 typedef int32_t loose_bits __attribute__((vector_size(4 * SIMD_WIDTH), aligned(4), may_alias));
 
-/* A block's entries, ready to be written. */
+enum {
+    PACKED_LANES = 64,
+    LONGEST_PLAIN_CODE = 13, /* up to here, a width is its code + 1 */
+    SHORT_GAP_BITS = 6,
+};
+
+/* The entries of several blocks, ready to be written. Packing them all first lets their arithmetic overlap. */
 typedef struct packed {
-    int32_t heads[SINEW_LANES];
-    int32_t numbers[3][SINEW_LANES];
-    int32_t widths[3][SINEW_LANES];
+    uint32_t fronts[PACKED_LANES]; /* the codes and x */
+    uint32_t backs[PACKED_LANES];  /* y and z */
+    uint32_t front_widths[PACKED_LANES];
+    uint32_t widths[PACKED_LANES];
+    int32_t numbers[3][PACKED_LANES];
+    uint32_t channels[PACKED_LANES];
+    const sinew_compact_block *blocks[PACKED_LANES / SINEW_LANES];
+    uint64_t changed; /* the lanes that need an entry */
+    uint64_t awkward; /* those of them that do not fit in one field, and are written the plain way */
+    uint64_t floated; /* those of the awkward that are sent as floats */
+    int count;        /* of lanes */
 } __attribute__((aligned(32))) packed;
 
 /* Bit i is lane i's. */
@@ -32,12 +47,9 @@ SIMD_INLINE wide part(const float *block, int index) {
     return wide_load(block + (ptrdiff_t)index * SINEW_LANES);
 }
 
-SIMD_INLINE wide_bits find_moved(const float *pose, const float *rest, sinew_path path) {
-    wide_bits moved =
-        (part(pose, 0) != part(rest, 0)) | (part(pose, 1) != part(rest, 1)) | (part(pose, 2) != part(rest, 2));
-    if (path == SINEW_ROTATION)
-        moved |= part(pose, 3) != part(rest, 3);
-    return moved;
+SIMD_INLINE wide_bits find_turned(const float *pose, const float *rest) {
+    return (part(pose, 0) != part(rest, 0)) | (part(pose, 1) != part(rest, 1)) | (part(pose, 2) != part(rest, 2)) |
+           (part(pose, 3) != part(rest, 3));
 }
 
 /* The modified Rodrigues parameters of rest⁻¹ × pose, the short way round. */
@@ -64,94 +76,152 @@ SIMD_INLINE wide_bits find_strained(const float *pose, sinew_path path, wide mos
     return path == SINEW_SCALE ? (x > most) | (y > most) | (z > most) : x + y + z > most;
 }
 
-/* Rounds the lanes of `moved` to whole steps. Returns those that are too far for that. */
-SIMD_INLINE wide_bits count_steps(const wide change[3], wide per_step, wide_bits moved, wide_bits counts[3]) {
-    /* Floats of this size are whole numbers, and their bits count up by one. */
-    const wide whole = wide_of(0x1.8p23F);
-    wide_bits near = moved;
-#pragma GCC unroll 3
-    for (int i = 0; i < 3; i++)
-        near &= magnitude(change[i] * per_step) < (float)SINEW_COMPACT_MOST_COUNT;
-#pragma GCC unroll 3
-    for (int i = 0; i < 3; i++)
-        counts[i] = ((wide_bits)(change[i] * per_step + whole) & near) - ((wide_bits)whole & near);
-    return moved & ~near;
-}
-
-/* Returns the code. The exponent of a number as a float says how many bits it has. */
-SIMD_INLINE wide_bits pack_number(wide_bits number, int32_t *bits, int32_t *width) {
-    wide_bits size = (number ^ (number >> 31)) | 1;
-    wide_bits length = ((wide_bits) __builtin_convertvector(size, wide) >> 23) - 126;
-    wide_bits wide_code = length > 13;
-    wide_bits widest = length > 17;
-    wide_bits used = number != 0;
-    wide_bits taken = (((length + 1) & ~wide_code) | ((18 & wide_code) + (6 & widest))) & used;
-    wide_bits mask = __builtin_convertvector((wide)((taken + 127) << 23), wide_bits) - 1;
-    *(wide_bits *)bits = number & mask;
-    *(wide_bits *)width = taken;
-    return ((length & ~wide_code) | ((14 & wide_code) - widest)) & used;
-}
-
-/* Of a block in which something is off rest, now or in the base. Returns the lanes that need an entry; one whose head
- * is 0 is sent as floats. */
-SIMD_INLINE unsigned pack_block(sinew_entries *entries, int index, const sinew_key_block *base, packed *out) {
-    const sinew_compact_block *block = &entries->plan->blocks[index];
-    sinew_key_block *kept = entries->kept ? &entries->kept[entries->kept_count] : NULL;
-    unsigned changed = 0;
+/* Whether every lane is within half a step of rest, as clips leave most translations and scales. */
+SIMD_INLINE bool is_at_rest(const sinew_entries *entries, const sinew_compact_block *block) {
+    unsigned moved = 0;
     for (int first = 0; first < SINEW_LANES; first += SIMD_WIDTH) {
         const float *pose = (const float *)entries->pose->groups + block->offset + first;
         const float *rest = (const float *)entries->plan->rig->rest + block->offset + first;
-        wide per_step = wide_load(block->per_step + first);
-        wide_bits moved = find_moved(pose, rest, block->path) & (per_step > 0);
-        wide change[3] = {part(pose, 0) - part(rest, 0), part(pose, 1) - part(rest, 1), part(pose, 2) - part(rest, 2)};
-        if (block->path == SINEW_ROTATION)
-            turn_from_rest(pose, rest, change);
-        else
-            entries->strained |= lanes_of(find_strained(pose, block->path, wide_load(block->most + first))) != 0;
-
-        wide_bits counts[3];
-        wide_bits floated = count_steps(change, per_step * entries->finer, moved, counts);
-        if (base)
-            floated |= *(const loose_bits *)(base->counts[0] + first) == SINEW_COMPACT_FLOATED;
-        wide_bits head = {0};
-#pragma GCC unroll 3
-        for (int i = 0; i < 3; i++) {
-            if (kept)
-                *(loose_bits *)(kept->counts[i] + first) = counts[i] | (floated & SINEW_COMPACT_FLOATED);
-            if (base)
-                counts[i] -= *(const loose_bits *)(base->counts[i] + first);
-            head |= pack_number(counts[i] & ~floated, out->numbers[i] + first, out->widths[i] + first)
-                    << i * SINEW_COMPACT_CODE_BITS;
+        if (block->path == SINEW_ROTATION) {
+            moved |= lanes_of(find_turned(pose, rest));
+            continue;
         }
-        *(wide_bits *)(out->heads + first) = head;
-        changed |= lanes_of((head != 0) | floated) << first;
+        wide sum = magnitude(part(pose, 0) - part(rest, 0)) + magnitude(part(pose, 1) - part(rest, 1)) +
+                   magnitude(part(pose, 2) - part(rest, 2));
+        moved |= lanes_of(sum * wide_load(block->per_step + first) * entries->finer < 0.5F) ^ ((1U << SIMD_WIDTH) - 1);
     }
-    if (kept && changed) {
-        kept->block = index;
-        entries->kept_count++;
-    }
-    return changed;
+    return moved == 0;
 }
 
-SIMD_INLINE bool is_at_rest(const sinew_entries *entries, const sinew_compact_block *block) {
-    wide_bits moved = {0};
-    for (int at = block->offset; at < block->offset + SINEW_LANES; at += SIMD_WIDTH)
-        moved |= find_moved((const float *)entries->pose->groups + at, (const float *)entries->plan->rig->rest + at,
-                            block->path);
-    return lanes_of(moved) == 0;
+/* Rounds lanes' changes from rest to whole steps. Returns the lanes that are too far for that, whose counts are 0. */
+SIMD_INLINE wide_bits count_steps(sinew_entries *entries, const sinew_compact_block *block, int first,
+                                  wide_bits counts[3]) {
+    const float *pose = (const float *)entries->pose->groups + block->offset + first;
+    const float *rest = (const float *)entries->plan->rig->rest + block->offset + first;
+    wide per_step = wide_load(block->per_step + first);
+    wide_bits sent = per_step > 0;
+    wide steps[3] = {part(pose, 0) - part(rest, 0), part(pose, 1) - part(rest, 1), part(pose, 2) - part(rest, 2)};
+    if (block->path == SINEW_ROTATION) {
+        sent &= find_turned(pose, rest);
+        turn_from_rest(pose, rest, steps);
+    } else {
+        entries->strained |= lanes_of(find_strained(pose, block->path, wide_load(block->most + first))) != 0;
+    }
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        steps[i] *= per_step * entries->finer;
+    wide_bits near =
+        sent & (magnitude(steps[0]) + magnitude(steps[1]) + magnitude(steps[2]) < (float)SINEW_COMPACT_MOST_COUNT);
+
+    /* Floats of this size are whole numbers, and their bits count up by one. */
+    const wide whole = wide_of(0x1.8p23F);
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        counts[i] = ((wide_bits)(steps[i] + whole) - (wide_bits)whole) & near;
+    return sent & ~near;
 }
 
-SIMD_INLINE void put_entry(const packed *block, int lane, uint32_t gap, sinew_bit_writer *out) {
-    /* The flag of no gap goes with the head. */
-    unsigned flag = gap == 0;
-    if (gap > 0)
-        sinew_compact_put_gap(out, gap);
-    uint64_t x = (uint64_t)block->numbers[0][lane];
-    uint64_t y = (uint64_t)block->numbers[1][lane];
-    uint64_t z = (uint64_t)block->numbers[2][lane];
-    sinew_bits_put(out, ((uint64_t)block->heads[lane] | x << SINEW_COMPACT_HEAD_BITS) << flag,
-                   flag + SINEW_COMPACT_HEAD_BITS + (unsigned)block->widths[0][lane]);
-    sinew_bits_put(out, y | z << block->widths[1][lane], (unsigned)(block->widths[1][lane] + block->widths[2][lane]));
+/* The bits of a number's size, by the exponent that it has as a float: at least 1, but 0 for 0. */
+SIMD_INLINE wide_bits length_of(wide_bits number) {
+    wide size = __builtin_convertvector((number ^ (number >> 31)) | 1, wide);
+    return (((wide_bits)size >> 23) - 126) & (number != 0);
+}
+
+/* Returns the awkward lanes. */
+SIMD_INLINE unsigned pack_triples(const wide_bits numbers[3], packed *out, int at) {
+    wide_bits codes[3];
+    wide_bits widths[3];
+    wide_words bits[3];
+    wide_bits too_long = {0};
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        codes[i] = length_of(numbers[i]);
+        too_long |= codes[i] > LONGEST_PLAIN_CODE;
+        widths[i] = codes[i] - (numbers[i] != 0);
+        bits[i] = (wide_words)(numbers[i] & ((((wide_bits){0} + 1) << widths[i]) - 1));
+        *(wide_bits *)(out->numbers[i] + at) = numbers[i];
+    }
+    wide_bits head = codes[0] | codes[1] << SINEW_COMPACT_CODE_BITS | codes[2] << 2 * SINEW_COMPACT_CODE_BITS;
+    wide_bits width = SINEW_COMPACT_HEAD_BITS + widths[0] + widths[1] + widths[2];
+    *(wide_bits *)(out->fronts + at) = head | (wide_bits)(bits[0] << SINEW_COMPACT_HEAD_BITS);
+    *(wide_words *)(out->backs + at) = bits[1] | bits[2] << (wide_words)widths[1];
+    *(wide_bits *)(out->front_widths + at) = SINEW_COMPACT_HEAD_BITS + widths[0];
+    *(wide_bits *)(out->widths + at) = width;
+    return lanes_of(too_long | (width > SINEW_BITS_MOST - SHORT_GAP_BITS));
+}
+
+/* Of a block in which something is off rest, now or in the base. */
+SIMD_INLINE void pack_block(sinew_entries *entries, int index, const sinew_key_block *base, packed *out) {
+    const sinew_compact_block *block = &entries->plan->blocks[index];
+    sinew_key_block *kept = entries->kept ? &entries->kept[entries->kept_count] : NULL;
+    for (int first = 0; first < SINEW_LANES; first += SIMD_WIDTH) {
+        wide_bits counts[3];
+        wide_bits floated = count_steps(entries, block, first, counts);
+#pragma GCC unroll 3
+        for (int i = 0; kept && i < 3; i++)
+            *(loose_bits *)(kept->counts[i] + first) = counts[i] | (floated & SINEW_COMPACT_FLOATED);
+        if (base) {
+            floated |= *(const loose_bits *)(base->counts[0] + first) == SINEW_COMPACT_FLOATED;
+#pragma GCC unroll 3
+            for (int i = 0; i < 3; i++)
+                counts[i] = (counts[i] - *(const loose_bits *)(base->counts[i] + first)) & ~floated;
+        }
+        unsigned changed = lanes_of((counts[0] | counts[1] | counts[2] | floated) != 0);
+        if (!changed)
+            continue;
+        int at = out->count + first;
+        out->awkward |= (uint64_t)(pack_triples(counts, out, at) | lanes_of(floated)) << at;
+        *(wide_bits *)(out->channels + at) = *(const wide_bits *)(block->channel + first);
+        out->changed |= (uint64_t)changed << at;
+        out->floated |= (uint64_t)lanes_of(floated) << at;
+    }
+    if (out->changed >> out->count == 0)
+        return;
+    if (kept)
+        entries->kept[entries->kept_count++].block = index;
+    out->blocks[out->count / SINEW_LANES] = block;
+    out->count += SINEW_LANES;
+}
+
+SIMD_INLINE void put_plainly(const packed *ready, size_t lane, uint32_t gap, const sinew_pose *pose,
+                             sinew_bit_writer *out) {
+    sinew_compact_put_gap(out, gap);
+    sinew_compact_put_triple(out,
+                             (int32_t[]){ready->numbers[0][lane], ready->numbers[1][lane], ready->numbers[2][lane]});
+    if (!(ready->floated >> lane & 1))
+        return;
+    const sinew_compact_block *block = ready->blocks[lane / SINEW_LANES];
+    const float *floats = (const float *)pose->groups + block->offset + lane % SINEW_LANES;
+    for (ptrdiff_t i = 0; i < block->size[lane % SINEW_LANES]; i++)
+        sinew_bits_put_words(out, floats + i * SINEW_LANES, sizeof *floats);
+}
+
+static void empty(packed *ready) {
+    ready->changed = ready->awkward = ready->floated = 0;
+    ready->count = 0;
+}
+
+/* Returns the channel after the last. */
+static uint32_t put_packed(const packed *ready, const sinew_pose *pose, uint32_t next_channel, sinew_bit_writer *out) {
+    /* Short gaps come and go from frame to frame, so they take no branch. */
+    static const uint8_t gap_bits[] = {0, 1, 9, 17, 25, 33, 41, 49, 57};
+    static const uint8_t gap_widths[] = {1, 6, 6, 6, 6, 6, 6, 6, 6};
+    /* Copies, which the bytes that are written cannot alias, stay in registers. */
+    sinew_bit_writer bits = {out->at, out->pending, out->count};
+    uint64_t awkward = ready->awkward;
+    for (uint64_t left = ready->changed; left; left &= left - 1) {
+        size_t lane = (size_t)__builtin_ctzll(left);
+        uint32_t gap = ready->channels[lane] - next_channel;
+        next_channel += gap + 1;
+        if (__builtin_expect(gap >= sizeof gap_bits || awkward >> lane & 1, 0)) {
+            put_plainly(ready, lane, gap, pose, &bits);
+            continue;
+        }
+        uint64_t triple = ready->fronts[lane] | (uint64_t)ready->backs[lane] << ready->front_widths[lane];
+        sinew_bits_put(&bits, gap_bits[gap] | triple << gap_widths[gap], gap_widths[gap] + ready->widths[lane]);
+    }
+    *out = bits;
+    return next_channel;
 }
 
 #ifdef SINEW_KERNELS_AVX2
@@ -161,31 +231,26 @@ SIMD_INLINE void put_entry(const packed *block, int lane, uint32_t gap, sinew_bi
 #endif
 
 void WRITE_ENTRIES(sinew_entries *entries, sinew_bit_writer *out) {
-    /* Copies, which the bytes that are written cannot alias, stay in registers. */
-    sinew_entries own = *entries;
-    sinew_bit_writer bits = *out;
+    /* Field by field, as a wider load would wait for the caller's stores. */
+    sinew_entries own = {entries->plan, entries->pose,       entries->finer,
+                         entries->base, entries->base_count, entries->kept};
     bool all = sinew_pose_block_count(own.pose) > own.plan->rig->block_count;
     int movable = all ? own.plan->block_count : own.plan->sampled_count;
     size_t next_base = 0;
     uint32_t next_channel = 0;
-    own.kept_count = 0;
-    own.strained = false;
+    packed ready;
+    empty(&ready);
     for (int index = 0; index < movable || next_base < own.base_count; index++) {
-        const sinew_compact_block *block = &own.plan->blocks[index];
         bool based = next_base < own.base_count && own.base[next_base].block == index;
-        if (!based && is_at_rest(&own, block))
+        if (!based && is_at_rest(&own, &own.plan->blocks[index]))
             continue;
-        packed ready;
-        unsigned changed = pack_block(&own, index, based ? &own.base[next_base++] : NULL, &ready);
-        for (; changed; changed &= changed - 1) {
-            int lane = __builtin_ctz(changed);
-            put_entry(&ready, lane, block->channel[lane] - next_channel, &bits);
-            next_channel = block->channel[lane] + 1;
-            const float *floats = (const float *)own.pose->groups + block->offset + lane;
-            for (ptrdiff_t i = 0; ready.heads[lane] == 0 && i < block->size[lane]; i++)
-                sinew_bits_put_words(&bits, floats + i * SINEW_LANES, sizeof *floats);
+        if (ready.count == PACKED_LANES) {
+            next_channel = put_packed(&ready, own.pose, next_channel, out);
+            empty(&ready);
         }
+        pack_block(&own, index, based ? &own.base[next_base++] : NULL, &ready);
     }
-    *entries = own;
-    *out = bits;
+    put_packed(&ready, own.pose, next_channel, out);
+    entries->kept_count = own.kept_count;
+    entries->strained = own.strained;
 }

@@ -46,17 +46,17 @@ static inline void sinew_compact_put_gap(sinew_bit_writer *out, uint32_t gap) {
     sinew_bits_put(out, 1 | code << 1 | (uint64_t)(gap - 1) << 3, 3 + sinew_compact_gap_width(code));
 }
 
-/* The plain way. Each number fits in 24 bits. */
+/* Each number fits in 24 bits. */
 static inline void sinew_compact_put_triple(sinew_bit_writer *out, const int32_t counts[3]) {
     unsigned widths[3];
-    for (int i = 0; i < 3; i++) {
-        uint32_t size = (uint32_t)(counts[i] < 0 ? ~counts[i] : counts[i]);
-        unsigned code = counts[i] != 0;
-        while (code > 0 && size >> (sinew_compact_width(code) - 1))
-            code++;
-        sinew_bits_put(out, code, SINEW_COMPACT_CODE_BITS);
+    unsigned head = 0;
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned length = 32 - (unsigned)__builtin_clz((uint32_t)(counts[i] ^ counts[i] >> 31) | 1);
+        unsigned code = length > 13 ? 14 + (length > 17) : length * (counts[i] != 0);
+        head |= code << i * SINEW_COMPACT_CODE_BITS;
         widths[i] = sinew_compact_width(code);
     }
+    sinew_bits_put(out, head, SINEW_COMPACT_HEAD_BITS);
     for (int i = 0; i < 3; i++)
         sinew_bits_put(out, (uint32_t)counts[i] & ((1U << widths[i]) - 1), widths[i]);
 }

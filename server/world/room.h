@@ -39,6 +39,7 @@ typedef struct sinew_stage {
     sinew_map target_names;
     size_t bone_count;     /* of all actors */
     uint64_t entered;      /* actors so far; not saved */
+    uint32_t reorders;     /* times that a new actor was put before older ones; not saved */
     sinew_news_queue news; /* not saved */
 } sinew_stage;
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/world/compact_plan.h"
-#include "server/world/vicinity.h"
+#include "server/world/roster.h"
 
 typedef struct sinew_stream_joint sinew_stream_joint;
 typedef struct sinew_compact_encoder sinew_compact_encoder;
@@ -15,6 +15,7 @@ typedef struct sinew_stream_actor {
     const sinew_compact_plan *plan; /* in a compact stream */
     sinew_stream_joint *joints;     /* owned; in joint space */
     int joint_count;
+    uint32_t name_at, name_size; /* in the layout's text */
 } sinew_stream_actor;
 
 typedef struct sinew_stream {
@@ -33,10 +34,11 @@ typedef struct sinew_stream {
     size_t actor_count;
     size_t bone_count; /* these two are of all those actors */
     size_t morph_count;
-    sinew_list chosen;    /* the same actors, while they are being chosen */
-    sinew_list skeletons; /* one for each rig, owned */
-    sinew_blob *layout;   /* the stream.layout notification, or NULL before the first */
-    sinew_blob *draft;    /* memory for the next, or NULL */
+    sinew_roster roster;
+    sinew_stream_actor *former_actors; /* those of the layout before */
+    sinew_list skeletons;              /* one for each rig, owned */
+    sinew_blob *layout;                /* the stream.layout notification, or NULL before the first */
+    sinew_blob *draft;                 /* memory for the next, or NULL */
 
     sinew_compact_encoder *compact; /* owned; NULL in any other format */
     sinew_list frames;              /* of sinew_blob: earlier frames, written over once no one else holds them */

@@ -54,13 +54,13 @@ static void free_skeleton(skeleton *gone) {
 }
 
 /* Skeletons that are used move to the front, in the order of their first actors. `used` counts them. */
-static skeleton *use_skeleton(sinew_stream *stream, const sinew_actor *actor, size_t *used) {
+static skeleton *use_skeleton(sinew_stream *stream, const sinew_rig *rig, size_t *used) {
     sinew_list *all = &stream->skeletons;
     size_t index = 0;
-    while (index < all->count && ((const skeleton *)all->items[index])->bones.rig != actor->pose.rig)
+    while (index < all->count && ((const skeleton *)all->items[index])->bones.rig != rig)
         index++;
     if (index == all->count)
-        sinew_list_add(all, make_skeleton(stream, actor->pose.rig));
+        sinew_list_add(all, make_skeleton(stream, rig));
     skeleton *found = all->items[index];
     if (index >= *used) {
         all->items[index] = all->items[*used];
@@ -70,20 +70,18 @@ static skeleton *use_skeleton(sinew_stream *stream, const sinew_actor *actor, si
     return found;
 }
 
-/* As sinew_json_write_string after `lead`, and several times as fast for a name that needs no escapes. */
-static void write_name(sinew_buffer *out, const char *lead, size_t lead_size, const char *name) {
+/* As sinew_json_write_string, and several times as fast for a name that needs no escapes. */
+static void write_name(sinew_buffer *out, const char *name) {
     size_t size = 0;
     while (name[size] >= ' ' && name[size] < 0x7F && name[size] != '"' && name[size] != '\\')
         size++;
     if (name[size] != '\0') {
-        sinew_buffer_add(out, lead, lead_size);
         sinew_json_write_string(out, name);
         return;
     }
-    char *text = sinew_buffer_extend(out, lead_size + size + 2);
-    memcpy(text, lead, lead_size);
-    text[lead_size] = text[lead_size + size + 1] = '"';
-    memcpy(text + lead_size + 1, name, size);
+    char *text = sinew_buffer_extend(out, size + 2);
+    text[0] = text[size + 1] = '"';
+    memcpy(text + 1, name, size);
 }
 
 /* Ends a list, each item of which has a comma before it. That of the first becomes the bracket. */
@@ -97,7 +95,7 @@ static void close_list(sinew_buffer *out, size_t start) {
 static void lay_out_robots(sinew_stream *stream, sinew_buffer *out) {
     for (size_t i = 0; i < stream->actor_count; i++) {
         sinew_stream_actor *item = &stream->actors[i];
-        *item = (sinew_stream_actor){stream->chosen.items[i]};
+        *item = (sinew_stream_actor){stream->roster.now.actors.items[i]};
         cJSON *json = cJSON_CreateObject();
         cJSON_AddStringToObject(json, "actor", item->actor->name);
         sinew_joint_stream_lay_out(stream, item, json);
@@ -105,35 +103,43 @@ static void lay_out_robots(sinew_stream *stream, sinew_buffer *out) {
     }
 }
 
+/* An actor that the last layout had is not looked at: its entry is copied. */
 static void lay_out_poses(sinew_stream *stream, sinew_buffer *out) {
-    static const char lead[] = ",{\"actor\":";
     size_t used = 0;
     for (size_t i = 0; i < stream->actor_count; i++) {
-        const sinew_actor *actor = stream->chosen.items[i];
-        const skeleton *its = use_skeleton(stream, actor, &used);
-        stream->actors[i] = (sinew_stream_actor){actor, &its->bones, &its->plan};
+        const sinew_actor *actor = stream->roster.now.actors.items[i];
+        int place = stream->roster.former_places[i];
+        const sinew_stream_actor *former = place >= 0 ? &stream->former_actors[place] : NULL;
+        const skeleton *its = use_skeleton(stream, former ? former->bones->rig : actor->pose.rig, &used);
         stream->bone_count += (size_t)its->bones.count;
-        stream->morph_count += (size_t)actor->pose.rig->morph_count;
-        write_name(out, lead, sizeof lead - 1, actor->name);
+        stream->morph_count += (size_t)its->bones.rig->morph_count;
+
+        size_t start = out->size;
+        if (former) {
+            sinew_buffer_add(out, stream->layout->bytes.data + former->name_at, former->name_size);
+        } else {
+            sinew_buffer_add_text(out, ",{\"actor\":");
+            write_name(out, actor->name);
+        }
+        out->data[start] = ',';
+        stream->actors[i] = (sinew_stream_actor){actor, &its->bones, &its->plan, .name_at = (uint32_t)start,
+                                                 .name_size = (uint32_t)(out->size - start)};
         sinew_buffer_add(out, its->ending, its->ending_size);
     }
     while (stream->skeletons.count > used)
         free_skeleton(stream->skeletons.items[--stream->skeletons.count]);
 }
 
-static void choose_actors(const sinew_room *room, sinew_stream *stream) {
-    const sinew_list *all = stream->space == SINEW_SPACE_JOINT ? &room->stage.robots : &room->stage.actors;
-    cJSON *names = sinew_json_get(stream->request, "actors");
-    sinew_map wanted = {0};
-    for (cJSON *name = names ? names->child : NULL; name; name = name->next)
-        sinew_map_put(&wanted, name->valuestring, name);
-    stream->chosen.count = 0;
-    for (size_t i = 0; i < all->count; i++) {
-        if (!names || sinew_map_get(&wanted, ((const sinew_actor *)all->items[i])->name))
-            sinew_list_add(&stream->chosen, all->items[i]);
+static void write_targets(const sinew_list *targets, sinew_buffer *out) {
+    for (size_t i = 0; i < targets->count; i++) {
+        /* The time goes in waiting for memory: for a target, and then for its name. */
+        if (i + 24 < targets->count) {
+            __builtin_prefetch(&((const sinew_target *)targets->items[i + 24])->name);
+            __builtin_prefetch(((const sinew_target *)targets->items[i + 12])->name);
+        }
+        sinew_buffer_add(out, ",", 1);
+        write_name(out, ((const sinew_target *)targets->items[i])->name);
     }
-    sinew_map_free(&wanted);
-    sinew_vicinity_choose(&stream->vicinity, room, &stream->chosen);
 }
 
 static void forget_actors(sinew_stream *stream) {
@@ -142,6 +148,17 @@ static void forget_actors(sinew_stream *stream) {
     stream->actor_count = 0;
     stream->bone_count = 0;
     stream->morph_count = 0;
+}
+
+static void choose_actors(const sinew_room *room, sinew_stream *stream) {
+    const sinew_list *candidates = stream->space == SINEW_SPACE_JOINT ? &room->stage.robots : &room->stage.actors;
+    sinew_roster_choose(&stream->roster, room, candidates, sinew_json_get(stream->request, "actors"),
+                        &stream->vicinity);
+    const sinew_list *chosen = &stream->roster.now.actors;
+    sinew_stream_actor *spare = sinew_resize(stream->former_actors, chosen->capacity, sizeof *spare);
+    stream->former_actors = stream->actors;
+    stream->actors = spare;
+    stream->actor_count = chosen->count;
 }
 
 static void write_settings(const sinew_room *room, const sinew_stream *stream, sinew_buffer *out) {
@@ -185,8 +202,8 @@ static void write_draft(const sinew_room *room, sinew_stream *stream, sinew_buff
 
     sinew_buffer_add_text(out, ",\"targets\":");
     start = out->size;
-    for (size_t i = 0; stream->space != SINEW_SPACE_JOINT && i < room->stage.targets.count; i++)
-        write_name(out, ",", 1, ((const sinew_target *)room->stage.targets.items[i])->name);
+    if (stream->space != SINEW_SPACE_JOINT)
+        write_targets(&room->stage.targets, out);
     close_list(out, start);
     sinew_buffer_add_text(out, ",\"revision\":");
 }
@@ -194,8 +211,6 @@ static void write_draft(const sinew_room *room, sinew_stream *stream, sinew_buff
 bool sinew_stream_lay_out(const sinew_room *room, sinew_stream *stream) {
     forget_actors(stream);
     choose_actors(room, stream);
-    stream->actor_count = stream->chosen.count;
-    stream->actors = sinew_resize(stream->actors, stream->chosen.capacity, sizeof *stream->actors);
     if (!stream->draft || !sinew_blob_is_unshared(stream->draft)) {
         sinew_blob_release(stream->draft);
         stream->draft = sinew_blob_new();
@@ -220,7 +235,8 @@ void sinew_stream_free_layout(sinew_stream *stream) {
     for (size_t i = 0; i < stream->skeletons.count; i++)
         free_skeleton(stream->skeletons.items[i]);
     sinew_list_free(&stream->skeletons);
-    sinew_list_free(&stream->chosen);
+    free(stream->former_actors);
+    sinew_roster_free(&stream->roster);
     sinew_blob_release(stream->draft);
     sinew_blob_release(stream->layout);
 }

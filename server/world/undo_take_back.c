@@ -115,6 +115,7 @@ static void put_actor_back(sinew_room *room, const errand *task) {
         sinew_arms_changed(room, actor, false);
     } else if (draft && sinew_actor_enter(&room->stage, draft, &left_alone)) {
         move_to(&room->stage.actors, draft, (size_t)note->index);
+        room->stage.reorders++;
         sinew_scratch_reserve(&room->scratch, rig->rig);
         room->revision++;
     }

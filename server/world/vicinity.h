@@ -13,10 +13,7 @@ typedef struct sinew_vicinity {
     double far;      /* likewise */
     double far_rate; /* Hz */
 
-    /* The last choice of actors. */
-    uint64_t *serials; /* rising */
-    size_t serial_count;
-    uint64_t newest; /* the serial of the last actor that was then on the stage */
+    /* Of the last review. */
     uint64_t review_tick;
     uint32_t epoch;
     bool reviewed;
@@ -33,9 +30,25 @@ void sinew_vicinity_advance(sinew_vicinity *vicinity, const sinew_room *room, do
 /* Whether it is time to choose again for how actors have moved. */
 bool sinew_vicinity_wants_review(const sinew_vicinity *vicinity, const sinew_room *room);
 
-/* Takes out of `actors` those that are not to be in the layout. Between reviews only newcomers are judged, so that
- * actors that come and go elsewhere bring no layout. */
-void sinew_vicinity_choose(sinew_vicinity *vicinity, const sinew_room *room, sinew_list *actors);
+/* Finds the centre for a choice of actors. Returns whether that is a review. */
+bool sinew_vicinity_start_choice(sinew_vicinity *vicinity, const sinew_room *room);
+
+/* The actor that carries it and is not carried, or itself. */
+static inline const sinew_actor *sinew_vicinity_bearer(const sinew_actor *actor) {
+    while (actor->attachment.frame.actor)
+        actor = actor->attachment.frame.actor;
+    return actor;
+}
+
+/* Starts to fetch all that is read of it here. */
+static inline void sinew_vicinity_prefetch(const sinew_actor *actor) {
+    __builtin_prefetch(actor->placement.position);
+    __builtin_prefetch(&actor->attachment.frame);
+    __builtin_prefetch(&actor->serial);
+}
+
+/* One that `is_in` may be a little further, so that an actor on the edge does not come and go. */
+bool sinew_vicinity_admits(const sinew_vicinity *vicinity, const sinew_actor *bearer, bool is_in);
 
 /* Whether it is the actor's turn in this frame. */
 bool sinew_vicinity_is_due(const sinew_vicinity *vicinity, const sinew_actor *actor);

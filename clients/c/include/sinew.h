@@ -1,5 +1,5 @@
-/* A client of the sinew server, for robot controllers and operators. Metres, seconds and radians. A quaternion is
- * x, y, z, w. It is C99, and C++ can include it.
+/* A client of the sinew server, for robot controllers, operators and viewers. Metres, seconds and radians. A quaternion
+ * is x, y, z, w. It is C99, and C++ can include it.
  *
  * It starts no thread, raises no signal and never ends the process. One thread at a time may use a client.
  * A `timeout` is in seconds: 0 does not wait, and a negative one waits for ever. A `fault` may be NULL. */
@@ -24,7 +24,7 @@ enum {
     SINEW_MISUSE = 3,       /* a bad argument. Nothing was sent */
     SINEW_BUSY = 4,         /* the server is not taking what it is sent. Nothing was sent */
     SINEW_NO_MEMORY = 5,
-    SINEW_NO_ROBOT = 6 /* the robot or its room was removed */
+    SINEW_NO_ROBOT = 6 /* the stream's robot or room was removed */
 };
 
 typedef struct sinew_fault {
@@ -141,6 +141,63 @@ const sinew_joints *sinew_next_frame(sinew_client *client, double timeout, sinew
 /* Sends what the robot measures, as by sinew_notify, in the order and units of the last frame that was given. `count`
  * must be that frame's. A NaN leaves its joint out. */
 bool sinew_report(sinew_client *client, const double *measured, size_t count, sinew_fault *fault);
+
+/* Watching */
+
+typedef struct sinew_skeleton {
+    const char *url; /* of its model on the server, or "" */
+    size_t bone_count;
+    const char *const *bone_names;
+    const int *parents; /* an earlier bone, or -1 */
+    size_t morph_count;
+    const char *const *morph_names;
+} sinew_skeleton;
+
+/* Relative to the parent bone, in the model's own units. */
+typedef struct sinew_local {
+    float translation[3];
+    float rotation[4];
+    float scale[3];
+} sinew_local;
+
+typedef struct sinew_figure {
+    const char *name;
+    const sinew_skeleton *skeleton;
+    uint64_t tick;      /* of this pose: older than the frame's if the actor is far, and was left out */
+    uint32_t jumps;     /* changes when it was put in its place instead of moved there */
+    double position[3]; /* these three take its model space to the room */
+    double rotation[4];
+    double scale;
+    const sinew_local *bones;
+    const float *morphs;
+} sinew_figure;
+
+typedef struct sinew_marker {
+    const char *name;
+    double position[3];
+    double rotation[4]; /* all zeros if it has none */
+} sinew_marker;
+
+typedef struct sinew_poses {
+    uint64_t tick;
+    double time;
+    uint32_t epoch;    /* grows when the room is restored */
+    uint32_t revision; /* when it changes, the actors and targets may have */
+    size_t actor_count;
+    const sinew_figure *actors;
+    size_t target_count;
+    const sinew_marker *targets;
+} sinew_poses;
+
+/* Opens the client's one stream, of the poses in its room, in the compact format. `options` is NULL, or the text of a
+ * JSON object with more parameters of stream.open, such as `rate`, `actors` or `accuracy`. */
+bool sinew_open_poses(sinew_client *client, const char *options, double timeout, sinew_fault *fault);
+
+/* As sinew_next_frame. */
+const sinew_poses *sinew_next_poses(sinew_client *client, double timeout, sinew_fault *fault);
+
+/* Moves the centre of a stream that was opened around a movable position, as by sinew_notify. */
+bool sinew_move_centre(sinew_client *client, const double position[3], sinew_fault *fault);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -118,7 +118,7 @@ bool sinew_take_line(sinew_client *client, const char *line, size_t size, sinew_
     if (method && strcmp(method, "server.error") == 0)
         read_error(sinew_json_get(message, "params"), &client->refusal);
     else if (method)
-        sinew_joints_take_notice(&client->stream, method, message);
+        sinew_stream_take_notice(&client->stream, method, message);
     else if (cJSON_IsNull(id))
         read_error(sinew_json_get(message, "error"), &client->refusal);
     else if (number == (double)client->stream.refresh)

@@ -38,7 +38,9 @@ void sinew_disconnect(sinew_client *client) {
     /* Closing with input unread resets the connection, and the server could lose what was just sent. */
     sinew_pump(client, NULL);
     close(client->socket);
-    sinew_joints_free(&client->stream);
+    sinew_stream_free(&client->stream);
+    sinew_joints_free(&client->robot);
+    sinew_poses_free(&client->cast);
     free(client->input.data);
     free(client->output.data);
     free(client->message.data);
@@ -83,11 +85,11 @@ static size_t unit_size(const char *bytes, size_t size) {
         const char *end = memchr(bytes, '\n', size);
         return end ? (size_t)(end + 1 - bytes) : 0;
     }
-    sinew_frame_header header;
-    if (size < sizeof header)
+    uint32_t length;
+    if (size < SINEW_FRAME_LEAD)
         return 0;
-    memcpy(&header, bytes, sizeof header);
-    size_t length = header.length > sizeof header ? header.length : sizeof header;
+    memcpy(&length, bytes + offsetof(sinew_frame_header, length), sizeof length);
+    length = length > SINEW_FRAME_LEAD ? length : SINEW_FRAME_LEAD;
     return length <= size ? length : 0;
 }
 
@@ -100,7 +102,7 @@ static bool take_input(sinew_client *client, sinew_fault *fault) {
         if (size == 0)
             break;
         bool frame = (unsigned char)unit[0] == SINEW_FRAME_MAGIC;
-        if (frame ? !sinew_joints_take_frame(&client->stream, unit, size, fault)
+        if (frame ? !sinew_stream_take_frame(&client->stream, unit, size, fault)
                   : !sinew_take_line(client, unit, size, fault))
             return false;
         used += size;
@@ -136,7 +138,7 @@ bool sinew_pump(sinew_client *client, sinew_fault *fault) {
         return sinew_give_up(fault, SINEW_MISUSE, "the client is NULL");
     sinew_fault *ended = &client->ended;
     if (ended->code == 0 && write_some(client, ended) && read_some(client, ended)) {
-        sinew_joints_acknowledge(client);
+        sinew_stream_acknowledge(client);
         if (ended->code == 0 && write_some(client, ended))
             return true;
     }

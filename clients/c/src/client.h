@@ -3,24 +3,40 @@
 
 #include "clients/c/include/sinew.h"
 #include "clients/c/src/text.h"
-#include "protocol/json.h"
+#include "protocol/compact.h"
 
-/* The joint stream. Frames come into `newest`, and trade places with `shown` when the caller takes one. */
-typedef struct sinew_joint_stream {
-    uint32_t id; /* 0 until it is open */
+typedef struct sinew_client_stream {
+    uint32_t id;  /* 0 until it is open */
+    bool compact; /* otherwise it is of joints */
     bool closed;
     cJSON *layout; /* the newest, until it is shown; else NULL */
+    cJSON *shown_layout;
+    /* Frames that the caller has yet to take, or empty. In a compact stream, a key frame and the newest after it. */
+    sinew_text key;
     sinew_text newest;
     unsigned unacknowledged;
     uint64_t last_tick;
     uint64_t refresh; /* the id of the call whose answer follows a fresh frame, or 0 */
+} sinew_client_stream;
 
-    cJSON *shown_layout;
-    sinew_text shown;
+/* What sinew_next_frame gave last. */
+typedef struct sinew_joint_reader {
+    sinew_text shown; /* trades places with the stream's `newest` */
     const char **names;
     sinew_tool *tools;
     sinew_joints joints;
-} sinew_joint_stream;
+} sinew_joint_reader;
+
+/* Likewise for sinew_next_poses. */
+typedef struct sinew_pose_reader {
+    sinew_compact_reader frames;
+    sinew_skeleton *skeletons;
+    const char **names; /* of all their bones and morphs */
+    int *parents;
+    sinew_figure *actors;
+    sinew_marker *targets;
+    sinew_poses poses;
+} sinew_pose_reader;
 
 struct sinew_client {
     int socket;
@@ -37,7 +53,9 @@ struct sinew_client {
     sinew_text result;
     sinew_fault answer; /* its code is 0 if there is a result */
 
-    sinew_joint_stream stream;
+    sinew_client_stream stream;
+    sinew_joint_reader robot;
+    sinew_pose_reader cast;
 };
 
 /* fault.c. As sinew_fail, but `fault` may be NULL. */
@@ -71,10 +89,28 @@ bool sinew_message_call(sinew_client *client, double deadline, sinew_fault *faul
 /* One line from the server. A failure ends the connection. */
 bool sinew_take_line(sinew_client *client, const char *line, size_t size, sinew_fault *fault);
 
-/* joints.c. The same for a frame, and for a notification that may be about the stream. */
-bool sinew_joints_take_frame(sinew_joint_stream *stream, const char *bytes, size_t size, sinew_fault *fault);
-void sinew_joints_take_notice(sinew_joint_stream *stream, const char *method, cJSON *message);
+/* stream.c. The same for a frame, and for a notification that may be about the stream. */
+bool sinew_stream_take_frame(sinew_client_stream *stream, const char *bytes, size_t size, sinew_fault *fault);
+void sinew_stream_take_notice(sinew_client_stream *stream, const char *method, cJSON *message);
+
+/* The caller adds its own parameters between the two, unless the first gives NULL. */
+sinew_text *sinew_stream_begin_open(sinew_client *client, bool compact, sinew_fault *fault);
+bool sinew_stream_finish_open(sinew_client *client, const char *options, double timeout, sinew_fault *fault);
 
 /* Queues the acknowledgement of the frames that have come. */
-void sinew_joints_acknowledge(sinew_client *client);
-void sinew_joints_free(sinew_joint_stream *stream);
+void sinew_stream_acknowledge(sinew_client *client);
+
+/* Until the newest frame of a stream of that kind is here. */
+bool sinew_stream_wait(sinew_client *client, bool compact, double timeout, sinew_fault *fault);
+void sinew_stream_show_layout(sinew_client_stream *stream);
+
+/* Ends the connection over what the server sent, and returns false. */
+bool sinew_stream_abandon(sinew_client *client, const char *cause, sinew_fault *fault);
+void sinew_stream_free(sinew_client_stream *stream);
+
+/* The text of a member of `item`, or with no `key` of itself; "" if that is none. */
+const char *sinew_name_in(const cJSON *item, const char *key);
+
+/* joints.c and poses.c */
+void sinew_joints_free(sinew_joint_reader *reader);
+void sinew_poses_free(sinew_pose_reader *reader);

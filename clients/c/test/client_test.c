@@ -132,16 +132,73 @@ static void a_frame_outlives_a_new_layout_and_a_lost_robot_is_told(void **state)
     sinew_disconnect(client);
 }
 
-static void any_allocation_may_fail(void **state) {
+static const sinew_poses *step_poses(const test_server *server, sinew_client *client, const char *ticks) {
+    test_call(server, "room.step", ticks);
+    /* Its answer follows the frames. */
+    MUST(sinew_call(client, "room.hash", "{\"room\": \"cell\"}", NULL, patience, &fault));
+    const sinew_poses *poses = sinew_next_poses(client, patience, &fault);
+    MUST(poses);
+    return poses;
+}
+
+static void a_viewer_reads_the_newest_poses_by_name(void **state) {
     const test_server *server = *state;
+    sinew_client *client = test_connect(server);
+    FAILS(sinew_open_poses(client, "{\"accuracy\": 0}", patience, &fault), -32602);
+    MUST(sinew_open_poses(client, "{\"around\": {\"position\": [0, 0, 0], \"movable\": true}, \"within\": 9}", patience,
+                          &fault));
+    FAILS(sinew_next_frame(client, 0, &fault), SINEW_MISUSE);
+    const sinew_poses *poses = step_poses(server, client, "");
+    MUST(sinew_call(client, "rig.load", "{\"rig\": \"face\", \"path\": \"builtin:face\"}", NULL, patience, &fault));
+    test_call(server, "actor.add", "\"actor\": \"face\", \"rig\": \"face\", \"position\": [1, 2, 3], \"scale\": 2");
+    test_call(server, "room.step", "\"ticks\": 3");
+    MUST(sinew_call(client, "room.hash", "{\"room\": \"cell\"}", NULL, patience, &fault));
+    assert_true(poses->tick == 1 && poses->actor_count == 1 && poses->target_count == 1);
+    assert_string_equal(poses->actors[0].name, "robot");
+    assert_string_equal(poses->targets[0].name, "hand");
+
+    const sinew_skeleton *face = step_poses(server, client, "")->actors[1].skeleton;
+    size_t last = face->bone_count - 1;
+    assert_true(face->parents[0] == -1 && face->morph_count > 1);
+    CHECK_CONTAINS(face->url, "/rigs/");
+    char more[200];
+    snprintf(more, sizeof more, "\"actor\": \"face\", \"bone\": \"%s\", \"rotation\": [0, 0.6, 0, 0.8]",
+             face->bone_names[last]);
+    test_call(server, "bone.set", more);
+    snprintf(more, sizeof more, "\"actor\": \"face\", \"morphs\": {\"%s\": 0.75}", face->morph_names[1]);
+    test_call(server, "morph.set", more);
+    test_call(server, "actor.set", "\"actor\": \"face\", \"velocity\": [1, 0, 0], \"teleport\": true");
+    poses = step_poses(server, client, "\"ticks\": 250");
+    const sinew_figure *figure = &poses->actors[1];
+    assert_true(poses->tick == 255 && figure->tick == 255 && figure->jumps == 1 && figure->scale == 2);
+    CHECK_NEAR(figure->position[0], 3.5, 1e-4);
+    CHECK_NEAR(figure->bones[last].rotation[1], 0.6, 0.002);
+    CHECK_NEAR(figure->morphs[1], 0.75, 0.001);
+    FAILS(sinew_next_poses(client, 0, &fault), SINEW_TIMED_OUT);
+
+    MUST(sinew_move_centre(client, (double[]){11, 2, 3}, &fault));
+    MUST(sinew_call(client, "room.hash", "{\"room\": \"cell\"}", NULL, patience, &fault));
+    poses = step_poses(server, client, "\"ticks\": 30");
+    assert_int_equal(poses->actor_count, 1);
+    assert_string_equal(poses->actors[0].name, "face");
+    sinew_disconnect(client);
+}
+
+static bool read_a_frame(sinew_client *client, bool poses, char **result) {
+    return (poses ? sinew_open_poses(client, NULL, patience, &fault)
+                  : sinew_open_joints(client, "robot", NULL, patience, &fault)) &&
+           sinew_call(client, "room.step", "{\"room\": \"cell\"}", result, patience, &fault) &&
+           (poses ? sinew_next_poses(client, patience, &fault) != NULL
+                  : sinew_next_frame(client, patience, &fault) != NULL);
+}
+
+static void fail_each_allocation(const test_server *server, bool poses) {
     long failures = 0;
     for (bool done = false; !done; failures++) {
         allocations_left = failures;
         sinew_client *client = sinew_connect(server->address, "cell", patience, &fault);
         char *result = NULL;
-        done = client && sinew_open_joints(client, "robot", NULL, patience, &fault) &&
-               sinew_call(client, "room.step", "{\"room\": \"cell\"}", &result, patience, &fault) &&
-               sinew_next_frame(client, patience, &fault) && allocations_left >= 0;
+        done = client && read_a_frame(client, poses, &result) && allocations_left >= 0;
         allocations_left = -1;
         if (!done)
             CHECK_CONTAINS(fault.message, "memory");
@@ -149,6 +206,11 @@ static void any_allocation_may_fail(void **state) {
         sinew_disconnect(client);
     }
     assert_true(failures > 5);
+}
+
+static void any_allocation_may_fail(void **state) {
+    fail_each_allocation(*state, false);
+    fail_each_allocation(*state, true);
 }
 
 TEST(misuse_sends_nothing) {
@@ -224,6 +286,7 @@ int main(void) {
         WITH_SERVER(an_operator_drives_and_a_controller_reports_in_its_own_units),
         WITH_SERVER(a_slow_reader_gets_the_newest_frame),
         WITH_SERVER(a_frame_outlives_a_new_layout_and_a_lost_robot_is_told),
+        WITH_SERVER(a_viewer_reads_the_newest_poses_by_name),
         WITH_SERVER(any_allocation_may_fail),
         cmocka_unit_test(misuse_sends_nothing),
         cmocka_unit_test(a_server_that_does_not_read_never_blocks_the_host),

@@ -1,0 +1,28 @@
+/* Which actors a stream has. In a crowd, most of a choice's time would go in fetching actors from memory. So an actor
+ * that was there at the last choice is known by its address, and is not looked at. */
+#pragma once
+
+#include "server/world/vicinity.h"
+
+/* A zeroed one is empty. Its actors may have been freed. */
+typedef struct sinew_actor_index {
+    sinew_list actors;
+    uint32_t *slots; /* a hash table of places in `actors`, from 1 */
+    size_t slot_count;
+} sinew_actor_index;
+
+typedef struct sinew_roster {
+    sinew_actor_index now; /* in the room's order */
+    int *former_places;    /* of each of those in the choice before, or -1 */
+    sinew_actor_index former;
+
+    /* The room's, at the last choice. */
+    uint64_t entered;
+    uint32_t reorders;
+    uint32_t epoch;
+} sinew_roster;
+
+/* From `candidates`, which are the stage's actors or its robots. `names` is an array, or NULL for any. */
+void sinew_roster_choose(sinew_roster *roster, const sinew_room *room, const sinew_list *candidates, const cJSON *names,
+                         sinew_vicinity *vicinity);
+void sinew_roster_free(sinew_roster *roster);
