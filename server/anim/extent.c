@@ -35,12 +35,12 @@ static void include(sinew_extent *extent, sinew_vec point) {
 static sinew_vec vertex_at_rest(const sinew_rig *rig, const sinew_part *part, int vertex) {
     const sinew_shape *shape = &rig->shapes[part->shape];
     float stored[3];
-    sinew_points_get(shape->positions, vertex, stored);
+    sinew_shape_point(shape, shape->positions, vertex, stored);
     sinew_vec point = {stored[0], stored[1], stored[2]};
-    if (part->skin < 0 || !shape->starts)
+    if (part->skin < 0 || shape->patch_count == 0)
         return carry(&rig->rest_model[part->bone], point);
     const sinew_skin *skin = &rig->skins[part->skin];
-    int joint = shape->influences[shape->starts[vertex / SINEW_LANES]].joints[vertex % SINEW_LANES];
+    int joint = shape->strongest[shape->places[vertex] / SINEW_LANES][shape->places[vertex] % SINEW_LANES];
     return carry(&rig->rest_model[skin->bones[joint]], carry(&skin->inverse_binds[joint], point));
 }
 

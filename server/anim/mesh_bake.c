@@ -58,8 +58,9 @@ void sinew_meshes_bake(const sinew_rig_source *source, const int *index_of, sine
         rig->skin_bone_count += skins[i].bone_count;
     }
     sinew_shape *shapes = sinew_arena_alloc(&rig->arena, (size_t)source->shape_count, sizeof *shapes);
-    for (int i = 0; i < source->shape_count; i++)
-        shapes[i] = sinew_shape_bake(&source->shapes[i], &rig->arena);
+    bool fits = true;
+    for (int i = 0, patches = 0; fits && i < source->shape_count; patches += shapes[i++].patch_count)
+        fits = sinew_shape_bake(&source->shapes[i], SINEW_MAX_SKIN_PATCHES - patches, &rig->arena, &shapes[i]);
     sinew_part *parts = sinew_arena_alloc(&rig->arena, (size_t)source->part_count, sizeof *parts);
     for (int i = 0; i < source->part_count; i++) {
         parts[i] = source->parts[i];
@@ -69,7 +70,10 @@ void sinew_meshes_bake(const sinew_rig_source *source, const int *index_of, sine
     rig->skin_count = source->skin_count;
     rig->skins = skins;
     rig->shapes = shapes;
-    rig->part_count = source->part_count;
+    rig->part_count = fits ? source->part_count : 0;
     rig->parts = parts;
     rig->mesh_fault = source->mesh_fault ? sinew_arena_printf(&rig->arena, "%s", source->mesh_fault) : NULL;
+    if (!fits)
+        rig->mesh_fault =
+            sinew_arena_printf(&rig->arena, "they have over %d different sets of joints", SINEW_MAX_SKIN_PATCHES);
 }

@@ -49,7 +49,7 @@ SIMD_INLINE wide wide_select(wide_bits mask, wide chosen, wide otherwise) {
 }
 
 SIMD_INLINE wide wide_of(float value) {
-    return (wide){0} + value;
+    return value - (wide){0}; /* unlike a sum, this changes no zero's sign, so it costs nothing */
 }
 
 SIMD_INLINE wide wide_min(wide a, wide b) {

@@ -3,137 +3,148 @@
 
 #include <stddef.h>
 
-#include "server/anim/simd.h"
+#include "server/anim/simd_triples.h"
 
-/* A point of each of SIMD_WIDTH vertices. */
-typedef struct triple {
-    wide x, y, z;
-} triple;
-
-/* A quaternion, or one row of a matrix, for each. */
-typedef struct quad {
-    triple xyz;
-    wide w;
-} quad;
-
-SIMD_INLINE triple points_load(const sinew_points *points, int lane) {
-    return (triple){wide_load(points->axes[0] + lane), wide_load(points->axes[1] + lane),
-                    wide_load(points->axes[2] + lane)};
-}
-
-SIMD_INLINE void points_store(sinew_points *points, int lane, triple value) {
-    wide_store(points->axes[0] + lane, value.x);
-    wide_store(points->axes[1] + lane, value.y);
-    wide_store(points->axes[2] + lane, value.z);
-}
-
-SIMD_INLINE triple add_scaled(triple sum, triple value, wide scale) {
-    return (triple){sum.x + value.x * scale, sum.y + value.y * scale, sum.z + value.z * scale};
-}
-
-SIMD_INLINE triple cross(triple a, triple b) {
-    return (triple){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-SIMD_INLINE quad quad_add_scaled(quad sum, quad value, wide scale) {
-    return (quad){add_scaled(sum.xyz, value.xyz, scale), sum.w + value.w * scale};
-}
-
-SIMD_INLINE wide dot_from(wide start, triple a, triple b) {
-    return start + a.x * b.x + a.y * b.y + a.z * b.z;
+SIMD_INLINE quad quad_of(const float parts[4]) {
+    return (quad){triple_of(parts), wide_of(parts[3])};
 }
 
 SIMD_INLINE wide quad_dot(quad a, quad b) {
     return dot_from(a.w * b.w, a.xyz, b.xyz);
 }
 
-/* The rows of the joints of lane 0 and, if there is one, lane 4. Joint j has its row `stride` × j floats on. */
-SIMD_INLINE wide rows_load(const float *rows, ptrdiff_t stride, const int32_t *joints) {
-    row low = *(const row *)(rows + stride * joints[0]);
-#if SIMD_WIDTH == 8
-    return _mm256_insertf128_ps(_mm256_castps128_ps256(low), *(const row *)(rows + stride * joints[4]), 1);
-#else
-    return low;
-#endif
+SIMD_INLINE quad quad_add_scaled(quad sum, quad value, wide scale) {
+    return (quad){add_scaled(sum.xyz, value.xyz, scale), sum.w + value.w * scale};
 }
 
-/* Each lane's own row. Loading whole rows and transposing them takes a quarter of the loads of a gather by floats. */
-SIMD_INLINE quad gather(const float *rows, ptrdiff_t stride, const int32_t *joints) {
-    wide parts[4];
-    wide_transpose(rows_load(rows, stride, joints), rows_load(rows, stride, joints + 1),
-                   rows_load(rows, stride, joints + 2), rows_load(rows, stride, joints + 3), parts);
-    return (quad){{parts[0], parts[1], parts[2]}, parts[3]};
+SIMD_INLINE triple move_by_rows(quad x, quad y, quad z, triple point) {
+    return (triple){dot_from(x.w, x.xyz, point), dot_from(y.w, y.xyz, point), dot_from(z.w, z.xyz, point)};
 }
 
-SIMD_INLINE wide move_axis(const float *rows, const int32_t *joints, triple point) {
-    quad own = gather(rows, sizeof(sinew_affine) / sizeof(float), joints);
-    return dot_from(own.w, own.xyz, point);
-}
+/* What one joint does with the points that it moves. */
+typedef enum share {
+    WHOLE,
+    FIRST_PART,
+    FURTHER_PART,
+} share;
 
-SIMD_INLINE triple move(const sinew_affine *matrices, const int32_t *joints, triple point) {
-    return (triple){move_axis(matrices->rows[0], joints, point), move_axis(matrices->rows[1], joints, point),
-                    move_axis(matrices->rows[2], joints, point)};
-}
-
-static void transform(const sinew_shape *shape, const sinew_affine *matrix, sinew_points *points) {
-    for (int batch = 0; batch < shape->batch_count; batch++) {
+/* The matrix stays in registers, which leave room for one axis at a time. `kind` is a constant. */
+SIMD_INLINE void move_batches(const sinew_affine *matrix, share kind, const float (*weights)[SINEW_LANES],
+                              const sinew_points *from, sinew_points *to, int count) {
+    quad rows[3] = {quad_of(matrix->rows[0]), quad_of(matrix->rows[1]), quad_of(matrix->rows[2])};
+    for (int batch = 0; batch < count; batch++) {
         for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
-            triple point = points_load(&points[batch], lane);
+            triple point = triple_load(from[batch].axes, lane);
+#pragma GCC unroll 3
             for (int axis = 0; axis < 3; axis++) {
-                const float *by = matrix->rows[axis];
-                wide_store(points[batch].axes[axis] + lane,
-                           by[3] + by[0] * point.x + by[1] * point.y + by[2] * point.z);
+                wide moved = dot_from(rows[axis].w, rows[axis].xyz, point);
+                if (kind != WHOLE)
+                    moved *= wide_load(weights[batch] + lane);
+                if (kind == FURTHER_PART)
+                    moved += wide_load(to[batch].axes[axis] + lane);
+                wide_store(to[batch].axes[axis] + lane, moved);
             }
         }
     }
 }
 
-static void rigid(const sinew_shape *shape, const sinew_affine *matrices, sinew_points *points) {
-    for (int batch = 0; batch < shape->batch_count; batch++) {
-        const int32_t *joints = shape->influences[shape->starts[batch]].joints;
-        for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH)
-            points_store(&points[batch], lane, move(matrices, joints + lane, points_load(&points[batch], lane)));
-    }
+static void transform(const sinew_shape *shape, const sinew_affine *matrix, const sinew_points *from,
+                      sinew_points *to) {
+    move_batches(matrix, WHOLE, NULL, from, to, shape->batch_count);
 }
 
-static void linear(const sinew_shape *shape, const sinew_affine *matrices, sinew_points *points) {
+static void rigid(const sinew_shape *shape, const sinew_affine *matrices, const sinew_points *from, sinew_points *to) {
     for (int batch = 0; batch < shape->batch_count; batch++) {
         for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
-            triple point = points_load(&points[batch], lane);
-            triple sum = {0};
-            for (int i = shape->starts[batch]; i < shape->starts[batch + 1]; i++) {
-                const sinew_influence *by = &shape->influences[i];
-                sum = add_scaled(sum, move(matrices, by->joints + lane, point), wide_load(by->weights + lane));
-            }
-            points_store(&points[batch], lane, sum);
+            const int32_t *joints = shape->strongest[batch] + lane;
+            triple moved = move_by_rows(gather_row(matrices, 0, joints), gather_row(matrices, 1, joints),
+                                        gather_row(matrices, 2, joints), triple_load(from[batch].axes, lane));
+            triple_store(to[batch].axes, lane, moved);
         }
     }
+}
+
+/* One batch by all of its joints, of which there are a constant number. Their weights are `stride` rows apart. */
+SIMD_INLINE void blend_batch(const sinew_affine *matrices, const uint16_t *joints, ptrdiff_t joint_count,
+                             const float (*weights)[SINEW_LANES], ptrdiff_t stride, const sinew_points *from,
+                             sinew_points *to) {
+    for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
+        triple point = triple_load(from->axes, lane);
+        triple sum = {0};
+#pragma GCC unroll 4
+        for (ptrdiff_t i = 0; i < joint_count; i++) {
+            const sinew_affine *by = &matrices[joints[i]];
+            triple moved = move_by_rows(quad_of(by->rows[0]), quad_of(by->rows[1]), quad_of(by->rows[2]), point);
+            wide weight = wide_load(weights[i * stride] + lane);
+            sum = i == 0 ? scaled(moved, weight) : add_scaled(sum, moved, weight);
+        }
+        triple_store(to->axes, lane, sum);
+    }
+}
+
+/* Takes the patches that have `joint_count` joints, and returns the next. They come longest first. Those of more than
+ * `short_size` batches go joint by joint, which the others would not repay. */
+SIMD_INLINE const sinew_skin_patch *blend_patches(const sinew_skin_patch *patch, const sinew_skin_patch *end,
+                                                  int joint_count, int short_size, const sinew_affine *matrices,
+                                                  const sinew_points *from, sinew_points *to) {
+    for (; patch < end && patch->joint_count == joint_count && patch->end - patch->first > short_size; patch++) {
+        int first = patch->first;
+        int count = patch->end - first;
+        move_batches(&matrices[patch->joints[0]], joint_count == 1 ? WHOLE : FIRST_PART, patch->weights, &from[first],
+                     &to[first], count);
+        for (ptrdiff_t i = 1; i < joint_count; i++)
+            move_batches(&matrices[patch->joints[i]], FURTHER_PART, &patch->weights[i * count], &from[first],
+                         &to[first], count);
+    }
+    for (; short_size > 0 && patch < end && patch->joint_count == joint_count; patch++) {
+        int first = patch->first;
+        int count = patch->end - first;
+        for (int batch = 0; batch < count; batch++)
+            blend_batch(matrices, patch->joints, joint_count, &patch->weights[batch], count, &from[first + batch],
+                        &to[first + batch]);
+    }
+    return patch;
+}
+
+static void linear(const sinew_shape *shape, const sinew_affine *matrices, const sinew_points *from, sinew_points *to) {
+    /* The usual counts are constants, so that each gets loops of its own. */
+    const sinew_skin_patch *end = shape->patches + shape->patch_count;
+    const sinew_skin_patch *patch = blend_patches(shape->patches, end, 1, 0, matrices, from, to);
+    patch = blend_patches(patch, end, 2, 2, matrices, from, to);
+    patch = blend_patches(patch, end, 3, 2, matrices, from, to);
+    patch = blend_patches(patch, end, 4, 2, matrices, from, to);
+    while (patch < end)
+        patch = blend_patches(patch, end, patch->joint_count, 0, matrices, from, to);
 }
 
 /* The dual quaternion need not be unit length: the result is divided by its square. */
 SIMD_INLINE triple move_by_motion(quad real, quad dual, triple point) {
     triple lever = add_scaled(cross(real.xyz, point), point, real.w);
-    lever = (triple){lever.x + dual.xyz.x, lever.y + dual.xyz.y, lever.z + dual.xyz.z};
+    lever = plus(lever, dual.xyz);
     triple change = add_scaled(add_scaled(cross(real.xyz, lever), dual.xyz, real.w), real.xyz, -dual.w);
     return add_scaled(point, change, 2.0F / quad_dot(real, real));
 }
 
-static void screw(const sinew_shape *shape, const sinew_dual_quat *motions, sinew_points *points) {
+static void screw(const sinew_shape *shape, const sinew_dual_quat *motions, const sinew_points *from,
+                  sinew_points *to) {
     const ptrdiff_t stride = sizeof(sinew_dual_quat) / sizeof(float);
+    const sinew_skin_patch *patch = shape->patches;
     for (int batch = 0; batch < shape->batch_count; batch++) {
+        patch += batch == patch->end;
         for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
             /* With every turn on the side of the strongest, the sum is at least as long as that one's weight. */
-            quad strongest = gather(motions->real, stride, shape->influences[shape->starts[batch]].joints + lane);
+            quad strongest = gather(motions->real, stride, shape->strongest[batch] + lane);
             quad real = {0};
             quad dual = {0};
-            for (int i = shape->starts[batch]; i < shape->starts[batch + 1]; i++) {
-                const sinew_influence *by = &shape->influences[i];
-                quad turn = gather(motions->real, stride, by->joints + lane);
-                wide weight = wide_flip(wide_load(by->weights + lane), quad_dot(turn, strongest));
+            for (int i = 0; i < patch->joint_count; i++) {
+                const sinew_dual_quat *motion = &motions[patch->joints[i]];
+                quad turn = quad_of(motion->real);
+                const float *weights = patch->weights[i * (patch->end - patch->first) + batch - patch->first];
+                wide weight = wide_flip(wide_load(weights + lane), quad_dot(turn, strongest));
                 real = quad_add_scaled(real, turn, weight);
-                dual = quad_add_scaled(dual, gather(motions->dual, stride, by->joints + lane), weight);
+                dual = quad_add_scaled(dual, quad_of(motion->dual), weight);
             }
-            points_store(&points[batch], lane, move_by_motion(real, dual, points_load(&points[batch], lane)));
+            triple_store(to[batch].axes, lane, move_by_motion(real, dual, triple_load(from[batch].axes, lane)));
         }
     }
 }

@@ -35,6 +35,7 @@ void sinew_skinner_init(sinew_skinner *skinner, const sinew_pose *pose, sinew_sk
             most = rig->shapes[rig->parts[i].shape].batch_count;
     }
     skinner->points = sinew_arena_alloc(&skinner->arena, (size_t)most, sizeof(sinew_points));
+    skinner->morphed = sinew_arena_alloc(&skinner->arena, (size_t)most, sizeof(sinew_points));
 }
 
 void sinew_skinner_free(sinew_skinner *skinner) {
@@ -43,29 +44,40 @@ void sinew_skinner_free(sinew_skinner *skinner) {
 }
 
 static void add_offsets(const sinew_offsets *target, float weight, sinew_points *points) {
-    for (int i = 0; weight != 0 && i < target->count; i++) {
-        int vertex = target->vertices[i];
+    for (int i = 0; i < target->count; i++) {
+        int place = target->vertices[i];
         for (int axis = 0; axis < 3; axis++)
-            points[vertex / SINEW_LANES].axes[axis][vertex % SINEW_LANES] += weight * target->offsets[i][axis];
+            points[place / SINEW_LANES].axes[axis][place % SINEW_LANES] += weight * target->offsets[i][axis];
     }
 }
 
-const sinew_points *sinew_skinner_run(sinew_skinner *skinner, const sinew_part *part) {
+/* The shape's own positions, unless a morph moves them. */
+static const sinew_points *morph(sinew_skinner *skinner, const sinew_part *part, const sinew_shape *shape) {
     const sinew_pose *pose = skinner->pose;
-    const sinew_shape *shape = &pose->rig->shapes[part->shape];
-    sinew_points *points = memcpy(skinner->points, shape->positions, (size_t)shape->batch_count * sizeof *points);
-    for (int i = 0; i < shape->target_count; i++)
-        add_offsets(&shape->targets[i], sinew_morph_get(pose->groups, &pose->rig->morphs[part->first_morph + i]),
-                    points);
+    const sinew_points *points = shape->positions;
+    for (int i = 0; i < shape->target_count; i++) {
+        float weight = sinew_morph_get(pose->groups, &pose->rig->morphs[part->first_morph + i]);
+        if (weight == 0)
+            continue;
+        if (points != skinner->morphed)
+            points = memcpy(skinner->morphed, points, (size_t)shape->batch_count * sizeof *points);
+        add_offsets(&shape->targets[i], weight, skinner->morphed);
+    }
+    return points;
+}
 
+const sinew_points *sinew_skinner_run(sinew_skinner *skinner, const sinew_part *part) {
+    const sinew_shape *shape = &skinner->pose->rig->shapes[part->shape];
+    const sinew_points *from = morph(skinner, part, shape);
+    sinew_points *points = skinner->points;
     if (part->skin < 0) {
-        skinner->kernels->transform(shape, &skinner->models[part->bone], points);
+        skinner->kernels->transform(shape, &skinner->models[part->bone], from, points);
     } else if (skinner->method == SINEW_SKINNING_RIGID) {
-        skinner->kernels->rigid(shape, skinner->matrices[part->skin], points);
+        skinner->kernels->rigid(shape, skinner->matrices[part->skin], from, points);
     } else {
-        skinner->kernels->linear(shape, skinner->matrices[part->skin], points);
+        skinner->kernels->linear(shape, skinner->matrices[part->skin], from, points);
         if (skinner->method == SINEW_SKINNING_DUAL_QUATERNION)
-            skinner->kernels->screw(shape, skinner->motions[part->skin], points);
+            skinner->kernels->screw(shape, skinner->motions[part->skin], points, points);
     }
     return points;
 }

@@ -22,6 +22,7 @@ typedef struct sinew_skinner {
     sinew_affine **matrices;   /* by skin, then joint: the skin matrices, or for dual quaternions their stretches */
     sinew_dual_quat **motions; /* likewise, for dual quaternions */
     sinew_points *points;      /* enough for the largest part */
+    sinew_points *morphed;     /* likewise */
     sinew_arena arena;
 } sinew_skinner;
 
@@ -29,5 +30,6 @@ typedef struct sinew_skinner {
 void sinew_skinner_init(sinew_skinner *skinner, const sinew_pose *pose, sinew_skinning method);
 void sinew_skinner_free(sinew_skinner *skinner);
 
-/* The vertices of one of the rig's parts, in model space. They last until the next call. Allocates nothing. */
+/* The vertices of one of the rig's parts, in model space, for sinew_shape_point to read. They last until the next call.
+ * Allocates nothing. */
 const sinew_points *sinew_skinner_run(sinew_skinner *skinner, const sinew_part *part);

@@ -80,7 +80,8 @@ static void add_part(const reader *r, const sinew_part *part, sinew_triangles *t
         sinew_triangle *added = &triangles->items[triangles->count++];
         for (int corner = 0; corner < 3; corner++) {
             vec3 point;
-            sinew_points_get(r->rig->shapes[part->shape].positions, vertex_of(joined, i, corner), point);
+            const sinew_shape *shape = &r->rig->shapes[part->shape];
+            sinew_shape_point(shape, shape->positions, vertex_of(joined, i, corner), point);
             glm_mat4_mulv3(matrix, point, 1, added->corners[mirrored ? 2 - corner : corner]);
         }
     }

@@ -183,16 +183,19 @@ static bool is_finite(const sinew_tails *tails) {
     return !wide_any(strays);
 }
 
+typedef double row_of_doubles __attribute__((vector_size(32), aligned(8), may_alias));
+
+/* Four lanes or more go as the first four and the last four, which may overlap. */
 static void pack(const float *from, int rows, int lanes, double *to) {
     for (int at = 0; at < rows; at++, from += SINEW_LANES, to += lanes) {
-        /* With a count that it knows, the compiler converts several at once. */
-        if (lanes == SINEW_LANES) {
-            for (int lane = 0; lane < SINEW_LANES; lane++)
-                to[lane] = from[lane];
-        } else {
-            for (int lane = 0; lane < lanes; lane++)
-                to[lane] = from[lane];
+        if (lanes >= 4) {
+            *(row_of_doubles *)to = __builtin_convertvector(*(const row *)from, row_of_doubles);
+            *(row_of_doubles *)(to + lanes - 4) =
+                __builtin_convertvector(*(const row *)(from + lanes - 4), row_of_doubles);
+            continue;
         }
+        for (int lane = 0; lane < lanes; lane++)
+            to[lane] = from[lane];
     }
 }
 

@@ -39,7 +39,7 @@ static void write_part(sinew_skinner *skinner, const sinew_part *part, const sin
                         part->mesh, part->primitive);
     for (int vertex = 0; vertex < rig->shapes[part->shape].vertex_count; vertex++) {
         vec3 position;
-        sinew_points_get(points, vertex, position);
+        sinew_shape_point(&rig->shapes[part->shape], points, vertex, position);
         sinew_buffer_add_text(out, vertex > 0 ? "," : "");
         write_position(position, placement, out);
     }

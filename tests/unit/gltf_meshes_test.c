@@ -89,7 +89,8 @@ static void check_vertex(const sinew_pose *pose, int part, int vertex, vec3 want
     sinew_skinner skinner;
     sinew_skinner_init(&skinner, pose, SINEW_SKINNING_LINEAR);
     vec3 found;
-    sinew_points_get(sinew_skinner_run(&skinner, &pose->rig->parts[part]), vertex, found);
+    sinew_shape_point(&pose->rig->shapes[pose->rig->parts[part].shape],
+                      sinew_skinner_run(&skinner, &pose->rig->parts[part]), vertex, found);
     CHECK_NEAR(glm_vec3_distance(found, wanted), 0, 1e-5);
     sinew_skinner_free(&skinner);
 }

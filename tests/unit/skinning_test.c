@@ -40,15 +40,18 @@ static void add_random_skin(uint64_t *seed, sinew_rig_source *source) {
     }
 }
 
-/* Weights have any sum, and some are 0, beside a joint that the skin may not have. */
+/* Weights have any sum, and some are 0, beside a joint that the skin may not have. One shape in ten has many
+ * vertices on two joints, so that its patches are long. */
 static sinew_shape_source random_shape(uint64_t *seed, sinew_rig_source *source, int influence_count) {
-    int count = (int)test_random(seed, 1, 40);
+    bool is_large = test_random(seed, 0, 1) < 0.1;
+    int count = (int)test_random(seed, 1, is_large ? 400 : 40);
+    double choices = fmin(source->skins[0].bone_count, is_large ? 2 : INFINITY);
     uint16_t *joints = take(source, count * influence_count, sizeof *joints);
     float *weights = take(source, count * influence_count, sizeof *weights);
     for (int i = 0; i < count * influence_count; i++) {
         weights[i] = fmaxf(0, (float)test_random(seed, -1, 3));
         bool unused = weights[i] == 0 && i % influence_count > 0;
-        joints[i] = unused ? UINT16_MAX : (uint16_t)test_random(seed, 0, source->skins[0].bone_count);
+        joints[i] = unused ? UINT16_MAX : (uint16_t)test_random(seed, 0, choices);
     }
     sinew_offsets *targets = take(source, TARGET_COUNT, sizeof *targets);
     for (int target = 0; target < TARGET_COUNT; target++) {
@@ -104,7 +107,7 @@ static int check_part(const figure *made, sinew_skinner *skinner, sinew_skinning
     for (int vertex = 0; vertex < made->source.shapes[0].vertex_count; vertex++) {
         vec3 found;
         double wanted[3];
-        sinew_points_get(points, vertex, found);
+        sinew_shape_point(made->pose.rig->shapes, points, vertex, found);
         CHECK(glm_vec3_isvalid(found), "round %d: vertex %d is not finite", round, vertex);
         if (!test_reference_vertex(&made->source, &made->pose, judge, part, vertex, wanted))
             continue;
@@ -196,7 +199,7 @@ static void skin_ring(const figure *arm, sinew_skinning method, vec3 ring[RING])
     sinew_skinner_init(&skinner, &arm->pose, method);
     const sinew_points *points = sinew_skinner_run(&skinner, arm->pose.rig->parts);
     for (int vertex = 0; vertex < RING; vertex++)
-        sinew_points_get(points, vertex, ring[vertex]);
+        sinew_shape_point(arm->pose.rig->shapes, points, vertex, ring[vertex]);
     sinew_skinner_free(&skinner);
 }
 
@@ -234,12 +237,26 @@ TEST(a_scaled_joint_swells_about_itself_wherever_the_origin_of_the_mesh_is) {
     figure_free(&arm);
 }
 
+TEST(vertices_share_a_patch_whatever_the_order_of_their_joints_and_patches_are_limited) {
+    static const float positions[4][3] = {{0}};
+    static const uint16_t joints[] = {0, 1, 1, 0, 0, 2, 2, 9};
+    static const float weights[] = {1, 2, 3, 4, 1, 1, 1, 0};
+    sinew_shape_source source = {4, positions, 2, joints, weights};
+    sinew_arena arena = {0};
+    sinew_shape shape;
+    assert_true(sinew_shape_bake(&source, 3, &arena, &shape));
+    assert_int_equal(shape.patch_count, 3);
+    assert_false(sinew_shape_bake(&source, 2, &arena, &shape));
+    sinew_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_method_matches_the_reference_on_every_instruction_set),
         cmocka_unit_test(a_vertex_with_one_joint_follows_it_exactly_even_if_sheared_mirrored_or_flat),
         cmocka_unit_test(a_twist_pinches_linear_skin_but_not_dual_quaternions_at_any_scale_or_mirrored),
         cmocka_unit_test(a_scaled_joint_swells_about_itself_wherever_the_origin_of_the_mesh_is),
+        cmocka_unit_test(vertices_share_a_patch_whatever_the_order_of_their_joints_and_patches_are_limited),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -18,6 +18,7 @@ include tools/make/poses.mk
 include tools/make/springs.mk
 include tools/make/crowd.mk
 include tools/make/compact.mk
+include tools/make/skinning.mk
 include tools/make/ik.mk
 include tools/make/latency.mk
 include tools/make/fanout.mk
