@@ -44,6 +44,8 @@ struct sinew_compact_encoder {
     uint64_t frames;
     uint64_t bytes;
     size_t last_size;
+    uint64_t last_tick;
+    double last_time;
 };
 
 /* One frame that is being written. */
@@ -276,9 +278,15 @@ static void put_targets(const sinew_list *targets, const job *j, sinew_buffer *f
     commit(frame, sinew_bits_end(&out));
 }
 
+/* After a seek, no actor's last pose is any good, however far it is. */
+static bool has_leapt(const sinew_room *room, const sinew_compact_encoder *encoder) {
+    double passed = sinew_room_time(room) - encoder->last_time;
+    return passed < 0 || passed > ((double)(room->tick - encoder->last_tick) + 0.5) / room->rate;
+}
+
 /* Frames grow as poses leave the key frame's. Once one is above the mean, a new key frame lowers the mean. */
 static bool needs_key(const sinew_room *room, const sinew_compact_encoder *encoder) {
-    return !encoder->key || encoder->key_epoch != room->epoch ||
+    return !encoder->key || has_leapt(room, encoder) || encoder->key_epoch != room->epoch ||
            (double)(room->tick - encoder->key_tick) >= room->rate ||
            encoder->last_size * encoder->frames > encoder->bytes;
 }
@@ -310,5 +318,7 @@ sinew_blob *sinew_compact_encode(sinew_room *room, const sinew_stream *stream, s
     encoder->frames++;
     encoder->bytes += out->size;
     encoder->last_size = out->size;
+    encoder->last_tick = room->tick;
+    encoder->last_time = sinew_room_time(room);
     return sinew_blob_retain(encoder->key);
 }

@@ -34,15 +34,14 @@ static void free_index(sinew_actor_index *index) {
     free(index->slots);
 }
 
-static sinew_actor_index find_named(const sinew_stage *stage, const cJSON *names) {
-    sinew_actor_index named = {0};
+static void find_named(const sinew_stage *stage, const cJSON *names, sinew_actor_index *named) {
+    named->actors.count = 0;
     for (const cJSON *name = names->child; name; name = name->next) {
         void *actor = sinew_map_get(&stage->actor_names, name->valuestring);
         if (actor)
-            sinew_list_add(&named.actors, actor);
+            sinew_list_add(&named->actors, actor);
     }
-    fill_slots(&named);
-    return named;
+    fill_slots(named);
 }
 
 /* A newcomer can have the address of one that has gone. */
@@ -78,7 +77,10 @@ static void start_choice(sinew_roster *roster, const sinew_room *room, size_t mo
     roster->now = spare;
     roster->now.actors.count = 0;
     fill_slots(&roster->former);
-    roster->former_places = sinew_resize(roster->former_places, most / 1024 + 1, 1024 * sizeof *roster->former_places);
+    if (most > roster->capacity) {
+        roster->capacity = most + most / 2;
+        roster->former_places = sinew_resize(roster->former_places, roster->capacity, sizeof *roster->former_places);
+    }
     if (roster->epoch != room->epoch)
         roster->entered = 0;
 }
@@ -86,14 +88,15 @@ static void start_choice(sinew_roster *roster, const sinew_room *room, size_t mo
 void sinew_roster_choose(sinew_roster *roster, const sinew_room *room, const sinew_list *candidates, const cJSON *names,
                          sinew_vicinity *vicinity) {
     start_choice(roster, room, candidates->count);
-    sinew_actor_index named = names ? find_named(&room->stage, names) : (sinew_actor_index){0};
+    if (names)
+        find_named(&room->stage, names, &roster->named);
     bool review = sinew_vicinity_start_choice(vicinity, room);
     size_t elders = count_elders(roster, room, candidates);
     for (size_t i = 0; i < candidates->count; i++) {
         sinew_actor *actor = candidates->items[i];
         if (review && i + 16 < candidates->count)
             sinew_vicinity_prefetch(candidates->items[i + 16]);
-        if (names && place_of(&named, actor) < 0)
+        if (names && place_of(&roster->named, actor) < 0)
             continue;
         int place = i < elders || !is_newcomer(roster, actor) ? place_of(&roster->former, actor) : -1;
         bool settled = i < elders && !review;
@@ -102,7 +105,6 @@ void sinew_roster_choose(sinew_roster *roster, const sinew_room *room, const sin
         roster->former_places[roster->now.actors.count] = place;
         sinew_list_add(&roster->now.actors, actor);
     }
-    free_index(&named);
     roster->entered = room->stage.entered;
     roster->reorders = room->stage.reorders;
     roster->epoch = room->epoch;
@@ -111,6 +113,7 @@ void sinew_roster_choose(sinew_roster *roster, const sinew_room *room, const sin
 void sinew_roster_free(sinew_roster *roster) {
     free_index(&roster->now);
     free_index(&roster->former);
+    free_index(&roster->named);
     free(roster->former_places);
     *roster = (sinew_roster){0};
 }

@@ -14,7 +14,9 @@ typedef struct sinew_actor_index {
 typedef struct sinew_roster {
     sinew_actor_index now; /* in the room's order */
     int *former_places;    /* of each of those in the choice before, or -1 */
+    size_t capacity;       /* of the above */
     sinew_actor_index former;
+    sinew_actor_index named; /* only during a choice */
 
     /* The room's, at the last choice. */
     uint64_t entered;

@@ -36,6 +36,7 @@ typedef struct sinew_stream {
     size_t morph_count;
     sinew_roster roster;
     sinew_stream_actor *former_actors; /* those of the layout before */
+    size_t actor_capacity;             /* of both */
     sinew_list skeletons;              /* one for each rig, owned */
     sinew_blob *layout;                /* the stream.layout notification, or NULL before the first */
     sinew_blob *draft;                 /* memory for the next, or NULL */

@@ -155,7 +155,12 @@ static void choose_actors(const sinew_room *room, sinew_stream *stream) {
     sinew_roster_choose(&stream->roster, room, candidates, sinew_json_get(stream->request, "actors"),
                         &stream->vicinity);
     const sinew_list *chosen = &stream->roster.now.actors;
-    sinew_stream_actor *spare = sinew_resize(stream->former_actors, chosen->capacity, sizeof *spare);
+    if (chosen->count > stream->actor_capacity) {
+        stream->actor_capacity = chosen->capacity;
+        stream->actors = sinew_resize(stream->actors, chosen->capacity, sizeof *stream->actors);
+        stream->former_actors = sinew_resize(stream->former_actors, chosen->capacity, sizeof *stream->actors);
+    }
+    sinew_stream_actor *spare = stream->former_actors;
     stream->former_actors = stream->actors;
     stream->actors = spare;
     stream->actor_count = chosen->count;

@@ -82,7 +82,7 @@ $(UNIT_TESTS): %: %.o $(OUT)/libsupport.a $(OUT)/libsinew.a
 	$(LINK) $(WRAPPED) $^ -lcmocka $(LIBS) -o $@
 
 # These tests count allocations.
-$(OUT)/tests/unit/state_test $(OUT)/tests/unit/fanout_test: WRAPPED := -Wl,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
+$(OUT)/tests/unit/state_test $(OUT)/tests/unit/fanout_test $(OUT)/tests/unit/compact_stream_test: WRAPPED := -Wl,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 
 .PHONY: unit
 unit: $(UNIT_TESTS)

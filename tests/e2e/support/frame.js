@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 export const FRAME_MARK = 0xf5;
 
 const FORMATS = ["matrices", "trs"];
+const COMPACT = 4;
 const SPACES = ["local", "model", "world", "skin"];
 const FLOATS_PER_BONE = { matrices: 12, trs: 10 };
 
@@ -12,8 +13,24 @@ export function frameLength(bytes) {
   return bytes.length >= 8 ? bytes.readUInt32LE(4) : Infinity;
 }
 
+/** By docs/compact.md. */
+function decodeCompactHeader(bytes) {
+  let at = 8;
+  const [stream, epoch, revision, tick, age] = Array.from({ length: 5 }, () => {
+    let value = 0;
+    for (let scale = 1, more = true; more; scale *= 128, at++) {
+      value += (bytes[at] & 127) * scale;
+      more = bytes[at] > 127;
+    }
+    return value;
+  });
+  const time = bytes.readDoubleLE(at);
+  return { format: "compact", space: SPACES[bytes[3]], stream, epoch, tick, age, time, revision, bytes };
+}
+
 export function decodeHeader(bytes) {
   assert.deepEqual([bytes[0], bytes[1], frameLength(bytes)], [FRAME_MARK, 1, bytes.length], "mark, version, length");
+  if (bytes[2] === COMPACT) return decodeCompactHeader(bytes);
   return {
     format: FORMATS[bytes[2]],
     space: SPACES[bytes[3]],
