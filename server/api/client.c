@@ -39,6 +39,16 @@ static void enqueue(sinew_client *client, const char *text, size_t size) {
     client->last_waiting = exchange;
 }
 
+/* NULL if the client has no such stream. */
+static sinew_feed *find_feed(sinew_client *client, uint64_t stream) {
+    if (!client->last_feed || client->last_stream != stream) {
+        const sinew_subscription *subscription = sinew_subscription_find(client, stream);
+        client->last_feed = subscription ? subscription->feed : NULL;
+        client->last_stream = stream;
+    }
+    return client->last_feed;
+}
+
 /* Takes a message that only acknowledges frames, if none of its calls can fail or must wait. */
 static bool take_acknowledgements(sinew_client *client, const char *text, size_t size) {
     if (client->subscriptions.count == 0 || client->first_waiting || client->waiting || !client->server->runtime)
@@ -47,10 +57,9 @@ static bool take_acknowledgements(sinew_client *client, const char *text, size_t
     sinew_feed *feeds[MOST_QUICK_ACKS];
     size_t count = sinew_rpc_read_acks(text, size, acks, MOST_QUICK_ACKS);
     for (size_t i = 0; i < count; i++) {
-        const sinew_subscription *subscription = sinew_subscription_find(client, acks[i].stream);
-        if (!subscription || !subscription->feed)
+        feeds[i] = find_feed(client, acks[i].stream);
+        if (!feeds[i])
             return false;
-        feeds[i] = subscription->feed;
     }
     for (size_t i = 0; i < count; i++)
         sinew_feed_acknowledge(feeds[i], acks[i].tick);
@@ -58,10 +67,13 @@ static bool take_acknowledgements(sinew_client *client, const char *text, size_t
 }
 
 void sinew_client_message(void *peer, const char *text, size_t size) {
-    if (take_acknowledgements(peer, text, size)) {
-        sinew_connection_answer(((sinew_client *)peer)->connection, NULL);
+    sinew_client *client = peer;
+    if (take_acknowledgements(client, text, size)) {
+        client->server->lull.acknowledgements++;
+        sinew_connection_answer(client->connection, NULL);
         return;
     }
+    client->server->lull.called = true;
     enqueue(peer, text, size);
     sinew_client_advance(peer);
 }

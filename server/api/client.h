@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/api/server.h"
+#include "server/net/feed.h"
 
 typedef struct sinew_exchange sinew_exchange;
 
@@ -9,8 +10,10 @@ typedef struct sinew_client {
     sinew_server *server;
     uint64_t id;
     sinew_connection *connection; /* NULL once closed */
-    bool ended;                   /* no more messages will come */
-    bool fleeting;                /* it calls over HTTP, so its end says nothing of its health */
+    sinew_feed *last_feed;        /* that it acknowledged, or NULL; this spares a walk through cold memory */
+    uint64_t last_stream;
+    bool ended;    /* no more messages will come */
+    bool fleeting; /* it calls over HTTP, so its end says nothing of its health */
     bool watches_rooms;
     bool paused;
     bool advancing; /* sinew_client_advance is on the stack */

@@ -32,6 +32,7 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_liste
     *server = (sinew_server){.loop = loop, .assets = assets, .next_turn.data = server};
     server->rig_finder = sinew_rigs_finder(&server->rigs);
     uv_idle_init(loop, &server->next_turn);
+    sinew_lull_start(server);
     sinew_pages_prepare(server);
     server->listener = sinew_listener_open(loop, listen, &handlers, server, err);
     if (server->listener)
@@ -52,6 +53,7 @@ void sinew_server_stop(sinew_server *server) {
         sinew_runtime_stop(runtime);
     sinew_clients_resume(server);
     uv_close((uv_handle_t *)&server->next_turn, NULL);
+    uv_close((uv_handle_t *)&server->lull.turn_end, NULL);
     if (server->listener)
         sinew_listener_close(server->listener);
     server->listener = NULL;

@@ -1,6 +1,7 @@
 /* The daemon: what the loop's thread knows. It parses and routes calls, and holds links to rooms, never the rooms. */
 #pragma once
 
+#include "server/api/lull.h"
 #include "server/api/rigs.h"
 #include "server/formats/assets.h"
 #include "server/net/listener.h"
@@ -21,6 +22,7 @@ typedef struct sinew_server {
     sinew_list pages;            /* of sinew_blob: the viewer's files, and the schema of scenes */
     sinew_list yielded;          /* of sinew_client: those that go on in the loop's next turn */
     sinew_upload_quota uploads;
+    sinew_lull lull;
     uv_idle_t next_turn;
     uint64_t last_client;
     uint32_t last_topic;

@@ -48,6 +48,8 @@ void sinew_subscription_end(sinew_subscription *subscription) {
     sinew_list_remove(&subscription->client->subscriptions, subscription);
     size_t index = sinew_list_index(&topic->subscriptions, subscription);
     sinew_list_remove_at(&topic->subscriptions, index);
+    subscription->client->server->lull.robot_streams -= subscription->urgent;
+    subscription->client->last_feed = NULL;
     topic->unserved -= index < topic->unserved;
     if (topic->subscriptions.count == 0) {
         sinew_list_remove(&subscription->client->server->topics, topic);
@@ -170,6 +172,7 @@ void sinew_subscriptions_update(sinew_client *client, const sinew_exchange *exch
     if (subscription->stream)
         subscription->feed = sinew_feed_open(client->connection, change->binary, change->window);
     subscription->urgent = change->urgent;
+    client->server->lull.robot_streams += change->urgent;
     if (change->greeting)
         hold(subscription, (sinew_post){.kind = SINEW_POST_NOTICE, .topic = change->joined, .blob = change->greeting});
 }

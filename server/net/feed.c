@@ -1,9 +1,14 @@
 #include "server/net/feed.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/memory.h"
 #include "server/net/delivery.h"
+
+enum {
+    USUAL_WINDOW = 8
+};
 
 static const uint64_t no_piece = UINT64_MAX;
 
@@ -23,7 +28,8 @@ struct sinew_feed {
     size_t capacity; /* more than the window if that has shrunk below what was on its way */
     size_t oldest;
     size_t unacknowledged;
-    uint64_t *ticks;
+    uint64_t *ticks; /* `few_ticks` if that will do */
+    uint64_t few_ticks[USUAL_WINDOW];
 };
 
 sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int window) {
@@ -37,14 +43,21 @@ sinew_feed *sinew_feed_open(sinew_connection *connection, bool binary, int windo
     return feed;
 }
 
+static void free_ticks(sinew_feed *feed) {
+    if (feed->ticks != feed->few_ticks)
+        free(feed->ticks);
+}
+
 void sinew_feed_set_window(sinew_feed *feed, int window) {
     size_t kept = window > 0 ? feed->unacknowledged : 0;
     size_t capacity = kept > (size_t)window ? kept : (size_t)window;
-    uint64_t *ticks = capacity > 0 ? sinew_alloc(capacity, sizeof *ticks) : NULL;
+    uint64_t *ticks = sinew_alloc(capacity > USUAL_WINDOW ? capacity : USUAL_WINDOW, sizeof *ticks);
     for (size_t i = 0; i < kept; i++)
         ticks[i] = feed->ticks[(feed->oldest + i) % feed->capacity];
-    free(feed->ticks);
-    feed->ticks = ticks;
+    free_ticks(feed);
+    feed->ticks = capacity > USUAL_WINDOW ? ticks : memcpy(feed->few_ticks, ticks, sizeof feed->few_ticks);
+    if (feed->ticks != ticks)
+        free(ticks);
     feed->window = (size_t)window;
     feed->capacity = capacity;
     feed->oldest = 0;
@@ -60,7 +73,7 @@ void sinew_feed_close(sinew_feed *feed) {
     sinew_list_remove(&feed->connection->feeds, feed);
     sinew_feed_drop_waiting(feed);
     sinew_blob_release(feed->base);
-    free(feed->ticks);
+    free_ticks(feed);
     free(feed);
 }
 
@@ -99,7 +112,7 @@ static void send_frame(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, ui
 void sinew_feed_prefetch(const sinew_feed *feed) {
     __builtin_prefetch(feed->connection);
     __builtin_prefetch(&feed->connection->output.bytes);
-    __builtin_prefetch(feed->ticks);
+    __builtin_prefetch(feed->few_ticks);
 }
 
 void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, uint64_t tick) {

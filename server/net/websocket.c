@@ -26,8 +26,8 @@ enum {
 };
 
 typedef struct websocket {
-    wslay_frame_context_ptr decoder;
-    const char *input; /* lent for one read */
+    wslay_frame_context_ptr decoder; /* NULL until a frame needs it, as it takes 4 kB */
+    const char *input;               /* lent for one read */
     size_t input_size;
 
     uint8_t header[LONG_HEADER]; /* of the frame that is starting */
@@ -255,12 +255,20 @@ static size_t read_short_text(sinew_connection *connection, const uint8_t *bytes
     return SHORT_HEADER + length;
 }
 
+static bool make_decoder(sinew_connection *connection, websocket *ws) {
+    static const struct wslay_frame_callbacks callbacks = {.recv_callback = supply};
+    return ws->decoder || wslay_frame_context_init(&ws->decoder, &callbacks, ws) == 0 ||
+           close_with(connection, WSLAY_CODE_INTERNAL_SERVER_ERROR, "out of memory");
+}
+
 static size_t read_frame(sinew_connection *connection, const char *bytes, size_t size) {
     websocket *ws = connection->wire_state;
     bool may_be_short = is_between_frames(ws) && !ws->in_message;
     size_t used = may_be_short ? read_short_text(connection, (const uint8_t *)bytes, size) : 0;
     if (used > 0)
         return used;
+    if (!make_decoder(connection, ws))
+        return size;
     ws->input = bytes;
     ws->input_size = size;
     do
@@ -280,14 +288,14 @@ static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
 
 static void release_websocket(void *state) {
     websocket *ws = state;
-    wslay_frame_context_free(ws->decoder);
+    if (ws->decoder)
+        wslay_frame_context_free(ws->decoder);
     sinew_buffer_free(&ws->message);
     sinew_buffer_free(&ws->control);
     free(ws);
 }
 
 void sinew_websocket_start(sinew_connection *connection) {
-    static const struct wslay_frame_callbacks callbacks = {.recv_callback = supply};
     static const sinew_wire wire = {
         .transport = SINEW_TRANSPORT_WEBSOCKET,
         .read = read_frame,
@@ -295,8 +303,5 @@ void sinew_websocket_start(sinew_connection *connection) {
         .farewell = say_farewell,
         .release = release_websocket,
     };
-    websocket *ws = sinew_alloc(1, sizeof *ws);
-    sinew_connection_switch(connection, &wire, ws);
-    if (wslay_frame_context_init(&ws->decoder, &callbacks, ws) != 0)
-        close_with(connection, WSLAY_CODE_INTERNAL_SERVER_ERROR, "out of memory");
+    sinew_connection_switch(connection, &wire, sinew_alloc(1, sizeof(websocket)));
 }

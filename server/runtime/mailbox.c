@@ -1,5 +1,6 @@
 #include "server/runtime/mailbox.h"
 
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -146,6 +147,10 @@ sinew_post_office *sinew_post_office_open(uv_loop_t *loop, sinew_post_handler ha
         uv_poll_start(&office->listener, UV_READABLE, on_rung) != 0)
         abort();
     return office;
+}
+
+void sinew_post_office_await(sinew_post_office *office, uint64_t longest) {
+    ppoll(&(struct pollfd){office->bell[0], POLLIN}, 1, &(struct timespec){0, (long)longest}, NULL);
 }
 
 static void free_office(uv_handle_t *listener) {

@@ -15,6 +15,9 @@ typedef struct sinew_mailbox sinew_mailbox;
 
 sinew_post_office *sinew_post_office_open(uv_loop_t *loop, sinew_post_handler handler, void *user);
 
+/* On the loop. Blocks until there is mail, or for that many nanoseconds, less than a second. */
+void sinew_post_office_await(sinew_post_office *office, uint64_t longest);
+
 /* On the loop, once every mailbox is closed. Delivers what is left, and frees the office. */
 void sinew_post_office_close(sinew_post_office *office);
 

@@ -102,6 +102,10 @@ sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *nam
     return NULL;
 }
 
+void sinew_runtime_await_posts(sinew_runtime *runtime, uint64_t longest) {
+    sinew_post_office_await(runtime->office, longest);
+}
+
 static void free_runtime(uv_handle_t *turn_end) {
     sinew_runtime *runtime = turn_end->data;
     sinew_list_free(&runtime->rooms);

@@ -16,5 +16,8 @@ sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_hand
 sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual,
                                          sinew_error *err);
 
+/* Blocks until a room has a post for the loop, or for that many nanoseconds, less than a second. */
+void sinew_runtime_await_posts(sinew_runtime *runtime, uint64_t longest);
+
 /* Ends every room, whose links must all have been closed, hands over their last posts, and frees the runtime. */
 void sinew_runtime_stop(sinew_runtime *runtime);

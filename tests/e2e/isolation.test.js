@@ -76,5 +76,9 @@ for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: 
     acknowledge([streams[0], 999, streams[1]], 4);
     await frames(8);
     assert.match((await room.client.notification("server.error")).message, /no stream 999/);
+    acknowledge([streams[1]], 8);
+    await room.client.call("stream.close", { stream: streams[1] });
+    acknowledge([streams[1]], 8);
+    assert.match((await room.client.notification("server.error")).message, new RegExp(`no stream ${streams[1]}$`));
   });
 }

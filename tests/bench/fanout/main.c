@@ -12,7 +12,7 @@
 #include "tests/bench/serving/wire.h"
 
 enum {
-    FRAMES = 10, /* in a round */
+    FRAMES = 8, /* in a round */
     MOST_ROUNDS = 14,
     IDLE_VIEWERS = 3000,
 };

@@ -1,5 +1,6 @@
 /* How late a 1 kHz arm is beside other rooms' work, against the same arm alone. docs/performance.md has the method. */
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,14 +90,23 @@ static void stop_neighbour(pid_t viewing) {
     usleep(200000); /* while it is freed */
 }
 
+/* In seconds. The least of several looks, as a disturbance would make the crowd too small. */
+static double least_tick_time(void) {
+    double least = INFINITY;
+    for (int look = 0; look < 6; look++) {
+        usleep(60000);
+        wire_call(&director, "room.stats", "{\"room\":\"other\",\"ticks\":3}");
+        least = fmin(least, strtod(strstr(director.unit, "\"mean\":") + strlen("\"mean\":"), NULL));
+    }
+    return least;
+}
+
 /* The crowd whose tick takes all the time that it has. */
 static int crowd_that_fills(void) {
     int actors = 1000;
     for (int pass = 0; pass < 2; pass++) {
         pid_t viewing = start_neighbour(&(neighbour){actors, view_alone});
-        usleep(300000);
-        wire_call(&director, "room.stats", "{\"room\":\"other\",\"ticks\":15}");
-        actors = (int)(actors * crowd_tick / strtod(strstr(director.unit, "\"mean\":") + strlen("\"mean\":"), NULL));
+        actors = (int)(actors * crowd_tick / least_tick_time());
         stop_neighbour(viewing);
     }
     return actors;
