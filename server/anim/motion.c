@@ -48,16 +48,19 @@ static bool track_roots(sinew_motion *motion, sinew_error *err) {
     return true;
 }
 
-static bool borrow(sinew_motion *motion, sinew_error *err) {
+static bool borrow(sinew_motion *motion, sinew_retarget *like, sinew_error *err) {
     sinew_lender *lender = motion->loan.lender;
     lender->motions++;
     motion->library = lender->rig->clips;
-    motion->retarget = sinew_retarget_new(lender->rig, motion->rig, motion->loan.match, err);
+    motion->retarget =
+        like ? sinew_retarget_copy(like) : sinew_retarget_new(lender->rig, motion->rig, motion->loan.match, err);
     return motion->retarget || sinew_fail_in(err, "from rig \"%s\"", lender->name);
 }
 
-sinew_motion *sinew_motion_new(const sinew_rig *rig, sinew_loan loan, const sinew_motion_clip *clips,
-                               const sinew_blend_space *space, const sinew_motion_style *style, sinew_error *err) {
+/* `like` is a retarget for that loan, or NULL. */
+static sinew_motion *make(const sinew_rig *rig, sinew_loan loan, const sinew_motion_clip *clips,
+                          const sinew_blend_space *space, const sinew_motion_style *style, sinew_retarget *like,
+                          sinew_error *err) {
     int count = space ? space->count : 1;
     sinew_motion *motion = sinew_alloc(1, sizeof *motion + (size_t)count * sizeof *clips);
     motion->rig = rig;
@@ -70,17 +73,22 @@ sinew_motion *sinew_motion_new(const sinew_rig *rig, sinew_loan loan, const sine
         motion->space = memcpy(sinew_alloc(1, sizeof *space), space, sizeof *space);
     if (sinew_ref_given(&style->mask))
         motion->lane_weights = build_mask(rig, style->mask.index, style->feather);
-    if ((!loan.lender || borrow(motion, err)) && (!style->root_motion || track_roots(motion, err)))
+    if ((!loan.lender || borrow(motion, like, err)) && (!style->root_motion || track_roots(motion, err)))
         return motion;
     sinew_motion_free(motion);
     return NULL;
 }
 
+sinew_motion *sinew_motion_new(const sinew_rig *rig, sinew_loan loan, const sinew_motion_clip *clips,
+                               const sinew_blend_space *space, const sinew_motion_style *style, sinew_error *err) {
+    return make(rig, loan, clips, space, style, NULL, err);
+}
+
 sinew_motion *sinew_motion_copy(sinew_motion *motion, sinew_lender *lender) {
     sinew_error made_before;
     if (motion->retarget)
-        return sinew_motion_new(motion->rig, (sinew_loan){lender, motion->loan.match}, motion->clips, motion->space,
-                                &motion->style, &made_before);
+        return make(motion->rig, (sinew_loan){lender, motion->loan.match}, motion->clips, motion->space, &motion->style,
+                    motion->retarget, &made_before);
     sinew_share_hold(&motion->share);
     return motion;
 }

@@ -160,13 +160,28 @@ sinew_retarget *sinew_retarget_new(const sinew_rig *from, const sinew_rig *to, s
     return r;
 }
 
+sinew_retarget *sinew_retarget_copy(sinew_retarget *r) {
+    sinew_retarget *copy = sinew_alloc(1, sizeof *copy);
+    *copy = *r;
+    copy->share = (sinew_share){0};
+    copy->arena = (sinew_arena){0};
+    copy->original = r->original ? r->original : r;
+    sinew_share_hold(&copy->original->share);
+    copy->from_frames = rest_frames(copy, &copy->from, r->from.rig);
+    copy->to_frames = rest_frames(copy, &copy->to, r->to.rig);
+    return copy;
+}
+
 void sinew_retarget_free(sinew_retarget *r) {
-    if (!r)
+    if (!r || !sinew_share_release(&r->share))
         return;
     sinew_pose_free(&r->from);
     sinew_pose_free(&r->to);
-    sinew_list_free(&r->report.unmatched);
-    sinew_list_free(&r->report.unmoved);
+    if (!r->original) {
+        sinew_list_free(&r->report.unmatched);
+        sinew_list_free(&r->report.unmoved);
+    }
+    sinew_retarget_free(r->original);
     sinew_arena_free(&r->arena);
     free(r);
 }

@@ -21,6 +21,8 @@ typedef struct sinew_retarget sinew_retarget;
 
 /* Borrows both rigs. Fails if nothing of them matches. */
 sinew_retarget *sinew_retarget_new(const sinew_rig *from, const sinew_rig *to, sinew_match match, sinew_error *err);
+/* The same with working memory of its own. It shares the rest, and may outlive the first. */
+sinew_retarget *sinew_retarget_copy(sinew_retarget *retarget);
 /* Takes NULL too. */
 void sinew_retarget_free(sinew_retarget *retarget);
 

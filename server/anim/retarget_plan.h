@@ -3,6 +3,7 @@
 
 #include "server/anim/physique.h"
 #include "server/anim/retarget.h"
+#include "server/base/share.h"
 
 typedef enum sinew_link_kind {
     SINEW_LINK_NONE,
@@ -34,6 +35,8 @@ typedef struct sinew_bone_link {
 } sinew_bone_link;
 
 struct sinew_retarget {
+    sinew_share share;
+    sinew_retarget *original; /* held; the one that owns all but this one's poses and frames, or NULL */
     sinew_pose from, to;
     sinew_bone_link *links;            /* by bone of `to` */
     int *morph_leads;                  /* by morph of `to`: one of `from`, or -1 */

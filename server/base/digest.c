@@ -1,5 +1,6 @@
 #include "server/base/digest.h"
 
+#include <math.h>
 #include <openssl/sha.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,6 +21,31 @@ sinew_digest sinew_digest_of_json(const cJSON *value) {
     sinew_json_write(&text, value);
     sinew_digest digest = sinew_digest_of(text.data, text.size);
     sinew_buffer_free(&text);
+    return digest;
+}
+
+/* As in the text, zero has no sign, and what is not finite is null. */
+static void write_bits(sinew_buffer *out, const cJSON *value) {
+    bool is_null = cJSON_IsNumber(value) && !isfinite(value->valuedouble);
+    sinew_buffer_add(out, &(unsigned char){is_null ? cJSON_NULL : (unsigned char)value->type}, 1);
+    if (cJSON_IsNumber(value) && !is_null)
+        sinew_buffer_add(out, &(double){value->valuedouble == 0 ? 0 : value->valuedouble}, sizeof(double));
+    else if (value->valuestring)
+        sinew_buffer_add(out, value->valuestring, strlen(value->valuestring) + 1);
+    for (const cJSON *child = value->child; child; child = child->next) {
+        write_bits(out, child);
+        if (cJSON_IsObject(value))
+            sinew_buffer_add(out, child->string, strlen(child->string) + 1);
+    }
+    if (cJSON_IsObject(value) || cJSON_IsArray(value))
+        sinew_buffer_add(out, "", 1);
+}
+
+sinew_digest sinew_digest_of_numbers(const cJSON *value) {
+    sinew_buffer bits = {0};
+    write_bits(&bits, value);
+    sinew_digest digest = sinew_digest_of(bits.data, bits.size);
+    sinew_buffer_free(&bits);
     return digest;
 }
 

@@ -5,6 +5,7 @@
 #include "protocol/memory.h"
 #include "server/anim/layer_edit.h"
 #include "server/world/lenders.h"
+#include "server/world/solver.h"
 #include "server/world/steering.h"
 
 /* The limits of the parameters, within which a copy must stay to be exported. */
@@ -78,6 +79,34 @@ sinew_actor *sinew_actor_copy(sinew_room *room, const sinew_actor *model, const 
     if (model->morphs.weights)
         actor->morphs.weights = duplicate(model->morphs.weights, model->pose.rig->morph_count, sizeof(double));
     return actor;
+}
+
+static size_t pose_size(const sinew_rig *rig) {
+    return (size_t)rig->group_count * sizeof(sinew_group);
+}
+
+static size_t play_size(const sinew_play *play) {
+    size_t size = sizeof *play + (size_t)play->course_count * sizeof *play->courses +
+                  (size_t)play->guide_count * sizeof *play->guides;
+    const sinew_lender *lender = play->motion ? play->motion->loan.lender : NULL;
+    /* A retarget has a pose of each rig, and its bones again in doubles. */
+    return size + (lender ? 3 * (pose_size(lender->rig) + pose_size(play->motion->rig)) : 0);
+}
+
+size_t sinew_actor_copy_size(const sinew_actor *model) {
+    size_t size = sizeof *model + pose_size(model->pose.rig) + model->holds.count * sizeof(sinew_hold);
+    if (model->steering)
+        size += sizeof *model->steering + (size_t)model->steering->route_length * sizeof(sinew_waypoint);
+    for (int at = 0; at < model->layers.count; at++) {
+        const sinew_layer *layer = &model->layers.items[at];
+        for (int i = 0; i < layer->play_count; i++)
+            size += play_size(&layer->plays[i]);
+    }
+    for (size_t i = 0; i < model->solvers.count; i++) {
+        const sinew_solver *solver = model->solvers.items[i];
+        size += sizeof *solver + (size_t)solver->state_size * sizeof *solver->state;
+    }
+    return size;
 }
 
 /* 0 stands for `usual`, and stays 0 at the model's own pace. */

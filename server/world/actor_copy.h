@@ -16,6 +16,9 @@ typedef struct sinew_traits {
  * model is no robot. The room must be able to take the rigs that it plays from. */
 sinew_actor *sinew_actor_copy(sinew_room *room, const sinew_actor *model, const char *name, const sinew_traits *traits);
 
+/* About the bytes that a copy takes with its steering and solvers, but without its `data` and its targets. */
+size_t sinew_actor_copy_size(const sinew_actor *model);
+
 /* Gives a copy the settings and the order of `model`, and its route, unless it is given a `route_length` to fill. */
 void sinew_actor_copy_steering(sinew_actor *actor, const sinew_steering *model, int route_length,
                                const sinew_traits *traits);

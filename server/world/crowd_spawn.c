@@ -6,6 +6,9 @@
 #include "server/world/lenders.h"
 #include "server/world/solver.h"
 
+/* Bytes. A short call could otherwise ask for more memory than any machine has. */
+static const size_t largest_crowd = (size_t)1 << 30;
+
 /* A target of the model's. */
 typedef struct role {
     const sinew_target *target;
@@ -107,6 +110,24 @@ static bool check_limits(const spawner *s, const sinew_stage *home, sinew_error 
     if (home != stage && stage->lenders.count + home->lenders.count > SINEW_MAX_LENDERS)
         return sinew_fail(err, SINEW_ERROR_LIMIT, "the room plays from its limit of %d other rigs", SINEW_MAX_LENDERS);
     return sinew_actors_fit(stage, s->model->pose.rig, (size_t)s->count, err) && sinew_targets_fit(stage, targets, err);
+}
+
+static size_t tree_size(const cJSON *json) {
+    size_t size = json ? sizeof *json + (json->string ? strlen(json->string) : 0) +
+                             (json->valuestring ? strlen(json->valuestring) : 0)
+                       : 0;
+    for (const cJSON *child = json ? json->child : NULL; child; child = child->next)
+        size += tree_size(child);
+    return size;
+}
+
+static bool check_size(const spawner *s, sinew_error *err) {
+    const cJSON *choices = s->args->vary.data;
+    size_t data = choices ? tree_size(choices) / (size_t)cJSON_GetArraySize(choices) : tree_size(s->model->data);
+    size_t each = sinew_actor_copy_size(s->model) + data;
+    return each * (size_t)s->count <= largest_crowd ||
+           sinew_fail(err, SINEW_ERROR_LIMIT, "each would take %zu bytes, and one call may make %zu MiB: %zu of them",
+                      each, largest_crowd >> 20, largest_crowd / each);
 }
 
 static bool is_free(const spawner *s, int number) {
@@ -213,7 +234,8 @@ bool sinew_crowd_spawn(sinew_room *room, sinew_command *command, const sinew_sta
                        sinew_error *err) {
     const sinew_spawn_args *args = command->args;
     spawner s = {room, command, args, model, args->places ? cJSON_GetArraySize(args->places) : args->count};
-    bool can = find_roles(&s, home, err) && check_limits(&s, home, err) && prepare_wandering(&s, err);
+    bool can =
+        find_roles(&s, home, err) && check_limits(&s, home, err) && check_size(&s, err) && prepare_wandering(&s, err);
     const int *numbers = can ? choose_numbers(&s, err) : NULL;
     if (numbers)
         sinew_command_answer_with(command, "actors", add_copies(&s, numbers));

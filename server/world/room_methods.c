@@ -58,7 +58,8 @@ static bool set_room(sinew_room *room, sinew_command *command, sinew_error *err)
 }
 
 static bool save(sinew_room *room, sinew_command *command, sinew_error *err) {
-    (void)err;
+    if (!sinew_state_check_size(room, err))
+        return false;
     sinew_command_answer_with(command, "state", sinew_state_save(room));
     return true;
 }

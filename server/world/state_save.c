@@ -7,6 +7,9 @@
 #include "server/world/state_records.h"
 #include "server/world/steering.h"
 
+/* Bytes, by weight. Much more would close the connection that asked. */
+static const size_t largest_state = (size_t)32 << 20;
+
 static void add_floats(cJSON *list, const float *values, int count) {
     for (int i = 0; i < count; i++)
         cJSON_AddItemToArray(list, cJSON_CreateNumber(values[i]));
@@ -110,18 +113,31 @@ static bool needs_pose(const sinew_actor *actor) {
     return needs;
 }
 
-static cJSON *save_stage(const sinew_room *room, bool posed) {
+static cJSON *whole(const sinew_actor *actor) {
+    return sinew_actor_save(actor, SINEW_SAVE_MOTION);
+}
+
+static cJSON *unposed(const sinew_actor *actor) {
+    return sinew_actor_save(actor, needs_pose(actor) ? SINEW_SAVE_MOTION : SINEW_SAVE_TRAVEL);
+}
+
+/* So that a crowd is never in memory as a tree. */
+static cJSON *digested(const sinew_actor *actor) {
+    cJSON *record = whole(actor);
+    sinew_digest digest = sinew_digest_of_numbers(record);
+    cJSON_Delete(record);
+    return cJSON_CreateString(digest.text);
+}
+
+static cJSON *save_stage(const sinew_room *room, cJSON *(*save_actor)(const sinew_actor *actor)) {
     const sinew_stage *stage = &room->stage;
     sinew_saved_room saved = {SINEW_STATE_VERSION, room->rate,  stage->playhead,
                               stage->paused,       stage->loop, (int)stage->script.made};
     saved.colliders = stage->scenery.colliders_given;
     cJSON *state = sinew_saved_record(sinew_saved_room_params, &saved);
     cJSON *actors = cJSON_AddArrayToObject(state, "actors");
-    for (size_t i = 0; i < stage->actors.count; i++) {
-        const sinew_actor *actor = stage->actors.items[i];
-        cJSON_AddItemToArray(
-            actors, sinew_actor_save(actor, posed || needs_pose(actor) ? SINEW_SAVE_MOTION : SINEW_SAVE_TRAVEL));
-    }
+    for (size_t i = 0; i < stage->actors.count; i++)
+        cJSON_AddItemToArray(actors, save_actor(stage->actors.items[i]));
     cJSON *targets = cJSON_AddArrayToObject(state, "targets");
     for (size_t i = 0; i < stage->targets.count; i++)
         cJSON_AddItemToArray(targets, sinew_target_save(stage->targets.items[i]));
@@ -140,11 +156,11 @@ static cJSON *save_stage(const sinew_room *room, bool posed) {
 }
 
 cJSON *sinew_state_save_brief(const sinew_room *room) {
-    return save_stage(room, true);
+    return save_stage(room, whole);
 }
 
 cJSON *sinew_state_save_unposed(const sinew_room *room) {
-    return save_stage(room, false);
+    return save_stage(room, unposed);
 }
 
 cJSON *sinew_state_save(const sinew_room *room) {
@@ -155,8 +171,22 @@ cJSON *sinew_state_save(const sinew_room *room) {
     return state;
 }
 
+bool sinew_state_check_size(const sinew_room *room, sinew_error *err) {
+    size_t weight = 0;
+    for (size_t i = 0; i < room->stage.actors.count; i++) {
+        cJSON *record = whole(room->stage.actors.items[i]);
+        weight += sinew_json_weight(record);
+        cJSON_Delete(record);
+        if (weight > largest_state)
+            return sinew_fail(err, SINEW_ERROR_LIMIT,
+                              "its first %zu actors fill the %zu MiB that an answer may be; room.export is smaller", i,
+                              largest_state >> 20);
+    }
+    return true;
+}
+
 sinew_digest sinew_state_hash(const sinew_room *room) {
-    cJSON *state = sinew_state_save_brief(room);
+    cJSON *state = save_stage(room, digested);
     sinew_digest hash = sinew_digest_of_json(state);
     cJSON_Delete(state);
     return hash;

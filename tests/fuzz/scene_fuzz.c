@@ -61,12 +61,23 @@ static sinew_room *restore(sinew_scene *scene, cJSON *state, sinew_error *err) {
     return room;
 }
 
+/* A large crowd is only slow. */
+static void thin_out(cJSON *json) {
+    const int most = 3;
+    for (cJSON *child = json ? json->child : NULL; child; child = child->next) {
+        if (child->string && strcmp(child->string, "count") == 0 && cJSON_IsNumber(child) && child->valuedouble > most)
+            cJSON_SetNumberHelper(child, most);
+        thin_out(child);
+    }
+}
+
 /* The text is a scene, or what room.save gives. */
 static sinew_room *fill_room(sinew_scene *scene, const uint8_t *data, size_t size) {
     sinew_json_file file = {"scene"};
     sinew_buffer_add(&file.text, data, size);
     sinew_error err = {0};
     cJSON *json = sinew_json_file_parse(&file, &err);
+    thin_out(json);
     const cJSON *state = sinew_json_get(json, "state");
     double rate = cJSON_GetNumberValue(sinew_json_get(state, "rate"));
     if (rate >= 1 && rate <= 1000)

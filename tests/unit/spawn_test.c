@@ -161,6 +161,11 @@ TEST(a_call_that_fails_names_its_cause_and_changes_nothing) {
     }
     sinew_error err = test_refuse(&t, "actor.spawn", test_json("{'group':'%0250d','count':2,'like':'a.0'}", 0));
     CHECK_CONTAINS(err.message, "255 bytes");
+    static const double ballast[200];
+    cJSON *heavy = test_json("{'group':'b','count':90000,'rig':'figure'}");
+    cJSON_AddItemToObject(heavy, "data", cJSON_CreateDoubleArray(ballast, 200));
+    err = test_refuse(&t, "actor.spawn", heavy);
+    CHECK_CONTAINS(err.message, "1024 MiB");
     assert_int_equal(t.room->commons->things.count, shared);
     test_room_close(&t);
 }
@@ -210,7 +215,9 @@ TEST(a_crowd_that_is_saved_and_restored_steps_as_one_that_only_stepped) {
     test_room copy = test_crowd_room();
     test_step(&t, 7);
     test_call(&t, "actor.spawn", "{'group':'a','count':10," TEST_CROWD "}");
-    test_call(&t, "actor.spawn", "{'group':'b','count':2,'rig':'figure','layers':[{'from':'figure','clip':'run'}]}");
+    test_call(&t, "actor.spawn",
+              "{'group':'b','count':2,'rig':'figure','layers':[{'from':'figure','clip':'run','match':'role','root_"
+              "motion':true}]}");
     test_step(&t, 20);
     test_call(&t, "actor.spawn", "{'group':'c','count':3,'like':'b.1','wander':{}}");
     test_call(&t, "actor.despawn", "{'group':'b'}");

@@ -63,7 +63,7 @@ static void check_decoded(const sinew_actor *actor, const sinew_compact_pose *de
                     2 * 0.0087);
 }
 
-double check_frame(const crowd *c) {
+void check_frame(const crowd *c) {
     sinew_error err;
     sinew_compact_reader reader;
     cJSON *layout = sinew_json_parse(c->layout->bytes.data, c->layout->bytes.size, &err);
@@ -76,7 +76,6 @@ double check_frame(const crowd *c) {
         check_decoded(actor_at(c, i), &reader.actors[i].now);
     sinew_compact_reader_free(&reader);
     cJSON_Delete(layout);
-    return (double)c->frame->bytes.size / (double)count_of(c);
 }
 
 void check_each_part_matters(const sinew_rig *rig) {

@@ -27,18 +27,15 @@ static double resident_bytes(void) {
     return (double)bytes;
 }
 
-/* It must come first, while the heap has no freed memory to give out again. */
-static crowd start_large(const sinew_rig *rig) {
+static crowd start_large(const sinew_rig *rig, double *bare_bytes) {
     crowd c = crowd_open(rig);
     double before = resident_bytes();
     double start = bench_thread_cpu();
     crowd_spawn(&c, LARGE);
     bench_report(&(bench_row){"Spawn 10,000 with the full stack", "ms", 1e3 * (bench_thread_cpu() - start)}, NULL);
-    double spawned = resident_bytes();
+    *bare_bytes = resident_bytes() - before;
     crowd_open_stream(&c);
     crowd_tick(&c, CROWD_WARM_TICKS);
-    bench_report(&(bench_row){"Memory per actor", "kB", (resident_bytes() - before) / LARGE / 1e3, .at_most = 8},
-                 "resident, over 10,000; %.1f kB before the stream", (spawned - before) / LARGE / 1e3);
     return c;
 }
 
@@ -55,23 +52,20 @@ static double cpu_per_actor(void *context) {
     return time_ticks(c, bench_thread_cpu, TICKS) / (double)c->stage.room->stage.actors.count;
 }
 
-static void compare_sizes(const sinew_rig *rig, crowd *large) {
-    crowd small = crowd_start(rig, SMALL);
-    bench_side sides[] = {{cpu_per_actor, large}, {cpu_per_actor, &small}};
+static void compare_sizes(crowd *small, crowd *large) {
+    bench_side sides[] = {{cpu_per_actor, large}, {cpu_per_actor, small}};
     for (int round = 0; round < ROUNDS; round++) {
         bench_take_turns(sides, 2);
-        check_agree(&small, large);
+        check_agree(small, large);
     }
     check_all_active(large);
-    check_frame(&small);
     bench_report(&(bench_row){"Full stack, 10,000 actors", "ns", 1e9 * bench_seconds(&sides[0]), "1,000 actors",
                               1e9 * bench_seconds(&sides[1]), bench_ratio(&sides[0], &sides[1]), .within = 1.3},
-                 "per actor and tick; the last frame has %.0f B for each", check_frame(large));
+                 "per actor and tick");
     bench_report(&(bench_row){"Full stack", "ns", 1e9 * bench_seconds(&sides[1]), .series = "actors", .x = SMALL},
                  NULL);
     bench_report(&(bench_row){"Full stack", "ns", 1e9 * bench_seconds(&sides[0]), .series = "actors", .x = LARGE},
                  NULL);
-    crowd_close(&small);
 }
 
 static void report_stages(crowd *c) {
@@ -153,9 +147,18 @@ static void compare_threads(const sinew_rig *rig, sinew_crew *crew, double each[
 }
 
 static void measure(const sinew_rig *rig) {
-    crowd large = start_large(rig);
+    /* This comes first, while the heap has no freed memory to give out again. */
+    crowd small = crowd_start(rig, SMALL);
+    double before = resident_bytes();
+    double bare = 0;
+    crowd large = start_large(rig, &bare);
+    compare_sizes(&small, &large);
+    bench_report(&(bench_row){"Memory per actor", "kB", (resident_bytes() - before) / LARGE / 1e3, .at_most = 8},
+                 "resident, over 10,000; %.1f kB without the stream", bare / LARGE / 1e3);
+    check_frame(&small);
+    check_frame(&large);
+    crowd_close(&small);
     check_each_part_matters(rig);
-    compare_sizes(rig, &large);
     report_stages(&large);
     report_coming_and_going(&large);
     crowd_close(&large);
