@@ -23,6 +23,15 @@ static inline double sinew_clamp(double value, double low, double high) {
     return raised > high ? high : raised;
 }
 
+/* As fmax and fmin, which are calls, but that a NaN in `b` comes through. */
+static inline double sinew_max(double a, double b) {
+    return a > b ? a : b;
+}
+
+static inline double sinew_min(double a, double b) {
+    return a < b ? a : b;
+}
+
 static inline sinew_vec sinew_vec_of(const double parts[3]) {
     return (sinew_vec){parts[0], parts[1], parts[2]};
 }
@@ -98,8 +107,8 @@ static inline sinew_vec sinew_vec_across(sinew_vec a, sinew_vec axis) {
 
 /* `a`, shortened to `most` if it is longer. */
 static inline sinew_vec sinew_vec_at_most(sinew_vec a, double most) {
-    double length = sinew_vec_length(a);
-    return length > most ? sinew_vec_scale(a, most / length) : a;
+    double square = sinew_vec_dot(a, a);
+    return square > most * most ? sinew_vec_scale(a, most / sqrt(square)) : a;
 }
 
 static inline sinew_vec sinew_vec_level(sinew_vec a) {
@@ -150,15 +159,37 @@ static inline sinew_vec sinew_quat_rotate(sinew_quat q, sinew_vec a) {
     return sinew_vec_add(sinew_vec_step(a, twice, q.w), sinew_vec_cross(q.v, twice));
 }
 
+/* The series of cos(sqrt(x)) if `odd` is 0, and of sin(sqrt(x)) / sqrt(x) if it is 1. Below 0 they are those of cosh
+ * and sinh. They have all their digits while x is within the reach, and cost a fraction of a call. */
+#define SINEW_SERIES_REACH 0.25
+static inline double sinew_wave_series(double x, int odd) {
+    static const double terms[2][8] = {
+        {1, -1.0 / 2, 1.0 / 24, -1.0 / 720, 1.0 / 40320, -1.0 / 3628800, 1.0 / 479001600, -1.0 / 87178291200},
+        {1, -1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880, -1.0 / 39916800, 1.0 / 6227020800, -1.0 / 1307674368000},
+    };
+    const double *by = terms[odd];
+    double square = x * x;
+    double early = (by[0] + by[1] * x) + square * (by[2] + by[3] * x);
+    double late = (by[4] + by[5] * x) + square * (by[6] + by[7] * x);
+    return early + square * square * late;
+}
+
 /* `axis` is unit length. */
 static inline sinew_quat sinew_quat_about(sinew_vec axis, double angle) {
+    double square = angle * angle / 4;
+    if (square < SINEW_SERIES_REACH)
+        return (sinew_quat){sinew_vec_scale(axis, angle / 2 * sinew_wave_series(square, 1)),
+                            sinew_wave_series(square, 0)};
     return (sinew_quat){sinew_vec_scale(axis, sin(angle / 2)), cos(angle / 2)};
 }
 
 /* From a rotation vector: its axis, at the length of its angle. */
 static inline sinew_quat sinew_quat_exp(sinew_vec turn) {
+    double square = sinew_vec_dot(turn, turn) / 4;
+    if (square < SINEW_SERIES_REACH)
+        return (sinew_quat){sinew_vec_scale(turn, sinew_wave_series(square, 1) / 2), sinew_wave_series(square, 0)};
     double angle = sinew_vec_length(turn);
-    return angle == 0 ? SINEW_NO_TURN : sinew_quat_about(sinew_vec_scale(turn, 1 / angle), angle);
+    return sinew_quat_about(sinew_vec_scale(turn, 1 / angle), angle);
 }
 
 /* And back, the short way. */
@@ -183,6 +214,13 @@ static inline sinew_vec sinew_vec_perpendicular(sinew_vec direction) {
 
 /* The smallest turn from one direction to another. A zero vector gets no turn. */
 static inline sinew_quat sinew_quat_between(sinew_vec from, sinew_vec to) {
+    /* Up to a right angle, the short form loses no digits. */
+    double along = sinew_vec_dot(from, to);
+    double whole = sqrt(sinew_vec_dot(from, from) * sinew_vec_dot(to, to));
+    if (along > 1e-100 && whole < 1e100) {
+        double per_length = 1 / sqrt(2 * whole * (whole + along));
+        return (sinew_quat){sinew_vec_scale(sinew_vec_cross(from, to), per_length), (whole + along) * per_length};
+    }
     sinew_vec a = sinew_vec_unit(from);
     sinew_vec b = sinew_vec_unit(to);
     if (sinew_vec_dot(a, a) == 0 || sinew_vec_dot(b, b) == 0)

@@ -113,6 +113,10 @@ void sinew_editor_rotation(sinew_editor *editor, int bone, versor out) {
     read_rotation(editor, bone, out);
 }
 
+float sinew_editor_scale(sinew_editor *editor, int bone) {
+    return frame_of(editor, bone)->scale;
+}
+
 void sinew_editor_point(sinew_editor *editor, int bone, vec3 own, vec3 out) {
     const sinew_similar *frame = frame_of(editor, bone);
     if (frame->scale != 0)

@@ -43,6 +43,9 @@ void sinew_editor_position(sinew_editor *editor, int bone, vec3 out);
 /* In model space, as sinew_transform_from_matrix would read it. Its sign is arbitrary. */
 void sinew_editor_rotation(sinew_editor *editor, int bone, versor out);
 
+/* In model space, if it is positive and the same on each axis from the root down to the bone. Otherwise 0. */
+float sinew_editor_scale(sinew_editor *editor, int bone);
+
 /* A point of the bone's own space, in model space. */
 void sinew_editor_point(sinew_editor *editor, int bone, vec3 own, vec3 out);
 

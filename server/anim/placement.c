@@ -2,15 +2,7 @@
 
 #include <string.h>
 
-/* cglm has no doubles. `sense` is 1 for the rotation, and -1 for its inverse. */
-static void rotate(const double q[4], double sense, double v[3]) {
-    double twice[3];
-    for (int i = 0; i < 3; i++)
-        twice[i] = 2 * (q[(i + 1) % 3] * v[(i + 2) % 3] - q[(i + 2) % 3] * v[(i + 1) % 3]);
-    for (int i = 0; i < 3; i++)
-        v[i] += sense * q[3] * twice[i] + q[(i + 1) % 3] * twice[(i + 2) % 3] - q[(i + 2) % 3] * twice[(i + 1) % 3];
-}
-
+/* `sense` is 1 for the rotation `q`, and -1 for its inverse. */
 static void multiply(const double q[4], double sense, const double by[4], double out[4]) {
     double product[4];
     for (int i = 0; i < 3; i++) {
@@ -22,17 +14,11 @@ static void multiply(const double q[4], double sense, const double by[4], double
 }
 
 void sinew_placement_point_out(const sinew_placement *placement, const double inner[3], double outer[3]) {
-    for (int i = 0; i < 3; i++)
-        outer[i] = inner[i] * placement->scale;
-    rotate(placement->rotation, 1, outer);
-    for (int i = 0; i < 3; i++)
-        outer[i] += placement->position[i];
+    sinew_vec_store(sinew_point_out(placement, sinew_vec_of(inner)), outer);
 }
 
 void sinew_placement_point_in(const sinew_placement *placement, const double outer[3], double inner[3]) {
-    for (int i = 0; i < 3; i++)
-        inner[i] = (outer[i] - placement->position[i]) / placement->scale;
-    rotate(placement->rotation, -1, inner);
+    sinew_vec_store(sinew_point_in(placement, sinew_vec_of(outer)), inner);
 }
 
 void sinew_placement_rotation_out(const sinew_placement *placement, const double inner[4], double outer[4]) {
@@ -59,14 +45,11 @@ sinew_rigid sinew_placement_rigid_in(const sinew_placement *placement, sinew_rig
 }
 
 void sinew_placement_to_room(const sinew_placement *placement, const float model[3], double room[3]) {
-    sinew_placement_point_out(placement, (const double[]){model[0], model[1], model[2]}, room);
+    sinew_vec_store(sinew_point_out(placement, sinew_vec_of_floats(model)), room);
 }
 
 void sinew_placement_to_model(const sinew_placement *placement, const double room[3], float model[3]) {
-    double exact[3];
-    sinew_placement_point_in(placement, room, exact);
-    for (int i = 0; i < 3; i++)
-        model[i] = (float)exact[i];
+    sinew_vec_store_floats(sinew_point_in(placement, sinew_vec_of(room)), model);
 }
 
 void sinew_placement_to_matrix(const sinew_placement *placement, mat4 out) {
@@ -94,11 +77,4 @@ void sinew_rotation_blend(const double from[4], const double to[4], double weigh
     for (int i = 0; i < 4; i++)
         out[i] = of_from * from[i] + of_to * to[i];
     sinew_rotation_normalise(out);
-}
-
-double sinew_distance(const double a[3], const double b[3]) {
-    double sum = 0;
-    for (int i = 0; i < 3; i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return sqrt(sum);
 }

@@ -13,6 +13,25 @@ typedef struct sinew_placement {
 
 #define SINEW_PLACEMENT_IDENTITY ((sinew_placement){.rotation = {0, 0, 0, 1}, .scale = 1})
 
+/* A vector of model space in the room's axes and metres, and back. */
+static inline sinew_vec sinew_vector_out(const sinew_placement *placement, sinew_vec model) {
+    return sinew_vec_scale(sinew_quat_rotate(sinew_quat_of(placement->rotation), model), placement->scale);
+}
+
+static inline sinew_vec sinew_vector_in(const sinew_placement *placement, sinew_vec room) {
+    return sinew_vec_scale(sinew_quat_rotate(sinew_quat_undo(sinew_quat_of(placement->rotation)), room),
+                           1 / placement->scale);
+}
+
+/* The same for a point. */
+static inline sinew_vec sinew_point_out(const sinew_placement *placement, sinew_vec model) {
+    return sinew_vec_add(sinew_vec_of(placement->position), sinew_vector_out(placement, model));
+}
+
+static inline sinew_vec sinew_point_in(const sinew_placement *placement, sinew_vec room) {
+    return sinew_vector_in(placement, sinew_vec_sub(room, sinew_vec_of(placement->position)));
+}
+
 /* In all of these, the output may be the input. */
 void sinew_placement_point_out(const sinew_placement *placement, const double inner[3], double outer[3]);
 void sinew_placement_point_in(const sinew_placement *placement, const double outer[3], double inner[3]);
@@ -34,4 +53,6 @@ void sinew_rotation_normalise(double rotation[4]);
 /* Slerp, the short way. */
 void sinew_rotation_blend(const double from[4], const double to[4], double weight, double out[4]);
 
-double sinew_distance(const double a[3], const double b[3]);
+static inline double sinew_distance(const double a[3], const double b[3]) {
+    return sinew_vec_distance(sinew_vec_of(a), sinew_vec_of(b));
+}

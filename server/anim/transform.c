@@ -150,20 +150,5 @@ void sinew_transform_blend(const sinew_transform *from, const sinew_transform *t
 }
 
 void sinew_rotation_between(vec3 from, vec3 to, versor rotation) {
-    vec3 a = {from[0], from[1], from[2]};
-    vec3 b = {to[0], to[1], to[2]};
-    if (sinew_normalise(a) == 0 || sinew_normalise(b) == 0) {
-        glm_quat_identity(rotation);
-        return;
-    }
-    /* The sum and difference give the half angle's cosine and sine without cancellation at either end. */
-    vec3 sum;
-    vec3 axis;
-    glm_vec3_add(a, b, sum);
-    glm_vec3_cross(a, sum, axis);
-    if (sinew_normalise(axis) == 0)
-        sinew_perpendicular(a, axis);
-    glm_vec3_scale(axis, glm_vec3_distance(a, b), axis);
-    glm_vec4(axis, glm_vec3_norm(sum), rotation);
-    glm_quat_normalize(rotation);
+    sinew_quat_store_floats(sinew_quat_between(sinew_vec_of_floats(from), sinew_vec_of_floats(to)), rotation);
 }

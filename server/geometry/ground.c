@@ -157,7 +157,9 @@ void sinew_descent_offer(sinew_descent *descent, double height, const double nor
             return;
     }
     descent->lowest = height;
-    memcpy(descent->normal, normal, sizeof descent->normal);
+    descent->normal[0] = normal[0];
+    descent->normal[1] = normal[1];
+    descent->normal[2] = normal[2];
     descent->met = true;
 }
 
@@ -175,10 +177,31 @@ bool sinew_ground_trace(const sinew_ground *ground, const double from[3], double
         return false;
 
     const double *normal = descent.normal;
-    double size = sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
-    *hit =
-        (sinew_ground_hit){{from[0], descent.lowest, from[2]}, {normal[0] / size, normal[1] / size, normal[2] / size}};
+    double shrink = 1 / sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
+    *hit = (sinew_ground_hit){{from[0], descent.lowest, from[2]},
+                              {normal[0] * shrink, normal[1] * shrink, normal[2] * shrink}};
     return true;
+}
+
+static double height_by_trace(const shape *of, double x, double top, double z, double lowest) {
+    sinew_descent descent = {{x, top, z}, lowest};
+    of->type->trace(of->built, &descent);
+    return descent.met ? descent.lowest : -INFINITY;
+}
+
+double sinew_ground_height(const sinew_ground *ground, double x, double top, double z, double length) {
+    double found = -INFINITY;
+    if (!ground || !isfinite(x + top + z) || !(length >= 0))
+        return found;
+    double lowest = top - length - SINEW_GROUND_SLACK;
+    top += SINEW_GROUND_SLACK;
+    for (const shape *each = ground->shapes; each < ground->shapes + ground->count; each++) {
+        double height =
+            each->type->height ? each->type->height(each->built, x, z) : height_by_trace(each, x, top, z, lowest);
+        if (height >= lowest && height <= top)
+            found = lowest = height;
+    }
+    return found;
 }
 
 static bool is_there(void *context, int item, sinew_region *region) {

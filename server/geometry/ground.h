@@ -23,6 +23,9 @@ typedef struct sinew_ground_hit {
  * surface finds nothing. A miss leaves `hit` alone. */
 bool sinew_ground_trace(const sinew_ground *ground, const double from[3], double length, sinew_ground_hit *hit);
 
+/* The height at which that trace from (x, top, z) ends, or -INFINITY if it misses. It is several times cheaper. */
+double sinew_ground_height(const sinew_ground *ground, double x, double top, double z, double length);
+
 /* Whether `point` is in something solid, which tells a wall from a place with no ground. A point on a top is not. */
 bool sinew_ground_contains(const sinew_ground *ground, const double point[3]);
 

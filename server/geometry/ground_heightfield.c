@@ -15,7 +15,8 @@ typedef struct heightfield {
     double center[3];
     double size[2]; /* these two are along x, then z */
     int cells[2];
-    double *heights; /* over the centre, row by row; a row runs along x */
+    double per_metre[2]; /* cells */
+    double *heights;     /* over the centre, row by row; a row runs along x */
     sinew_height_tiles tiles;
 } heightfield;
 
@@ -101,7 +102,10 @@ static const void *build(const void *given, sinew_ground_site *site, sinew_error
     }
 
     heightfield *field = sinew_arena_alloc(site->arena, 1, sizeof *field);
-    *field = (heightfield){{p->center[0], p->center[1], p->center[2]}, {width, depth}, {(int)columns, (int)rows}};
+    *field = (heightfield){{p->center[0], p->center[1], p->center[2]},
+                           {width, depth},
+                           {(int)columns, (int)rows},
+                           {columns / width, rows / depth}};
     field->heights = sinew_arena_alloc(site->arena, (size_t)((columns + 1) * (rows + 1)), sizeof *field->heights);
     if (p->heights)
         copy_heights(field, p->heights);
@@ -112,46 +116,56 @@ static const void *build(const void *given, sinew_ground_site *site, sinew_error
 }
 
 /* Finds the cell along `axis`, and how far across it `offset` from the centre is. */
-static bool locate(const heightfield *field, int axis, double offset, int *cell, double *fraction) {
+static inline bool locate(const heightfield *field, int axis, double offset, int *cell, double *fraction) {
     if (fabs(offset) > field->size[axis] / 2 + SINEW_GROUND_SLACK)
         return false;
-    double place = (offset / field->size[axis] + 0.5) * field->cells[axis];
-    *cell = (int)fmin(fmax(place, 0), field->cells[axis] - 1);
+    double place = (offset + field->size[axis] / 2) * field->per_metre[axis];
+    int whole = place > 0 ? (int)place : 0;
+    *cell = whole < field->cells[axis] ? whole : field->cells[axis] - 1;
     *fraction = place - *cell;
     return true;
 }
 
-static bool surface_at(const heightfield *field, const double point[3], double *height, double normal[3]) {
+/* The triangle over a point. Its rises are across a cell. */
+typedef struct facet {
+    double height; /* -INFINITY off the field */
+    double rise_x, rise_z;
+} facet;
+
+static inline facet facet_at(const heightfield *field, double x, double z) {
     int column = 0;
     int row = 0;
     double u = 0;
     double v = 0;
-    if (!locate(field, 0, point[0] - field->center[0], &column, &u) ||
-        !locate(field, 1, point[2] - field->center[2], &row, &v))
-        return false;
+    if (!locate(field, 0, x - field->center[0], &column, &u) || !locate(field, 1, z - field->center[2], &row, &v))
+        return (facet){-INFINITY};
 
-    const double *near = field->heights + (size_t)row * (field->cells[0] + 1) + column;
-    const double *far = near + field->cells[0] + 1;
-    double rise_x = u >= v ? near[1] - near[0] : far[1] - far[0];
-    double rise_z = u >= v ? far[1] - near[1] : far[0] - near[0];
-    *height = field->center[1] + near[0] + u * rise_x + v * rise_z;
-    normal[0] = -rise_x * field->cells[0] / field->size[0];
-    normal[1] = 1;
-    normal[2] = -rise_z * field->cells[1] / field->size[1];
-    return true;
+    /* The side of the diagonal picks an address, as a branch on it could not be foreseen. */
+    ptrdiff_t stride = field->cells[0] + 1;
+    const double *near = field->heights + row * stride + column;
+    ptrdiff_t is_far = u < v;
+    const double *edge_x = near + is_far * stride;
+    const double *edge_z = near + 1 - is_far;
+    double rise_x = edge_x[1] - edge_x[0];
+    double rise_z = edge_z[stride] - edge_z[0];
+    return (facet){field->center[1] + near[0] + u * rise_x + v * rise_z, rise_x, rise_z};
+}
+
+static double height(const void *shape, double x, double z) {
+    return facet_at(shape, x, z).height;
 }
 
 static void trace(const void *shape, sinew_descent *descent) {
-    double height = 0;
-    double normal[3];
-    if (surface_at(shape, descent->from, &height, normal))
-        sinew_descent_offer(descent, height, normal);
+    const heightfield *field = shape;
+    facet under = facet_at(field, descent->from[0], descent->from[2]);
+    if (under.height > -INFINITY)
+        sinew_descent_offer(
+            descent, under.height,
+            (const double[]){-under.rise_x * field->per_metre[0], 1, -under.rise_z * field->per_metre[1]});
 }
 
 static bool contains(const void *shape, const double point[3]) {
-    double height = 0;
-    double normal[3];
-    return surface_at(shape, point, &height, normal) && point[1] < height;
+    return point[1] < height(shape, point[0], point[2]);
 }
 
 static sinew_patch survey(const void *shape, const sinew_region *area, double span) {
@@ -183,6 +197,7 @@ const sinew_ground_type sinew_ground_heightfield = {
     .check = check,
     .build = build,
     .trace = trace,
+    .height = height,
     .contains = contains,
     .survey = survey,
 };

@@ -38,6 +38,10 @@ static double height_at(const plane *p, const double point[3]) {
     return p->point[1] - p->normal[0] * (point[0] - p->point[0]) - p->normal[2] * (point[2] - p->point[2]);
 }
 
+static double height(const void *shape, double x, double z) {
+    return height_at(shape, (const double[]){x, 0, z});
+}
+
 static void trace(const void *shape, sinew_descent *descent) {
     const plane *p = shape;
     sinew_descent_offer(descent, height_at(p, descent->from), p->normal);
@@ -64,6 +68,7 @@ const sinew_ground_type sinew_ground_plane = {
     .check = check,
     .build = build,
     .trace = trace,
+    .height = height,
     .contains = contains,
     .survey = survey,
 };

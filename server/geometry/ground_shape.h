@@ -53,6 +53,10 @@ typedef struct sinew_ground_type {
     const void *(*build)(const void *params, sinew_ground_site *site, sinew_error *err);
 
     void (*trace)(const void *shape, sinew_descent *descent);
+
+    /* Optional, for a shape with one surface over any point. Its height there, or -INFINITY. */
+    double (*height)(const void *shape, double x, double z);
+
     bool (*contains)(const void *shape, const double point[3]);
 
     /* The area has no end along y. */

@@ -56,10 +56,16 @@ void sinew_body_turn(sinew_editor *editor, int bone, sinew_quat turn) {
 }
 
 void sinew_body_shift(sinew_editor *editor, int bone, sinew_vec by) {
-    mat4 parent;
+    int parent = editor->pose->rig->bones[bone].parent;
     vec3 shift;
-    sinew_editor_model(editor, editor->pose->rig->bones[bone].parent, parent);
-    vector_within(parent, by, shift);
+    if (sinew_editor_scale(editor, parent) != 0) {
+        sinew_vec own = sinew_quat_rotate(sinew_quat_undo(sinew_body_rotation(editor, parent)), by);
+        sinew_vec_store_floats(sinew_vec_scale(own, 1 / sinew_editor_scale(editor, parent)), shift);
+    } else {
+        mat4 above;
+        sinew_editor_model(editor, parent, above);
+        vector_within(above, by, shift);
+    }
     sinew_transform local = sinew_pose_get(editor->pose, bone);
     glm_vec3_add(local.translation, shift, local.translation);
     sinew_editor_write(editor, bone, &local);

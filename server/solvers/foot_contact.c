@@ -46,7 +46,7 @@ static bool lands(const sinew_foot_tick *now, const motion *foot) {
 static bool stays(const sinew_foot_tick *now, const motion *foot) {
     if (now->lift > 1.3 * SINEW_HIGHEST_PLANT * now->leg)
         return false;
-    if (now->lift > fmax(now->track->least_lift, 0) + 0.2 * SINEW_HIGHEST_PLANT * now->leg)
+    if (now->lift > sinew_max(now->track->least_lift, 0) + 0.2 * SINEW_HIGHEST_PLANT * now->leg)
         return foot->is_calm || foot->sliding < 0.5;
     bool is_stopping = now->walk->is_restless && !sinew_foot_is_travelling(now);
     return foot->is_calm || foot->is_pushing || is_stopping || foot->sliding < 1.3;
@@ -68,7 +68,7 @@ void sinew_foot_feel(const sinew_foot_tick *now) {
     motion foot = measure(now);
     track->time += now->dt;
     track->travel += sinew_vec_length(now->walk->velocity) * now->dt;
-    track->least_lift = fmin(track->least_lift, now->lift);
+    track->least_lift = sinew_min(track->least_lift, now->lift);
     if (track->is_planted ? !stays(now, &foot) : lands(now, &foot)) {
         if (!track->is_planted)
             learn_stride(now);

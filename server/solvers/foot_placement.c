@@ -93,12 +93,9 @@ static double grade_ahead(const foot_placement *params, const sinew_walk *walk) 
     sinew_vec way = sinew_vec_unit(walk->velocity);
     sinew_footprint print = {walk->with->surroundings.ground, origin.y + walk->floor + walk->trace_up,
                              walk->trace_up + walk->trace_down};
-    sinew_foothold ahead;
-    sinew_foothold behind;
-    if (sinew_vec_length(way) == 0 || !sinew_foothold_under(&print, sinew_vec_step(origin, way, reach), &ahead) ||
-        !sinew_foothold_under(&print, sinew_vec_step(origin, way, -reach), &behind))
-        return 0;
-    return (ahead.spot.y - behind.spot.y) / (2 * reach);
+    double ahead = sinew_foothold_height(&print, sinew_vec_step(origin, way, reach));
+    double behind = sinew_foothold_height(&print, sinew_vec_step(origin, way, -reach));
+    return ahead > -INFINITY && behind > -INFINITY ? (ahead - behind) / (2 * reach) : 0;
 }
 
 /* What changes slowly with the way that the actor moves. */

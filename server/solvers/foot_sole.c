@@ -40,15 +40,6 @@ void sinew_sole_learn(sinew_sole *sole, const sinew_rig *rig, double floor) {
     sole->left = sinew_quat_rotate(to_own, sinew_vec_cross(SINEW_Y, facing));
 }
 
-sinew_vec sinew_vector_out(const sinew_placement *placement, sinew_vec model) {
-    return sinew_vec_scale(sinew_quat_rotate(sinew_quat_of(placement->rotation), model), placement->scale);
-}
-
-sinew_vec sinew_vector_in(const sinew_placement *placement, sinew_vec room) {
-    return sinew_vec_scale(sinew_quat_rotate(sinew_quat_undo(sinew_quat_of(placement->rotation)), room),
-                           1 / placement->scale);
-}
-
 sinew_sole_pose sinew_sole_measure(const sinew_sole *sole, const sinew_solve *with) {
     const sinew_placement *placement = with->placement;
     sinew_sole_pose pose = {.ankle = sinew_vector_out(placement, sinew_body_position(with->editor, sole->leg.foot))};

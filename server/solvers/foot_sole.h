@@ -31,7 +31,3 @@ typedef struct sinew_sole_pose {
 void sinew_sole_learn(sinew_sole *sole, const sinew_rig *rig, double floor);
 
 sinew_sole_pose sinew_sole_measure(const sinew_sole *sole, const sinew_solve *with);
-
-/* A vector of model space in the room's axes and metres, and back. */
-sinew_vec sinew_vector_out(const sinew_placement *placement, sinew_vec model);
-sinew_vec sinew_vector_in(const sinew_placement *placement, sinew_vec room);

@@ -33,10 +33,11 @@ static sinew_vec hip_of(const sinew_sole *sole, const sinew_solve *with) {
 
 static aim aim_foot(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk) {
     const sinew_solve *with = walk->with;
-    sinew_quat turn = sinew_track_turn(track, sole, walk);
+    sinew_rigid place = sinew_track_place(track, sole, walk);
+    sinew_quat turn = place.rotation;
     turn.v = sinew_quat_rotate(sinew_quat_undo(sinew_quat_of(with->placement->rotation)), turn.v);
     return (aim){
-        .ankle = sinew_track_ankle(track, sole, walk),
+        .ankle = place.position,
         .rotation = sinew_quat_mul(turn, sinew_body_rotation(with->editor, sole->leg.foot)),
         .reach = sinew_leg_reach(&sole->leg, with->editor) * with->placement->scale,
         .offset = track->goal - sinew_walk_floor(walk, track->hold.spot),
@@ -75,7 +76,7 @@ static void pitch_body(sinew_stance *stance, const sinew_legs *legs, const sinew
 /* How far a hip may rise before its foot is out of reach. */
 static double headroom(const aim *foot, sinew_vec hip) {
     sinew_vec span = sinew_vec_sub(foot->ankle, hip);
-    double aside = fmin(sinew_vec_length(sinew_vec_level(span)), 0.8 * foot->reach);
+    double aside = sinew_min(sinew_vec_length(sinew_vec_level(span)), 0.8 * foot->reach);
     return span.y + sqrt(foot->reach * foot->reach - aside * aside);
 }
 
@@ -101,11 +102,12 @@ static range range_of(const sinew_legs *legs, const sinew_foot_track *tracks, co
         double fold = deepest_crouch + (deepest_tuck - deepest_crouch) * sinew_smoothstep(0, 0.1 * length, track->lift);
         fold += running * (deepest_stride - fold);
         mean += offset / legs->count;
-        best = fmin(best, offset + fmin(fmax(slack, 0), track->is_planted ? INFINITY : track->landing - track->goal));
-        most = fmin(most, room);
-        least = fmax(least, offset + track->hold.spot.y - track->goal - fold * length);
+        best = sinew_min(
+            best, offset + sinew_min(sinew_max(slack, 0), track->is_planted ? INFINITY : track->landing - track->goal));
+        most = sinew_min(most, room);
+        least = sinew_max(least, offset + track->hold.spot.y - track->goal - fold * length);
     }
-    return (range){fmax(fmin(best, mean), least), fmax(most, least)};
+    return (range){sinew_max(sinew_min(best, mean), least), sinew_max(most, least)};
 }
 
 /* The body rides on the grade, or with no ground on the actor, so that it does not trail behind either. While it
@@ -126,7 +128,7 @@ static void raise_body(sinew_stance *stance, const sinew_legs *legs, const sinew
     double eased = dt > 0 ? sinew_closing((gap > 0 ? rise_share : 1) * walk->speed, dt) : walk->share;
     stance->goal += gap * (has_ground ? 1 + walk->striding * (eased - 1) : 1);
     stance->height += walk->share * (stance->goal - stance->height);
-    stance->height = fmin(stance->height, floor + heights.most);
+    stance->height = sinew_min(stance->height, floor + heights.most);
 }
 
 /* On a steep flight the ground already lifts a swinging foot, and all the clip's lift on top would fold the leg up. */
@@ -135,7 +137,7 @@ static double spare_lift(const sinew_foot_track *track, const sinew_sole *sole, 
     double leg = sole->leg.length * walk->with->placement->scale;
     double below = hip_of(sole, walk->with).y - foot->ankle.y;
     double lost = foot->offset - foot->hip - body;
-    double cramped = fmin(tightest_tuck * leg - below, lost);
+    double cramped = sinew_min(tightest_tuck * leg - below, lost);
     double spare = track->lift - 0.03 * leg;
     return cramped > 0 && spare > 0 ? walk->striding * spare * tanh(cramped / spare) : 0;
 }

@@ -23,9 +23,9 @@ static void close_height(const sinew_foot_tick *now, const sinew_foothold *goal,
     double closed = now->walk->share * fabs(gap);
     /* A stride that came down early is finished at its own pace. */
     if (has_just_landed(track))
-        closed =
-            fmax(closed,
-                 fmin(fabs(gap), (0.8 * fabs(track->climb) + SINEW_HARDEST_CLIMB * now->leg * now->dt / 2) * now->dt));
+        closed = sinew_max(
+            closed,
+            sinew_min(fabs(gap), (0.8 * fabs(track->climb) + SINEW_HARDEST_CLIMB * now->leg * now->dt / 2) * now->dt));
     track->hold.spot = (sinew_vec){spot.x, height + copysign(closed, gap), spot.z};
     track->hold.slope = sinew_vec_lerp(track->hold.slope, goal->slope, now->walk->share);
 }
@@ -37,7 +37,7 @@ static void keep_above(const sinew_foot_tick *now, double most, sinew_foothold *
     if (sinew_vec_length(sinew_vec_level(sinew_vec_sub(goal->spot, spot))) < 0.015 * now->leg ||
         !sinew_foothold_under(&now->print, spot, &here))
         return;
-    here.spot.y = fmin(sinew_foothold_highest(&now->print, &here), most);
+    here.spot.y = sinew_min(sinew_foothold_highest(&now->print, &here), most);
     if (here.spot.y > goal->spot.y + sinew_vec_dot(goal->slope, sinew_vec_sub(spot, goal->spot)))
         *goal = here;
 }
@@ -61,7 +61,7 @@ void sinew_foot_go_home(const sinew_foot_tick *now, double across) {
 void sinew_foot_step(const sinew_foot_tick *now) {
     sinew_foot_track *track = now->track;
     double before = sinew_smoothstep(0, 1, track->step);
-    track->step = fmax(track->step - now->dt / SINEW_STEP_TIME, 0);
+    track->step = sinew_max(track->step - now->dt / SINEW_STEP_TIME, 0);
     sinew_foot_go_home(now, 1 - sinew_smoothstep(0, 1, track->step) / before);
 }
 
@@ -108,7 +108,8 @@ void sinew_foot_stand(const sinew_foot_tick *now) {
         return;
     }
     sinew_vec shift = sinew_vec_step(track->shift, sinew_vec_level(sinew_vec_sub(goal.spot, spot)), now->walk->share);
-    track->shift = sinew_vec_at_most(shift, fmax(sinew_vec_length(track->shift), now->print.front + now->print.back));
+    track->shift =
+        sinew_vec_at_most(shift, sinew_max(sinew_vec_length(track->shift), now->print.front + now->print.back));
     keep_above(now, track->hold.spot.y, &goal);
     close_height(now, &goal, true);
     bool is_left_down = track->time > SINEW_LONGEST_STANCE || !sinew_foot_is_travelling(now);

@@ -22,8 +22,8 @@ static sinew_vec foresee_landing(const sinew_foot_tick *now, double *travel_left
     /* A stride keeps its length if the clip is slowed, and its time if the gait changes. */
     double by_length = (knows ? track->swing_travel : 0.5 * now->leg) - track->travel;
     double by_time = speed * ((knows ? track->swing_time : usual_swing_time) - track->time);
-    *travel_left = fmax(fmax(by_length, by_time), fmax(0.4 * ahead, 0));
-    return sinew_vec_step(now->home, way, fmax(ahead + *travel_left, 0));
+    *travel_left = sinew_max(sinew_max(by_length, by_time), sinew_max(0.4 * ahead, 0));
+    return sinew_vec_step(now->home, way, sinew_max(ahead + *travel_left, 0));
 }
 
 /* Late in a stride, with little `left` of it, the foot keeps to the foothold that it has chosen. */
@@ -38,9 +38,9 @@ static sinew_vec aim_of(const sinew_foot_tick *now, sinew_vec landing, double le
 static double veer(const sinew_foot_tick *now, double left) {
     sinew_foot_track *track = now->track;
     sinew_vec stride = sinew_vec_sub(sinew_foot_spot(now), track->hold.spot);
-    double moved = fmax(sinew_vec_dot(stride, sinew_vec_unit(now->walk->velocity)), 0);
+    double moved = sinew_max(sinew_vec_dot(stride, sinew_vec_unit(now->walk->velocity)), 0);
     double arriving = now->walk->share * (1 - sinew_smoothstep(0, now->print.front, left));
-    double across = fmax(moved / (moved + left + 0.02 * now->leg), arriving);
+    double across = sinew_max(moved / (moved + left + 0.02 * now->leg), arriving);
     sinew_vec change = sinew_vec_scale(sinew_vec_sub(track->chosen, track->shift), across);
     track->shift = sinew_vec_add(track->shift, sinew_vec_at_most(change, 0.4 * moved + now->leg * now->dt));
     track->twist *= 1 - across;
@@ -51,20 +51,20 @@ static double veer(const sinew_foot_tick *now, double left) {
 static double climb(const sinew_foot_tick *now, const sinew_footprint *print, const sinew_foothold *goal, double left) {
     sinew_foot_track *track = now->track;
     sinew_vec stride = sinew_vec_level(sinew_vec_sub(sinew_foot_spot(now), track->hold.spot));
-    double length = fmax(sinew_vec_length(stride), 1e-6 * now->leg);
+    double length = sinew_max(sinew_vec_length(stride), 1e-6 * now->leg);
     double wanted = length * sinew_foothold_approach(print, &track->hold, goal, length);
 
-    double fastest = fmax(fastest_climb * now->leg, 0.8 * length / now->dt);
+    double fastest = sinew_max(fastest_climb * now->leg, 0.8 * length / now->dt);
     double speeding =
         SINEW_HARDEST_CLIMB * now->leg * now->dt + 0.5 * sinew_vec_length(now->walk->velocity) * now->walk->share;
-    double most = now->dt * fmin(fmax(copysign(1, wanted) * track->climb, 0) + speeding, fastest);
+    double most = now->dt * sinew_min(sinew_max(copysign(1, wanted) * track->climb, 0) + speeding, fastest);
     if (wanted > most) {
         sinew_vec waited = sinew_vec_step(track->shift, stride, most / wanted - 1);
-        track->shift = sinew_vec_at_most(waited, fmax(sinew_vec_length(track->shift), longest_wait * now->leg));
+        track->shift = sinew_vec_at_most(waited, sinew_max(sinew_vec_length(track->shift), longest_wait * now->leg));
     }
     /* A climb that ends early tails off, as it does no harm to be too high. */
     double least = left > print->front && track->climb > 0 ? now->dt * (track->climb - 1.5 * speeding) : -most;
-    return fmax(sinew_clamp(wanted, -most, most), least);
+    return sinew_max(sinew_clamp(wanted, -most, most), least);
 }
 
 bool sinew_foot_swing(const sinew_foot_tick *now) {
@@ -82,9 +82,9 @@ bool sinew_foot_swing(const sinew_foot_tick *now) {
     track->chosen = sinew_vec_level(sinew_vec_sub(goal.spot, landing));
     double across = veer(now, left);
     track->goal = track->hold.spot.y + climb(now, &print, &goal, left);
-    track->landing = goal.spot.y + fmax(-now->walk->grade, gentle_descent) * travel_left;
+    track->landing = goal.spot.y + sinew_max(-now->walk->grade, gentle_descent) * travel_left;
     track->hold = (sinew_foothold){sinew_foot_spot(now), sinew_vec_lerp(track->hold.slope, goal.slope, across)};
     track->hold.spot.y = track->goal;
-    track->step = fmax(track->step - now->dt / SINEW_STEP_TIME, 0);
+    track->step = sinew_max(track->step - now->dt / SINEW_STEP_TIME, 0);
     return true;
 }

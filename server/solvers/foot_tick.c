@@ -18,7 +18,7 @@ double sinew_walk_above_floor(const sinew_walk *walk, sinew_vec offset) {
 void sinew_walk_extend_traces(const sinew_walk *walk, sinew_vec spot, sinew_footprint *print) {
     double rise =
         walk->grade * sinew_vec_dot(sinew_vec_sub(spot, sinew_walk_origin(walk)), sinew_vec_unit(walk->velocity));
-    print->top += fmax(rise, 0);
+    print->top += sinew_max(rise, 0);
     print->depth += fabs(rise);
 }
 
@@ -64,9 +64,9 @@ sinew_foothold sinew_foot_floor(const sinew_foot_tick *now, sinew_vec spot) {
 
 void sinew_foot_finish(const sinew_foot_tick *now) {
     sinew_foot_track *track = now->track;
-    sinew_foothold under = sinew_foot_floor(now, track->hold.spot);
-    track->has_ground = sinew_foothold_under(&now->print, track->hold.spot, &under);
-    track->under = under.spot.y;
+    double under = sinew_foothold_height(&now->print, track->hold.spot);
+    track->has_ground = under > -INFINITY;
+    track->under = track->has_ground ? under : sinew_walk_floor(now->walk, track->hold.spot);
     track->pose = now->pose;
     track->lift = now->lift;
 }

@@ -64,31 +64,35 @@ static sinew_vec normal_of(sinew_vec slope) {
     return sinew_vec_sub(SINEW_Y, slope);
 }
 
-/* The sole's tilt from the clip's floor, as a rotation vector. It fades as the clip lifts the foot. */
-static sinew_vec tilt_of(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk) {
+/* The sole's tilt from the clip's floor. It fades as the clip lifts the foot. */
+static sinew_quat tilt_of(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk) {
     double leg = sole->leg.length * walk->with->placement->scale;
-    sinew_vec whole = sinew_quat_log(sinew_quat_between(normal_of(walk->floor_slope), normal_of(track->hold.slope)));
-    return sinew_vec_scale(sinew_vec_at_most(whole, walk->max_tilt),
-                           1 - sinew_smoothstep(0.04 * leg, 0.3 * leg, track->lift));
+    double kept = 1 - sinew_smoothstep(0.04 * leg, 0.3 * leg, track->lift);
+    if (kept == 0)
+        return SINEW_NO_TURN;
+    sinew_quat whole = sinew_quat_between(normal_of(walk->floor_slope), normal_of(track->hold.slope));
+    /* An angle is no more than its tangent. */
+    if (kept == 1 && 2 * sinew_vec_length(whole.v) <= walk->max_tilt * whole.w)
+        return whole;
+    return sinew_quat_exp(sinew_vec_scale(sinew_vec_at_most(sinew_quat_log(whole), walk->max_tilt), kept));
 }
 
-sinew_quat sinew_track_turn(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk) {
-    return sinew_quat_mul(sinew_quat_exp(tilt_of(track, sole, walk)), sinew_quat_about(SINEW_Y, track->twist));
-}
-
-sinew_vec sinew_track_ankle(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk) {
+sinew_rigid sinew_track_place(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk) {
+    sinew_quat tilt = tilt_of(track, sole, walk);
     double scale = walk->with->placement->scale;
     sinew_vec ankle = sinew_vec_add(sinew_vec_add(sinew_walk_origin(walk), track->pose.ankle),
                                     sinew_vec_add(track->shift, track->slip));
     double height = sinew_walk_above_floor(walk, track->pose.ankle);
 
     /* A heel that is raised off a slope goes along the slope's normal, so that the toes stay where they are. */
-    sinew_vec raised = sinew_vec_scale(SINEW_Y, fmax(height - track->lift - sole->thickness * scale, 0));
-    sinew_vec tilted = sinew_quat_rotate(sinew_quat_exp(tilt_of(track, sole, walk)), raised);
+    sinew_vec raised = sinew_vec_scale(SINEW_Y, sinew_max(height - track->lift - sole->thickness * scale, 0));
+    sinew_vec tilted = sinew_quat_rotate(tilt, raised);
     ankle.y = track->hold.spot.y + sinew_vec_dot(track->hold.slope, sinew_vec_sub(ankle, track->hold.spot)) + height;
     /* A blend of gaits may drag a foot through the clip's floor. */
     if (track->has_ground)
-        ankle.y += walk->unrest * fmax(track->clearance - track->lift, 0);
-    ankle.y += step_height * sole->leg.length * scale * pow(sin(GLM_PI * track->step), 2);
-    return sinew_vec_add(ankle, sinew_vec_sub(tilted, raised));
+        ankle.y += walk->unrest * sinew_max(track->clearance - track->lift, 0);
+    if (track->step > 0)
+        ankle.y += step_height * sole->leg.length * scale * pow(sin(GLM_PI * track->step), 2);
+    return (sinew_rigid){sinew_vec_add(ankle, sinew_vec_sub(tilted, raised)),
+                         sinew_quat_mul(tilt, sinew_quat_about(SINEW_Y, track->twist))};
 }

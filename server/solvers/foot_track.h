@@ -70,5 +70,4 @@ sinew_vec sinew_walk_origin(const sinew_walk *walk);
 double sinew_walk_floor(const sinew_walk *walk, sinew_vec point);
 
 /* Where the ankle goes, and how the foot is turned from the clip's rotation. */
-sinew_vec sinew_track_ankle(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk);
-sinew_quat sinew_track_turn(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk);
+sinew_rigid sinew_track_place(const sinew_foot_track *track, const sinew_sole *sole, const sinew_walk *walk);

@@ -16,17 +16,19 @@ bool sinew_foothold_under(const sinew_footprint *print, sinew_vec spot, sinew_fo
     sinew_ground_hit hit;
     if (!sinew_ground_trace(print->ground, (const double[]){spot.x, print->top, spot.z}, print->depth, &hit))
         return false;
-    sinew_vec slope = sinew_vec_scale(sinew_vec_level(sinew_vec_of(hit.normal)), -1 / fmax(hit.normal[1], 1e-6));
+    sinew_vec slope = sinew_vec_scale(sinew_vec_level(sinew_vec_of(hit.normal)), -1 / sinew_max(hit.normal[1], 1e-6));
     *hold = (sinew_foothold){sinew_vec_of(hit.point), sinew_vec_at_most(slope, steepest)};
     return true;
 }
 
+double sinew_foothold_height(const sinew_footprint *print, sinew_vec spot) {
+    return sinew_ground_height(print->ground, spot.x, print->top, spot.z, print->depth);
+}
+
 /* How far the ground at `distance` along `way` is above the plane of `hold`. 0 where there is none. */
 static double rise_at(const sinew_footprint *print, const sinew_foothold *hold, sinew_vec way, double distance) {
-    sinew_foothold there;
-    if (!sinew_foothold_under(print, sinew_vec_step(hold->spot, way, distance), &there))
-        return 0;
-    return there.spot.y - hold->spot.y - distance * sinew_vec_dot(hold->slope, way);
+    double height = sinew_foothold_height(print, sinew_vec_step(hold->spot, way, distance));
+    return height > -INFINITY ? height - hold->spot.y - distance * sinew_vec_dot(hold->slope, way) : 0;
 }
 
 /* The distance along `way` to a step up, or with a `sense` of -1 to a step down. -1 if there is none within `reach`. */
@@ -60,7 +62,7 @@ static double back_off(const sinew_footprint *print, const sinew_foothold *hold,
 /* `move`, which is backward, cut short so that `room` is left between the ankle and any drop behind it. */
 static double keep_on_tread(const sinew_footprint *print, const sinew_foothold *hold, double move, double room) {
     double edge = find_edge(print, hold, sinew_vec_scale(print->heading, -1), room - move, -1);
-    return edge < 0 ? move : fmax(move, fmin(room - edge, 0));
+    return edge < 0 ? move : sinew_max(move, sinew_min(room - edge, 0));
 }
 
 static double move_lengthwise(const sinew_footprint *print, const sinew_foothold *hold, sinew_foothold_choice choice) {
@@ -87,8 +89,8 @@ static double move_lengthwise(const sinew_footprint *print, const sinew_foothold
 
 /* In a hollow the sole goes from heel to toes, and not along the ground under the ankle. */
 static void bridge(const sinew_footprint *print, sinew_foothold *hold) {
-    double toes = fmax(rise_at(print, hold, print->heading, print->front), 0);
-    double heel = fmax(rise_at(print, hold, print->heading, -print->back), 0);
+    double toes = sinew_max(rise_at(print, hold, print->heading, print->front), 0);
+    double heel = sinew_max(rise_at(print, hold, print->heading, -print->back), 0);
     double more = (toes - heel) / (print->front + print->back);
     if (fabs(more) < 0.45)
         hold->slope = sinew_vec_step(hold->slope, print->heading, more);
@@ -110,33 +112,31 @@ bool sinew_foothold_near(const sinew_footprint *print, sinew_vec spot, sinew_foo
 
 double sinew_foothold_highest(const sinew_footprint *print, const sinew_foothold *hold) {
     double toes = rise_at(print, hold, print->heading, print->front);
-    return hold->spot.y + fmax(fmax(toes, rise_at(print, hold, print->heading, -print->back)), 0);
+    return hold->spot.y + sinew_max(sinew_max(toes, rise_at(print, hold, print->heading, -print->back)), 0);
 }
 
 /* The samples are counted back from the goal, so that they stay where they are while the foot moves. */
 double sinew_foothold_approach(const sinew_footprint *print, const sinew_foothold *from, const sinew_foothold *to,
                                double step) {
     sinew_vec way = sinew_vec_level(sinew_vec_sub(to->spot, from->spot));
-    double distance = fmax(sinew_vec_length(way), step);
+    double distance = sinew_max(sinew_vec_length(way), step);
     way = sinew_vec_unit_or(way, print->heading);
     double length = print->front + print->back;
     double facing = sinew_vec_dot(way, print->heading);
-    double ahead = fmax(fmax(facing * print->front, -facing * print->back), half_width * length);
-    double behind = fmax(fmax(facing * print->back, -facing * print->front), half_width * length);
-    double spacing = fmax(sample_spacing * length, (distance + length) / MOST_SAMPLES);
+    double ahead = sinew_max(sinew_max(facing * print->front, -facing * print->back), half_width * length);
+    double behind = sinew_max(sinew_max(facing * print->back, -facing * print->front), half_width * length);
+    double spacing = sinew_max(sample_spacing * length, (distance + length) / MOST_SAMPLES);
     double tilt = sinew_vec_dot(from->slope, way);
 
     double least = (to->spot.y - from->spot.y) / distance;
     for (int i = 0; i <= MOST_SAMPLES && i * spacing < distance + ahead + behind; i++) {
         double at = distance + ahead - i * spacing;
-        sinew_foothold there;
-        if (!sinew_foothold_under(print, sinew_vec_step(to->spot, way, at - distance), &there))
-            continue;
+        double rise = sinew_foothold_height(print, sinew_vec_step(to->spot, way, at - distance)) - from->spot.y;
         /* The sole is over this point from when its front comes to it until its back has left. */
         double reached = sinew_clamp(at - ahead - spacing, step, distance);
         double left = sinew_clamp(at + behind, step, distance);
-        least = fmax(least, (there.spot.y - tilt * (at - reached) - from->spot.y) / reached);
-        least = fmax(least, (there.spot.y - tilt * (at - left) - from->spot.y) / left);
+        least = sinew_max((rise - tilt * (at - reached)) / reached, least);
+        least = sinew_max((rise - tilt * (at - left)) / left, least);
     }
     return least;
 }

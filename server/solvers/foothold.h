@@ -27,7 +27,10 @@ typedef enum sinew_foothold_choice {
 /* The ground above or below `spot`. False if there is none. */
 bool sinew_foothold_under(const sinew_footprint *print, sinew_vec spot, sinew_foothold *hold);
 
-/* The same, but moved so that no part of the sole is in a riser, and its ball is not over an edge. */
+/* Its height alone, or -INFINITY. */
+double sinew_foothold_height(const sinew_footprint *print, sinew_vec spot);
+
+/* That ground, but moved so that no part of the sole is in a riser, and its ball is not over an edge. */
 bool sinew_foothold_near(const sinew_footprint *print, sinew_vec spot, sinew_foothold_choice choice,
                          sinew_foothold *hold);
 

@@ -74,7 +74,7 @@ static void follow_travel(const lean *params, memory *now, const sinew_solve *wi
     /* A second difference of positions is noisy, so the bank is smoothed twice. */
     now->bank = sinew_vec_lerp(now->bank, sinew_vec_scale(inward, params->turn_gain), share);
     sinew_vec goal = sinew_vec_step(now->bank, velocity, params->gain);
-    now->excess = fmax(sinew_vec_length(goal) - params->max_angle, 0);
+    now->excess = sinew_max(sinew_vec_length(goal) - params->max_angle, 0);
     now->lean = sinew_vec_lerp(now->lean, sinew_vec_at_most(goal, params->max_angle), share);
 }
 

@@ -27,7 +27,7 @@ sinew_gap sinew_obstacle_gap(const sinew_obstacle *obstacle, sinew_vec from, sin
 
 bool sinew_obstacles_floor(const sinew_obstacles *all, sinew_vec before, sinew_vec now, double reach,
                            sinew_obstacle *floor) {
-    double top = fmax(before.y, now.y) + reach;
+    double top = sinew_max(before.y, now.y) + reach;
     sinew_ground_hit hit;
     /* On a slope, the ground that is `radius` away is further than that below. */
     if (!sinew_ground_trace(all->room.ground, (const double[]){now.x, top, now.z}, top - now.y + 4 * all->radius, &hit))
@@ -42,7 +42,7 @@ bool sinew_obstacles_floor(const sinew_obstacles *all, sinew_vec before, sinew_v
 sinew_vec sinew_contact_velocity(sinew_vec velocity, sinew_vec normal, sinew_vec moved, double pusher, double dt) {
     if (dt <= 0)
         return velocity;
-    double speed = fmin(sinew_vec_dot(moved, normal), fmax(pusher, 0)) / dt;
+    double speed = sinew_min(sinew_vec_dot(moved, normal), sinew_max(pusher, 0)) / dt;
     return sinew_vec_step(sinew_vec_across(velocity, normal), normal, speed);
 }
 

@@ -1,6 +1,6 @@
 #include "server/solvers/oscillator.h"
 
-#include <math.h>
+#include "server/anim/doubles.h"
 
 sinew_oscillator sinew_oscillator_exact(double stiffness, double damping, double dt) {
     double half = damping / 2;
@@ -8,10 +8,14 @@ sinew_oscillator sinew_oscillator_exact(double stiffness, double damping, double
     double root = sqrt(fabs(excess));
     double even = 0; /* the decay times cos(root dt), or cosh */
     double odd = 0;  /* the decay times sin(root dt) / root, or sinh */
-    if (excess >= 0) {
+    if (fabs(excess) * dt * dt < SINEW_SERIES_REACH) {
+        double decay = exp(-half * dt);
+        even = decay * sinew_wave_series(excess * dt * dt, 0);
+        odd = decay * sinew_wave_series(excess * dt * dt, 1) * dt;
+    } else if (excess >= 0) {
         double decay = exp(-half * dt);
         even = decay * cos(root * dt);
-        odd = decay * (root > 0 ? sin(root * dt) / root : dt);
+        odd = decay * sin(root * dt) / root;
     } else {
         /* As a slow and a fast decay, since cosh alone overflows under heavy damping. */
         double slow = exp(-stiffness / (half + root) * dt);

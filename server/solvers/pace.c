@@ -21,11 +21,7 @@ void sinew_pace_measure(sinew_pace *pace, const sinew_placement *placement, doub
 }
 
 sinew_vec sinew_carry_point(const sinew_placement *from, const sinew_placement *to, sinew_vec point) {
-    double parts[3];
-    sinew_vec_store(point, parts);
-    sinew_placement_point_in(from, parts, parts);
-    sinew_placement_point_out(to, parts, parts);
-    return sinew_vec_of(parts);
+    return sinew_point_out(to, sinew_point_in(from, point));
 }
 
 sinew_vec sinew_carry_vector(const sinew_placement *from, const sinew_placement *to, sinew_vec vector) {

@@ -123,6 +123,7 @@ static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     }
     params->tick = euler ? sinew_oscillator_euler(params->stiffness, params->damping, dt)
                          : sinew_oscillator_exact(params->stiffness, params->damping, dt);
+    params->least_cosine = params->max_angle < M_PI ? cos(params->max_angle) : -1;
     size_t bytes = sizeof(sinew_spring_state) + (size_t)params->mass_count * sizeof(sinew_mass);
     return (int)(bytes / sizeof(double)) + 6 * params->colliders.count;
 }

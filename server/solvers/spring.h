@@ -36,6 +36,7 @@ typedef struct sinew_spring_params {
     bool room_colliders;
 
     sinew_oscillator tick;
+    double least_cosine; /* that of `max_angle` */
     int mass_count;
     int last;      /* the last bone of the chain */
     bool has_tail; /* that bone swings too, with its mass at `tail` in its own space */

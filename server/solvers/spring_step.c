@@ -2,6 +2,8 @@
  * of each link, held at the link's length, and each bone turns to point at its own. */
 #include <string.h>
 
+#include "server/geometry/ground.h"
+#include "server/solvers/body.h"
 #include "server/solvers/chain.h"
 #include "server/solvers/spring.h"
 #include "server/solvers/tether_bounds.h"
@@ -11,6 +13,10 @@ typedef struct stepper {
     sinew_spring_state *now;
     const sinew_solve *with;
     sinew_obstacles obstacles;
+    const sinew_ground *ground; /* `obstacles` has it only for a link that may touch it */
+    sinew_vec root;             /* in the room */
+    double reach;               /* how far from there the ground is surveyed */
+    double ground_top, slope;   /* it is nowhere higher than the first, and the second for each metre from the root */
 } stepper;
 
 /* The share of a joint's own swing that its link's goal follows. With none a chain would kink at the root and stay
@@ -48,8 +54,8 @@ static void start_at_origin(const stepper *step, sinew_vec shift, double positio
 
 static void note_lag(sinew_spring_state *now, const sinew_mass *mass, const double goal[3], bool held) {
     double lag = sinew_distance(mass->position, goal);
-    now->lag = fmax(now->lag, lag);
-    now->free_lag = fmax(now->free_lag, held ? 0 : lag);
+    now->lag = sinew_max(now->lag, lag);
+    now->free_lag = sinew_max(now->free_lag, held ? 0 : lag);
 }
 
 static void translate(const stepper *step) {
@@ -88,42 +94,41 @@ static void translate(const stepper *step) {
 }
 
 /* The end of a link, in its bone's own space. */
-static void link_end(const sinew_spring_params *params, const sinew_editor *editor, int link, vec3 out) {
-    if (params->has_tail && link == params->mass_count - 1) {
-        memcpy(out, params->tail, sizeof(vec3));
-        return;
-    }
-    sinew_transform next = sinew_pose_get(editor->pose, editor->chain[link + 1]);
-    glm_vec3_copy(next.translation, out);
+static sinew_vec link_end(const sinew_spring_params *params, const sinew_editor *editor, int link) {
+    if (params->has_tail && link == params->mass_count - 1)
+        return sinew_vec_of_floats(params->tail);
+    return sinew_vec_of_floats(sinew_pose_get(editor->pose, editor->chain[link + 1]).translation);
 }
 
-/* The editor's `points` hold the ends of the links in the incoming pose, in model space. `posed` gets the direction
- * that the link would have if it did not swing itself. */
-static sinew_tether tether_of(const stepper *step, int link, vec3 own_end, const vec3 incoming_joint,
-                              sinew_vec *posed) {
-    const sinew_spring_params *params = step->params;
-    const sinew_solve *with = step->with;
-    mat4 model;
-    vec3 model_end;
-    vec3 model_goal;
-    sinew_editor_model(with->editor, with->editor->chain[link], model);
-    glm_mat4_mulv3(model, own_end, 1, model_end);
-    for (int i = 0; i < 3; i++)
-        model_goal[i] = with->editor->points[link][i] + (float)follow_through * (model[3][i] - incoming_joint[i]);
+/* A link in model space, before it swings. */
+typedef struct span {
+    sinew_vec joint, end;
+} span;
 
-    sinew_tether tether;
-    double end[3];
-    sinew_placement_to_room(with->placement, model[3], tether.joint);
-    sinew_placement_to_room(with->placement, model_end, end);
-    sinew_placement_to_room(with->placement, model_goal, tether.goal);
-    tether.length = sinew_distance(tether.joint, end);
-    tether.stiffness = params->stiffness * (1 - params->falloff * link / fmax(params->mass_count - 1, 1));
-    for (int i = 0; i < 3; i++)
-        tether.goal[i] += params->offset[i];
+static span span_of(const stepper *step, int link) {
+    sinew_editor *editor = step->with->editor;
+    int bone = editor->chain[link];
+    return (span){sinew_body_position(editor, bone),
+                  sinew_body_point(editor, bone, link_end(step->params, editor, link))};
+}
+
+/* `incoming` is the link before any has swung. `posed` gets the direction that it would have if it did not swing
+ * itself. */
+static sinew_tether tether_of(const stepper *step, int link, span now, span incoming, sinew_vec *posed) {
+    const sinew_spring_params *params = step->params;
+    const sinew_placement *placement = step->with->placement;
+    sinew_vec joint = sinew_point_out(placement, now.joint);
+    sinew_vec along = sinew_vector_out(placement, sinew_vec_sub(now.end, now.joint));
+    sinew_vec goal = sinew_vec_step(incoming.end, sinew_vec_sub(now.joint, incoming.joint), follow_through);
+    sinew_vec toward =
+        sinew_vec_add(sinew_vector_out(placement, sinew_vec_sub(goal, now.joint)), sinew_vec_of(params->offset));
+
+    sinew_tether tether = {.length = sinew_vec_length(along)};
+    tether.stiffness = params->stiffness * (1 - params->falloff * link / sinew_max(params->mass_count - 1, 1));
+    sinew_vec_store(joint, tether.joint);
     /* A goal that the link can reach leaves nothing straining at rest, at any stiffness. */
-    sinew_hold_at_length(tether.joint, tether.length, end, tether.goal);
-    sinew_tether_add_force(&tether, force_on(step, link));
-    *posed = sinew_vec_unit(sinew_vec_sub(sinew_vec_of(end), sinew_vec_of(tether.joint)));
+    sinew_tether_aim(&tether, sinew_link_toward(toward, tether.length, along), force_on(step, link));
+    *posed = sinew_vec_unit(along);
     return tether;
 }
 
@@ -152,7 +157,7 @@ static sinew_oscillator oscillator_of(const sinew_spring_params *params, double 
 
 static void move_mass(const stepper *step, const sinew_tether *tether, sinew_vec posed, sinew_mass *mass) {
     double dt = step->with->dt;
-    sinew_tether_bounds bounds = {&step->obstacles, posed, step->params->max_angle, step->params->damping};
+    sinew_tether_bounds bounds = {&step->obstacles, posed, step->params->least_cosine, step->params->damping};
     if (!step->now->running)
         *mass = settle(tether, &bounds);
     sinew_mass before = *mass;
@@ -173,43 +178,74 @@ static void move_mass(const stepper *step, const sinew_tether *tether, sinew_vec
     note_lag(step->now, mass, tether->goal, held);
 }
 
-static void swing_link(const stepper *step, int link, const vec3 incoming_joint) {
+/* Turns a link's bone, so that it points at `to` in model space. */
+static void point_at(const stepper *step, int link, span now, sinew_vec to) {
     sinew_editor *editor = step->with->editor;
     int bone = editor->chain[link];
-    vec3 own_end;
-    sinew_vec posed;
-    link_end(step->params, editor, link, own_end);
-    sinew_tether tether = tether_of(step, link, own_end, incoming_joint, &posed);
-    sinew_mass *mass = &step->now->masses[link];
-    move_mass(step, &tether, posed, mass);
-
+    if (sinew_editor_scale(editor, editor->pose->rig->bones[bone].parent) != 0) {
+        sinew_body_turn(editor, bone,
+                        sinew_quat_between(sinew_vec_sub(now.end, now.joint), sinew_vec_sub(to, now.joint)));
+        return;
+    }
+    /* An uneven scale bends angles, so the turn is found where it is made. */
     sinew_transform local = sinew_pose_get(editor->pose, bone);
     vec3 from;
-    vec3 to;
+    vec3 toward;
     versor turn;
-    if (!sinew_chain_locate(step->with, mass->position, bone, to))
+    sinew_vec_store_floats(to, toward);
+    if (!sinew_editor_to_parent(editor, bone, toward, toward))
         return;
-    glm_vec3_sub(to, local.translation, to);
-    sinew_transform_vector(&local, own_end, from);
-    sinew_rotation_between(from, to, turn);
+    glm_vec3_sub(toward, local.translation, toward);
+    sinew_vec_store_floats(link_end(step->params, editor, link), from);
+    sinew_transform_vector(&local, from, from);
+    sinew_rotation_between(from, toward, turn);
     sinew_editor_turn(editor, bone, turn);
 }
 
-static void rotate(const stepper *step) {
+/* One look at the ground round a chain of that length spares most links theirs. */
+static void survey_ground(stepper *step, sinew_vec root, double length) {
+    step->root = root;
+    step->reach = 1.5 * length + 4 * step->obstacles.radius;
+    step->slope = sinew_ground_survey(step->ground, (const double[]){root.x, root.y, root.z}, step->reach, 0).slope;
+    step->ground_top =
+        isfinite(step->slope) ? sinew_ground_height(step->ground, root.x, 1e12, root.z, INFINITY) : INFINITY;
+}
+
+/* Whether the ground may come within a link's length and its clearance of its joint. A look for a floor goes four times
+ * the clearance down. */
+static bool may_touch_ground(const stepper *step, const sinew_tether *tether) {
+    sinew_vec joint = sinew_vec_of(tether->joint);
+    double around = 1.01 * tether->length + 4 * step->obstacles.radius;
+    double aside = sinew_vec_length(sinew_vec_level(sinew_vec_sub(joint, step->root))) + around;
+    return !(aside < step->reach && joint.y - around > step->ground_top + step->slope * aside);
+}
+
+static void swing_link(stepper *step, int link, span incoming) {
+    span now = span_of(step, link);
+    sinew_vec posed;
+    sinew_tether tether = tether_of(step, link, now, incoming, &posed);
+    sinew_mass *mass = &step->now->masses[link];
+    step->obstacles.room.ground = step->ground && may_touch_ground(step, &tether) ? step->ground : NULL;
+    move_mass(step, &tether, posed, mass);
+    point_at(step, link, now, sinew_point_in(step->with->placement, sinew_vec_of(mass->position)));
+}
+
+static void rotate(stepper *step) {
     const sinew_spring_params *params = step->params;
-    sinew_editor *editor = step->with->editor;
-    vec3 root;
-    sinew_editor_chain(editor, params->root.index, params->last);
-    sinew_editor_position(editor, params->root.index, root);
+    const sinew_placement *placement = step->with->placement;
+    sinew_workspace space = step->with->editor->workspace;
+    span *incoming = sinew_workspace_take(&space, params->mass_count, sizeof *incoming);
+    double length = 0;
+    sinew_editor_chain(step->with->editor, params->root.index, params->last);
     for (int link = 0; link < params->mass_count; link++) {
-        mat4 model;
-        vec3 end;
-        sinew_editor_model(editor, editor->chain[link], model);
-        link_end(params, editor, link, end);
-        glm_mat4_mulv3(model, end, 1, editor->points[link]);
+        incoming[link] = span_of(step, link);
+        length += sinew_vec_distance(incoming[link].joint, incoming[link].end);
     }
+    step->ground = step->obstacles.room.ground;
+    if (step->ground)
+        survey_ground(step, sinew_point_out(placement, incoming[0].joint), length * placement->scale);
     for (int link = 0; link < params->mass_count; link++)
-        swing_link(step, link, link > 0 ? editor->points[link - 1] : root);
+        swing_link(step, link, incoming[link]);
 }
 
 void sinew_spring_step(const sinew_spring_params *params, sinew_spring_state *state, const sinew_solve *with) {
@@ -224,7 +260,7 @@ void sinew_spring_step(const sinew_spring_params *params, sinew_spring_state *st
         rotate(&step);
     /* While time stands still nothing presses on a collider, so what is held back cannot be told. */
     if (with->dt == 0)
-        state->free_lag = fmin(free_lag, state->free_lag);
+        state->free_lag = sinew_min(free_lag, state->free_lag);
     state->age += with->dt;
     state->running = 1;
 }

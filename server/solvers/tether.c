@@ -1,86 +1,60 @@
 #include "server/solvers/tether.h"
 
-#include <string.h>
-
-#include "server/anim/placement.h"
-
-static double dot(const double a[3], const double b[3]) {
-    return sinew_vec_dot(sinew_vec_of(a), sinew_vec_of(b));
+void sinew_tether_aim(sinew_tether *tether, sinew_vec link, sinew_vec force) {
+    if (sinew_vec_dot(force, force) > 0 && tether->length > 0) {
+        sinew_vec pull = sinew_vec_step(force, link, tether->stiffness);
+        tether->stiffness = sinew_vec_length(pull) / tether->length;
+        link = tether->stiffness > 0 ? sinew_vec_scale(pull, 1 / tether->stiffness) : link;
+    }
+    sinew_vec_store(sinew_vec_add(sinew_vec_of(tether->joint), link), tether->goal);
 }
 
-void sinew_hold_at_length(const double joint[3], double length, const double otherwise[3], double point[3]) {
-    double distance = sinew_distance(joint, point);
-    for (int i = 0; i < 3; i++)
-        point[i] = distance > 1e-9 * length ? joint[i] + (point[i] - joint[i]) * length / distance : otherwise[i];
-}
-
-void sinew_tether_add_force(sinew_tether *tether, sinew_vec force) {
-    if (sinew_vec_length(force) == 0 || tether->length == 0)
-        return;
-    sinew_vec joint = sinew_vec_of(tether->joint);
-    sinew_vec pull = sinew_vec_step(force, sinew_vec_sub(sinew_vec_of(tether->goal), joint), tether->stiffness);
-    tether->stiffness = sinew_vec_length(pull) / tether->length;
-    if (tether->stiffness > 0)
-        sinew_vec_store(sinew_vec_step(joint, pull, 1 / tether->stiffness), tether->goal);
+static double energy_of(const sinew_tether *tether, sinew_vec lag, sinew_vec velocity) {
+    return tether->stiffness * sinew_vec_dot(lag, lag) + sinew_vec_dot(velocity, velocity);
 }
 
 double sinew_tether_energy(const sinew_tether *tether, const sinew_mass *mass) {
-    double lag = sinew_distance(mass->position, tether->goal);
-    return tether->stiffness * lag * lag + dot(mass->velocity, mass->velocity);
+    sinew_vec lag = sinew_vec_sub(sinew_vec_of(mass->position), sinew_vec_of(tether->goal));
+    return energy_of(tether, lag, sinew_vec_of(mass->velocity));
 }
 
-static void direction_to(const sinew_tether *tether, const double point[3], double direction[3]) {
-    for (int i = 0; i < 3; i++)
-        direction[i] = (point[i] - tether->joint[i]) / tether->length;
+/* Takes the unit vector `along` round until it is `share` as far from the unit vector `toward`. */
+static sinew_vec draw_nearer(sinew_vec along, sinew_vec toward, double share) {
+    sinew_vec aside = sinew_vec_across(along, toward);
+    double width = sinew_vec_length(aside);
+    double chord = share * sinew_vec_distance(along, toward);
+    double sine = chord * sqrt(sinew_max(1 - chord * chord / 4, 0));
+    return width > 1e-12 ? sinew_vec_step(sinew_vec_scale(toward, 1 - chord * chord / 2), aside, sine / width) : along;
 }
 
-static void drop_part_along(const double direction[3], double vector[3]) {
-    double part = dot(vector, direction);
-    for (int i = 0; i < 3; i++)
-        vector[i] -= part * direction[i];
-}
-
-/* Takes `position` round the joint until it is `share` as far from the goal. */
-static void draw_nearer(const sinew_tether *tether, double share, double position[3]) {
-    double toward[3];
-    double aside[3];
-    direction_to(tether, tether->goal, toward);
-    direction_to(tether, position, aside);
-    drop_part_along(toward, aside);
-    double width = sqrt(dot(aside, aside));
-    double chord = share * sinew_distance(position, tether->goal) / tether->length;
-    double cosine = 1 - chord * chord / 2;
-    double sine = chord * sqrt(fmax(1 - chord * chord / 4, 0));
-    for (int i = 0; i < 3 && width > 1e-12; i++)
-        position[i] = tether->joint[i] + tether->length * (cosine * toward[i] + sine * aside[i] / width);
-}
-
-static void hold_moving(const sinew_tether *tether, double dt, double budget, sinew_mass *mass) {
-    double along[3];
-    direction_to(tether, mass->position, along);
-    drop_part_along(along, mass->velocity);
-    double held = sinew_tether_energy(tether, mass);
+/* `link` and `goal` are from the joint. Sets the mass's velocity, and returns where the link is to be. */
+static sinew_vec hold_moving(const sinew_tether *tether, double dt, sinew_vec link, sinew_vec goal, sinew_mass *mass) {
+    double budget = sinew_tether_energy(tether, mass);
+    double per_length = 1 / tether->length;
+    sinew_vec along = sinew_vec_scale(link, per_length);
+    sinew_vec velocity = sinew_vec_across(sinew_vec_of(mass->velocity), along);
+    double held = energy_of(tether, sinew_vec_sub(link, goal), velocity);
     double least = SINEW_LEAST_SWING * tether->length;
     if (held < tether->stiffness * least * least) {
-        memcpy(mass->position, tether->goal, sizeof mass->position);
-        memset(mass->velocity, 0, sizeof mass->velocity);
+        link = goal;
+        velocity = (sinew_vec){0};
     } else if (held > budget) {
         double share = sqrt(budget / held);
-        draw_nearer(tether, share, mass->position);
-        for (int i = 0; i < 3; i++)
-            mass->velocity[i] *= share;
-        direction_to(tether, mass->position, along);
-        drop_part_along(along, mass->velocity);
+        along = draw_nearer(along, sinew_vec_scale(goal, per_length), share);
+        link = sinew_vec_scale(along, tether->length);
+        velocity = sinew_vec_across(sinew_vec_scale(velocity, share), along);
     }
-    double pull = (dot(tether->joint, along) - dot(mass->joint, along)) / dt;
-    for (int i = 0; i < 3; i++)
-        mass->velocity[i] += pull * along[i];
+    sinew_vec moved = sinew_vec_sub(sinew_vec_of(tether->joint), sinew_vec_of(mass->joint));
+    sinew_vec_store(sinew_vec_step(velocity, along, sinew_vec_dot(moved, along) / dt), mass->velocity);
+    return link;
 }
 
 void sinew_tether_hold(const sinew_tether *tether, double dt, sinew_mass *mass) {
-    double budget = sinew_tether_energy(tether, mass);
-    sinew_hold_at_length(tether->joint, tether->length, tether->goal, mass->position);
+    sinew_vec joint = sinew_vec_of(tether->joint);
+    sinew_vec goal = sinew_vec_sub(sinew_vec_of(tether->goal), joint);
+    sinew_vec link = sinew_link_toward(sinew_vec_sub(sinew_vec_of(mass->position), joint), tether->length, goal);
     if (dt > 0 && tether->length > 0)
-        hold_moving(tether, dt, budget, mass);
-    memcpy(mass->joint, tether->joint, sizeof mass->joint);
+        link = hold_moving(tether, dt, link, goal, mass);
+    sinew_vec_store(sinew_vec_add(joint, link), mass->position);
+    sinew_vec_store(joint, mass->joint);
 }

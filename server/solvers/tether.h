@@ -20,15 +20,19 @@ typedef struct sinew_tether {
     double stiffness;
 } sinew_tether;
 
-/* On the sphere that the link allows, a spring and a steady force per unit of mass are exactly another spring. So the
- * closed form and the bound on energy hold under gravity too, even with no stiffness. */
-void sinew_tether_add_force(sinew_tether *tether, sinew_vec force);
+/* `way` at `length`, or `otherwise` if it is next to nothing. */
+static inline sinew_vec sinew_link_toward(sinew_vec way, double length, sinew_vec otherwise) {
+    double distance = sinew_vec_length(way);
+    return distance > 1e-9 * length ? sinew_vec_scale(way, length / distance) : otherwise;
+}
+
+/* Sets the goal, at the end of `link`, and moved by a steady force per unit of mass. On the sphere that the link
+ * allows, a spring and such a force are exactly another spring. So the closed form and the bound on energy hold under
+ * gravity too, even with no stiffness. */
+void sinew_tether_aim(sinew_tether *tether, sinew_vec link, sinew_vec force);
 
 /* Twice the energy of a unit mass. */
 double sinew_tether_energy(const sinew_tether *tether, const sinew_mass *mass);
-
-/* Moves `point` along the line from `joint` until it is `length` away. One on the joint goes to `otherwise`. */
-void sinew_hold_at_length(const double joint[3], double length, const double otherwise[3], double point[3]);
 
 /* Brings back a mass that has swung freely for `dt`, which may be 0. Along the link it then moves as the joint does.
  * Across it, it never gains energy, or a stiff spring could feed on its own corrections. */

@@ -29,11 +29,11 @@ static sinew_vec heading_to(const swing *link, sinew_vec point) {
 
 /* By something that has itself moved by `shift`. */
 static void push(swing *link, sinew_vec heading, sinew_vec outward, sinew_vec shift) {
-    double pusher = fmax(sinew_vec_dot(shift, outward), sinew_vec_dot(link->joint_moved, outward));
+    double pusher = sinew_max(sinew_vec_dot(shift, outward), sinew_vec_dot(link->joint_moved, outward));
     sinew_vec moved = sinew_vec_sub(end_at(link, heading), link->before);
     link->heading = heading;
     link->velocity = sinew_contact_velocity(link->velocity, outward, moved, pusher, link->dt);
-    link->pushed = fmax(link->pushed, sinew_vec_length(shift));
+    link->pushed = sinew_max(link->pushed, sinew_vec_length(shift));
 }
 
 static bool leave(swing *link, sinew_cone blocked, sinew_vec shift) {
@@ -59,7 +59,7 @@ static sinew_cone cone_of_ball(const swing *link, const sinew_obstacle *obstacle
         return blocked;
     blocked.cosine = (tangent_squared + link->length * link->length) / (2 * distance * link->length);
     if (tangent_squared < link->length * link->length)
-        blocked.cosine = fmin(blocked.cosine, sqrt(fmax(tangent_squared, 0)) / distance);
+        blocked.cosine = sinew_min(blocked.cosine, sqrt(sinew_max(tangent_squared, 0)) / distance);
     return blocked;
 }
 
@@ -84,10 +84,10 @@ static sinew_cone cone_of(const swing *link, const sinew_obstacle *obstacle, sin
 static bool sweep(swing *link, const sinew_obstacle *obstacle, sinew_vec shift) {
     sinew_vec old_joint = sinew_vec_add(sinew_vec_sub(link->joint, link->joint_moved), shift);
     sinew_vec old_end = sinew_vec_add(link->before, shift);
-    double nearest = fmax(sinew_obstacle_gap(obstacle, old_joint, old_end).share, 0.25);
+    double nearest = sinew_max(sinew_obstacle_gap(obstacle, old_joint, old_end).share, 0.25);
     sinew_vec from = heading_to(link, sinew_vec_lerp(old_joint, old_end, nearest));
     double way = sinew_vec_distance(from, link->heading) * link->length;
-    double least_step = fmax((obstacle->shape.radius + link->radius) / 4, way / most_sweep_steps);
+    double least_step = sinew_max((obstacle->shape.radius + link->radius) / 4, way / most_sweep_steps);
     for (double gone = 0; gone < way;) {
         sinew_vec heading = sinew_vec_unit_or(sinew_vec_lerp(from, link->heading, gone / way), from);
         double room = sinew_obstacle_gap(obstacle, link->joint, end_at(link, heading)).distance - link->radius;
@@ -100,7 +100,7 @@ static bool sweep(swing *link, const sinew_obstacle *obstacle, sinew_vec shift) 
                 return true;
             }
         }
-        gone += fmax(room / 2, least_step);
+        gone += sinew_max(room / 2, least_step);
     }
     return false;
 }
@@ -180,8 +180,8 @@ static bool avoid_all(swing *link, bool swept) {
 
 static bool keep_angle(swing *link) {
     const sinew_tether_bounds *bounds = link->bounds;
-    return bounds->max_angle < M_PI &&
-           leave(link, (sinew_cone){sinew_vec_scale(bounds->posed, -1), -cos(bounds->max_angle)}, (sinew_vec){0});
+    return bounds->least_cosine > -1 &&
+           leave(link, (sinew_cone){sinew_vec_scale(bounds->posed, -1), -bounds->least_cosine}, (sinew_vec){0});
 }
 
 static bool confine_once(swing *link, bool swept) {
@@ -216,20 +216,29 @@ static void bound_energy(swing *link, const sinew_tether *tether, const sinew_ma
     sinew_vec was = sinew_vec_of(before->velocity);
     double kept =
         sinew_tether_energy(tether, before) + expm1(-link->bounds->damping * link->dt) * sinew_vec_dot(was, was);
-    double allowed = sqrt(fmax(kept, 0)) + 2 * link->pushed / link->dt;
+    double allowed = sqrt(sinew_max(kept, 0)) + 2 * link->pushed / link->dt;
     sinew_vec end = end_at(link, link->heading);
     double left = allowed * allowed - sinew_tether_energy(tether, &(sinew_mass){{end.x, end.y, end.z}});
     double speed = sinew_vec_length(link->velocity);
     if (speed * speed > left && speed > 0)
-        link->velocity = sinew_vec_scale(link->velocity, sqrt(fmax(left, 0)) / speed);
-    double creep = SINEW_LEAST_SWING * link->length * fmin(sqrt(tether->stiffness) * link->dt, 1);
+        link->velocity = sinew_vec_scale(link->velocity, sqrt(sinew_max(left, 0)) / speed);
+    double creep = SINEW_LEAST_SWING * link->length * sinew_min(sqrt(tether->stiffness) * link->dt, 1);
     if (left < 0 || sinew_vec_distance(link->heading, heading_to(link, link->before)) * link->length < creep)
         stay(link);
+}
+
+/* Whether there is nothing to meet, and the link is within its angle. */
+static bool is_free(const sinew_tether_bounds *bounds, sinew_vec link) {
+    const sinew_obstacles *all = bounds->obstacles;
+    return all->own_count == 0 && all->room.collider_count == 0 && !all->room.ground &&
+           sinew_vec_dot(link, bounds->posed) >= bounds->least_cosine * sinew_vec_length(link);
 }
 
 bool sinew_tether_confine(const sinew_tether *tether, const sinew_tether_bounds *bounds, const sinew_mass *before,
                           double dt, sinew_mass *mass) {
     sinew_vec joint = sinew_vec_of(tether->joint);
+    if (is_free(bounds, sinew_vec_sub(sinew_vec_of(mass->position), joint)))
+        return false;
     swing link = {bounds,
                   joint,
                   sinew_vec_sub(joint, sinew_vec_of(before->joint)),

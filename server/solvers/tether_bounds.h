@@ -6,9 +6,9 @@
 
 typedef struct sinew_tether_bounds {
     const sinew_obstacles *obstacles;
-    sinew_vec posed; /* the unit direction that `max_angle` is from */
-    double max_angle;
-    double damping; /* the spring's */
+    sinew_vec posed;     /* the unit direction that it has without its swing */
+    double least_cosine; /* of the angle from there; -1 for any */
+    double damping;      /* the spring's */
 } sinew_tether_bounds;
 
 /* Follows sinew_tether_hold. `before` is the mass as the last tick left it. Obstacles win over the angle. The mass gets
