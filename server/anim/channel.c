@@ -3,6 +3,9 @@
 /* Relative to the value's size: about sixteen steps of a float. */
 static const float noise = 2e-6F;
 
+/* However far out a bone is, a move of more than this many times its own noise is a move. */
+static const double most_lengths = 50;
+
 const float *sinew_channel_key(const sinew_channel *channel, int key) {
     ptrdiff_t index = channel->interpolation == SINEW_CUBIC ? 3 * (ptrdiff_t)key + 1 : key;
     return channel->values + index * sinew_path_width(channel->path);
@@ -111,4 +114,33 @@ bool sinew_channel_holds_rest(const sinew_channel *channel, const sinew_transfor
     const float *values[] = {rest->translation, rest->rotation, rest->scale};
     return is_near(values[channel->path], sinew_channel_key(channel, 0), channel->path, true) &&
            sinew_channel_is_constant(channel);
+}
+
+/* The length of the way from the origin to a bone, in its parent's units, but no more than `most`. */
+static double way_to(const sinew_rig_source *source, int bone, double most) {
+    double way = 0;
+    double unit = 1;
+    for (int step = 0; step < 64 && bone >= 0 && way < most; step++) {
+        const float *translation = source->bones[bone].rest.translation;
+        way += unit * sqrt(dot(translation, translation, 3));
+        bone = source->bones[bone].parent;
+        if (bone >= 0)
+            unit /= sqrt(dot(source->bones[bone].rest.scale, source->bones[bone].rest.scale, 3) / 3);
+    }
+    return fmin(way, most);
+}
+
+bool sinew_channel_keeps_bone_at_rest(const sinew_channel *channel, const sinew_rig_source *source) {
+    const sinew_transform *rest = &source->bones[channel->bone].rest;
+    if (channel->path != SINEW_TRANSLATION || channel->interpolation == SINEW_CUBIC)
+        return sinew_channel_holds_rest(channel, rest);
+    double length = sqrt(dot(rest->translation, rest->translation, 3));
+    double slack = noise * way_to(source, channel->bone, most_lengths * length);
+    for (int key = 0; key < channel->key_count; key++) {
+        for (int i = 0; i < 3; i++) {
+            if (fabsf(sinew_channel_key(channel, key)[i] - rest->translation[i]) > slack)
+                return false;
+        }
+    }
+    return true;
 }

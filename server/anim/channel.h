@@ -19,3 +19,7 @@ const float *sinew_channel_key(const sinew_channel *channel, int key);
 /* Both allow for the last digit, as exporters write a constant with rounding noise. */
 bool sinew_channel_is_constant(const sinew_channel *channel);
 bool sinew_channel_holds_rest(const sinew_channel *channel, const sinew_transform *rest);
+
+/* The same for a bone's channel. Exporters work a translation out from model space, so its noise is that of the bone's
+ * distance from the origin, which may be many times its length. */
+bool sinew_channel_keeps_bone_at_rest(const sinew_channel *channel, const sinew_rig_source *source);

@@ -42,7 +42,8 @@ static int slot_of(const baker *b, const lane_channel *item) {
 
 static void add_if_moving(const baker *b, const sinew_channel *channel, int lane, clip_channels *moving) {
     sinew_transform rest = sinew_lane_get(b->rig->rest, lane);
-    if (!sinew_channel_holds_rest(channel, &rest))
+    bool of_bone = lane < b->rig->bone_count;
+    if (!(of_bone ? sinew_channel_keeps_bone_at_rest(channel, b->source) : sinew_channel_holds_rest(channel, &rest)))
         moving->items[moving->count++] = (lane_channel){*channel, lane};
 }
 

@@ -3,13 +3,23 @@
 
 #include "server/anim/lanes.h"
 
+enum {
+    SINEW_MOST_SAMPLINGS = 4
+};
+
+/* A clip at a time, and how far it moves a pose. */
+typedef struct sinew_sampling {
+    const sinew_track *tracks; /* one for each block */
+    float time;
+    float weight;
+} sinew_sampling;
+
 typedef struct sinew_kernels {
     const char *name;
 
-    /* Moves the listed blocks of `pose` toward their tracks at `time`, by `weight`. At 1 the pose is not read. A time
+    /* Moves the listed blocks of `pose` toward each of up to SINEW_MOST_SAMPLINGS clips in turn. At a weight of 1 the pose is not read. A time
      * outside a track's keys holds the nearest. */
-    void (*sample)(const sinew_block *blocks, const sinew_track *tracks, int count, float time, float weight,
-                   sinew_group *pose);
+    void (*sample)(const sinew_block *blocks, int count, const sinew_sampling *clips, int clip_count, sinew_group *pose);
 
     /* Moves the listed blocks of `pose` toward those of `other`, by `weight`. At 1 the pose is not read. */
     void (*blend)(const sinew_block *blocks, int count, const sinew_group *other, float weight, sinew_group *pose);
@@ -35,6 +45,10 @@ typedef struct sinew_kernels {
 
     /* *out = *a × *b. `out` may be either. */
     void (*multiply)(const sinew_affine *a, const sinew_affine *b, sinew_affine *out);
+
+    /* out[i] = models[bones[i]] × inverse_binds[i] */
+    void (*skin)(const sinew_affine *models, const int *bones, const sinew_affine *inverse_binds, int count,
+                 sinew_affine *out);
 } sinew_kernels;
 
 /* SSE2, NEON or plain C. */

@@ -5,15 +5,17 @@
 
 static inline void blend(const sinew_block *blocks, int count, const sinew_group *other, float weight,
                          sinew_group *pose) {
-    fraction by = fraction_of(weight);
+    fraction part;
+    fraction_set(&part, weight);
+    const fraction *by = weight < 1 ? &part : NULL;
     for (int i = 0; i < count; i++) {
         for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
             const float *from = (const float *)other + blocks[i].offset + lane;
             float *to = (float *)pose + blocks[i].offset + lane;
             if (blocks[i].rotation)
-                mix_into(to, parts_load(from, true), &by, true);
+                mix_into(to, parts_load(from, true), by, true);
             else
-                mix_into(to, parts_load(from, false), &by, false);
+                mix_into(to, parts_load(from, false), by, false);
         }
     }
 }

@@ -28,7 +28,13 @@ typedef struct sinew_affine {
 typedef struct sinew_lane {
     int32_t bone;
     int32_t parent; /* the parent's bone index, or -1. Its lane comes earlier. */
+    int32_t bone_offset; /* the same two, in bytes into an array of sinew_affine */
+    int32_t parent_offset;
 } sinew_lane;
+
+static inline sinew_lane sinew_lane_of(int bone, int parent) {
+    return (sinew_lane){bone, parent, bone * (int)sizeof(sinew_affine), parent * (int)sizeof(sinew_affine)};
+}
 
 typedef struct sinew_block {
     int32_t offset; /* in floats, from the start of a pose */

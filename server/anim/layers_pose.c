@@ -78,17 +78,29 @@ static __attribute__((noinline)) void play_layer(const sinew_layer *layer, doubl
     }
 }
 
+/* Samples the run of steady layers that starts at `first`, or a part of it. Returns the index of the next layer. */
+static int play_steady(const sinew_layers *layers, int first, double time, sinew_pose *pose) {
+    sinew_sampling clips[SINEW_MOST_SAMPLINGS];
+    int count = 0;
+    int next = first;
+    for (; next < layers->count && count < SINEW_MOST_SAMPLINGS && time >= layers->items[next].steady.since; next++) {
+        const sinew_steady *steady = &layers->items[next].steady;
+        if (steady->weight <= 0)
+            continue;
+        const sinew_clip *clip = &pose->rig->clips[steady->clip];
+        double in_clip = sinew_time_in_clip(sinew_clock_at(&steady->clock, time), clip->duration, steady->clock.loop);
+        clips[count++] = (sinew_sampling){clip->tracks, (float)in_clip, steady->weight};
+    }
+    sinew_pose_sample_all(pose, clips, count);
+    return next;
+}
+
 void sinew_layers_play_over(const sinew_layers *layers, int first, double time, sinew_pose *pose, sinew_group *spares) {
-    const sinew_rig *rig = pose->rig;
-    for (int i = first; i < layers->count; i++) {
-        const sinew_steady *steady = &layers->items[i].steady;
-        if (time < steady->since) {
-            play_layer(&layers->items[i], time, pose, spares);
-        } else if (steady->weight > 0) {
-            double played = sinew_clock_at(&steady->clock, time);
-            double in_clip = sinew_time_in_clip(played, rig->clips[steady->clip].duration, steady->clock.loop);
-            sinew_pose_sample(pose, steady->clip, (float)in_clip, steady->weight);
-        }
+    for (int i = first; i < layers->count;) {
+        if (time >= layers->items[i].steady.since)
+            i = play_steady(layers, i, time, pose);
+        else
+            play_layer(&layers->items[i++], time, pose, spares);
     }
 }
 

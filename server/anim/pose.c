@@ -42,12 +42,16 @@ void sinew_pose_add_to_morph(sinew_pose *pose, int morph, float weight) {
     pose->edited = true;
 }
 
-void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight) {
+void sinew_pose_sample_all(sinew_pose *pose, const sinew_sampling *clips, int count) {
     const sinew_rig *rig = pose->rig;
-    rig->kernels->sample(rig->blocks, rig->clips[clip].tracks, rig->block_count, time, weight, pose->groups);
-    if (pose->edited)
+    rig->kernels->sample(rig->blocks, rig->block_count, clips, count, pose->groups);
+    for (int i = 0; i < count && pose->edited; i++)
         rig->kernels->blend(rig->blocks + rig->block_count, sinew_pose_block_count(pose) - rig->block_count, rig->rest,
-                            weight, pose->groups);
+                            clips[i].weight, pose->groups);
+}
+
+void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight) {
+    sinew_pose_sample_all(pose, &(sinew_sampling){pose->rig->clips[clip].tracks, time, weight}, 1);
 }
 
 sinew_transform sinew_clip_sample_bone(const sinew_rig *rig, int clip, int bone, float time) {
@@ -58,22 +62,26 @@ sinew_transform sinew_clip_sample_bone(const sinew_rig *rig, int clip, int bone,
         if (sinew_block_group(block) != lane / SINEW_LANES)
             continue;
         block.offset %= (int)(sizeof group / sizeof(float));
-        rig->kernels->sample(&block, &rig->clips[clip].tracks[i], 1, time, 1, &group);
+        rig->kernels->sample(&block, 1, &(sinew_sampling){&rig->clips[clip].tracks[i], time, 1}, 1, &group);
     }
     return sinew_lane_get(&group, lane % SINEW_LANES);
 }
 
-void sinew_pose_matrices(const sinew_pose *pose, const sinew_affine *root, sinew_affine *out) {
+void sinew_pose_first_matrices(const sinew_pose *pose, int lanes, const sinew_affine *root, sinew_affine *out) {
     const sinew_rig *rig = pose->rig;
     int known = pose->still_moved ? 0 : rig->still_count;
-    for (int lane = 0; lane < known; lane++) {
+    for (int lane = 0; lane < known && lane < lanes; lane++) {
         int bone = rig->lanes[lane].bone;
         if (root)
             rig->kernels->multiply(root, &rig->rest_model[bone], &out[bone]);
         else
             out[bone] = rig->rest_model[bone];
     }
-    rig->kernels->compose(rig->lanes, known, rig->bone_count, pose->groups, root ? root : &SINEW_AFFINE_IDENTITY, out);
+    rig->kernels->compose(rig->lanes, known, lanes, pose->groups, root ? root : &SINEW_AFFINE_IDENTITY, out);
+}
+
+void sinew_pose_matrices(const sinew_pose *pose, const sinew_affine *root, sinew_affine *out) {
+    sinew_pose_first_matrices(pose, pose->rig->bone_count, root, out);
 }
 
 void sinew_pose_bone_model(const sinew_pose *pose, int bone, mat4 out) {

@@ -35,11 +35,17 @@ void sinew_pose_add_to_morph(sinew_pose *pose, int morph, float weight);
 /* Moves the pose toward the clip at `time`, by `weight`. A bone that the clip does not key counts as at rest. */
 void sinew_pose_sample(sinew_pose *pose, int clip, float time, float weight);
 
+/* The same for up to SINEW_MOST_SAMPLINGS of its rig's clips in turn, which is quicker than one by one. */
+void sinew_pose_sample_all(sinew_pose *pose, const sinew_sampling *clips, int count);
+
 /* One bone's local transform in a clip, with the same bits as in a whole pose. */
 sinew_transform sinew_clip_sample_bone(const sinew_rig *rig, int clip, int bone, float time);
 
 /* Writes root × model for every bone. With a NULL `root` that is model space. */
 void sinew_pose_matrices(const sinew_pose *pose, const sinew_affine *root, sinew_affine *out);
+
+/* The same, but only for the bones of that many of the first lanes. */
+void sinew_pose_first_matrices(const sinew_pose *pose, int lanes, const sinew_affine *root, sinew_affine *out);
 
 /* The model matrix of one bone, from its ancestors alone. Bone -1 gives the identity. */
 void sinew_pose_bone_model(const sinew_pose *pose, int bone, mat4 out);

@@ -124,15 +124,6 @@ sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone) {
     return sinew_lane_get(rig->rest, rig->bones[bone].lane);
 }
 
-bool sinew_rig_samples_rotation(const sinew_rig *rig, int bone) {
-    int lane = rig->bones[bone].lane;
-    for (int i = 0; i < rig->block_count && lane >= rig->still_count; i++) {
-        if (rig->blocks[i].rotation && sinew_block_group(rig->blocks[i]) == lane / SINEW_LANES)
-            return true;
-    }
-    return false;
-}
-
 void sinew_lanes_product(const sinew_rig *rig, const sinew_group *groups, int ancestor, int bone, mat4 out) {
     if (bone == ancestor) {
         glm_mat4_identity(out);

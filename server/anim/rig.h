@@ -16,6 +16,7 @@ typedef struct sinew_bone {
     int lane;
     int visit;       /* its place in a depth-first walk, so that its subtree is a range of visits */
     int family_size; /* itself and all below it */
+    bool sampled[SINEW_PATH_COUNT]; /* that path is in a block that playing any clip writes anew */
     float end[3];    /* as in its source */
 } sinew_bone;
 
@@ -146,9 +147,6 @@ static inline bool sinew_rig_is_at_or_below(const sinew_rig *rig, int top, int b
 
 /* The steps from `tip` up to `root`, which is it or above it. */
 int sinew_rig_links_between(const sinew_rig *rig, int root, int tip);
-
-/* Whether playing any clip writes the bone's rotation anew. */
-bool sinew_rig_samples_rotation(const sinew_rig *rig, int bone);
 
 sinew_transform sinew_rig_rest(const sinew_rig *rig, int bone);
 

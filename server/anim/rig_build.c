@@ -162,7 +162,7 @@ static void find_moving_bones(builder *b) {
     for (int clip = 0; clip < source->clip_count; clip++) {
         for (int i = 0; i < source->clips[clip].channel_count; i++) {
             const sinew_channel *channel = &source->clips[clip].channels[i];
-            if (!sinew_channel_holds_rest(channel, &source->bones[channel->bone].rest))
+            if (!sinew_channel_keeps_bone_at_rest(channel, source))
                 b->drafts[channel->bone].moves = true;
         }
     }
@@ -224,7 +224,7 @@ static void assign_lanes(builder *b) {
         int bone = ranks[lane].bone;
         lane_bones[lane] = bone;
         b->bones[bone].lane = lane;
-        lanes[lane] = (sinew_lane){bone, b->bones[bone].parent};
+        lanes[lane] = sinew_lane_of(bone, b->bones[bone].parent);
         sinew_lane_set(rest, lane, &b->source->bones[b->source_of[bone]].rest);
     }
     for (int lane = rig->bone_count; lane < rig->group_count * SINEW_LANES; lane++) {
@@ -252,6 +252,17 @@ static sinew_digest hash_source(const sinew_rig_source *source) {
     return sinew_digest_of(both, sizeof both);
 }
 
+static void mark_sampled(builder *b) {
+    const sinew_rig *rig = b->rig;
+    for (int i = 0; i < rig->block_count; i++) {
+        sinew_block block = rig->blocks[i];
+        sinew_path path = sinew_block_is_scale(block) ? SINEW_SCALE : SINEW_TRANSLATION;
+        int first = sinew_block_group(block) * SINEW_LANES;
+        for (int lane = first; lane < first + SINEW_LANES && lane < rig->bone_count; lane++)
+            b->bones[rig->lanes[lane].bone].sampled[block.rotation ? SINEW_ROTATION : path] = true;
+    }
+}
+
 static bool build(builder *b, sinew_error *err) {
     const sinew_rig_source *source = b->source;
     sinew_rig *rig = b->rig;
@@ -268,6 +279,7 @@ static bool build(builder *b, sinew_error *err) {
     name_clips(b, clips);
     if (!sinew_clips_bake(source, b->index_of, rig, clips, err))
         return false;
+    mark_sampled(b);
 
     rig->hash = hash_source(source);
     rig->robot = source->robot ? sinew_robot_retain(source->robot) : NULL;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #if defined(__AVX2__)
@@ -36,6 +37,9 @@ typedef int32_t row_bits __attribute__((vector_size(16)));
 
 #define SIMD_INLINE static inline __attribute__((always_inline))
 
+/* A load can spread a float or a row over a vector for nothing, where taking it from a register costs shuffles. */
+#define SIMD_KEEP_IN_MEMORY(object) __asm__("" : "+m"(object))
+
 SIMD_INLINE wide wide_load(const float *from) {
     return *(const wide *)from;
 }
@@ -54,6 +58,17 @@ SIMD_INLINE wide wide_of(float value) {
 
 SIMD_INLINE wide wide_min(wide a, wide b) {
     return wide_select(a < b, a, b);
+}
+
+/* Whether any lane of a comparison is true. */
+SIMD_INLINE bool wide_any(wide_bits mask) {
+#if defined(__AVX2__)
+    return _mm256_movemask_ps((wide)mask) != 0;
+#elif defined(__SSE2__)
+    return _mm_movemask_ps((wide)mask) != 0;
+#else
+    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
 }
 
 /* Negates `value` in the lanes where `sign` is negative. */

@@ -54,44 +54,71 @@ SIMD_INLINE parts normalise(parts q) {
     return (parts){q.x * scale, q.y * scale, q.z * scale, q.w * scale};
 }
 
-/* Slerp is a normalised lerp at a warped fraction: with u = 2t - 1 and the quaternions an angle a apart, the warp is
- * tan(u a / 2) / tan(a / 2). A minimax fit in u and the gap 1 - cos a keeps the turn within 4e-5 rad of exact. The
- * terms in u are worked out once for all bones. */
-#define SLERP_WARP(size, u2)                                                   \
-    {                                                                          \
-        (size) * 0.1647989F, (size) * (0.0403839F + 0.0459254F * (u2)),        \
-            (size) * (-0.0023028F + (u2) * (-0.0150358F - 0.0060035F * (u2))), \
-            (size) * (0.0118791F + (u2) * (0.0202480F + 0.0246838F * (u2)))    \
-    }
+/* Between unit quaternions an angle a apart, slerp gives the far one the weight sin(t a) / sin(a). That is
+ * t + t (1 - t²) times a polynomial in t² and the gap 1 - cos a, here a minimax fit within 3e-6. So with the terms in t
+ * worked out once for all bones, it needs no root and no division. By rising power: t² down, and the gap across. */
+static const float slerp_fit[3][SINEW_LANES] __attribute__((aligned(32))) = {
+    {0, 0.33324647F, 0.13534125F, 0.04308246F, 0.06733240F, -0.04621215F, 0.03799460F},
+    {0, 0.00009518F, -0.03538933F, -0.00730733F, -0.04720681F, 0.04019128F, -0.02550044F},
+    {0, -0.00010559F, 0.00215157F, -0.01133546F, 0.03320738F, -0.03399629F, 0.01445059F},
+};
 
+/* The weights of the two ends, by rising power of the gap. The first of each is the weight in a plain lerp. */
 typedef struct fraction {
-    float t;
-    float warp[4]; /* by rising power of the gap, from the first */
+    float near[SINEW_LANES] __attribute__((aligned(32)));
+    float far[SINEW_LANES];
 } fraction;
 
-SIMD_INLINE fraction fraction_of(float t) {
-    float u = 2 * t - 1;
-    float u2 = u * u;
-    float size = 0.5F * u * (u2 - 1);
-    return (fraction){t, SLERP_WARP(size, u2)};
+SIMD_INLINE void fill_terms(float t, float terms[SINEW_LANES]) {
+    static const float only_first[SINEW_LANES] __attribute__((aligned(32))) = {1};
+    float t2 = t * t;
+    for (int i = 0; i < SINEW_LANES; i += SIMD_WIDTH) {
+        wide fit = wide_load(slerp_fit[0] + i) + t2 * (wide_load(slerp_fit[1] + i) + t2 * wide_load(slerp_fit[2] + i));
+        wide_store(terms + i, t * wide_load(only_first + i) + (t - t * t2) * fit);
+    }
+}
+
+SIMD_INLINE void fraction_set(fraction *by, float t) {
+    fill_terms(1 - t, by->near);
+    fill_terms(t, by->far);
+    SIMD_KEEP_IN_MEMORY(*by);
+}
+
+/* In pairs, which do not wait for each other. */
+SIMD_INLINE wide slerp_weight(const float terms[SINEW_LANES], wide gap, bool close) {
+    wide gap2 = gap * gap;
+    wide low = (terms[0] + gap * terms[1]) + gap2 * (terms[2] + gap * terms[3]);
+    if (close)
+        return low;
+    return low + gap2 * gap2 * ((terms[4] + gap * terms[5]) + gap2 * terms[6]);
 }
 
 SIMD_INLINE parts slerp(parts a, parts b, const fraction *by) {
     wide cosine = parts_dot(a, b);
     wide gap = 1.0F - wide_flip(cosine, cosine);
-    wide t = by->t + gap * (by->warp[0] + gap * (by->warp[1] + gap * (by->warp[2] + gap * by->warp[3])));
-    return normalise(parts_combine(a, 1.0F - t, b, wide_flip(t, cosine))); /* the short way round */
+    wide of_b = wide_flip(slerp_weight(by->far, gap, false), cosine); /* the short way round */
+    return parts_combine(a, slerp_weight(by->near, gap, false), b, of_b);
 }
 
-/* The same, with a fraction for each lane. */
+/* For those that are seldom over 40° apart or of opposite signs, as neighbouring keys. Then the last terms are nothing. */
+SIMD_INLINE parts slerp_close(parts a, parts b, const fraction *by) {
+    wide gap = 1.0F - parts_dot(a, b);
+    if (__builtin_expect(wide_any(gap > 0.06F), 0))
+        return slerp(a, b, by);
+    return parts_combine(a, slerp_weight(by->near, gap, true), b, slerp_weight(by->far, gap, true));
+}
+
+/* With a fraction for each lane, slerp is cheaper as a normalised lerp at a warped fraction. With u = 2t - 1 the warp
+ * is tan(u a / 2) / tan(a / 2), and this fit in u and the gap keeps the turn within 4e-5 rad of exact. */
 SIMD_INLINE parts slerp_lanes(parts a, parts b, wide by) {
     wide u = 2.0F * by - 1.0F;
     wide u2 = u * u;
-    wide size = 0.5F * u * (u2 - 1.0F);
-    wide warp[4] = SLERP_WARP(size, u2);
+    wide warp[4] = {wide_of(0.1647989F), 0.0403839F + 0.0459254F * u2,
+                    -0.0023028F + u2 * (-0.0150358F - 0.0060035F * u2),
+                    0.0118791F + u2 * (0.0202480F + 0.0246838F * u2)};
     wide cosine = parts_dot(a, b);
     wide gap = 1.0F - wide_flip(cosine, cosine);
-    wide t = by + gap * (warp[0] + gap * (warp[1] + gap * (warp[2] + gap * warp[3])));
+    wide t = by + 0.5F * u * (u2 - 1.0F) * gap * (warp[0] + gap * (warp[1] + gap * (warp[2] + gap * warp[3])));
     return normalise(parts_combine(a, 1.0F - t, b, wide_flip(t, cosine)));
 }
 
@@ -105,11 +132,12 @@ SIMD_INLINE parts slerp_either_way(parts a, parts b, wide by, wide sign) {
 SIMD_INLINE parts mix(parts a, parts b, const fraction *by, bool rotation) {
     if (rotation)
         return slerp(a, b, by);
-    return parts_add_scaled(a, parts_add_scaled(b, a, -1), by->t);
+    return parts_add_scaled(a, parts_add_scaled(b, a, -1), by->far[0]);
 }
 
+/* With no `by`, it replaces what is there. */
 SIMD_INLINE void mix_into(float *pose, parts value, const fraction *by, bool rotation) {
-    if (by->t < 1)
+    if (by)
         value = mix(parts_load(pose, rotation), value, by, rotation);
     parts_store(pose, value, rotation);
 }

@@ -12,16 +12,6 @@ typedef struct wide_vec {
 
 #define WIDE_PI 3.14159265F
 
-SIMD_INLINE bool wide_any(wide_bits mask) {
-#if defined(__AVX2__)
-    return _mm256_movemask_ps((wide)mask) != 0;
-#elif defined(__SSE2__)
-    return _mm_movemask_ps((wide)mask) != 0;
-#else
-    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
-#endif
-}
-
 SIMD_INLINE wide wide_abs(wide value) {
     return (wide)((wide_bits)value & INT32_MAX);
 }

@@ -84,14 +84,3 @@ SIMD_INLINE quad gather(const float *rows, ptrdiff_t stride, const int32_t *item
 SIMD_INLINE quad gather_row(const sinew_affine *matrices, int axis, const int32_t *items) {
     return gather(matrices->rows[axis], sizeof *matrices / sizeof(float), items);
 }
-
-/* Whether any lane of a comparison is true. */
-SIMD_INLINE bool wide_any(wide_bits mask) {
-#if defined(__AVX2__)
-    return _mm256_movemask_ps((wide)mask) != 0;
-#elif defined(__SSE2__)
-    return _mm_movemask_ps((wide)mask) != 0;
-#else
-    return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
-#endif
-}

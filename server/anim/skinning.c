@@ -10,8 +10,7 @@ static void pose_skin(sinew_skinner *skinner, int index) {
     const sinew_rig *rig = skinner->pose->rig;
     const sinew_skin *skin = &rig->skins[index];
     sinew_affine *matrices = sinew_arena_alloc(&skinner->arena, (size_t)skin->bone_count, sizeof *matrices);
-    for (int joint = 0; joint < skin->bone_count; joint++)
-        rig->kernels->multiply(&skinner->models[skin->bones[joint]], &skin->inverse_binds[joint], &matrices[joint]);
+    rig->kernels->skin(skinner->models, skin->bones, skin->inverse_binds, skin->bone_count, matrices);
     skinner->matrices[index] = matrices;
     if (skinner->method == SINEW_SKINNING_DUAL_QUATERNION) {
         skinner->motions[index] = sinew_arena_alloc(&skinner->arena, (size_t)skin->bone_count, sizeof(sinew_dual_quat));

@@ -9,7 +9,9 @@
 typedef struct lanes {
     const sinew_rig *rig;
     const sinew_member *members[SIMD_WIDTH]; /* spare lanes repeat the last */
+    const sinew_group *groups[SIMD_WIDTH];
     int count;
+    bool edited; /* some pose is */
     wide_bits fit;
 } lanes;
 
@@ -25,10 +27,16 @@ SIMD_INLINE unsigned lanes_solve(const void *task, const sinew_batch *batch,
                                  void solve(const void *task, lanes *in, double dt)) {
     unsigned solved = 0;
     for (int first = 0; first < batch->count; first += SIMD_WIDTH) {
-        lanes in = {.rig = batch->members[0].pose->rig, .fit = ~(wide_bits){0}};
+        lanes in;
+        in.rig = batch->members[0].pose->rig;
+        in.fit = ~(wide_bits){0};
+        in.edited = false;
         in.count = batch->count - first < SIMD_WIDTH ? batch->count - first : SIMD_WIDTH;
-        for (int i = 0; i < SIMD_WIDTH; i++)
+        for (int i = 0; i < SIMD_WIDTH; i++) {
             in.members[i] = &batch->members[first + (i < in.count ? i : in.count - 1)];
+            in.groups[i] = in.members[i]->pose->groups;
+            in.edited |= in.members[i]->pose->edited;
+        }
         solve(task, &in, batch->dt);
         for (int i = 0; i < in.count; i++)
             solved |= (in.fit[i] ? 1U : 0U) << (first + i);
@@ -59,17 +67,29 @@ SIMD_INLINE void lanes_require_finite(lanes *in, parts q) {
     in->fit &= parts_dot(q, q) < 2.0F;
 }
 
+/* One number of a bone's local transform, `at` floats into a pose. Unless it `varies`, it is the rest pose's. */
+SIMD_INLINE wide lanes_part(const lanes *in, ptrdiff_t at, bool varies) {
+    if (!varies)
+        return wide_of(((const float *)in->rig->rest)[at]);
+#define VALUE(i) ((const float *)in->groups[i])[at]
+    return EACH_LANE(VALUE);
+#undef VALUE
+}
+
+SIMD_INLINE wide_vec lanes_vector(const lanes *in, ptrdiff_t at, bool varies) {
+    return (wide_vec){lanes_part(in, at, varies), lanes_part(in, at + next_part, varies), lanes_part(in, at + 2 * next_part, varies)};
+}
+
 /* A bone's local transform. */
-static inline wide_frame lanes_local(lanes *in, int bone) {
-    unsigned lane = (unsigned)in->rig->bones[bone].lane;
-    const float *from[SIMD_WIDTH];
-    for (int i = 0; i < SIMD_WIDTH; i++)
-        from[i] = (const float *)&in->members[i]->pose->groups[lane / SINEW_LANES] + lane % SINEW_LANES;
-#define PART(n) lanes_floats(from, (n)*next_part)
-    wide_frame local = {{PART(3), PART(4), PART(5), PART(6)}, {PART(0), PART(1), PART(2)}, PART(7)};
-    in->fit &= wide_abs(PART(8) - local.scale) + wide_abs(PART(9) - local.scale) <= SINEW_EVEN_SCALE * local.scale;
-#undef PART
-    return local;
+static inline wide_frame lanes_local(lanes *in, int index) {
+    const sinew_bone *bone = &in->rig->bones[index];
+    unsigned lane = (unsigned)bone->lane;
+    ptrdiff_t at = (ptrdiff_t)(lane / SINEW_LANES * (sizeof(sinew_group) / sizeof(float)) + lane % SINEW_LANES);
+    wide_vec position = lanes_vector(in, at, in->edited || bone->sampled[SINEW_TRANSLATION]);
+    wide_vec axis = lanes_vector(in, at + 3 * next_part, true);
+    wide_vec scale = lanes_vector(in, at + 7 * next_part, in->edited || bone->sampled[SINEW_SCALE]);
+    in->fit &= wide_abs(scale.y - scale.x) + wide_abs(scale.z - scale.x) <= SINEW_EVEN_SCALE * scale.x;
+    return (wide_frame){{axis.x, axis.y, axis.z, lanes_part(in, at + 6 * next_part, true)}, position, scale.x};
 }
 
 SIMD_INLINE wide_vec frame_point(const wide_frame *frame, wide_vec own) {
@@ -131,15 +151,19 @@ SIMD_INLINE void lanes_recall(const lanes *in, wide *state, int count) {
 
 SIMD_INLINE void lanes_remember(const lanes *in, const wide *state, int count) {
     for (int i = 0; i < in->count; i++) {
-        for (int at = 0; at < count && in->fit[i]; at++)
-            in->members[i]->state[at] = state[at][i];
+        if (!in->fit[i])
+            continue;
+        double *to = in->members[i]->state;
+#pragma GCC unroll 16
+        for (int at = 0; at < count; at++)
+            to[at] = state[at][i];
     }
 }
 
 /* Sets a bone's local rotation, in the fit lanes of `which`. */
 static inline void lanes_set_rotation(const lanes *in, int bone, parts rotation, wide_bits which) {
-    bool sampled = sinew_rig_samples_rotation(in->rig, bone);
     unsigned lane = (unsigned)in->rig->bones[bone].lane;
+    bool sampled = in->rig->bones[bone].sampled[SINEW_ROTATION] && (int)lane >= in->rig->still_count;
     which &= in->fit;
     for (int i = 0; i < in->count; i++) {
         sinew_pose *pose = in->members[i]->pose;

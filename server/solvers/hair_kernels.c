@@ -159,7 +159,8 @@ static void swing(const sinew_tuft *tuft, const sinew_hair_setting *setting, con
 }
 
 static void foresee(sinew_tails *tails, const sinew_tails *next, float share) {
-    fraction by = fraction_of(share);
+    fraction by;
+    fraction_set(&by, share);
     for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
         parts between = slerp(parts_load(tails->turn[0] + lane, true), parts_load(next->turn[0] + lane, true), &by);
         parts_store(tails->shown[0] + lane, between, true);

@@ -91,7 +91,7 @@ static void fill_groups(const planner *p, sinew_hair *hair) {
     sinew_hair_group *groups = sinew_arena_alloc(p->arena, (size_t)hair->group_count, sizeof *groups);
     sinew_lane *lanes = sinew_arena_alloc(p->arena, (size_t)slots, sizeof *lanes);
     for (int slot = 0; slot < slots; slot++)
-        lanes[slot] = (sinew_lane){slot, slots};
+        lanes[slot] = sinew_lane_of(slot, slots);
     for (int i = 0; i < p->needed_count; i++) {
         const node *at = p->needed[i];
         const sinew_bone *bone = &p->rig->bones[at->bone];
@@ -102,7 +102,7 @@ static void fill_groups(const planner *p, sinew_hair *hair) {
             bone->lane / SINEW_LANES * (int)(sizeof(sinew_group) / sizeof(float)) + bone->lane % SINEW_LANES;
         group->joints |= (unsigned)(at->joint >= 0) << lane;
         if (bone->parent >= 0)
-            lanes[at->slot].parent = p->nodes[bone->parent].slot;
+            lanes[at->slot] = sinew_lane_of(at->slot, p->nodes[bone->parent].slot);
         if (at->is_early && at->depth > 0)
             hair->early_count = at->slot / SINEW_LANES - sinew_hair_first_tuft(hair) + 1;
         hair->moves_still_bones |= at->joint >= 0 && bone->lane < p->rig->still_count;

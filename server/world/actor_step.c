@@ -1,5 +1,6 @@
 /* What an actor does in a step. Nothing here allocates. */
 #include "protocol/memory.h"
+#include "server/base/prefetch.h"
 #include "server/world/drive.h"
 #include "server/world/layer.h"
 #include "server/world/solver.h"
@@ -128,13 +129,30 @@ static void step_party(sinew_room *room, const party *p, double time, sinew_scra
     }
 }
 
-void sinew_actors_step(sinew_room *room, sinew_actor *const *actors, size_t count, sinew_scratch *scratch) {
+/* Each pointer on the way from an actor to its solvers is asked for one party before it is followed. */
+static void look_ahead(const sinew_list *actors, size_t index) {
+    if (index + 3 * SINEW_BATCH >= actors->count)
+        return;
+    const sinew_actor *soon = actors->items[index + SINEW_BATCH];
+    const sinew_actor *later = actors->items[index + 2 * SINEW_BATCH];
+    sinew_prefetch(actors->items[index + 3 * SINEW_BATCH], offsetof(sinew_actor, followers));
+    sinew_prefetch(later->solvers.items, later->solvers.count * sizeof(void *));
+    for (int i = 0; i < later->layers.count; i++)
+        sinew_prefetch(&later->layers.items[i].steady, sizeof(sinew_steady));
+    if (later->steering)
+        sinew_prefetch(later->steering, sizeof *later->steering);
+    for (size_t i = 0; i < soon->solvers.count; i++)
+        sinew_prefetch(&((const sinew_solver *)soon->solvers.items[i])->type, 4 * SINEW_CACHE_LINE);
+}
+
+void sinew_actors_step(sinew_room *room, size_t first, size_t end, sinew_scratch *scratch) {
     /* A few parties form at once, so that a crowd of several kinds still fills its batches. */
     party forming[4];
     size_t open = 0;
     double time = sinew_room_time(room);
-    for (size_t i = 0; i < count; i++) {
-        sinew_actor *actor = actors[i];
+    for (size_t i = first; i < end; i++) {
+        sinew_actor *actor = room->stage.actors.items[i];
+        look_ahead(&room->stage.actors, i);
         if (actor->attachment.frame.actor)
             continue;
         size_t at = 0;

@@ -4,6 +4,7 @@
 
 #include "protocol/json_write.h"
 #include "protocol/rpc.h"
+#include "server/base/prefetch.h"
 #include "server/world/drive.h"
 #include "server/world/joint_stream.h"
 #include "server/world/stream.h"
@@ -33,6 +34,48 @@ sinew_frame_header sinew_frame_header_of(const sinew_room *room, const sinew_str
     };
 }
 
+/* The parts of a binary frame that hold actors. */
+typedef struct frame_body {
+    const sinew_stream *stream;
+    sinew_frame_placement *placements;
+    void *bones;
+    float *weights;
+} frame_body;
+
+static void encode_actors(void *context, size_t first, size_t end, sinew_scratch *scratch) {
+    const frame_body *body = context;
+    const sinew_stream *stream = body->stream;
+    for (size_t i = first; i < end; i++) {
+        const sinew_stream_actor *item = &stream->actors[i];
+        if (i + 2 < end) {
+            const sinew_pose *next = &item[1].actor->pose;
+            sinew_prefetch(&item[2].actor->pose, sizeof(sinew_pose));
+            sinew_prefetch(&item[2].actor->shown, sizeof(sinew_placement));
+            sinew_prefetch(next->groups, (size_t)next->rig->group_count * sizeof *next->groups);
+        }
+        sinew_posed posed = {&item->actor->pose, &item->actor->shown, scratch->matrices};
+        memcpy(&body->placements[i], posed.placement, sizeof body->placements[i]);
+        if (stream->format == SINEW_FORMAT_TRS)
+            sinew_selection_trs(item->bones, &posed, (sinew_frame_trs *)body->bones + item->first_bone);
+        else
+            sinew_selection_matrices(item->bones, &posed, (sinew_affine *)body->bones + item->first_bone);
+        const sinew_rig *rig = posed.pose->rig;
+        for (int morph = 0; morph < rig->morph_count; morph++)
+            body->weights[item->first_morph + (size_t)morph] = sinew_morph_get(posed.pose->groups, &rig->morphs[morph]);
+    }
+}
+
+static void count_off(const sinew_stream *stream) {
+    size_t bones = 0;
+    size_t morphs = 0;
+    for (sinew_stream_actor *item = stream->actors; item < stream->actors + stream->actor_count; item++) {
+        item->first_bone = bones;
+        item->first_morph = morphs;
+        bones += (size_t)item->bones->count;
+        morphs += (size_t)item->bones->rig->morph_count;
+    }
+}
+
 static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_buffer *out) {
     const sinew_list *targets = &room->stage.targets;
     size_t bone_size = stream->format == SINEW_FORMAT_TRS ? sizeof(sinew_frame_trs) : sizeof(sinew_affine);
@@ -43,7 +86,6 @@ static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_bu
     sinew_frame_placement *placements = (sinew_frame_placement *)(header + 1);
     sinew_frame_target *goals = (sinew_frame_target *)(placements + stream->actor_count);
     char *bones = (char *)(goals + targets->count);
-    float *weights = (float *)(bones + stream->bone_count * bone_size);
 
     *header = sinew_frame_header_of(room, stream, length);
     header->target_count = (uint32_t)targets->count;
@@ -54,18 +96,9 @@ static void encode_binary(sinew_room *room, const sinew_stream *stream, sinew_bu
         if (goal->has_rotation)
             memcpy(goals[i].rotation, goal->rotation, sizeof goal->rotation);
     }
-    for (size_t i = 0; i < stream->actor_count; i++) {
-        const sinew_stream_actor *item = &stream->actors[i];
-        sinew_posed posed = sinew_actor_posed(room, item->actor);
-        memcpy(&placements[i], posed.placement, sizeof placements[i]);
-        if (stream->format == SINEW_FORMAT_TRS)
-            sinew_selection_trs(item->bones, &posed, (sinew_frame_trs *)bones);
-        else
-            sinew_selection_matrices(item->bones, &posed, (sinew_affine *)bones);
-        bones += (size_t)item->bones->count * bone_size;
-        for (int morph = 0; morph < posed.pose->rig->morph_count; morph++)
-            *weights++ = sinew_morph_get(posed.pose->groups, &posed.pose->rig->morphs[morph]);
-    }
+    count_off(stream);
+    frame_body body = {stream, placements, bones, (float *)(bones + stream->bone_count * bone_size)};
+    sinew_room_share_out(room, stream->actor_count, encode_actors, &body);
 }
 
 static void open_member(sinew_buffer *out, size_t index, const char *name) {

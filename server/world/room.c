@@ -96,8 +96,7 @@ void sinew_room_share_out(sinew_room *room, size_t count, sinew_job *job, void *
 }
 
 static void step_actors(void *context, size_t first, size_t end, sinew_scratch *scratch) {
-    sinew_room *room = context;
-    sinew_actors_step(room, (sinew_actor *const *)room->stage.actors.items + first, end - first, scratch);
+    sinew_actors_step(context, first, end, scratch);
 }
 
 void sinew_room_step(sinew_room *room) {

@@ -16,6 +16,8 @@ static void add_entries(sinew_selection *selection, int skin, const bool *wanted
         int bone = skin < 0 ? i : rig->skins[skin].bones[i];
         if (!wanted[bone])
             continue;
+        if (rig->bones[bone].lane >= selection->lanes)
+            selection->lanes = rig->bones[bone].lane + 1;
         entry_of[bone] = selection->count;
         selection->entries[selection->count++] =
             (sinew_entry){bone, -1, skin, skin < 0 ? NULL : &rig->skins[skin].inverse_binds[i]};
@@ -42,7 +44,7 @@ void sinew_selection_init(sinew_selection *selection, const sinew_rig *rig, sine
     }
 
     int most = space == SINEW_SPACE_SKIN ? rig->skin_bone_count : rig->bone_count;
-    *selection = (sinew_selection){rig, space, 0, sinew_alloc((size_t)most, sizeof *selection->entries)};
+    *selection = (sinew_selection){rig, space, .entries = sinew_alloc((size_t)most, sizeof *selection->entries)};
     if (space != SINEW_SPACE_SKIN && space != SINEW_SPACE_JOINT)
         add_entries(selection, -1, wanted, entry_of);
     for (int skin = 0; space == SINEW_SPACE_SKIN && skin < rig->skin_count; skin++)
@@ -56,16 +58,16 @@ void sinew_selection_free(sinew_selection *selection) {
     *selection = (sinew_selection){0};
 }
 
-/* Writes the model or world matrix of every bone of the rig. Local space needs none. */
+/* Writes the model or world matrices that the entries need, by bone. Local space needs none. */
 static void compose(const sinew_selection *selection, const sinew_posed *posed, sinew_affine *out) {
     if (selection->space == SINEW_SPACE_WORLD) {
         mat4 matrix;
         sinew_affine root;
         sinew_placement_to_matrix(posed->placement, matrix);
         sinew_affine_from_matrix(matrix, &root);
-        sinew_pose_matrices(posed->pose, &root, out);
+        sinew_pose_first_matrices(posed->pose, selection->lanes, &root, out);
     } else if (selection->space != SINEW_SPACE_LOCAL) {
-        sinew_pose_matrices(posed->pose, NULL, out);
+        sinew_pose_first_matrices(posed->pose, selection->lanes, NULL, out);
     }
 }
 
@@ -86,12 +88,21 @@ static sinew_affine matrix_of(const sinew_selection *selection, const sinew_pose
 }
 
 void sinew_selection_matrices(const sinew_selection *selection, const sinew_posed *posed, sinew_affine *out) {
+    const sinew_rig *rig = selection->rig;
     bool composed = selection->space == SINEW_SPACE_MODEL || selection->space == SINEW_SPACE_WORLD;
-    if (composed && selection->count == selection->rig->bone_count) {
+    if (composed && selection->count == rig->bone_count) {
         compose(selection, posed, out);
         return;
     }
     compose(selection, posed, posed->scratch);
+    if (selection->space == SINEW_SPACE_SKIN && selection->count == rig->skin_bone_count) {
+        for (int i = 0; i < rig->skin_count; i++) {
+            const sinew_skin *skin = &rig->skins[i];
+            rig->kernels->skin(posed->scratch, skin->bones, skin->inverse_binds, skin->bone_count, out);
+            out += skin->bone_count;
+        }
+        return;
+    }
     for (int i = 0; i < selection->count; i++)
         out[i] = matrix_of(selection, posed, &selection->entries[i]);
 }
