@@ -3,8 +3,8 @@
 /* Relative to the value's size: about sixteen steps of a float. */
 static const float noise = 2e-6F;
 
-/* However far out a bone is, a move of more than this many times its own noise is a move. */
-static const double most_lengths = 50;
+/* However far out a bone is, this much is a move: as a share of its length, or of one unit if that is more. */
+static const double surely_a_move = 5e-6;
 
 const float *sinew_channel_key(const sinew_channel *channel, int key) {
     ptrdiff_t index = channel->interpolation == SINEW_CUBIC ? 3 * (ptrdiff_t)key + 1 : key;
@@ -135,7 +135,7 @@ bool sinew_channel_keeps_bone_at_rest(const sinew_channel *channel, const sinew_
     if (channel->path != SINEW_TRANSLATION || channel->interpolation == SINEW_CUBIC)
         return sinew_channel_holds_rest(channel, rest);
     double length = sqrt(dot(rest->translation, rest->translation, 3));
-    double slack = noise * way_to(source, channel->bone, most_lengths * length);
+    double slack = noise * way_to(source, channel->bone, surely_a_move / noise * fmax(length, 1));
     for (int key = 0; key < channel->key_count; key++) {
         for (int i = 0; i < 3; i++) {
             if (fabsf(sinew_channel_key(channel, key)[i] - rest->translation[i]) > slack)

@@ -17,9 +17,10 @@ typedef struct sinew_sampling {
 typedef struct sinew_kernels {
     const char *name;
 
-    /* Moves the listed blocks of `pose` toward each of up to SINEW_MOST_SAMPLINGS clips in turn. At a weight of 1 the pose is not read. A time
-     * outside a track's keys holds the nearest. */
-    void (*sample)(const sinew_block *blocks, int count, const sinew_sampling *clips, int clip_count, sinew_group *pose);
+    /* Moves the listed blocks of `pose` toward each of up to SINEW_MOST_SAMPLINGS clips in turn. At a weight of 1 the
+     * pose is not read. A time outside a track's keys holds the nearest. */
+    void (*sample)(const sinew_block *blocks, int count, const sinew_sampling *clips, int clip_count,
+                   sinew_group *pose);
 
     /* Moves the listed blocks of `pose` toward those of `other`, by `weight`. At 1 the pose is not read. */
     void (*blend)(const sinew_block *blocks, int count, const sinew_group *other, float weight, sinew_group *pose);
@@ -59,14 +60,15 @@ extern const sinew_kernels sinew_kernels_avx2;
 /* The fastest set that this CPU runs. */
 const sinew_kernels *sinew_kernels_best(void);
 
-/* For a kernel that is one function: its name in the build at hand, and the fastest build of it that this CPU runs. */
+/* For a kernel that is one function: its name in the build at hand, and the build of it that goes with a rig's other
+ * kernels. */
 #ifdef SINEW_KERNELS_AVX2
 #define SINEW_KERNEL(name) name##_avx2
 #else
 #define SINEW_KERNEL(name) name##_baseline
 #endif
 #ifdef __x86_64__
-#define SINEW_BEST_KERNEL(name) (sinew_kernels_best() == &sinew_kernels_avx2 ? name##_avx2 : name##_baseline)
+#define SINEW_KERNEL_FOR(rig, name) ((rig)->kernels == &sinew_kernels_avx2 ? name##_avx2 : name##_baseline)
 #else
-#define SINEW_BEST_KERNEL(name) name##_baseline
+#define SINEW_KERNEL_FOR(rig, name) name##_baseline
 #endif

@@ -55,12 +55,12 @@ SIMD_INLINE parts normalise(parts q) {
 }
 
 /* Between unit quaternions an angle a apart, slerp gives the far one the weight sin(t a) / sin(a). That is
- * t + t (1 - t²) times a polynomial in t² and the gap 1 - cos a, here a minimax fit within 3e-6. So with the terms in t
+ * t + t (1 - t²) times a polynomial in t² and the gap 1 - cos a, here a minimax fit within 7e-7. So with the terms in t
  * worked out once for all bones, it needs no root and no division. By rising power: t² down, and the gap across. */
 static const float slerp_fit[3][SINEW_LANES] __attribute__((aligned(32))) = {
-    {0, 0.33324647F, 0.13534125F, 0.04308246F, 0.06733240F, -0.04621215F, 0.03799460F},
-    {0, 0.00009518F, -0.03538933F, -0.00730733F, -0.04720681F, 0.04019128F, -0.02550044F},
-    {0, -0.00010559F, 0.00215157F, -0.01133546F, 0.03320738F, -0.03399629F, 0.01445059F},
+    {0, 0.33336912F, 0.13233384F, 0.06584128F, -0.00834330F, 0.07737052F, -0.05938197F, 0.02960084F},
+    {0, -0.00006695F, -0.03162470F, -0.03404874F, 0.03566276F, -0.08520199F, 0.06573055F, -0.02554668F},
+    {0, 0.00009313F, -0.00229628F, 0.01881197F, -0.05492226F, 0.09009554F, -0.06828382F, 0.02082426F},
 };
 
 /* The weights of the two ends, by rising power of the gap. The first of each is the weight in a plain lerp. */
@@ -90,7 +90,7 @@ SIMD_INLINE wide slerp_weight(const float terms[SINEW_LANES], wide gap, bool clo
     wide low = (terms[0] + gap * terms[1]) + gap2 * (terms[2] + gap * terms[3]);
     if (close)
         return low;
-    return low + gap2 * gap2 * ((terms[4] + gap * terms[5]) + gap2 * terms[6]);
+    return low + gap2 * gap2 * ((terms[4] + gap * terms[5]) + gap2 * (terms[6] + gap * terms[7]));
 }
 
 SIMD_INLINE parts slerp(parts a, parts b, const fraction *by) {
@@ -100,7 +100,8 @@ SIMD_INLINE parts slerp(parts a, parts b, const fraction *by) {
     return parts_combine(a, slerp_weight(by->near, gap, false), b, of_b);
 }
 
-/* For those that are seldom over 40° apart or of opposite signs, as neighbouring keys. Then the last terms are nothing. */
+/* For those that are seldom over 40° apart or of opposite signs, as neighbouring keys. Then the last terms are nothing.
+ */
 SIMD_INLINE parts slerp_close(parts a, parts b, const fraction *by) {
     wide gap = 1.0F - parts_dot(a, b);
     if (__builtin_expect(wide_any(gap > 0.06F), 0))

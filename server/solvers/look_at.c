@@ -241,7 +241,7 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
 
 static unsigned solve_many(const void *values, const sinew_batch *batch) {
     const sinew_gazer *params = values;
-    return params->suits_kernel ? SINEW_BEST_KERNEL(sinew_gazes_solve)(params, batch) : 0;
+    return params->suits_kernel ? SINEW_KERNEL_FOR(batch->members[0].pose->rig, sinew_gazes_solve)(params, batch) : 0;
 }
 
 static sinew_solver_report report(const void *values, const double *state, const sinew_solve *with) {

@@ -87,7 +87,7 @@ static unsigned solve_many(const void *values, const sinew_batch *batch) {
     const two_bone *params = values;
     sinew_limb_task task = {params->shape, params->target.index, params->pole.name ? params->pole.index : -1,
                             params->stretch, (float)params->soften};
-    return SINEW_BEST_KERNEL(sinew_limbs_solve)(&task, batch);
+    return SINEW_KERNEL_FOR(batch->members[0].pose->rig, sinew_limbs_solve)(&task, batch);
 }
 
 static sinew_solver_report report(const void *values, const double *state, const sinew_solve *with) {
