@@ -131,6 +131,36 @@ test("a crowd takes few draw calls, and the page lists, labels and singles out o
   });
 });
 
+test("a large room's stream follows the camera, and is exact again once the room is small", async (t) => {
+  const { client, open } = await setUp(t, [writeTriangle(t)]);
+  await client.call("actor.spawn", { group: "extra", like: "triangle", count: 99, spacing: 20 });
+  const viewer = await (await open("", SMALL)).showing("extra.98");
+  async function positionStep() {
+    const { streams } = await viewer.page.evaluate(() => viewer.visit.session.client.call("stream.list"));
+    const { stream, steps } = await viewer.page.evaluate(() => viewer.visit.session.stream.shown.layout);
+    assert.deepEqual(
+      streams.map((each) => each.stream),
+      [stream],
+    );
+    return steps.position;
+  }
+  await eventually(async () => assert.ok((await positionStep()) > 1e-5));
+  const moved = await viewer.page.evaluate(
+    () =>
+      new Promise((resolve) => {
+        const { view } = viewer.stage;
+        viewer.visit.session.client.on("call", ({ params }) => {
+          const position = params?.position ?? params?.around?.position;
+          if (position) resolve([position, view.camera.position.toArray()]);
+        });
+        view.controls.dollyOut(0.3);
+      }),
+  );
+  assertWithin(1e-6, ...moved, "the stream's centre");
+  await client.call("actor.despawn", { group: "extra" });
+  await eventually(async () => assert.ok((await positionStep()) < 1e-5));
+});
+
 test("a tinted mannequin looks the same in a crowd, from near and from afar, and when the crowd ends", async (t) => {
   const more = (index) => ({ data: { tint: index === 3 ? "#ff2010" : ["#2040ff", "#20ff40"] } });
   const { call, step, viewer, page } = await setUpCrowd(t, ["builtin:pose"], CROWD_FROM, {

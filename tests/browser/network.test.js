@@ -73,7 +73,8 @@ test("a hidden tab is sent no frames and sends no calls, stays connected, and co
     return tick + count;
   };
 
-  // The window fills first.
+  const listStreams = () => page.evaluate(() => viewer.visit.session.client.call("stream.list"));
+  await eventually(async () => assert.deepEqual((await listStreams()).streams, []));
   await eventually(async () => {
     await waitTicks(30);
     assert.deepEqual(await page.evaluate(() => traffic.splice(0)), []);

@@ -1,3 +1,4 @@
+import { Acks } from "./acks.ts";
 import { Backoff } from "./backoff.ts";
 import { localTime } from "./clock.ts";
 import { Connection } from "./connection.ts";
@@ -5,13 +6,14 @@ import { RpcError } from "./errors.ts";
 import { DEFAULT_SILENCE, Link } from "./link.ts";
 import type { Params } from "./methods.ts";
 import { RoomMirror } from "./mirror.ts";
-import { PACKED } from "./playback/packed.ts";
+import { packedDecoder } from "./playback/packed.ts";
 import { checkPlayback, Playback, type PlaybackOptions, type PlaybackSpace } from "./playback/playback.ts";
+import { Source, type Tuning } from "./playback/source.ts";
 import { Sender } from "./sender.ts";
 import { type ConnectOptions, DEFAULT_ADDRESS, openSocket, rootUrl, type Socket } from "./socket.ts";
 import {
   type Acknowledging,
-  BONES,
+  bonesDecoder,
   type Decoder,
   FrameStream,
   JOINTS,
@@ -40,6 +42,7 @@ export class Client extends Connection {
   /** Sends at most one move of each thing in an animation frame. */
   readonly sender: Sender = new Sender(this);
   readonly #options: ConnectOptions;
+  readonly #acks = new Acks(this);
   // The server keeps one watch of a room, and one of each stream, however often this client asks for it.
   readonly #mirrors = new Set<RoomMirror>();
   readonly #streams = new Map<AnyStream, { params: Params<"stream.open">; shared: SharedStream }>();
@@ -88,7 +91,7 @@ export class Client extends Connection {
   }
 
   openStream<F extends Format = "matrices">(options: StreamOptions<F> = {}): Promise<Stream<F>> {
-    return this.#open(options, BONES) as Promise<Stream<F>>;
+    return this.#open(options, bonesDecoder()) as Promise<Stream<F>>;
   }
 
   /** A stream of the room's robots, in `joint` space. */
@@ -99,12 +102,16 @@ export class Client extends Connection {
   /** Follows a room for drawing: smooth at any moment, whatever the network does. */
   async play<S extends PlaybackSpace = "world">(options: PlaybackOptions<S> = {}): Promise<Playback<S>> {
     checkPlayback(options);
-    const { space: _space, maxBuffer: _maxBuffer, ...chosen } = options;
+    const { room: name, rate, actors, bones, space: _space, maxBuffer: _maxBuffer, ...tuning } = options;
     const { link } = this;
-    const params = { ...chosen, format: "trs", space: "local", window: FIRST_WINDOW, manualAck: true } as const;
-    const [room, stream] = await Promise.allSettled([this.watch(options.room), this.#open(params, PACKED)]);
+    const fixed = { room: name, rate, actors, bones, space: "local", window: FIRST_WINDOW, manualAck: true } as const;
+    const open = (tuned: Tuning) =>
+      this.#open({ ...tuned, format: tuned.format ?? "compact", ...fixed }, packedDecoder());
+    const [room, stream] = await Promise.allSettled([this.watch(name), open(tuning)]);
     if (room.status === "fulfilled" && stream.status === "fulfilled") {
-      return new Playback(this, link, room.value, stream.value, options);
+      const onError = (error: RpcError) => this.emit("error", error);
+      const source = new Source({ connection: this, link, room: room.value, open, onError }, stream.value, tuning);
+      return new Playback(this, link, room.value, source, options);
     }
     for (const half of [room, stream]) if (half.status === "fulfilled") half.value.close();
     throw [room, stream].find((half) => half.status === "rejected")?.reason;
@@ -132,7 +139,7 @@ export class Client extends Connection {
   }
 
   #share(id: number, window: number): SharedStream {
-    return Object.assign(this.#shared(id) ?? { received: -1, acknowledged: -1 }, { window });
+    return Object.assign(this.#shared(id) ?? { unused: [], acks: this.#acks }, { window });
   }
 
   #unwatch(room: string): void {
@@ -143,7 +150,9 @@ export class Client extends Connection {
 
   #closeStream(id: number): void {
     this.#afterOpening(() => {
-      if (id !== NO_STREAM && !this.#shared(id)) this.#letGo("stream.close", { stream: id });
+      if (id === NO_STREAM || this.#shared(id)) return;
+      this.#acks.forget(id);
+      this.#letGo("stream.close", { stream: id });
     });
   }
 

@@ -103,6 +103,13 @@ export class Connection extends Emitter<ConnectionEvents> {
     if (!(this.#line instanceof Error)) this.#line.send(this.#announce(method, params));
   }
 
+  /** Likewise for several calls, in one message. */
+  notifyAll(calls: readonly Call[]): void {
+    if (this.#line instanceof Error || calls.length === 0) return;
+    const texts = calls.map(([method, params]) => this.#announce(method, params));
+    this.#line.send(texts.length > 1 ? `[${texts.join(",")}]` : texts.join());
+  }
+
   /** Sends calls that land in one tick. A batch is not atomic, so each call has an outcome of its own. */
   async batch<const Calls extends readonly Call[]>(calls: Calls): Promise<Settled<Calls>> {
     const socket = this.#socket();

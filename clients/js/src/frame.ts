@@ -16,10 +16,11 @@ import type {
 
 const MAGIC = 0xf5;
 const VERSION = 1;
+export const START_BYTES = 8;
 const HEADER_BYTES = 48;
 export const PLACEMENT_DOUBLES = 8;
 export const TARGET_DOUBLES = 7;
-const FORMATS = ["matrices", "trs", undefined, "joints"] as const;
+const FORMATS = ["matrices", "trs", undefined, "joints", "compact"] as const;
 
 export type BinaryFormat = "matrices" | "trs";
 
@@ -38,6 +39,14 @@ export interface BinaryActor {
   weights: Float32Array;
 }
 
+/** `data` is as in a local `trs` frame. */
+export interface CompactActor extends BinaryActor {
+  /** That of the last frame that had this actor. A stream with `far` leaves distant ones out of some. */
+  tick: number;
+  /** It changes when the actor is put in its place rather than moved there, and counts modulo 256. */
+  jumps: number;
+}
+
 export interface JsonActor extends Pose {
   placement: Placement;
 }
@@ -45,7 +54,7 @@ export interface JsonActor extends Pose {
 /** One tick of a room. Actors and targets are in the layout's order, and targets in the room's frame. */
 export interface Frame<F extends Format = "matrices"> extends FrameHeader {
   layout: Layout;
-  actors: Map<string, F extends "json" ? JsonActor : BinaryActor>;
+  actors: Map<string, F extends "json" ? JsonActor : F extends "compact" ? CompactActor : BinaryActor>;
   targets: Map<string, Place>;
 }
 
@@ -65,18 +74,26 @@ export function viewOf(bytes: Bytes): DataView {
     : new DataView(bytes);
 }
 
-/** Reads enough of a binary frame to tell its stream and layout. Throws a `ProtocolError` if it is no whole frame. */
-export function decodeHeader(bytes: Bytes): BinaryHeader {
-  const view = viewOf(bytes);
-  const u32 = (offset: number) => view.getUint32(offset, true);
-  if (view.byteLength < HEADER_BYTES) throw new ProtocolError(`a frame is cut off after ${view.byteLength} bytes`);
+/** Reads what every binary frame starts with. Throws a `ProtocolError` if it is no whole frame. */
+export function readStart(view: DataView): { format: BinaryHeader["format"] | "compact"; length: number } {
+  if (view.byteLength < START_BYTES) throw new ProtocolError(`a frame is cut off after ${view.byteLength} bytes`);
   if (view.getUint8(0) !== MAGIC) throw new ProtocolError("a binary message is not a frame");
   if (view.getUint8(1) !== VERSION) throw new ProtocolError(`frame version ${view.getUint8(1)} is unknown`);
   const format = FORMATS[view.getUint8(2)];
   if (!format) throw new ProtocolError(`frame format ${view.getUint8(2)} is unknown`);
-  const length = u32(4);
+  const length = view.getUint32(4, true);
   if (length > view.byteLength)
     throw new ProtocolError(`a frame of ${length} bytes is cut off after ${view.byteLength}`);
+  return { format, length };
+}
+
+/** Reads the header of a binary frame that is not `compact`. Throws a `ProtocolError` if it is no whole frame. */
+export function decodeHeader(bytes: Bytes): BinaryHeader {
+  const view = viewOf(bytes);
+  const u32 = (offset: number) => view.getUint32(offset, true);
+  const { format, length } = readStart(view);
+  if (format === "compact") throw new ProtocolError("a compact frame takes a CompactDecoder");
+  if (view.byteLength < HEADER_BYTES) throw new ProtocolError(`a frame is cut off after ${view.byteLength} bytes`);
   const bodyOffset = u32(44);
   if (bodyOffset < HEADER_BYTES || bodyOffset % 8 !== 0) {
     throw new ProtocolError(`a frame's body cannot start at offset ${bodyOffset}`);
@@ -211,7 +228,7 @@ export function readMatrix<Out extends { [index: number]: number }>(data: Float3
   return out;
 }
 
-/** Views of one bone of a `trs` frame. */
+/** Views of one bone of a `trs` or `compact` frame. */
 export function readTrs(data: Float32Array, bone: number): Record<"translation" | "rotation" | "scale", Float32Array> {
   const start = FLOATS_PER_BONE.trs * bone;
   checkBone(data, bone, start);

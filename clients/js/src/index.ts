@@ -1,5 +1,7 @@
 export { Backoff, type BackoffOptions } from "./backoff.ts";
 export { Client, connect } from "./client.ts";
+export { CompactDecoder } from "./compact/decoder.ts";
+export { streamOf } from "./compact/parcel.ts";
 export type { ConnectionEvents } from "./connection.ts";
 export { Emitter } from "./emitter.ts";
 export * from "./errors.ts";
@@ -8,6 +10,7 @@ export {
   type BinaryFormat,
   type BinaryHeader,
   type Bytes,
+  type CompactActor,
   decodeFrame,
   decodeHeader,
   decodeJsonFrame,
@@ -24,6 +27,7 @@ export type * from "./marks.ts";
 export type * from "./methods.ts";
 export type { RoomMirror } from "./mirror.ts";
 export type { Playback, PlaybackOptions, PlaybackSpace, PlayedFrame } from "./playback/playback.ts";
+export type { Tuning } from "./playback/source.ts";
 export * from "./robots.ts";
 export type * from "./scene.ts";
 export type * from "./scenery.ts";

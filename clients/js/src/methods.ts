@@ -62,11 +62,21 @@ export interface StreamParams<F extends Format = Format> extends InRoom {
   rate?: number;
   actors?: string[];
   bones?: NameOrIndex[];
+  /** In `compact`: the most that a bone is off in the room, in metres and in radians. */
+  accuracy?: number;
+  angle_accuracy?: number;
+  /** The centre for `within` and `far`: one of the three. A `movable` position can be moved later. */
+  around?: { position?: Vec3; actor?: string; target?: string; movable?: boolean };
+  /** Only the actors that are this near. */
+  within?: number;
+  /** In `compact`: actors past this come in every second frame, past twice this in every fourth, down to `far_rate`. */
+  far?: number;
+  far_rate?: number;
   /** How many frames may be on their way unacknowledged. 0 needs no acknowledgements. */
   window?: number;
 }
 
-export interface JointStreamParams extends Omit<StreamParams, "format" | "space" | "bones"> {
+export interface JointStreamParams extends Pick<StreamParams, "room" | "rate" | "actors" | "window"> {
   format?: "joints" | "json";
   space: "joint";
   joints?: string[];

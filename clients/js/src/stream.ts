@@ -1,11 +1,14 @@
+import type { Acks } from "./acks.ts";
+import { CompactDecoder } from "./compact/decoder.ts";
+import { streamOf } from "./compact/parcel.ts";
 import type { Connection } from "./connection.ts";
 import { ProtocolError } from "./errors.ts";
-import { type Bytes, decodeFrame, decodeHeader, decodeJsonFrame, type Frame } from "./frame.ts";
+import { type Bytes, decodeFrame, decodeJsonFrame, type Frame } from "./frame.ts";
 import { decodeJointFrame, decodeJsonJointFrame } from "./joint-frame.ts";
 import type { JointStreamParams, StreamParams } from "./methods.ts";
 import type { JointFrame, JointLayout } from "./robots.ts";
 import { Subscription } from "./subscription.ts";
-import type { Format, FrameHeader, Layout } from "./things.ts";
+import type { Format, FrameHeader, Layout, Vec3 } from "./things.ts";
 
 export interface Acknowledging {
   window?: number;
@@ -22,7 +25,16 @@ export interface Decoder<Shape, Decoded> {
   json(message: FrameHeader, layout: Shape): Decoded;
 }
 
-export const BONES: Decoder<Layout, Frame<Format>> = { binary: decodeFrame, json: decodeJsonFrame };
+/** For one stream, as a `compact` one needs its key frame. */
+export function bonesDecoder(): Decoder<Layout, Frame<Format>> {
+  const compact = new CompactDecoder();
+  return {
+    binary: (bytes, layout) =>
+      layout.format === "compact" ? compact.decode(bytes, layout) : decodeFrame(bytes, layout),
+    json: decodeJsonFrame,
+  };
+}
+
 export const JOINTS: Decoder<JointLayout, JointFrame> = { binary: decodeJointFrame, json: decodeJsonJointFrame };
 
 export type Stream<F extends Format = "matrices"> = FrameStream<Layout, Frame<F>>;
@@ -31,9 +43,9 @@ export type JointStream = FrameStream<JointLayout, JointFrame>;
 /** What all of a client's streams of one id have in common. The server keeps the window that was asked for last. */
 export interface SharedStream {
   window: number;
-  /** Ticks, or -1. */
-  received: number;
-  acknowledged: number;
+  /** The ticks of the frames that have come and are not yet used, if there is a window. */
+  unused: number[];
+  acks: Acks;
 }
 
 export const MAX_WINDOW = 1024;
@@ -70,9 +82,7 @@ export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscriptio
         this.emit("layout", this.#layout);
       }),
       connection.on("binary", (bytes) => {
-        this.#receive(() =>
-          decodeHeader(bytes).stream === this.#id ? decoder.binary(bytes, this.#currentLayout()) : null,
-        );
+        this.#receive(() => (streamOf(bytes) === this.#id ? decoder.binary(bytes, this.#currentLayout()) : null));
       }),
       connection.on("stream.frame", (message) => {
         this.#receive(() => (message.stream === this.#id ? decoder.json(message, this.#currentLayout()) : null));
@@ -104,13 +114,14 @@ export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscriptio
     return this.#latest;
   }
 
-  /** Says that a frame, and all before it, have been used. */
+  /** Says that a frame, and all before it, have been used. The server hears of it within 50 ms. */
   ack({ tick }: { tick: number }): void {
+    const { window, unused, acks } = this.#shared;
     // A frame from before a reconnection may have a tick that the server has yet to reach.
-    const known = tick <= this.#shared.received;
-    if (!this.#open || !this.#shared.window || !known || tick <= this.#shared.acknowledged) return;
-    this.#shared.acknowledged = tick;
-    this.#connection.notify("stream.ack", { stream: this.id, tick });
+    if (!this.#open || tick > (unused.at(-1) ?? -1)) return;
+    const later = unused.findIndex((each) => each > tick);
+    const used = unused.splice(0, later < 0 ? unused.length : later);
+    if (used.length > 0) acks.add(this.id, tick, used.length, window);
   }
 
   /** Changes how many frames may be on their way. No frame is lost by it. */
@@ -122,6 +133,11 @@ export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscriptio
     this.#shared.window = window;
     // It fails only if the stream has ended meanwhile, which has an event of its own.
     if (this.#open) this.#connection.call("stream.set", { stream: this.id, window }).catch(() => {});
+  }
+
+  /** Moves the centre of a stream that was opened `around` a `movable` position. */
+  moveTo(position: Vec3): void {
+    if (this.#open) this.#connection.notify("stream.move", { stream: this.id, position });
   }
 
   /** Carries on as the stream that a new connection has opened. */
@@ -150,7 +166,8 @@ export class FrameStream<Shape, Decoded extends FrameHeader> extends Subscriptio
     }
     if (!frame) return;
     this.#latest = frame;
-    this.#shared.received = frame.tick;
+    const { window, unused } = this.#shared;
+    if (window && frame.tick !== unused.at(-1)) unused.push(frame.tick);
     try {
       this.emit("frame", frame);
     } finally {

@@ -14,7 +14,7 @@ export type Json = null | boolean | number | string | Json[] | { [key: string]: 
 
 export type NameOrIndex = string | number;
 export type Space = "local" | "model" | "world" | "skin";
-export type Format = "matrices" | "trs" | "json";
+export type Format = "matrices" | "trs" | "compact" | "json";
 export type Skinning = "linear" | "rigid" | "dual_quaternion";
 export type Clock = "live" | "manual";
 
@@ -245,6 +245,9 @@ export interface Skeleton {
   url: string | null;
   bones: Bone[];
   morphs: Morph[];
+  /** In a `compact` layout: the rest pose, and the parts of a pose that frames change. */
+  rest?: number[];
+  channels?: [offset: number, size: number, step: number][];
 }
 
 /** What a stream's frames hold, in their order. */
@@ -252,6 +255,8 @@ export interface Layout extends StreamSummary {
   format: Format;
   space: Space;
   revision: number;
+  /** In a `compact` layout. */
+  steps?: { position: number; rotation: number };
   skeletons: Skeleton[];
   actors: { actor: string; skeleton: number }[];
   targets: string[];

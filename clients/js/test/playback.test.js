@@ -8,6 +8,7 @@ import { eventually } from "../../../tests/browser/support/viewer-page.js";
 import { within } from "../../../tests/e2e/support/inbox.js";
 import { serve } from "../../../tests/e2e/support/server.js";
 import { Poser } from "../dist/playback/poser.js";
+import { Reel } from "../dist/playback/reel.js";
 
 const room = "lab";
 const QUICKLY = { first: 0.02, longest: 0.2 };
@@ -53,18 +54,20 @@ async function setUp(t) {
 test("a playback's poses are the server's in each space, with shear, mirrors and zero scale", async (t) => {
   const { client } = await setUp(t);
   for (const space of ["world", "model", "local"]) {
-    const playback = await client.play({ room, space });
+    const playback = await client.play({ room, space, format: "trs" });
+    const compact = await client.play({ room, space });
     const stream = await client.openStream({ room, space, format: space === "local" ? "trs" : "matrices" });
     assert.equal(playback.sample(), null);
-    await Promise.all([next(playback, "change"), next(stream, "frame"), client.call("room.step", { room })]);
+    const arrivals = [next(playback, "change"), next(compact, "change"), next(stream, "frame")];
+    await Promise.all([...arrivals, client.call("room.step", { room })]);
+    assertNear(compact.sample().actors.get("a").data, stream.latest.actors.get("a").data, 1e-3);
     for (const frame of [playback.sample(), playback.latest]) {
       assertNear(frame.actors.get("a").data, stream.latest.actors.get("a").data);
       assert.deepEqual(frame.actors.get("a").placement, stream.latest.actors.get("a").placement);
       assert.deepEqual(frame.targets, stream.latest.targets);
       assert.deepEqual([frame.layout.space, frame.layout.format], [space, stream.layout.format]);
     }
-    playback.close();
-    stream.close();
+    for (const each of [playback, compact, stream]) each.close();
   }
   await eventually(async () => assert.deepEqual((await client.call("stream.list")).streams, []));
 });
@@ -81,15 +84,30 @@ test("a blend turns a limb along its arc, and takes placement, targets and morph
   };
   // The sign of a quaternion must not matter.
   const aboutZ = (angle, sign) => [0, 0, Math.sin(angle / 2), Math.cos(angle / 2)].map((part) => sign * part);
-  const frameAt = (tick, sign) => ({
+  const frameAt = (tick, sign, jumps = 0) => ({
     tick,
     time: tick,
-    places: Float64Array.of(0, 0, tick, 0, 0, 0, 1, 1, tick, 0, 0, ...aboutZ(tick, sign)),
-    floats: Float32Array.of(0, 0, 0, ...aboutZ(3 * tick, sign), 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, tick),
+    places: Float64Array.of(tick, 0, 0, ...aboutZ(tick, sign)),
+    get key() {
+      return this;
+    },
+    has: () => true,
+    repeats: () => false,
+    read(_actor, _base, head, pose) {
+      head.jumps = jumps;
+      head.places.set([0, 0, tick, 0, 0, 0, 1, 1]);
+      pose.set([0, 0, 0, ...aboutZ(3 * tick, sign), 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, tick]);
+    },
   });
-  const poser = new Poser(layout);
+  function pose(from, to, share) {
+    const reel = new Reel();
+    for (const frame of [from, to]) reel.add(frame, true, 0);
+    return new Poser(layout).pose({ before: null, from, to, share }, reel, 1);
+  }
+  const marked = pose(frameAt(0, 1), frameAt(1, 1, 1), 0.5).actors.get("a");
+  assert.deepEqual([marked.placement.position, ...marked.weights], [[0, 0, 0], 0], "a jump was blended");
   for (const share of [0.1, 0.25, 0.5, 0.9]) {
-    const { actors, targets, time } = poser.pose({ before: null, from: frameAt(0, 1), to: frameAt(1, -1), share }, 1);
+    const { actors, targets, time } = pose(frameAt(0, 1), frameAt(1, -1), share);
     const { data, weights } = actors.get("a");
     assertNear([data[15], data[19], data[23]], [Math.cos(3 * share), Math.sin(3 * share), share]);
     assertNear([time, ...weights, ...targets.get("t").position], [share, share, share, 0, 0]);

@@ -31,7 +31,7 @@ function oldAvatar() {
 }
 
 /** A manual room with a playback, and `file` as the rig "rig". That is a built-in model's name, bytes, or JSON. */
-async function setUp(t, file) {
+async function setUp(t, file, format = "compact") {
   const server = await serve(t, ["builtin:forearm"]);
   const client = await connect(server.url);
   t.after(() => client.close());
@@ -39,7 +39,7 @@ async function setUp(t, file) {
   const call = (method, params) => client.call(method, { room, ...params });
   await call("room.create", { clock: "manual" });
   const rig = await load(client, file);
-  const playback = await client.play({ room, space: "local" });
+  const playback = await client.play({ room, space: "local", format });
 
   /** Steps the room, and gives its last frame as the playback shows it. */
   async function step(ticks = 1) {
@@ -127,7 +127,7 @@ test("an expression colours one actor and not its clone", async (t) => {
   const file = avatar();
   const blush = { material: 0, type: "color", targetValue: [1, 0, 0, 1] };
   file.extensions.VRMC_vrm.expressions.preset.happy.materialColorBinds = [blush];
-  const { call, step, add, gltf } = await setUp(t, file);
+  const { call, step, add, gltf } = await setUp(t, file, "trs");
   for (const actor of ["a", "b"]) await add(actor);
   await call("morph.set", { actor: "a", morphs: { happy: 0.75 } });
   const frame = await step();

@@ -222,14 +222,14 @@ test("a manual room shows each step as it comes, and may become live again", asy
   assertSmooth(await run(2));
 });
 
-test("a hidden page is sent nothing, asks nothing, and comes back current", async (t) => {
+test("a hidden page closes its stream, asks nothing, and comes back current", async (t) => {
   const { run, server, client, setHidden } = await simulate(t, BAD);
   await run(3);
   setHidden(true);
   await run(1);
   Object.assign(server, { sent: [], calls: [] });
   await run(120);
-  assert.deepEqual([server.sent, server.calls, client.connected], [[], [], true]);
+  assert.deepEqual([server.sent, server.calls, server.open, client.connected], [[], [], false, true]);
   setHidden(false);
   const back = await run(0.35);
   assertYoungerThan(0.2, back.slice(-1));

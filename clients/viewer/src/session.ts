@@ -7,6 +7,7 @@ import {
   type Playback,
   type RoomMirror,
 } from "sinew-client";
+import { FINE } from "./tuner.ts";
 
 /** How a session's connection is doing now. */
 export interface SessionLink {
@@ -52,7 +53,7 @@ function linkOf(client: Client, stream: Playback): SessionLink {
 async function join(client: Client, name: string): Promise<Session> {
   const [{ client: id }, stream] = await Promise.all([
     client.call("client.describe"),
-    client.play({ room: name, rate: MAX_FRAME_RATE }),
+    client.play({ room: name, rate: MAX_FRAME_RATE, ...FINE }),
   ]);
   return { client, id, room: stream.room, stream, link: linkOf(client, stream) };
 }

@@ -13,6 +13,7 @@ import { Escort, longestSide, withElbowRoom } from "./stage/escort.ts";
 import type { Stage } from "./stage/stage.ts";
 import { Driver } from "./steering/driver.ts";
 import { Marker } from "./steering/marker.ts";
+import { Tuner } from "./tuner.ts";
 import { Captions } from "./ui/captions.ts";
 import { byId } from "./ui/dom.ts";
 import { showSceneFaults } from "./ui/faults.ts";
@@ -42,6 +43,7 @@ export class Visit {
   readonly #driver: Driver;
   readonly #marker = new Marker();
   readonly #panel: Panel;
+  readonly #tuner: Tuner;
   readonly #timeline: Timeline;
   readonly #captions = new Captions(byId("captions"));
   readonly #highlight = new Highlight(byId("tooltip"));
@@ -84,6 +86,7 @@ export class Visit {
     this.pendant = new Pendant({ session, cast: this.cast, view: stage.view, onChange, onError: showToast });
     stage.scene.add(this.cast, this.#highlight, this.#marker, this.pendant.workspaces);
     this.#panel = new Panel(session, this.#driver);
+    this.#tuner = new Tuner(stream, showToast);
     this.#timeline = new Timeline(session);
     this.#captions.setAll(room.actors);
     const setting = { session, stage, cast: this.cast, driver: this.#driver, selection, onChange };
@@ -128,6 +131,7 @@ export class Visit {
     if (frame && this.#frameNewcomers(frame)) changed = true;
     if (!this.cast.loading && !this.#escort && !pendant.holding) this.#stage.keepInView(this.cast);
     if (this.#showSteering()) changed = true;
+    this.#tuner.update(this.#stage.eye, this.cast.actorSize);
     this.#gestures.keepHold();
     this.#drags.flush();
     if (frame) {
@@ -223,7 +227,7 @@ export class Visit {
   #showSteering(): boolean {
     const { actor } = this.#driver;
     const bounds = actor && this.cast.boundsOf(actor.actor);
-    showHint(actor !== null, this.pendant.hint ?? gripOn(this.cast));
+    showHint(actor !== null && (!this.cast.crowded || this.#escort !== null), this.pendant.hint ?? gripOn(this.cast));
     if (!bounds) return this.#marker.show(undefined, 0, 0, this.#stage);
     return this.#marker.show(actor.steer?.to, this.#levelOf(actor.actor), longestSide(bounds), this.#stage);
   }

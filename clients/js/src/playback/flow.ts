@@ -36,7 +36,6 @@ export class Flow {
     else this.#sizer.rest();
   }
 
-  /** A page that is hidden may still draw, as in a headset. */
   used(): void {
     this.#unusedSince = null;
     this.#acknowledge();

@@ -43,6 +43,10 @@ export class FrameBuffer<F extends Timed> {
     this.#clock = new PlayClock(maxBuffer);
   }
 
+  get oldest(): F | null {
+    return this.#entries[0]?.frame ?? null;
+  }
+
   get newest(): F | null {
     return this.#entries.at(-1)?.frame ?? null;
   }
@@ -73,7 +77,8 @@ export class FrameBuffer<F extends Timed> {
     this.#clock = new PlayClock(this.#maxBuffer);
   }
 
-  add(now: number, frame: F, room: { rate: number; clock: Clock }): void {
+  /** Says whether the frame may be blended with the one before it. */
+  add(now: number, frame: F, room: { rate: number; clock: Clock }): boolean {
     // A manual room's ticks keep no time, so it shows each frame as it comes.
     if (room.clock === "manual" || !this.#live) this.restart();
     this.#live = room.clock === "live";
@@ -86,6 +91,7 @@ export class FrameBuffer<F extends Timed> {
     if (!last) this.#played = entry.at;
     // Frames must not pile up for a program that shows none.
     this.#dropBefore(entry.at - this.#maxBuffer - this.#interval - LONGEST_BLEND);
+    return entry.seam === "follows";
   }
 
   /** Null before the first frame. */

@@ -1,15 +1,18 @@
 import { localTime, pageIsHidden } from "../clock.ts";
 import type { Connection } from "../connection.ts";
+import { ProtocolError } from "../errors.ts";
 import type { Frame } from "../frame.ts";
 import type { Link } from "../link.ts";
 import type { StreamParams } from "../methods.ts";
 import type { RoomMirror } from "../mirror.ts";
 import { Subscription } from "../subscription.ts";
-import type { Layout } from "../things.ts";
-import { Flow } from "./flow.ts";
+import type { Layout, Vec3 } from "../things.ts";
 import { FrameBuffer, type Moment } from "./frame-buffer.ts";
-import type { Packed, PackedStream } from "./packed.ts";
+import type { Packed } from "./packed.ts";
 import { Poser } from "./poser.ts";
+import { Reel } from "./reel.ts";
+import type { Source, Tuning } from "./source.ts";
+import { LONGEST_LAG } from "./track.ts";
 
 export type PlaybackSpace = "world" | "model" | "local";
 
@@ -17,7 +20,8 @@ export type PlaybackSpace = "world" | "model" | "local";
 export type PlayedFrame<S extends PlaybackSpace> = Frame<S extends "local" ? "trs" : "matrices">;
 
 export interface PlaybackOptions<S extends PlaybackSpace = PlaybackSpace>
-  extends Pick<StreamParams, "room" | "rate" | "actors" | "bones"> {
+  extends Pick<StreamParams, "room" | "rate" | "actors" | "bones">,
+    Tuning {
   /** `world` by default. Only `local` can do with some of the `bones`. */
   space?: S;
   /** The most seconds to buffer against jitter, beyond one frame; 0.15 by default. */
@@ -47,41 +51,44 @@ export function checkPlayback({ space = "world", bones, maxBuffer = 0 }: Playbac
 export class Playback<S extends PlaybackSpace = "world"> extends Subscription<PlaybackEvents<S>> {
   /** The room's make-up, which is ahead of the picture by `delay`. It closes with the playback. */
   readonly room: RoomMirror;
-  readonly #stream: PackedStream;
+  readonly #connection: Connection;
+  readonly #source: Source;
   readonly #link: Link;
-  readonly #flow: Flow;
   readonly #space: PlaybackSpace;
   readonly #buffer: FrameBuffer<Packed>;
   /** By the layout that the server sent, that of the frames that are given out. */
   readonly #layouts = new WeakMap<Layout, Layout>();
+  /** Likewise. */
+  readonly #reels = new WeakMap<Layout, Reel>();
   #poser: Poser | null = null;
   #moment: Moment<Packed> | null = null;
   #shown: PlayedFrame<S> | null = null;
   #latest: PlayedFrame<S> | null = null;
 
-  constructor(connection: Connection, link: Link, room: RoomMirror, stream: PackedStream, options: PlaybackOptions<S>) {
+  constructor(connection: Connection, link: Link, room: RoomMirror, source: Source, options: PlaybackOptions<S>) {
     super(connection, () => {});
     this.room = room;
-    this.#stream = stream;
+    this.#connection = connection;
+    this.#source = source;
     this.#link = link;
-    this.#flow = new Flow(stream, room, link);
     this.#space = options.space ?? "world";
     this.#buffer = new FrameBuffer(options.maxBuffer ?? DEFAULT_MAX_BUFFER);
     this.untilClosed(
-      stream.on("layout", (layout) => this.emit("layout", this.#layoutFor(layout))),
-      stream.on("frame", (frame) => this.#receive(frame)),
-      stream.on("close", () => this.end()),
+      source.on("layout", (layout) => this.emit("layout", this.#layoutFor(layout))),
+      source.on("frame", (frame) => this.#receive(frame)),
+      source.on("close", () => this.end()),
       room.on("close", () => this.end()),
       connection.on("reconnect", () => this.#buffer.restart()),
-      () => stream.close(),
+      () => source.close(),
       () => room.close(),
     );
-    if (stream.latest) this.#receive(stream.latest);
+    if (source.stream.latest) this.#receive(source.stream.latest);
   }
 
   /** That of the newest frame, or of the next. */
   get layout(): Layout | null {
-    return this.#stream.layout && this.#layoutFor(this.#stream.layout);
+    const { layout } = this.#source.stream;
+    return layout && this.#layoutFor(layout);
   }
 
   /** What `sample` gave last. */
@@ -94,7 +101,7 @@ export class Playback<S extends PlaybackSpace = "world"> extends Subscription<Pl
     const from = this.#buffer.newest;
     if (from) {
       const moment = { before: null, from, to: from, share: 0 };
-      this.#latest ??= new Poser(this.#layoutFor(from.layout)).pose(moment, this.room.rate) as PlayedFrame<S>;
+      this.#latest ??= this.#pose(new Poser(this.#layoutFor(from.layout)), moment);
     }
     return this.#latest;
   }
@@ -115,7 +122,7 @@ export class Playback<S extends PlaybackSpace = "world"> extends Subscription<Pl
   }
 
   get window(): number {
-    return this.#stream.window;
+    return this.#source.stream.window;
   }
 
   /**
@@ -124,15 +131,25 @@ export class Playback<S extends PlaybackSpace = "world"> extends Subscription<Pl
    */
   sample(): PlayedFrame<S> | null {
     const now = localTime();
-    this.#flow.used();
+    this.#source.used();
     const moment = this.#buffer.moment(now);
     const last = this.#moment;
     if (!moment || (moment.from === last?.from && moment.share === last.share)) return this.#shown;
     const { layout } = moment.from;
     if (!this.#poser || layout !== last?.from.layout) this.#poser = new Poser(this.#layoutFor(layout));
     this.#moment = moment;
-    this.#shown = this.#poser.pose(moment, this.room.rate) as PlayedFrame<S>;
+    this.#shown = this.#pose(this.#poser, moment) ?? this.#shown;
     return this.#shown;
+  }
+
+  /** Carries on from another stream, with these options in place of those that it had. */
+  tune(tuning: Tuning): Promise<void> {
+    return this.#source.tune(tuning);
+  }
+
+  /** Moves the centre of a playback that is `around` a `movable` position. */
+  moveTo(position: Vec3): void {
+    this.#source.moveTo(position);
   }
 
   /** Resolves when the picture has had the time to reach what the server has answered so far. */
@@ -142,14 +159,32 @@ export class Playback<S extends PlaybackSpace = "world"> extends Subscription<Pl
 
   #receive(frame: Packed): void {
     const now = localTime();
-    this.#buffer.add(now, frame, this.room);
+    const reel = this.#reels.get(frame.layout) ?? new Reel();
+    this.#reels.set(frame.layout, reel);
+    this.#source.arrived(now);
+    // A stream that takes over may start with a key frame that has been shown.
+    if (frame.tick <= (this.#buffer.newest?.tick ?? -1)) return;
+    const follows = this.#buffer.add(now, frame, this.room);
+    const lag = frame.layout.format === "compact" ? LONGEST_LAG * this.room.rate : 0;
+    reel.add(frame, follows, (this.#buffer.oldest ?? frame).tick - lag);
     this.#latest = null;
-    this.#flow.arrived(now);
-    if (this.listens("frame")) {
-      this.emit("frame", this.latest as PlayedFrame<S>);
-      if (!pageIsHidden()) this.#flow.used();
+    const latest = this.listens("frame") && this.latest;
+    if (latest) {
+      this.emit("frame", latest);
+      if (!pageIsHidden()) this.#source.used();
     }
     this.emit("change", undefined);
+  }
+
+  /** Records are read only now, so this is where a malformed one ends the connection. */
+  #pose(poser: Poser, moment: Moment<Packed>): PlayedFrame<S> | null {
+    try {
+      return poser.pose(moment, this.#reels.get(moment.from.layout) as Reel, this.room.rate) as PlayedFrame<S>;
+    } catch (error) {
+      if (!(error instanceof ProtocolError)) throw error;
+      this.#connection.close(error);
+      return null;
+    }
   }
 
   #layoutFor(sent: Layout): Layout {

@@ -7,11 +7,13 @@ import {
   skeletonsOfActors,
   TARGET_DOUBLES,
 } from "../frame.ts";
-import type { Layout, Place, Placement, Quat } from "../things.ts";
+import type { Layout, Place, Placement, Quat, Skeleton } from "../things.ts";
 import type { Moment } from "./frame-buffer.ts";
-import { positionJumps, rotationJumps } from "./jumps.ts";
-import { blendBones, compose, lerp, slerp } from "./maths.ts";
+import { positionJumps } from "./jumps.ts";
+import { blendPoses, compose, lerp, slerp } from "./maths.ts";
 import type { Packed } from "./packed.ts";
+import type { Reel } from "./reel.ts";
+import { Track } from "./track.ts";
 
 const { trs: TRS, matrices: MATRIX } = FLOATS_PER_BONE;
 const IDENTITY = Float32Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0);
@@ -37,74 +39,76 @@ function rootMatrix(): Float32Array {
   return root;
 }
 
-/** Blends the local `trs` frames of one layout, bone by bone, and only then composes them, so no limb shrinks. */
+/** Parents come before their children. */
+function composeAll({ bones, data }: BinaryActor, pose: Float32Array, top: Float32Array): void {
+  for (let index = 0; index < bones.length; index++) {
+    const parent = bones[index]?.parent ?? null;
+    compose(parent === null ? top : data, MATRIX * (parent ?? 0), pose, TRS * index, data, MATRIX * index);
+  }
+}
+
+/** Blends the frames of one layout, bone by bone, and only then composes them, so no limb shrinks. */
 export class Poser {
   /** That of the frames that it gives. */
   readonly #layout: Layout;
   readonly #actors = new Map<string, BinaryActor>();
   readonly #targets = new Map<string, Place>();
-  readonly #boneCount: number;
-  /** One actor's blended bones, before they are composed. */
-  readonly #locals: Float32Array;
+  readonly #tracks: { track: Track; actor: BinaryActor }[] = [];
+  /** One actor's blended pose, before it is composed. */
+  readonly #blended: Float32Array;
+  #tick = 0;
 
   constructor(layout: Layout) {
     this.#layout = layout;
-    const skeletons = skeletonsOfActors(layout);
     const stride = FLOATS_PER_BONE[layout.format as BinaryFormat];
-    this.#boneCount = skeletons.reduce((sum, [, { bones }]) => sum + bones.length, 0);
-    const morphCount = skeletons.reduce((sum, [, { morphs }]) => sum + morphs.length, 0);
-    const floats = new Float32Array(stride * this.#boneCount + morphCount);
-    this.#locals = new Float32Array(TRS * Math.max(0, ...layout.skeletons.map(({ bones }) => bones.length)));
-    let next = 0;
-    for (const [name, { bones, morphs }] of skeletons) {
-      const data = floats.subarray(next, next + stride * bones.length);
-      const weights = floats.subarray(next + data.length, next + data.length + morphs.length);
-      next += data.length + weights.length;
+    const floatsOf = ({ bones, morphs }: Skeleton) => TRS * bones.length + morphs.length;
+    this.#blended = new Float32Array(Math.max(0, ...layout.skeletons.map(floatsOf)));
+    for (const [index, [name, skeleton]] of skeletonsOfActors(layout).entries()) {
+      const { bones, morphs } = skeleton;
+      const [data, weights] = [new Float32Array(stride * bones.length), new Float32Array(morphs.length)];
       const placement: Placement = { position: [0, 0, 0], rotation: [0, 0, 0, 1], scale: 1 };
-      this.#actors.set(name, { placement, bones, data, morphs, weights });
+      const actor = { placement, bones, data, morphs, weights };
+      this.#actors.set(name, actor);
+      this.#tracks.push({ track: new Track(index, floatsOf(skeleton)), actor });
     }
     for (const name of layout.targets) this.#targets.set(name, { position: [0, 0, 0], rotation: null });
   }
 
   /** Writes over the actors and targets of the frame that it gave last. `rate` is the room's. */
-  pose(moment: Moment<Packed>, rate: number): Frame<BinaryFormat> {
-    const { from, to, share } = moment;
-    let at = 0;
-    let bone = 0;
-    let weight = TRS * this.#boneCount;
-    for (const actor of this.#actors.values()) {
-      const own = positionJumps(moment, at, rate) || rotationJumps(moment, at, rate) ? 0 : share;
-      const { placement, bones, weights } = actor;
-      lerp(from.places, to.places, at, PLACEMENT_DOUBLES, own, place);
-      slerp(from.places, to.places, at + 3, own, place, 3);
-      copyPlace(0, placement.position);
-      copyPlace(3, placement.rotation);
-      placement.scale = place[7] as number;
-      const isLocal = this.#layout.space === "local";
-      blendBones(from.floats, to.floats, bone, bones.length, own, isLocal ? actor.data : this.#locals);
-      if (!isLocal) this.#compose(actor, this.#layout.space === "world" ? rootMatrix() : IDENTITY);
-      lerp(from.floats, to.floats, weight, weights.length, own, weights);
-      at += PLACEMENT_DOUBLES;
-      bone += TRS * bones.length;
-      weight += weights.length;
+  pose(moment: Moment<Packed>, reel: Reel, rate: number): Frame<BinaryFormat> {
+    const { before, from, to, share } = moment;
+    const tick = from.tick + share * (to.tick - from.tick);
+    const elapsed = tick - this.#tick;
+    this.#tick = tick;
+    for (const { track, actor } of this.#tracks) {
+      if (!before) track.restart();
+      if (track.seek(reel, tick, elapsed, rate)) this.#poseActor(actor, track);
     }
+    let at = 0;
     for (const target of this.#targets.values()) {
       this.#placeTarget(target, moment, at, rate);
       at += TARGET_DOUBLES;
     }
 
     const { stream, epoch, revision } = from;
-    const tick = from.tick + share * (to.tick - from.tick);
     const time = from.time + share * (to.time - from.time);
     return { stream, epoch, tick, time, revision, layout: this.#layout, actors: this.#actors, targets: this.#targets };
   }
 
-  /** Parents come before their children. */
-  #compose({ bones, data }: BinaryActor, top: Float32Array): void {
-    for (let index = 0; index < bones.length; index++) {
-      const parent = bones[index]?.parent ?? null;
-      compose(parent === null ? top : data, MATRIX * (parent ?? 0), this.#locals, TRS * index, data, MATRIX * index);
-    }
+  #poseActor(actor: BinaryActor, { from, to, share }: Track): void {
+    const { placement, bones, data, weights } = actor;
+    lerp(from.places, to.places, 0, PLACEMENT_DOUBLES, share, place);
+    slerp(from.places, to.places, 3, share, place, 3);
+    copyPlace(0, placement.position);
+    copyPlace(3, placement.rotation);
+    placement.scale = place[7] as number;
+
+    const pose = share > 0 ? this.#blended : from.pose;
+    if (share > 0) blendPoses(from.pose, to.pose, bones.length, share, pose);
+    for (let morph = 0; morph < weights.length; morph++) weights[morph] = pose[TRS * bones.length + morph] as number;
+    const { space } = this.#layout;
+    if (space === "local") for (let at = 0; at < data.length; at++) data[at] = pose[at] as number;
+    else composeAll(actor, pose, space === "world" ? rootMatrix() : IDENTITY);
   }
 
   #placeTarget(target: Place, moment: Moment<Packed>, at: number, rate: number): void {

@@ -65,7 +65,7 @@ export class ActorModel {
    * Shows a frame in `local` space. If the actor has another model, it hides this one and throws a
    * `ModelMismatchError`, once for each layout.
    */
-  update(frame: Frame<"trs"> | null): void {
+  update(frame: Frame<"trs" | "compact"> | null): void {
     if (!this.#undo) return;
     this.object.visible = false;
     if (frame && frame.layout !== this.#layout) this.#match(frame.layout);
@@ -104,7 +104,7 @@ export class ActorModel {
   #match(layout: Layout): void {
     this.#layout = layout;
     this.#links = null;
-    if (layout.space !== "local" || layout.format !== "trs") {
+    if (layout.space !== "local" || (layout.format !== "trs" && layout.format !== "compact")) {
       throw new RangeError(`a model needs "trs" frames in "local" space, as play({ space: "local" }) gives them`);
     }
     const skeleton = layout.skeletons[layout.actors.find(({ actor }) => actor === this.actor)?.skeleton ?? -1];

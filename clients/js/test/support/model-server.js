@@ -20,6 +20,8 @@ export class ModelServer {
   /** The methods that were called. */
   calls = [];
   window = 0;
+  /** Whether the stream is. */
+  open = false;
   #world;
   #send;
   #revision = 0;
@@ -46,7 +48,7 @@ export class ModelServer {
   seek(time) {
     this.time = time;
     this.tickedAt[++this.tick] = this.#world.now;
-    if (this.#revision === 0) return;
+    if (!this.open) return;
     this.#waiting = this.#frame();
     this.#resume();
   }
@@ -74,6 +76,11 @@ export class ModelServer {
     this.calls.push(method);
     const result = { "room.watch": this.#room(), "stream.open": { stream: 1 } }[method] ?? {};
     if (id !== undefined) this.#send(JSON.stringify({ id, result }));
+    if (method === "stream.open" || method === "stream.close") {
+      this.open = method === "stream.open";
+      this.#unacknowledged = [];
+      this.#waiting = null;
+    }
     if (method === "stream.open") this.layOut();
     if (method === "stream.ack") this.#unacknowledged = this.#unacknowledged.filter((tick) => tick > params.tick);
     this.window = params?.window ?? this.window;

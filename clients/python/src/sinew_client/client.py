@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from .errors import Disconnected, Refused, TimedOut
+from .poses import PoseStream
 from .rpc import Rpc
-from .stream import WINDOW, JointStream, Unit, as_floats
+from .stream import JointStream, Unit, as_floats
+from .window import WINDOW, Windowed
 from .wire import Wire, deadline_after
+
+Stream = TypeVar("Stream", bound=Windowed[Any])
 
 
 def connect(address: str = "127.0.0.1:7420", room: str = "main", timeout: float | None = 10.0) -> Client:
@@ -124,20 +128,26 @@ class Client:
         rate: float | None = None,
     ) -> JointStream:
         """A stream of one robot. Opening the same again closes the earlier one."""
-        opened: list[JointStream] = []
+        params: dict[str, Any] = {"space": "joint", "actors": [actor], "rate": rate}
+        params["joints"] = None if joints is None else list(joints)
+        params["units"] = {name: as_floats(Unit(*unit)._asdict()) for name, unit in units.items()} if units else None
+        return self._open(params, lambda stream_id: JointStream(self._rpc, self.room, actor, stream_id))
+
+    def open_poses(self, **params: Any) -> PoseStream:
+        """A compact stream. It takes the parameters of stream.open, such as `actors`, `rate` and `accuracy`."""
+        return self._open({**params, "format": "compact"}, lambda stream_id: PoseStream(self._rpc, stream_id))
+
+    def _open(self, params: dict[str, Any], make: Callable[[int], Stream]) -> Stream:
+        opened: list[Stream] = []
 
         def keep(result: Any) -> None:
             earlier = self._rpc.streams.get(result["stream"])
-            if isinstance(earlier, JointStream):
+            if earlier:
                 earlier._end("the stream was opened again")
-            opened.append(JointStream(self._rpc, self.room, actor, result["stream"]))
+            opened.append(make(result["stream"]))
             self._rpc.streams[result["stream"]] = opened[0]
 
-        params: dict[str, Any] = {"room": self.room, "space": "joint", "actors": [actor], "window": WINDOW}
-        params["joints"] = None if joints is None else list(joints)
-        scaled = {name: as_floats(Unit(*unit)._asdict()) for name, unit in units.items()} if units else None
-        self._rpc.call("stream.open", {**params, "units": scaled, "rate": rate}, self.timeout, keep)
-
+        self._rpc.call("stream.open", {"room": self.room, **params, "window": WINDOW}, self.timeout, keep)
         deadline = deadline_after(self.timeout)
         while not opened[0]._described:
             if not self._rpc.wire.wait(deadline):

@@ -46,5 +46,9 @@ class TimedOut(SinewError, TimeoutError):
     """Nothing came in time. The client is still good, and a call may yet be applied."""
 
 
-class NoRobot(SinewError):
+class StreamEnded(SinewError):
+    """The stream was closed, or its room was removed."""
+
+
+class NoRobot(StreamEnded):
     """A stream's robot or room was removed, or the stream was closed."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 MAGIC = 0xF5
+START = struct.Struct("<4BI")  # of a frame of any format
 HEADER = struct.Struct("<4B3IQd4I")
 _WALL_TIME = struct.Struct("<d")
 _ROBOT = struct.Struct("<3I2B2x")

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
+from .bits import COMPACT, read_header
 from .errors import Refused, TimedOut
 from .frame import HEADER, MAGIC
 from .wire import Wire, deadline_after
@@ -27,6 +28,9 @@ class Receiver(Protocol):
         ...
 
     def _acknowledge(self) -> None:
+        ...
+
+    def _end(self, cause: str) -> None:
         ...
 
 
@@ -107,7 +111,7 @@ class Rpc:
 
     def _take(self, unit: bytes) -> None:
         if unit[0] == MAGIC:
-            _length, stream, _epoch, tick = HEADER.unpack_from(unit)[4:8]
+            stream, tick = _stream_and_tick(unit)
             if stream in self.streams:
                 self.streams[stream]._take_frame(unit, tick)
             return
@@ -123,6 +127,14 @@ class Rpc:
             self.refusals.append(_refusal("a message", message["error"]))
         elif message["id"] in self._awaited:
             self._awaited.pop(message["id"])(message)
+
+
+def _stream_and_tick(frame: bytes) -> tuple[int, int]:
+    if frame[2] == COMPACT:
+        header, _rest = read_header(frame)
+        return header.stream, header.tick
+    stream, _epoch, tick = HEADER.unpack_from(frame)[5:8]
+    return stream, tick
 
 
 def _refusal(method: str, error: dict[str, Any]) -> Refused:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from .errors import Disconnected
-from .frame import HEADER, MAGIC
+from .frame import MAGIC, START
 
 _READ_SIZE = 1 << 16
 _MAX_READS = 64  # in one turn, so that a flood cannot hold the caller
@@ -86,7 +86,7 @@ class Wire:
     def _unit_size(self) -> int:
         if not self._input or self._input[0] != MAGIC:
             return self._input.find(b"\n") + 1
-        size = max(int.from_bytes(self._input[4:8], "little"), HEADER.size)
+        size = max(int.from_bytes(self._input[4:8], "little"), START.size)
         return size if size <= len(self._input) else 0
 
     def wait(self, deadline: float) -> bool:

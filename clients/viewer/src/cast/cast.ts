@@ -85,6 +85,12 @@ export class Cast extends Group {
     return this.#crowds.size > 0;
   }
 
+  /** The size of an actor of the first crowd, if there is one. */
+  get actorSize(): number | null {
+    const [first] = this.#crowds.values();
+    return first?.actorSize ?? null;
+  }
+
   /** Whether some actor's rig has a bone of this role. */
   hasRole(role: string): boolean {
     return this.#looks.all().some(({ details }) => [...details.values()].some((bone) => bone.role === role));
@@ -117,9 +123,11 @@ export class Cast extends Group {
   /** Of all actors, or of those that are `within` a box. */
   bounds(within?: Box3): Box3 {
     const all = new Box3();
-    for (const things of [this.figures, ...[...this.#crowds.values()].map(({ members }) => members)]) {
-      for (const { bounds } of things.values()) if (!within || within.containsBox(bounds)) all.union(bounds);
-    }
+    const add = ({ bounds }: Figure | Member) => {
+      if (!within || within.containsBox(bounds)) all.union(bounds);
+    };
+    this.figures.forEach(add);
+    for (const { members } of this.#crowds.values()) members.forEach(add);
     return all;
   }
 
@@ -168,7 +176,8 @@ export class Cast extends Group {
     this.#wanted.clear();
     let changed = false;
     this.#players.forEach((player, name) => {
-      const [actor, described] = [frame.actors.get(name), this.#host.actorOf(name)];
+      const actor = frame.actors.get(name);
+      const described = this.#host.actorOf(name);
       const { crowd, member } = player;
       if (actor && member && crowd?.pose(member, actor, described)) changed = true;
       if (!actor || (member && !member.singledOut)) return;

@@ -3,11 +3,11 @@ import { Color, type Material, ShaderMaterial } from "three";
 
 const tints = new WeakMap<Actor, Color | null>();
 
-/** FNV-1a, with its high bits folded in, as names differ mostly in their last character. */
+/** FNV-1a, stirred once more, as names differ mostly in their last character. */
 function hashOf(name: string): number {
   let hash = 0x811c9dc5;
   for (let index = 0; index < name.length; index++) hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);
-  return (hash ^ (hash >>> 15)) >>> 0;
+  return Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 16;
 }
 
 function readTint({ actor, data }: Actor): Color | null {

@@ -64,6 +64,12 @@ export class Crowd extends Group {
     return this.#tiers.length === 0;
   }
 
+  /** The diagonal of its first actor, or null until that has been posed. */
+  get actorSize(): number | null {
+    const [first] = this.members.values();
+    return this.#size && first ? this.#size * first.scale : null;
+  }
+
   enlist(name: string): Member {
     const member = this.members.get(name) ?? new Member(name);
     this.members.set(name, member);

@@ -4,6 +4,7 @@ import { Cast } from "../cast/cast.ts";
 import { roams, type Session } from "../session.ts";
 import { Escort, withElbowRoom } from "../stage/escort.ts";
 import type { Stage } from "../stage/stage.ts";
+import { Tuner } from "../tuner.ts";
 import { Captions } from "../ui/captions.ts";
 import { byId } from "../ui/dom.ts";
 import { showNotice, showToast } from "../ui/messages.ts";
@@ -17,6 +18,7 @@ export class BareVisit {
   readonly #stage: Stage;
   readonly #follow: string | null;
   readonly #hands: Hands | null;
+  readonly #tuner: Tuner;
   readonly #captions = new Captions(byId("captions"));
   #escort: Escort | null = null;
   /** The cast's revision when the camera last considered it. */
@@ -28,6 +30,7 @@ export class BareVisit {
     const host = { resolve: (url: string) => client.resolve(url), onLoad: redraw, onError: showToast };
     this.session = session;
     this.#stage = stage;
+    this.#tuner = new Tuner(stream, showToast);
     this.#follow = options.follow;
     this.cast = new Cast({
       ...host,
@@ -60,6 +63,7 @@ export class BareVisit {
     const frame = this.session.stream.sample();
     const posed = frame !== null && this.cast.apply(frame);
     if (!this.session.room.closed) showNotice(this.#whatIsMissing());
+    this.#tuner.update(this.#stage.eye, this.cast.actorSize);
     if (!frame) return false;
     const filmed = this.#film(frame);
     this.#captions.place(frame, this.cast, this.#stage.view);

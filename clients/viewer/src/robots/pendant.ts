@@ -46,7 +46,7 @@ export class Pendant {
     byId("reset").addEventListener("click", () => this.#call("robot.reset"), { signal });
     window.addEventListener("keydown", ({ key }) => key === "Escape" && this.#stop(), { signal, capture: true });
     window.addEventListener("blur", () => this.#abandon(), { signal });
-    document.addEventListener("visibilitychange", () => this.#abandon(), { signal });
+    document.addEventListener("visibilitychange", () => this.#changeVisibility(), { signal });
     room.on("change", ({ kind }) => {
       if (kind !== "target") this.#stale = true;
     });
@@ -139,6 +139,16 @@ export class Pendant {
     const rate = Math.min(room.rate, MAX_FRAME_RATE);
     this.#stream = await client.openJointStream({ room: room.name, rate, window: FRAME_WINDOW, manualAck: true });
     this.#stream.on("frame", this.#host.onChange);
+  }
+
+  /** A hidden page lets go of the joint stream until its next picture. A manual room's would not send its last again. */
+  #changeVisibility(): void {
+    this.#abandon();
+    if (!document.hidden || !this.#stream || this.#host.session.room.clock === "manual") return;
+    this.#stream.close();
+    this.#stream = null;
+    this.#streamAsked = false;
+    this.#stale = true;
   }
 
   #stop(): void {

@@ -93,6 +93,11 @@ export class Stage {
     this.frame(HUMAN_BOUNDS);
   }
 
+  /** Where the picture is taken from. */
+  get eye(): Vector3 {
+    return this.eyes?.getWorldPosition(new Vector3()) ?? this.view.camera.position;
+  }
+
   /** Points the camera at the subject, and scales the floor to it. */
   frame(subject: Box3): void {
     this.#framed = withSize(subject).clone();

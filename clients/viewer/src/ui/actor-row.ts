@@ -7,6 +7,7 @@ import { element, nameLabel, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
 import { MorphSliders } from "./morphs.ts";
 import { removeButton } from "./opener.ts";
+import { MOST_ROWS } from "./short-list.ts";
 import { SkinningChooser } from "./skinning.ts";
 
 const CROSS_FADE_SECONDS = 0.25;
@@ -44,7 +45,8 @@ export class ActorRow {
       element("summary", "row", nameLabel(actor.actor), this.#playing, ...removeButton(session, actor)),
       this.#body,
     );
-    const isFirst = session.room.actors.keys().next().value === actor.actor;
+    const { actors } = session.room;
+    const isFirst = actors.size <= MOST_ROWS && actors.keys().next().value === actor.actor;
     this.element.open = actor.owner === session.id || (isFirst && !modelFor(session.room));
     this.element.addEventListener("toggle", () => this.update(this.#actor));
   }

@@ -6,6 +6,7 @@ const TOUCH = matchMedia("(pointer: coarse)");
 /** What there is to drag, or "" on an empty stage. */
 export function gripOn(cast: Cast): string {
   if (cast.size === 0) return "";
+  if (cast.crowded) return `${TOUCH.matches ? "Tap" : "Click"} someone to choose them`;
   return cast.hasRole("leftHand") ? "Drag a hand, a foot or any bone" : "Drag a target or any bone";
 }
 

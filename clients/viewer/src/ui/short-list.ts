@@ -1,7 +1,7 @@
 import { element, Rows, setText } from "./dom.ts";
 
 /** More rows than this would slow the page, and no one would read them. */
-const MOST_ROWS = 40;
+export const MOST_ROWS = 40;
 
 /** Rows for the first of many named things, and a search box for the others. */
 export class ShortList<T, Kind extends { element: HTMLElement; update(value: T): void }> {
