@@ -21,7 +21,9 @@ bool sinew_compact_read_header(const void *frame, size_t size, sinew_compact_hea
     if (version != SINEW_FRAME_VERSION)
         return sinew_fail(err, SINEW_ERROR_PARSE, "the frame has version %d, and this reads version %d", version,
                           SINEW_FRAME_VERSION);
-    if (sinew_bits_take(&in, 8) != SINEW_FORMAT_COMPACT || sinew_bits_take(&in, 8) != SINEW_SPACE_LOCAL)
+    uint64_t format = sinew_bits_take(&in, 8);
+    uint64_t space = sinew_bits_take(&in, 8);
+    if (format != SINEW_FORMAT_COMPACT || space != SINEW_SPACE_LOCAL)
         return sinew_fail(err, SINEW_ERROR_PARSE, "the frame is not compact");
     uint64_t length = sinew_bits_take(&in, 32);
     if (length != size)

@@ -92,11 +92,13 @@ void sinew_compact_encoder_restart(sinew_compact_encoder *encoder) {
     encoder->key = NULL;
 }
 
-/* Makes room for `size` more bytes, without counting them yet. */
+/* Makes room for `size` more bytes, without counting them yet. These buffers are most of what a stream keeps for an
+ * actor, so they grow by an eighth and do not double. */
 static void *reserve(sinew_buffer *buffer, size_t size) {
-    if (buffer->size + size + SINEW_BITS_SLACK >= buffer->capacity) {
-        sinew_buffer_extend(buffer, size + SINEW_BITS_SLACK);
-        buffer->size -= size + SINEW_BITS_SLACK;
+    size_t needed = buffer->size + size + SINEW_BITS_SLACK + 1;
+    if (needed > buffer->capacity) {
+        buffer->capacity = needed + needed / 8;
+        buffer->data = sinew_resize(buffer->data, buffer->capacity, 1);
     }
     return buffer->data + buffer->size;
 }
@@ -309,8 +311,11 @@ sinew_blob *sinew_compact_encode(sinew_room *room, const sinew_stream *stream, s
     sinew_buffer *out = &frame->bytes;
     sinew_buffer_clear(out);
     put_header(room, &j, out);
-    for (size_t i = 0; i < batch_count; i++)
-        sinew_buffer_add(out, encoder->batches[i].records.data, encoder->batches[i].records.size);
+    for (size_t i = 0; i < batch_count; i++) {
+        const sinew_buffer *records = &encoder->batches[i].records;
+        memcpy(reserve(out, records->size), records->data, records->size);
+        out->size += records->size;
+    }
     put_targets(&room->stage.targets, &j, out);
     uint32_t length = (uint32_t)out->size;
     memcpy(out->data + offsetof(sinew_frame_header, length), &length, sizeof length);

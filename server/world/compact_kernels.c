@@ -117,7 +117,7 @@ SIMD_INLINE wide_bits count_steps(sinew_entries *entries, const sinew_compact_bl
     const wide whole = wide_of(0x1.8p23F);
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++)
-        counts[i] = ((wide_bits)(steps[i] + whole) - (wide_bits)whole) & near;
+        counts[i] = (wide_bits)((wide_words)(steps[i] + whole) - (wide_words)whole) & near;
     return sent & ~near;
 }
 
