@@ -56,7 +56,9 @@ static bool replace(sinew_room *room, sinew_command *command, sinew_error *err) 
     room->stage.playhead = sinew_playhead_at(time, room->rate);
     sinew_watch_room_replaced(room);
     sinew_room_seek(room, time, 0);
-    command->result = sinew_room_describe(room);
+    /* No one waits for a scene that the server opens with, and a crowd takes long to describe. */
+    if (command->ticket)
+        command->result = sinew_room_describe(room);
     return true;
 }
 

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "protocol/json_write.h"
 #include "protocol/memory.h"
 
 static sinew_buffer key_of(const sinew_room *room, const sinew_rig *rig, const sinew_solver_type *type,
@@ -12,7 +11,7 @@ static sinew_buffer key_of(const sinew_room *room, const sinew_rig *rig, const s
     for (size_t i = 0; i < names.count; i++)
         cJSON_SetValuestring(names.items[i], "");
     sinew_buffer key = sinew_commons_key(type->name, rig, nameless);
-    sinew_json_write_double(&key, room->rate);
+    sinew_buffer_printf(&key, "%a", room->rate);
     sinew_list_free(&names);
     cJSON_Delete(nameless);
     return key;

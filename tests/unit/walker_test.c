@@ -53,8 +53,8 @@ TEST(rims_creases_crags_stairs_and_roofs_are_still_found) {
         "{'type':'plane'},{'type':'heightfield','size':10,'center':[0,0.5,0],'noise':{}}",
         "{'type':'heightfield','size':[20,9],'cell':0.1,'noise':{'amplitude':0.2,'wavelength':0.8}}",
         "{'type':'heightfield','size':30,'cell':0.7,'noise':{'amplitude':2}},{'type':'plane','point':[0,0.2,0]}",
-        "{'type':'plane'},{'type':'stairs','width':8},{'type':'boxes','boxes':[{'center':[-7,1.2,0],'size':[3,0.1,9]}]"
-        "}",
+        "{'type':'plane'},{'type':'stairs','width':8}",
+        "{'type':'plane'},{'type':'boxes','boxes':[{'center':[-7,1.2,0],'size':[3,0.1,9]}]}",
     };
     for (size_t i = 0; i < sizeof grounds / sizeof *grounds; i++) {
         double gentle = compare_on(grounds[i]);

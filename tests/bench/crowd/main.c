@@ -68,9 +68,13 @@ static void compare_sizes(crowd *small, crowd *large) {
                  NULL);
 }
 
+static uint64_t cpu_nanoseconds(void) {
+    return (uint64_t)(1e9 * bench_thread_cpu());
+}
+
 static void report_stages(crowd *c) {
     sinew_tick_times *times = &c->stage.room->tick_times;
-    times->stopwatch.now = uv_hrtime;
+    times->stopwatch.now = cpu_nanoseconds;
     crowd_tick(c, TICKS);
     times->stopwatch.now = NULL;
     cJSON *json = sinew_tick_times_describe(times, TICKS);
@@ -79,7 +83,7 @@ static void report_stages(crowd *c) {
         snprintf(work, sizeof work, "Full stack: %s", stage->string);
         double each = 1e9 * stage->valuedouble / LARGE;
         if (each >= 1)
-            bench_report(&(bench_row){work, "ns", each}, "per actor and tick, in wall time");
+            bench_report(&(bench_row){work, "ns", each}, "per actor and tick");
     }
     cJSON_Delete(json);
 }
