@@ -16,9 +16,7 @@ sinew_room_handle *sinew_rooms_open(sinew_server *server, const char *name, doub
         sinew_error_set(err, SINEW_ERROR_LIMIT, "the server is at its limit of %d rooms", SINEW_MAX_ROOMS);
         return NULL;
     }
-    sinew_room_link *link = sinew_runtime_open_room(server->runtime, name, rate, manual, err);
-    if (!link)
-        return NULL;
+    sinew_room_link *link = sinew_runtime_open_room(server->runtime, name, rate, manual);
     sinew_room_handle *room = sinew_alloc(1, sizeof *room);
     *room = (sinew_room_handle){sinew_copy_text(name), rate, manual, link};
     sinew_list_add(&server->rooms, room);

@@ -1,11 +1,10 @@
 /* A room as its thread runs it: its waiting commands, and its clock. Times are nanoseconds of uv_hrtime. */
 #pragma once
 
+#include "server/runtime/doorbell.h"
 #include "server/runtime/mailbox.h"
 #include "server/runtime/pacer.h"
 #include "server/world/room.h"
-
-#define SINEW_NEVER UINT64_MAX
 
 typedef struct sinew_hosted_room {
     sinew_room *room;

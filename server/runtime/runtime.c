@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
-#include "server/runtime/tick_thread.h"
+#include "server/runtime/shared_thread.h"
 #include "server/runtime/time_slice.h"
 #include "server/runtime/workers.h"
 #include "server/world/coalesce.h"
@@ -11,9 +11,16 @@
 /* Nanoseconds, for a removed room to finish what it was asked before. */
 static const uint64_t closing_grace = 1000000000;
 
+enum {
+    MOST_SHARED_THREADS = 4
+};
+
 struct sinew_runtime {
     sinew_post_office *office;
     sinew_crew *crew;
+    sinew_list
+        shared; /* of sinew_shared_thread, owned; a new room that needs one gets the first, which then goes last */
+    atomic_int own_threads;
     sinew_list rooms;      /* of local_room, owned; each until its last post is delivered */
     sinew_list called;     /* those of them that have been given commands in this turn of the loop */
     uv_prepare_t turn_end; /* runs before the loop polls */
@@ -22,7 +29,7 @@ struct sinew_runtime {
 typedef struct local_room {
     sinew_room_link link; /* first, so that the link is this */
     sinew_runtime *runtime;
-    sinew_tick_thread *thread; /* NULL once it has been joined */
+    sinew_tick_thread *thread; /* NULL once it has been freed */
     bool called;
     sinew_command_queue gathered;
 } local_room;
@@ -67,7 +74,7 @@ static void close_room(sinew_room_link *link) {
 static void forget_room(void *owner) {
     local_room *room = owner;
     if (room->thread)
-        sinew_tick_thread_join(room->thread);
+        sinew_tick_thread_free(room->thread);
     sinew_list_remove(&room->runtime->rooms, room);
     free(room);
 }
@@ -83,23 +90,33 @@ sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_hand
     uv_prepare_init(loop, &runtime->turn_end);
     runtime->turn_end.data = runtime;
     uv_prepare_start(&runtime->turn_end, end_turn);
+    while (runtime->shared.count < uv_available_parallelism() && runtime->shared.count < MOST_SHARED_THREADS) {
+        sinew_shared_thread *shared = sinew_shared_thread_start(err);
+        if (!shared) {
+            sinew_runtime_stop(runtime);
+            return NULL;
+        }
+        sinew_list_add(&runtime->shared, shared);
+    }
     sinew_time_slice_set(SINEW_SLICE_LOOP);
     return runtime;
 }
 
-sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual,
-                                         sinew_error *err) {
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual) {
     local_room *room = sinew_alloc(1, sizeof *room);
     *room = (local_room){{submit, close_room}, runtime};
     sinew_list_add(&runtime->rooms, room);
     sinew_mailbox *mailbox = sinew_mailbox_open(runtime->office, forget_room, room);
     sinew_room *hosted = sinew_room_new(name, rate, manual);
     hosted->crew = runtime->crew;
-    room->thread = sinew_tick_thread_start(hosted, mailbox, err);
-    if (room->thread)
-        return &room->link;
-    sinew_mailbox_close(mailbox);
-    return NULL;
+    sinew_shared_thread *shared = runtime->shared.items[0];
+    room->thread = sinew_tick_thread_new(hosted, mailbox, sinew_shared_thread_bell(shared), &runtime->own_threads);
+    if (!sinew_tick_thread_try_start(room->thread)) {
+        sinew_shared_thread_add(shared, room->thread);
+        sinew_list_remove_at(&runtime->shared, 0);
+        sinew_list_add(&runtime->shared, shared);
+    }
+    return &room->link;
 }
 
 void sinew_runtime_await_posts(sinew_runtime *runtime, uint64_t longest) {
@@ -108,21 +125,20 @@ void sinew_runtime_await_posts(sinew_runtime *runtime, uint64_t longest) {
 
 static void free_runtime(uv_handle_t *turn_end) {
     sinew_runtime *runtime = turn_end->data;
+    sinew_list_free(&runtime->shared);
     sinew_list_free(&runtime->rooms);
     sinew_list_free(&runtime->called);
     free(runtime);
 }
 
 void sinew_runtime_stop(sinew_runtime *runtime) {
-    for (size_t i = 0; i < runtime->rooms.count; i++) {
-        const local_room *room = runtime->rooms.items[i];
-        if (room->thread)
-            sinew_tick_thread_end(room->thread, 0);
-    }
+    for (size_t i = 0; i < runtime->rooms.count; i++)
+        sinew_tick_thread_end(((local_room *)runtime->rooms.items[i])->thread, 0);
+    for (size_t i = 0; i < runtime->shared.count; i++)
+        sinew_shared_thread_stop(runtime->shared.items[i]);
     for (size_t i = 0; i < runtime->rooms.count; i++) {
         local_room *room = runtime->rooms.items[i];
-        if (room->thread)
-            sinew_tick_thread_join(room->thread);
+        sinew_tick_thread_free(room->thread);
         room->thread = NULL;
     }
     sinew_workers_stop(runtime->crew);

@@ -1,4 +1,5 @@
-/* Runs each room on a thread of its own, so that none waits for another's tick. All of these are called from the loop.
+/* Runs rooms on threads of their own, and shares threads only between light ones when there are many. All of these are
+ * called from the loop.
  */
 #pragma once
 
@@ -12,9 +13,7 @@ typedef struct sinew_runtime sinew_runtime;
 sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_handler handler, void *user,
                                    sinew_error *err);
 
-/* NULL if the system will not start a thread. */
-sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual,
-                                         sinew_error *err);
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual);
 
 /* Blocks until a room has a post for the loop, or for that many nanoseconds, less than a second. */
 void sinew_runtime_await_posts(sinew_runtime *runtime, uint64_t longest);

@@ -6,103 +6,147 @@
 #endif
 
 #include "protocol/memory.h"
+#include "server/base/log.h"
 #include "server/runtime/hosted_room.h"
 #include "server/runtime/time_slice.h"
+
+/* The loop gets no more of a busy machine than any other thread does, so hundreds of them would starve it. */
+enum {
+    THREADS_FOR_ANY_ROOM = 32,
+    THREADS_FOR_HEAVY_ROOMS = 64, /* in all; a room with a robot always gets one */
+};
 
 /* Nanoseconds. A room whose ticks take longer lets the loop and lighter rooms have the core first. */
 static const uint64_t heavy_tick = 500000;
 
 struct sinew_tick_thread {
-    uv_thread_t id;
-    sinew_mailbox *mailbox;
+    atomic_bool has_news;
 
-    /* The thread's own. */
+    /* These are for whoever has the room. */
+    uint64_t wake_at;
+    bool is_heavy;
+    bool has_robots;
+    bool was_refused; /* by the system */
+    sinew_mailbox *mailbox;
+    atomic_int *started;
     sinew_hosted_room hosted;
-    sinew_time_slice slice;
+
+    sinew_doorbell own_bell;
 
     uv_mutex_t lock;
-    uv_cond_t wake;
+    uv_thread_t id;
+    sinew_doorbell *bell; /* its own once it is started */
     sinew_command_queue inbox;
     uint64_t end_by; /* SINEW_NEVER until it is asked to end */
 };
 
-/* Sleeps until `wake_at` or until there is news, and collects that. Returns by when the room must end. */
-static uint64_t wait_for_work(sinew_tick_thread *thread, uint64_t wake_at) {
+/* Returns by when the room must end. */
+static uint64_t collect(sinew_tick_thread *thread) {
     uv_mutex_lock(&thread->lock);
-    bool has_news =
-        thread->inbox.first || (thread->end_by != SINEW_NEVER && !sinew_hosted_room_has_work(&thread->hosted));
-    uint64_t now = uv_hrtime();
-    if (!has_news && wake_at == SINEW_NEVER)
-        uv_cond_wait(&thread->wake, &thread->lock);
-    else if (!has_news && wake_at > now)
-        uv_cond_timedwait(&thread->wake, &thread->lock, wake_at - now);
+    atomic_store_explicit(&thread->has_news, false, memory_order_relaxed);
     sinew_command_queue_join(&thread->hosted.waiting, &thread->inbox);
     uint64_t end_by = thread->end_by;
     uv_mutex_unlock(&thread->lock);
     return end_by;
 }
 
-static void choose_slice(sinew_tick_thread *thread) {
-    sinew_time_slice slice = thread->hosted.usual_tick > heavy_tick ? SINEW_SLICE_HEAVY : SINEW_SLICE_LIGHT;
-    if (slice != thread->slice)
-        sinew_time_slice_set(slice);
-    thread->slice = slice;
+/* Returns false if the room has ended. */
+static bool serve(sinew_tick_thread *thread) {
+    sinew_hosted_room *hosted = &thread->hosted;
+    uint64_t end_by = collect(thread);
+    thread->wake_at = sinew_hosted_room_serve(hosted, thread->mailbox);
+    thread->is_heavy = hosted->usual_tick > heavy_tick;
+    thread->has_robots = hosted->room->stage.robots.count > 0;
+    if (end_by == SINEW_NEVER || (sinew_hosted_room_has_work(hosted) && uv_hrtime() < end_by))
+        return true;
+    sinew_hosted_room_retire(hosted, thread->mailbox);
+    sinew_mailbox_close(thread->mailbox);
+    return false;
+}
+
+bool sinew_tick_thread_take_turn(sinew_tick_thread *thread, uint64_t now, uint64_t *wake_at) {
+    if ((now >= thread->wake_at || atomic_load(&thread->has_news)) && !serve(thread))
+        return false;
+    *wake_at = thread->wake_at < *wake_at ? thread->wake_at : *wake_at;
+    return true;
+}
+
+void sinew_tick_thread_prepare(const char *name) {
+#ifdef __linux__
+    prctl(PR_SET_NAME, name);
+    prctl(PR_SET_TIMERSLACK, 1UL); /* the default lets each wake-up be 50 µs late */
+#endif
+    sinew_time_slice_set(SINEW_SLICE_LIGHT);
 }
 
 static void run(void *argument) {
     sinew_tick_thread *thread = argument;
-#ifdef __linux__
-    prctl(PR_SET_NAME, "sinew-tick");
-    prctl(PR_SET_TIMERSLACK, 1UL); /* the default lets each wake-up be 50 µs late */
-#endif
-    uint64_t wake_at = 0;
-    uint64_t end_by = SINEW_NEVER;
-    while (end_by == SINEW_NEVER || (sinew_hosted_room_has_work(&thread->hosted) && uv_hrtime() < end_by)) {
-        choose_slice(thread);
-        end_by = wait_for_work(thread, wake_at);
-        wake_at = sinew_hosted_room_serve(&thread->hosted, thread->mailbox);
+    sinew_tick_thread_prepare("sinew-tick");
+    for (bool was_heavy = false; serve(thread); was_heavy = thread->is_heavy) {
+        if (thread->is_heavy != was_heavy)
+            sinew_time_slice_set(thread->is_heavy ? SINEW_SLICE_HEAVY : SINEW_SLICE_LIGHT);
+        sinew_doorbell_wait(&thread->own_bell, thread->wake_at);
     }
-    sinew_hosted_room_retire(&thread->hosted, thread->mailbox);
-    sinew_mailbox_close(thread->mailbox);
 }
 
-static void free_thread(sinew_tick_thread *thread) {
-    uv_cond_destroy(&thread->wake);
-    uv_mutex_destroy(&thread->lock);
-    free(thread);
+bool sinew_tick_thread_try_start(sinew_tick_thread *thread) {
+    int most = thread->is_heavy ? THREADS_FOR_HEAVY_ROOMS : THREADS_FOR_ANY_ROOM;
+    if (thread->was_refused || (!thread->has_robots && atomic_load(thread->started) >= most))
+        return false;
+    /* The new thread takes the lock first, so it cannot end before this is done. */
+    uv_mutex_lock(&thread->lock);
+    bool started = uv_thread_create(&thread->id, run, thread) == 0;
+    if (started) {
+        thread->bell = &thread->own_bell;
+        atomic_fetch_add(thread->started, 1);
+    } else {
+        thread->was_refused = true;
+        sinew_log(SINEW_LOG_WARNING, "room \"%s\" must share a thread, as the system will start no more",
+                  thread->hosted.room->name);
+    }
+    uv_mutex_unlock(&thread->lock);
+    return started;
 }
 
-sinew_tick_thread *sinew_tick_thread_start(sinew_room *room, sinew_mailbox *mailbox, sinew_error *err) {
+sinew_tick_thread *sinew_tick_thread_new(sinew_room *room, sinew_mailbox *mailbox, sinew_doorbell *shared,
+                                         atomic_int *started) {
     sinew_tick_thread *thread = sinew_alloc(1, sizeof *thread);
     thread->mailbox = mailbox;
+    thread->started = started;
     thread->hosted.room = room;
+    thread->bell = shared;
     thread->end_by = SINEW_NEVER;
-    if (uv_mutex_init(&thread->lock) != 0 || uv_cond_init(&thread->wake) != 0)
+    sinew_doorbell_init(&thread->own_bell);
+    if (uv_mutex_init(&thread->lock) != 0)
         abort();
-    int status = uv_thread_create(&thread->id, run, thread);
-    if (status == 0)
-        return thread;
-    sinew_error_set(err, SINEW_ERROR_LIMIT, "cannot start a thread for the room: %s", uv_strerror(status));
-    sinew_room_free(room);
-    free_thread(thread);
-    return NULL;
+    return thread;
+}
+
+static void unlock_and_ring(sinew_tick_thread *thread) {
+    sinew_doorbell *bell = thread->bell;
+    atomic_store(&thread->has_news, true);
+    uv_mutex_unlock(&thread->lock);
+    sinew_doorbell_ring(bell);
 }
 
 void sinew_tick_thread_submit(sinew_tick_thread *thread, sinew_command_queue *commands) {
     uv_mutex_lock(&thread->lock);
     sinew_command_queue_join(&thread->inbox, commands);
-    uv_mutex_unlock(&thread->lock);
-    uv_cond_signal(&thread->wake);
+    unlock_and_ring(thread);
 }
 
 void sinew_tick_thread_end(sinew_tick_thread *thread, uint64_t grace) {
     uv_mutex_lock(&thread->lock);
     thread->end_by = uv_hrtime() + grace;
-    uv_mutex_unlock(&thread->lock);
-    uv_cond_signal(&thread->wake);
+    unlock_and_ring(thread);
 }
 
-void sinew_tick_thread_join(sinew_tick_thread *thread) {
-    uv_thread_join(&thread->id);
-    free_thread(thread);
+void sinew_tick_thread_free(sinew_tick_thread *thread) {
+    if (thread->bell == &thread->own_bell) {
+        uv_thread_join(&thread->id);
+        atomic_fetch_sub(thread->started, 1);
+    }
+    sinew_doorbell_free(&thread->own_bell);
+    uv_mutex_destroy(&thread->lock);
+    free(thread);
 }

@@ -1,6 +1,6 @@
 // Rooms and clients beside each other. tests/unit/isolation_test.c has who waits for whom.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { request } from "./support/client.js";
 import { eventually, openRoom } from "./support/room.js";
@@ -9,6 +9,13 @@ import { connectWebSocket } from "./support/websocket.js";
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 
+/** Frames of so many bones take milliseconds, and the client is sent only the first. Gives their `{stream}`. */
+async function makeHeavy(room) {
+  await room.client.call("rig.define", { rig: "wide", bones: range(20_000).map((index) => ({ name: `b${index}` })) });
+  await room.call("actor.add", { actor: "a", rig: "wide" });
+  return room.call("stream.open", { format: "json", window: 1 });
+}
+
 test("an overloaded room says so, answers calls, leaves others ticking, and recovers", async (t) => {
   const light = await openRoom(t, { clock: "live", args: ["builtin:club", "--threads", "1"] });
   const heavy = await (await light.another()).create("heavy", { clock: "live", rate: 1000 });
@@ -16,10 +23,7 @@ test("an overloaded room says so, answers calls, leaves others ticking, and reco
   const told = (overloaded) =>
     heavy.client.notification("room.changed", ({ kind, value }) => kind === "room" && value.overloaded === overloaded);
 
-  // Frames of so many bones take milliseconds, and no client is sent them.
-  await heavy.client.call("rig.define", { rig: "wide", bones: range(20_000).map((index) => ({ name: `b${index}` })) });
-  await heavy.call("actor.add", { actor: "a", rig: "wide" });
-  const { stream } = await heavy.call("stream.open", { format: "json", window: 1 });
+  const { stream } = await makeHeavy(heavy);
   const { value } = await told(true);
   assert.ok(value.lost_time > 0);
   assert.match(light.server.output.stderr, /room "heavy" could not keep up/);
@@ -31,14 +35,37 @@ test("an overloaded room says so, answers calls, leaves others ticking, and reco
   assert.ok((await told(false)).value.lost_time >= value.lost_time);
 });
 
-test("each room has a thread, which ends with it", { skip: !existsSync("/proc/self/task") }, async (t) => {
-  const room = await openRoom(t);
-  const threads = () => readdirSync(`/proc/${room.server.process.pid}/task`).length;
-  await room.step();
-  const others = await Promise.all(range(5).map((index) => room.create(`other ${index}`)));
-  const before = threads();
-  await Promise.all(others.map((other) => other.call("room.remove")));
-  await eventually(() => threads() === before - others.length, "the threads to end");
+const listsThreads = { skip: !existsSync("/proc/self/task") };
+
+test("past 32 rooms only a heavy one or a robot's gets a thread, which ends with it", listsThreads, async (t) => {
+  const room = await openRoom(t, { args: ["builtin:club"] });
+  const tasks = `/proc/${room.server.process.pid}/task`;
+  const isRooms = (id) => {
+    try {
+      return readFileSync(`${tasks}/${id}/comm`, "utf8") === "sinew-tick\n";
+    } catch {
+      return false; // it has just ended
+    }
+  };
+  const threadsBecome = (count) =>
+    eventually(() => readdirSync(tasks).filter(isRooms).length === count, `${count} threads`);
+  const rooms = await Promise.all(range(40).map((index) => room.create(`other ${index}`)));
+  await threadsBecome(32);
+
+  const [heavy, cell] = rooms.slice(-2);
+  await makeHeavy(heavy);
+  assert.equal((await heavy.step(20)).tick, 20);
+  await threadsBecome(33);
+  await room.client.call("rig.load", { rig: "arm", path: "builtin:arm" });
+  const answers = await cell.batch([
+    ["actor.add", { actor: "r", rig: "arm" }],
+    ["room.step", { ticks: 3 }],
+  ]);
+  assert.equal(answers[1].result.tick, 3);
+  await threadsBecome(34);
+
+  await Promise.all(rooms.map((other) => other.call("room.remove")));
+  await threadsBecome(2);
 });
 
 for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: connectWebSocket })) {
