@@ -1,6 +1,6 @@
 #include "server/solvers/obstacles.h"
 
-#include "server/geometry/ground.h"
+#include <float.h>
 
 static const int most_passes = 8;
 
@@ -37,6 +37,22 @@ bool sinew_obstacles_floor(const sinew_obstacles *all, sinew_vec before, sinew_v
     sinew_vec_store(sinew_vec_of(hit.point), floor->shape.end);
     sinew_vec_store(sinew_vec_of(hit.normal), floor->shape.normal);
     return sinew_obstacle_gap(floor, before, before).distance > -0.1 * reach;
+}
+
+sinew_ground_cap sinew_ground_cap_of(const sinew_ground *ground, sinew_vec root, double length, double radius) {
+    sinew_ground_cap cap = {root, 1.5 * length + 4 * radius, INFINITY};
+    cap.slope = sinew_ground_survey(ground, (const double[]){root.x, root.y, root.z}, cap.reach, 0).slope;
+    if (isfinite(cap.slope))
+        cap.top = sinew_ground_height(ground, root.x, DBL_MAX, root.z, INFINITY) - root.y;
+    return cap;
+}
+
+/* A look for a floor goes four times the clearance down. */
+bool sinew_ground_may_touch(const sinew_ground_cap *cap, const sinew_tether *link, double radius) {
+    sinew_vec joint = sinew_vec_sub(sinew_vec_of(link->joint), cap->root);
+    double around = 1.01 * link->length + 4 * radius;
+    double aside = sinew_vec_length(sinew_vec_level(joint)) + around;
+    return !(aside < cap->reach && joint.y - around > cap->top + cap->slope * aside);
 }
 
 sinew_vec sinew_contact_velocity(sinew_vec velocity, sinew_vec normal, sinew_vec moved, double pusher, double dt) {

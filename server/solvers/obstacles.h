@@ -3,6 +3,7 @@
 
 #include "server/anim/doubles.h"
 #include "server/geometry/collider.h"
+#include "server/geometry/ground.h"
 #include "server/solvers/solver.h"
 #include "server/solvers/tether.h"
 
@@ -31,6 +32,17 @@ sinew_gap sinew_obstacle_gap(const sinew_obstacle *obstacle, sinew_vec from, sin
  * `reach` above. */
 bool sinew_obstacles_floor(const sinew_obstacles *all, sinew_vec before, sinew_vec now, double reach,
                            sinew_obstacle *floor);
+
+/* One look at the ground round a chain, which spares most of its links theirs. Within `reach` of the root, the ground
+ * is no higher over it than `top`, and `slope` for each metre from there. */
+typedef struct sinew_ground_cap {
+    sinew_vec root;
+    double reach, top, slope;
+} sinew_ground_cap;
+
+/* For a chain of that length, and that clearance. */
+sinew_ground_cap sinew_ground_cap_of(const sinew_ground *ground, sinew_vec root, double length, double radius);
+bool sinew_ground_may_touch(const sinew_ground_cap *cap, const sinew_tether *link, double radius);
 
 /* The velocity of a mass that was pushed along the unit vector `normal`, and has `moved` in all. It does not bounce,
  * and it is no faster that way than `pusher`, so a mass that finds itself deep in a collider is not shot out. */

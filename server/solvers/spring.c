@@ -79,7 +79,8 @@ static bool find_tail(sinew_spring_params *params, const sinew_rig *rig, sinew_e
     return true;
 }
 
-static bool find_links(sinew_spring_params *params, const sinew_rig *rig, sinew_error *err) {
+static bool find_links(sinew_spring_params *params, const sinew_binding *binding, sinew_error *err) {
+    const sinew_rig *rig = binding->rig;
     int root = params->root.index;
     bool alone = !params->tip.name || params->tip.index == root;
     if (!alone && !sinew_chain_check(rig, "root", &params->root, "tip", &params->tip, err))
@@ -89,6 +90,10 @@ static bool find_links(sinew_spring_params *params, const sinew_rig *rig, sinew_
     if (child >= 0)
         params->last = child;
     params->mass_count = sinew_rig_links_between(rig, root, params->last);
+    int *bones = sinew_arena_alloc(binding->arena, (size_t)params->mass_count + 1, sizeof *bones);
+    for (int i = params->mass_count, bone = params->last; i >= 0; i--, bone = rig->bones[bone].parent)
+        bones[i] = bone;
+    params->bones = bones;
     return (params->mass_count > 0 && params->tip_length == 0) || find_tail(params, rig, err);
 }
 
@@ -112,7 +117,7 @@ static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     double dt = binding->dt;
     bool euler = params->integrator == SINEW_SPRING_EULER;
     bool fits =
-        params->mode == SINEW_SPRING_TRANSLATE ? check_translation(params, err) : find_links(params, binding->rig, err);
+        params->mode == SINEW_SPRING_TRANSLATE ? check_translation(params, err) : find_links(params, binding, err);
     if (!fits || !sinew_spring_bind_colliders(params, binding->rig, err))
         return -1;
     if (euler && !sinew_oscillator_euler_is_stable(params->stiffness, params->damping, dt)) {
@@ -169,6 +174,17 @@ static void solve(const void *values, double *state, const sinew_solve *with) {
     sinew_spring_step(values, (sinew_spring_state *)state, with);
 }
 
+static unsigned solve_many(const void *values, const sinew_batch *batch) {
+    const sinew_spring_params *params = values;
+    bool is_plain =
+        params->mode == SINEW_SPRING_ROTATE && params->integrator == SINEW_SPRING_EXACT && params->gusts == 0;
+    bool is_clear =
+        params->colliders.count == 0 && (!params->room_colliders || batch->surroundings.collider_count == 0);
+    return is_plain && is_clear && batch->dt > 0
+               ? SINEW_KERNEL_FOR(batch->members[0].pose->rig, sinew_springs_solve)(params, batch)
+               : 0;
+}
+
 static sinew_solver_report report(const void *values, const double *state, const sinew_solve *with) {
     const sinew_spring_state *now = (const sinew_spring_state *)state;
     bool settled = now->free_lag < settled_lag;
@@ -188,6 +204,7 @@ const sinew_solver_type sinew_spring = {
     .start = start,
     .carry = carry,
     .solve = solve,
+    .solve_many = solve_many,
     .report = report,
     .mark = sinew_spring_mark,
 };

@@ -1,5 +1,5 @@
-/* What the files of the `spring` solver share: spring.c has its parameters, spring_colliders.c its own colliders, and
- * spring_step.c its motion. */
+/* What the files of the `spring` solver share: spring.c has its parameters, spring_colliders.c its own colliders,
+ * spring_step.c its motion, and spring_kernels.c the usual case of that for a batch. */
 #pragma once
 
 #include "server/solvers/obstacles.h"
@@ -8,6 +8,10 @@
 enum {
     SINEW_MAX_SPRING_COLLIDERS = 64
 };
+
+/* The share of a joint's own swing that its link's goal follows. With none a chain would kink at the root and stay
+ * straight; with all, each link would amplify the one before, and a long chain would thrash. */
+#define SINEW_FOLLOW_THROUGH 0.5F
 
 typedef struct sinew_spring_collider {
     sinew_collider_args given;
@@ -38,8 +42,9 @@ typedef struct sinew_spring_params {
     sinew_oscillator tick;
     double least_cosine; /* that of `max_angle` */
     int mass_count;
-    int last;      /* the last bone of the chain */
-    bool has_tail; /* that bone swings too, with its mass at `tail` in its own space */
+    int last;         /* the last bone of the chain */
+    const int *bones; /* from the root to that */
+    bool has_tail;    /* that bone swings too, with its mass at `tail` in its own space */
     vec3 tail;
 } sinew_spring_params;
 
@@ -57,6 +62,10 @@ static inline double *sinew_spring_collider_ends(const sinew_spring_params *para
     return (double *)&state->masses[params->mass_count];
 }
 
+static inline double sinew_spring_stiffness(const sinew_spring_params *params, int link) {
+    return params->stiffness * (1 - params->falloff * link / sinew_max(params->mass_count - 1, 1));
+}
+
 extern const sinew_param sinew_spring_collider_item;
 
 bool sinew_spring_bind_colliders(sinew_spring_params *params, const sinew_rig *rig, sinew_error *err);
@@ -69,3 +78,7 @@ sinew_obstacles sinew_spring_place_colliders(const sinew_spring_params *params, 
 void sinew_spring_mark(const void *values, const double *state, const sinew_solve *with, sinew_marks *marks);
 
 void sinew_spring_step(const sinew_spring_params *params, sinew_spring_state *state, const sinew_solve *with);
+
+/* As a solver's `solve_many`, while time runs: for a chain with the exact integrator, no gusts and no colliders. */
+unsigned sinew_springs_solve_baseline(const sinew_spring_params *params, const sinew_batch *batch);
+unsigned sinew_springs_solve_avx2(const sinew_spring_params *params, const sinew_batch *batch);

@@ -2,7 +2,6 @@
  * of each link, held at the link's length, and each bone turns to point at its own. */
 #include <string.h>
 
-#include "server/geometry/ground.h"
 #include "server/solvers/body.h"
 #include "server/solvers/chain.h"
 #include "server/solvers/spring.h"
@@ -14,14 +13,8 @@ typedef struct stepper {
     const sinew_solve *with;
     sinew_obstacles obstacles;
     const sinew_ground *ground; /* `obstacles` has it only for a link that may touch it */
-    sinew_vec root;             /* in the room */
-    double reach;               /* how far from there the ground is surveyed */
-    double ground_top, slope;   /* it is nowhere higher than the first, and the second for each metre from the root */
+    sinew_ground_cap cap;
 } stepper;
-
-/* The share of a joint's own swing that its link's goal follows. With none a chain would kink at the root and stay
- * straight; with all, each link would amplify the one before, and a long chain would thrash. */
-static const double follow_through = 0.5;
 
 /* A mass starts where these tries to reach its goal leave it. */
 static const int settling_tries = 16;
@@ -97,7 +90,7 @@ static void translate(const stepper *step) {
 static sinew_vec link_end(const sinew_spring_params *params, const sinew_editor *editor, int link) {
     if (params->has_tail && link == params->mass_count - 1)
         return sinew_vec_of_floats(params->tail);
-    return sinew_vec_of_floats(sinew_pose_get(editor->pose, editor->chain[link + 1]).translation);
+    return sinew_vec_of_floats(sinew_pose_get(editor->pose, params->bones[link + 1]).translation);
 }
 
 /* A link in model space, before it swings. */
@@ -107,7 +100,7 @@ typedef struct span {
 
 static span span_of(const stepper *step, int link) {
     sinew_editor *editor = step->with->editor;
-    int bone = editor->chain[link];
+    int bone = step->params->bones[link];
     return (span){sinew_body_position(editor, bone),
                   sinew_body_point(editor, bone, link_end(step->params, editor, link))};
 }
@@ -119,12 +112,12 @@ static sinew_tether tether_of(const stepper *step, int link, span now, span inco
     const sinew_placement *placement = step->with->placement;
     sinew_vec joint = sinew_point_out(placement, now.joint);
     sinew_vec along = sinew_vector_out(placement, sinew_vec_sub(now.end, now.joint));
-    sinew_vec goal = sinew_vec_step(incoming.end, sinew_vec_sub(now.joint, incoming.joint), follow_through);
+    sinew_vec goal = sinew_vec_step(incoming.end, sinew_vec_sub(now.joint, incoming.joint), SINEW_FOLLOW_THROUGH);
     sinew_vec toward =
         sinew_vec_add(sinew_vector_out(placement, sinew_vec_sub(goal, now.joint)), sinew_vec_of(params->offset));
 
     sinew_tether tether = {.length = sinew_vec_length(along)};
-    tether.stiffness = params->stiffness * (1 - params->falloff * link / sinew_max(params->mass_count - 1, 1));
+    tether.stiffness = sinew_spring_stiffness(params, link);
     sinew_vec_store(joint, tether.joint);
     /* A goal that the link can reach leaves nothing straining at rest, at any stiffness. */
     sinew_tether_aim(&tether, sinew_link_toward(toward, tether.length, along), force_on(step, link));
@@ -181,7 +174,7 @@ static void move_mass(const stepper *step, const sinew_tether *tether, sinew_vec
 /* Turns a link's bone, so that it points at `to` in model space. */
 static void point_at(const stepper *step, int link, span now, sinew_vec to) {
     sinew_editor *editor = step->with->editor;
-    int bone = editor->chain[link];
+    int bone = step->params->bones[link];
     if (sinew_editor_scale(editor, editor->pose->rig->bones[bone].parent) != 0) {
         sinew_body_turn(editor, bone,
                         sinew_quat_between(sinew_vec_sub(now.end, now.joint), sinew_vec_sub(to, now.joint)));
@@ -202,30 +195,13 @@ static void point_at(const stepper *step, int link, span now, sinew_vec to) {
     sinew_editor_turn(editor, bone, turn);
 }
 
-/* One look at the ground round a chain of that length spares most links theirs. */
-static void survey_ground(stepper *step, sinew_vec root, double length) {
-    step->root = root;
-    step->reach = 1.5 * length + 4 * step->obstacles.radius;
-    step->slope = sinew_ground_survey(step->ground, (const double[]){root.x, root.y, root.z}, step->reach, 0).slope;
-    step->ground_top =
-        isfinite(step->slope) ? sinew_ground_height(step->ground, root.x, 1e12, root.z, INFINITY) : INFINITY;
-}
-
-/* Whether the ground may come within a link's length and its clearance of its joint. A look for a floor goes four times
- * the clearance down. */
-static bool may_touch_ground(const stepper *step, const sinew_tether *tether) {
-    sinew_vec joint = sinew_vec_of(tether->joint);
-    double around = 1.01 * tether->length + 4 * step->obstacles.radius;
-    double aside = sinew_vec_length(sinew_vec_level(sinew_vec_sub(joint, step->root))) + around;
-    return !(aside < step->reach && joint.y - around > step->ground_top + step->slope * aside);
-}
-
 static void swing_link(stepper *step, int link, span incoming) {
     span now = span_of(step, link);
     sinew_vec posed;
     sinew_tether tether = tether_of(step, link, now, incoming, &posed);
     sinew_mass *mass = &step->now->masses[link];
-    step->obstacles.room.ground = step->ground && may_touch_ground(step, &tether) ? step->ground : NULL;
+    step->obstacles.room.ground =
+        step->ground && sinew_ground_may_touch(&step->cap, &tether, step->obstacles.radius) ? step->ground : NULL;
     move_mass(step, &tether, posed, mass);
     point_at(step, link, now, sinew_point_in(step->with->placement, sinew_vec_of(mass->position)));
 }
@@ -236,14 +212,14 @@ static void rotate(stepper *step) {
     sinew_workspace space = step->with->editor->workspace;
     span *incoming = sinew_workspace_take(&space, params->mass_count, sizeof *incoming);
     double length = 0;
-    sinew_editor_chain(step->with->editor, params->root.index, params->last);
     for (int link = 0; link < params->mass_count; link++) {
         incoming[link] = span_of(step, link);
         length += sinew_vec_distance(incoming[link].joint, incoming[link].end);
     }
     step->ground = step->obstacles.room.ground;
     if (step->ground)
-        survey_ground(step, sinew_point_out(placement, incoming[0].joint), length * placement->scale);
+        step->cap = sinew_ground_cap_of(step->ground, sinew_point_out(placement, incoming[0].joint),
+                                        length * placement->scale, step->obstacles.radius);
     for (int link = 0; link < params->mass_count; link++)
         swing_link(step, link, incoming[link]);
 }

@@ -36,6 +36,10 @@ static sinew_solver *solver_of(const test_room *t, const char *kind, int index) 
     return test_actor(t, name_of(kind, index).text)->solvers.items[0];
 }
 
+static bool is_spring(const char *settings) {
+    return strstr(settings, "'spring'") != NULL;
+}
+
 /* Each "fast" actor has a "plain" twin, in the same place and with the same targets. */
 static void add_pair(test_room *t, int index, const char *clip, const char *settings, bool has_pole) {
     static const char *const kinds[] = {"fast", "plain"};
@@ -49,6 +53,8 @@ static void add_pair(test_room *t, int index, const char *clip, const char *sett
         cJSON *params = test_json("{'actor':'%s','solver':'s','target':'t%d',%s}", actor.text, index, settings);
         if (has_pole)
             cJSON_AddStringToObject(params, "pole", name_of("p", index).text);
+        if (is_spring(settings))
+            cJSON_DeleteItemFromObject(params, "target");
         test_call_json(t, "solver.add", params);
     }
 }
@@ -98,10 +104,15 @@ static void compare_with(const sinew_kernels *kernels, const char *model, const 
     offered = taken = 0;
     double sum = 0;
     for (int tick = 0; tick < TICKS; tick++) {
-        for (int i = 0; i < PAIRS; i++) {
+        for (int i = 0; i < PAIRS && !is_spring(settings); i++) {
             move_target(&t, "t", i, tick, i % 2 == 1);
             if (has_pole)
                 move_target(&t, "p", i, tick, false);
+        }
+        /* A chain that strikes its limit multiplies any rounding, so twins start anew from one state now and then. */
+        for (int i = 0; i < PAIRS && is_spring(settings) && tick % 4 == 0; i++) {
+            const sinew_solver *fast = solver_of(&t, "fast", i);
+            memcpy(solver_of(&t, "plain", i)->state, fast->state, (size_t)fast->state_size * sizeof *fast->state);
         }
         test_step(&t, 1);
         for (int i = 0; i < PAIRS; i++) {
@@ -145,6 +156,16 @@ TEST(the_gazes_kernel_gives_the_plain_solvers_pose) {
     };
     for (size_t i = 0; i < SINEW_COUNT(gazes); i++)
         compare(SINEW_BUILTIN_MANNEQUIN, "run", gazes[i], false);
+}
+
+TEST(the_springs_kernel_gives_the_plain_solvers_pose) {
+    static const char *const springs[] = {
+        "'type':'spring','root':'tail1','tip':'tail6','stiffness':130,'damping':8,'gravity':2,'falloff':0.3",
+        "'type':'spring','root':'tail1','tip':'tail3','damping':12,'max_angle':0.25,'tip_length':0.1",
+        "'type':'spring','root':'head','tip_length':0.2,'damping':40,'wind':[0.2,0,0],'offset':[0,0,0.05]",
+    };
+    for (size_t i = 0; i < SINEW_COUNT(springs); i++)
+        compare(SINEW_BUILTIN_MANNEQUIN, "run", springs[i], false);
 }
 
 TEST(so_they_do_with_other_axes_and_units) {
@@ -232,6 +253,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_limbs_kernel_gives_the_plain_solvers_pose),
         cmocka_unit_test(the_gazes_kernel_gives_the_plain_solvers_pose),
+        cmocka_unit_test(the_springs_kernel_gives_the_plain_solvers_pose),
         cmocka_unit_test(so_they_do_with_other_axes_and_units),
         cmocka_unit_test(an_actor_has_the_same_bits_alone_as_beside_others_whose_cases_are_awkward),
         cmocka_unit_test(frames_and_state_have_the_same_bits_however_a_tick_is_shared_out),
