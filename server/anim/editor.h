@@ -22,6 +22,7 @@ typedef struct sinew_editor {
     bool *noted;           /* by bone: it is in `edits` */
     sinew_edit *edits;
     int edit_count;
+    bool spoilt; /* something that was not finite has been written since the last commit */
 
     /* A solver's scratch space, while it runs. */
     int *chain;

@@ -22,8 +22,16 @@ static inline sinew_transform sinew_pose_get(const sinew_pose *pose, int bone) {
 
 void sinew_pose_set(sinew_pose *pose, int bone, const sinew_transform *local);
 
-/* For a bone that was written straight into `groups`, unless that was a rotation that the rig samples. */
+/* For a bone that was written straight into `groups`; the second, if only its rotation was. */
 void sinew_pose_note_edit(sinew_pose *pose, int bone);
+
+static inline void sinew_pose_note_turn(sinew_pose *pose, int index) {
+    const sinew_bone *bone = &pose->rig->bones[index];
+    if (bone->lane < pose->rig->still_count)
+        sinew_pose_note_edit(pose, index);
+    else if (!bone->sampled[SINEW_ROTATION])
+        pose->edited = true;
+}
 
 /* How many of the rig's `blocks` can be off rest in it. */
 static inline int sinew_pose_block_count(const sinew_pose *pose) {

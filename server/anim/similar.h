@@ -2,11 +2,11 @@
  * with no shear, so they need no matrix, and their rotation need not be dug out of one. */
 #pragma once
 
-#include "server/anim/transform.h"
+#include "server/anim/fours.h"
 
 typedef struct sinew_similar {
-    versor rotation;
-    vec3 position;
+    sinew_four rotation;
+    sinew_four position;
     float scale;
 } sinew_similar;
 
@@ -17,34 +17,12 @@ typedef struct sinew_similar {
 #define SINEW_LEAST_SCALE 1e-12F
 #define SINEW_MOST_SCALE 1e12F
 
-/* `vector`, turned by `rotation`, or by its inverse if `sense` is -1. `out` may be `vector`. */
-static inline void sinew_turn_vector(const versor rotation, float sense, const vec3 vector, vec3 out) {
-    const float *q = rotation;
-    float w = sense * q[3];
-    float x = 2 * (q[1] * vector[2] - q[2] * vector[1]);
-    float y = 2 * (q[2] * vector[0] - q[0] * vector[2]);
-    float z = 2 * (q[0] * vector[1] - q[1] * vector[0]);
-    out[0] = vector[0] + w * x + (q[1] * z - q[2] * y);
-    out[1] = vector[1] + w * y + (q[2] * x - q[0] * z);
-    out[2] = vector[2] + w * z + (q[0] * y - q[1] * x);
+/* `vector`, turned by `rotation`. `out` may be `vector`. */
+static inline void sinew_turn_vector(const float rotation[4], const float vector[3], float out[3]) {
+    sinew_four_store_vector(sinew_four_rotate(*(const sinew_four *)rotation, sinew_four_of_vector(vector)), out);
 }
 
 /* A point of its own space, in the space that it is given in. */
-static inline void sinew_similar_point(const sinew_similar *frame, const vec3 own, vec3 out) {
-    sinew_turn_vector(frame->rotation, 1, own, out);
-    for (int i = 0; i < 3; i++)
-        out[i] = frame->position[i] + frame->scale * out[i];
-}
-
-/* parent × local. False if that is no such transform. */
-static inline bool sinew_similar_compose(const sinew_similar *parent, const sinew_transform *local,
-                                         sinew_similar *out) {
-    const float *scale = local->scale;
-    out->scale = parent->scale * scale[0];
-    bool even = fabsf(scale[1] - scale[0]) + fabsf(scale[2] - scale[0]) <= SINEW_EVEN_SCALE * scale[0];
-    if (!even || !(out->scale > SINEW_LEAST_SCALE && out->scale < SINEW_MOST_SCALE))
-        return false;
-    glm_quat_mul((float *)parent->rotation, (float *)local->rotation, out->rotation);
-    sinew_similar_point(parent, local->translation, out->position);
-    return true;
+static inline sinew_four sinew_similar_point(const sinew_similar *frame, sinew_four own) {
+    return frame->position + sinew_four_rotate(frame->rotation, frame->scale * own);
 }

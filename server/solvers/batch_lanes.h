@@ -163,7 +163,6 @@ SIMD_INLINE void lanes_remember(const lanes *in, const wide *state, int count) {
 /* Sets a bone's local rotation, in the fit lanes of `which`. */
 static inline void lanes_set_rotation(const lanes *in, int bone, parts rotation, wide_bits which) {
     unsigned lane = (unsigned)in->rig->bones[bone].lane;
-    bool sampled = in->rig->bones[bone].sampled[SINEW_ROTATION] && (int)lane >= in->rig->still_count;
     which &= in->fit;
     for (int i = 0; i < in->count; i++) {
         sinew_pose *pose = in->members[i]->pose;
@@ -174,7 +173,6 @@ static inline void lanes_set_rotation(const lanes *in, int bone, parts rotation,
         to[next_part] = rotation.y[i];
         to[2 * next_part] = rotation.z[i];
         to[3 * next_part] = rotation.w[i];
-        if (!sampled)
-            sinew_pose_note_edit(pose, bone);
+        sinew_pose_note_turn(pose, bone);
     }
 }

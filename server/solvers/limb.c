@@ -10,7 +10,7 @@ static void span_from(const sinew_rig *rig, const sinew_group *pose, int top, in
         bone = rig->bones[bone].parent;
         sinew_transform local = sinew_lane_get(pose, rig->bones[bone].lane);
         glm_vec3_mul(out, local.scale, out);
-        sinew_turn_vector(local.rotation, 1, out, out);
+        sinew_turn_vector(local.rotation, out, out);
         if (bone != top)
             glm_vec3_add(out, local.translation, out);
     } while (bone != top);

@@ -88,7 +88,7 @@ static void limb_frame(sinew_limb *limb, vec3 lower, vec3 axis, vec3 knee) {
 static void swing_knee(vec3 from, vec3 to, vec3 knee, vec3 out) {
     versor swing;
     sinew_rotation_between(from, to, swing);
-    sinew_turn_vector(swing, 1, knee, out);
+    sinew_turn_vector(swing, knee, out);
 }
 
 bool sinew_limb_aim_at(const sinew_limb_shape *shape, const sinew_pose *pose, vec3 target, vec3 pole,
@@ -194,7 +194,7 @@ static void swing_root(sinew_editor *editor, int root, sinew_limb *limb, sinew_b
     sinew_limb_lower_at(limb, bend, lower);
     limb_frame(limb, lower, bent_axis, bent_knee);
     sinew_rotation_between(bent_axis, axis, swing);
-    sinew_turn_vector(swing, 1, bent_knee, bent_knee);
+    sinew_turn_vector(swing, bent_knee, bent_knee);
 
     float sine = 0;
     glm_vec3_cross(bent_knee, knee, normal);
