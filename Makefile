@@ -3,6 +3,7 @@
 # make test       run every test: as released, and under the sanitizers
 # make lint       check warnings, format, static analysis and types
 # make bench      run the benchmarks and print a table, or JSON with FORMAT=json; `make bench-poses` runs one
+# make plot       measure and draw the plot of docs/performance.md; RESULTS=FILE takes JSON from `make bench`
 # make fuzz       fuzz each parser for ten minutes; FUZZERS=gltf and FUZZ_SECONDS=60 narrow that
 # make reference  write docs/reference.md and the schema of scenes from the method tables
 # make picture    draw the README's picture of the viewer; `make stills` draws the gallery's
@@ -36,6 +37,7 @@ include tools/make/c.mk
 include tools/make/mannequin.mk
 include tools/make/reference.mk
 include tools/make/bench.mk
+include tools/make/plot.mk
 include tools/make/clients.mk
 include tools/make/test.mk
 include tools/make/fuzz.mk

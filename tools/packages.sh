@@ -1,7 +1,7 @@
 #!/bin/sh
 # Finds the system packages that some jobs lack, and installs them on Debian 12.
 #
-#   tools/packages.sh missing|install JOB...    JOB is build, unit, e2e, clients, browser, lint, bench or fuzz
+#   tools/packages.sh missing|install JOB...    JOB is build, unit, e2e, clients, browser, lint, bench, plot or fuzz
 #
 # A package is known by what it provides, so one that came from elsewhere, such as another Node, is left alone.
 set -eu
@@ -103,6 +103,11 @@ needs_of_bench() {
     need curl "curl" has_command curl
     need libeigen3-dev "Eigen" has_module eigen3
     need liborocos-kdl-dev "Orocos KDL" has_module orocos-kdl
+}
+
+needs_of_plot() {
+    need gnuplot-nox "gnuplot 5" has_command gnuplot
+    need jq "jq" has_command jq
 }
 
 needs_of_fuzz() {

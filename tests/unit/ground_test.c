@@ -24,6 +24,10 @@ TEST(a_trace_meets_a_plane_only_within_its_length) {
     assert_false(sinew_ground_trace(ground, AT(NAN, 6, 7), 1, &hit));
     assert_false(sinew_ground_trace(ground, AT(5, 6, 7), NAN, &hit));
     assert_false(sinew_ground_trace(NULL, AT(5, 6, 7), 1, &hit));
+    CHECK_NEAR(sinew_ground_height(ground, 5, 6, 7, 1), 5, 1e-12);
+    assert_true(sinew_ground_height(ground, 5, 6, 7, 0.999) == -INFINITY);
+    assert_true(sinew_ground_height(ground, NAN, 6, 7, 1) == -INFINITY);
+    assert_true(sinew_ground_height(NULL, 5, 6, 7, 1) == -INFINITY);
     sinew_ground_release(ground);
 }
 

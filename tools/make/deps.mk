@@ -10,7 +10,8 @@ JOBS := $(if $(filter-out clean help,$(GOALS)),build) \
         $(call for_goals,test e2e test-python test-clients lint lint-python,clients) \
         $(call for_goals,lint lint-c lint-python format,lint) \
         $(call for_goals,test fuzz fuzzers test-fuzz,fuzz) \
-        $(call for_goals,bench bench-ik bench-upload,bench)
+        $(call for_goals,bench bench-ik bench-upload,bench) \
+        $(call for_goals,plot,plot)
 PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tools/packages.sh
 
 ifneq ($(CHECK_PACKAGES),no)

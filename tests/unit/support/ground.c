@@ -27,7 +27,10 @@ sinew_error test_ground_refuse(cJSON *json, const sinew_rig *rig) {
 
 double test_ground_height(const sinew_ground *ground, double x, double y, double z) {
     sinew_ground_hit hit;
-    return sinew_ground_trace(ground, (const double[]){x, y, z}, INFINITY, &hit) ? hit.point[1] : NAN;
+    bool met = sinew_ground_trace(ground, (const double[]){x, y, z}, INFINITY, &hit);
+    double alone = sinew_ground_height(ground, x, y, z, INFINITY);
+    CHECK(alone == (met ? hit.point[1] : -INFINITY), "the height alone is %g, unlike the trace's", alone);
+    return met ? hit.point[1] : NAN;
 }
 
 static char *describe(const test_mesh *mesh, size_t point_bytes, size_t all_bytes) {

@@ -8,7 +8,7 @@
 const sinew_ground *test_ground(cJSON *json, const sinew_rig *rig);
 sinew_error test_ground_refuse(cJSON *json, const sinew_rig *rig);
 
-/* Of the first surface under a point, or NaN. */
+/* Of the first surface under a point, or NaN. A trace and the height alone must agree on it. */
 double test_ground_height(const sinew_ground *ground, double x, double y, double z);
 
 /* A model whose accessor 0 is `points`, and whose accessor 1 is `indices`. */
