@@ -23,6 +23,7 @@ export class Client {
   /** Holds `{text, message}` and `{frame}`, in the order of arrival. */
   inbox = new Inbox();
   #pending = Buffer.alloc(0);
+  #spare = 0;
   #lastId = 0;
   #closed;
 
@@ -34,8 +35,21 @@ export class Client {
     this.#closed = new Promise((resolve) => socket.on("close", resolve));
   }
 
+  /** Into room that doubles, so that a message of many megabytes is not copied again for each part of it. */
+  #append(bytes) {
+    const size = this.#pending.length + bytes.length;
+    if (bytes.length > this.#spare) {
+      const larger = Buffer.allocUnsafeSlow(2 * size);
+      this.#pending = larger.subarray(0, this.#pending.copy(larger));
+      this.#spare = larger.length - this.#pending.length;
+    }
+    this.#pending = Buffer.from(this.#pending.buffer, this.#pending.byteOffset, size);
+    this.#pending.set(bytes, size - bytes.length);
+    this.#spare -= bytes.length;
+  }
+
   #receive(bytes) {
-    this.#pending = Buffer.concat([this.#pending, bytes]);
+    this.#append(bytes);
     for (let used = 1; used > 0 && this.#pending.length > 0; ) {
       used = this.parse(this.#pending);
       this.#pending = this.#pending.subarray(used);
