@@ -3,22 +3,23 @@
 
 #include <stddef.h>
 
-#include "server/anim/simd_triples.h"
+#include "server/anim/simd_gather.h"
 
-SIMD_INLINE quad quad_of(const float parts[4]) {
-    return (quad){triple_of(parts), wide_of(parts[3])};
+SIMD_INLINE quad quad_of(const float numbers[4]) {
+    return (quad){vec_of_floats(numbers), wide_of(numbers[3])};
 }
 
 SIMD_INLINE wide quad_dot(quad a, quad b) {
-    return dot_from(a.w * b.w, a.xyz, b.xyz);
+    return vec_dot_from(a.w * b.w, a.xyz, b.xyz);
 }
 
 SIMD_INLINE quad quad_add_scaled(quad sum, quad value, wide scale) {
-    return (quad){add_scaled(sum.xyz, value.xyz, scale), sum.w + value.w * scale};
+    return (quad){vec_step(sum.xyz, value.xyz, scale), sum.w + value.w * scale};
 }
 
-SIMD_INLINE triple move_by_rows(quad x, quad y, quad z, triple point) {
-    return (triple){dot_from(x.w, x.xyz, point), dot_from(y.w, y.xyz, point), dot_from(z.w, z.xyz, point)};
+SIMD_INLINE wide_vec move_by_rows(quad x, quad y, quad z, wide_vec point) {
+    return (wide_vec){vec_dot_from(x.w, x.xyz, point), vec_dot_from(y.w, y.xyz, point),
+                      vec_dot_from(z.w, z.xyz, point)};
 }
 
 /* What one joint does with the points that it moves. */
@@ -34,10 +35,10 @@ SIMD_INLINE void move_batches(const sinew_affine *matrix, share kind, const floa
     quad rows[3] = {quad_of(matrix->rows[0]), quad_of(matrix->rows[1]), quad_of(matrix->rows[2])};
     for (int batch = 0; batch < count; batch++) {
         for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
-            triple point = triple_load(from[batch].axes, lane);
+            wide_vec point = vec_load(from[batch].axes, lane);
 #pragma GCC unroll 3
             for (int axis = 0; axis < 3; axis++) {
-                wide moved = dot_from(rows[axis].w, rows[axis].xyz, point);
+                wide moved = vec_dot_from(rows[axis].w, rows[axis].xyz, point);
                 if (kind != WHOLE)
                     moved *= wide_load(weights[batch] + lane);
                 if (kind == FURTHER_PART)
@@ -57,9 +58,9 @@ static void rigid(const sinew_shape *shape, const sinew_affine *matrices, const 
     for (int batch = 0; batch < shape->batch_count; batch++) {
         for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
             const int32_t *joints = shape->strongest[batch] + lane;
-            triple moved = move_by_rows(gather_row(matrices, 0, joints), gather_row(matrices, 1, joints),
-                                        gather_row(matrices, 2, joints), triple_load(from[batch].axes, lane));
-            triple_store(to[batch].axes, lane, moved);
+            wide_vec moved = move_by_rows(gather_row(matrices, 0, joints), gather_row(matrices, 1, joints),
+                                          gather_row(matrices, 2, joints), vec_load(from[batch].axes, lane));
+            vec_store(to[batch].axes, lane, moved);
         }
     }
 }
@@ -69,16 +70,16 @@ SIMD_INLINE void blend_batch(const sinew_affine *matrices, const uint16_t *joint
                              const float (*weights)[SINEW_LANES], ptrdiff_t stride, const sinew_points *from,
                              sinew_points *to) {
     for (int lane = 0; lane < SINEW_LANES; lane += SIMD_WIDTH) {
-        triple point = triple_load(from->axes, lane);
-        triple sum = {0};
+        wide_vec point = vec_load(from->axes, lane);
+        wide_vec sum = {0};
 #pragma GCC unroll 4
         for (ptrdiff_t i = 0; i < joint_count; i++) {
             const sinew_affine *by = &matrices[joints[i]];
-            triple moved = move_by_rows(quad_of(by->rows[0]), quad_of(by->rows[1]), quad_of(by->rows[2]), point);
+            wide_vec moved = move_by_rows(quad_of(by->rows[0]), quad_of(by->rows[1]), quad_of(by->rows[2]), point);
             wide weight = wide_load(weights[i * stride] + lane);
-            sum = i == 0 ? scaled(moved, weight) : add_scaled(sum, moved, weight);
+            sum = i == 0 ? vec_scale(moved, weight) : vec_step(sum, moved, weight);
         }
-        triple_store(to->axes, lane, sum);
+        vec_store(to->axes, lane, sum);
     }
 }
 
@@ -118,11 +119,11 @@ static void linear(const sinew_shape *shape, const sinew_affine *matrices, const
 }
 
 /* The dual quaternion need not be unit length: the result is divided by its square. */
-SIMD_INLINE triple move_by_motion(quad real, quad dual, triple point) {
-    triple lever = add_scaled(cross(real.xyz, point), point, real.w);
-    lever = plus(lever, dual.xyz);
-    triple change = add_scaled(add_scaled(cross(real.xyz, lever), dual.xyz, real.w), real.xyz, -dual.w);
-    return add_scaled(point, change, 2.0F / quad_dot(real, real));
+SIMD_INLINE wide_vec move_by_motion(quad real, quad dual, wide_vec point) {
+    wide_vec lever = vec_step(vec_cross(real.xyz, point), point, real.w);
+    lever = vec_add(lever, dual.xyz);
+    wide_vec change = vec_step(vec_step(vec_cross(real.xyz, lever), dual.xyz, real.w), real.xyz, -dual.w);
+    return vec_step(point, change, 2.0F / quad_dot(real, real));
 }
 
 static void screw(const sinew_shape *shape, const sinew_dual_quat *motions, const sinew_points *from,
@@ -144,7 +145,7 @@ static void screw(const sinew_shape *shape, const sinew_dual_quat *motions, cons
                 real = quad_add_scaled(real, turn, weight);
                 dual = quad_add_scaled(dual, quad_of(motion->dual), weight);
             }
-            triple_store(to[batch].axes, lane, move_by_motion(real, dual, triple_load(from[batch].axes, lane)));
+            vec_store(to[batch].axes, lane, move_by_motion(real, dual, vec_load(from[batch].axes, lane)));
         }
     }
 }

@@ -3,50 +3,46 @@
 
 #include <string.h>
 
-#include "server/anim/simd_parts.h"
-#include "server/anim/simd_triples.h"
+#include "server/anim/simd_gather.h"
 
 /* The columns of a matrix. */
 typedef struct axes {
-    triple x, y, z;
+    wide_vec x, y, z;
 } axes;
 
-SIMD_INLINE triple times(const axes *by, triple vector) {
-    return add_scaled(add_scaled(scaled(by->x, vector.x), by->y, vector.y), by->z, vector.z);
+SIMD_INLINE wide_vec times(const axes *by, wide_vec vector) {
+    return vec_step(vec_step(vec_scale(by->x, vector.x), by->y, vector.y), by->z, vector.z);
 }
 
 /* A vector by one matrix, which is given as rows that are `stride` floats apart. */
-SIMD_INLINE triple rows_times(const float *rows, ptrdiff_t stride, triple vector) {
-    return (triple){dot(triple_of(rows), vector), dot(triple_of(rows + stride), vector),
-                    dot(triple_of(rows + 2 * stride), vector)};
+SIMD_INLINE wide_vec rows_times(const float *rows, ptrdiff_t stride, wide_vec vector) {
+    return (wide_vec){vec_dot(vec_of_floats(rows), vector), vec_dot(vec_of_floats(rows + stride), vector),
+                      vec_dot(vec_of_floats(rows + 2 * stride), vector)};
 }
 
 /* Of `above` × the rotation × the scale. */
-SIMD_INLINE axes axes_below(const axes *above, parts q, triple scale) {
-    triple twice = {q.x + q.x, q.y + q.y, q.z + q.z};
-    triple w = scaled(twice, q.w);
-    triple x = {1.0F - q.y * twice.y - q.z * twice.z, q.x * twice.y + w.z, q.x * twice.z - w.y};
-    triple y = {q.x * twice.y - w.z, 1.0F - q.x * twice.x - q.z * twice.z, q.y * twice.z + w.x};
-    triple z = {q.x * twice.z + w.y, q.y * twice.z - w.x, 1.0F - q.x * twice.x - q.y * twice.y};
-    return (axes){times(above, scaled(x, scale.x)), times(above, scaled(y, scale.y)), times(above, scaled(z, scale.z))};
-}
-
-SIMD_INLINE wide root(wide square) {
-    return (wide)SIMD_SQRT(square);
+SIMD_INLINE axes axes_below(const axes *above, parts q, wide_vec scale) {
+    wide_vec twice = {q.x + q.x, q.y + q.y, q.z + q.z};
+    wide_vec w = vec_scale(twice, q.w);
+    wide_vec x = {1.0F - q.y * twice.y - q.z * twice.z, q.x * twice.y + w.z, q.x * twice.z - w.y};
+    wide_vec y = {q.x * twice.y - w.z, 1.0F - q.x * twice.x - q.z * twice.z, q.y * twice.z + w.x};
+    wide_vec z = {q.x * twice.z + w.y, q.y * twice.z - w.x, 1.0F - q.x * twice.x - q.y * twice.y};
+    return (axes){times(above, vec_scale(x, scale.x)), times(above, vec_scale(y, scale.y)),
+                  times(above, vec_scale(z, scale.z))};
 }
 
 /* `vector` at `length`, or `otherwise` where it has none. */
-SIMD_INLINE triple at_length(triple vector, wide length, triple otherwise) {
-    wide square = dot(vector, vector);
-    return triple_select(square == 0, otherwise, scaled(vector, length / root(square)));
+SIMD_INLINE wide_vec at_length(wide_vec vector, wide length, wide_vec otherwise) {
+    wide square = vec_dot(vector, vector);
+    return vec_select(square == 0, otherwise, vec_scale(vector, length / wide_sqrt(square)));
 }
 
 /* What fades toward zero would end as a subnormal number, on which some CPUs are a hundred times slower. */
-SIMD_INLINE triple without_dust(triple vector, wide length) {
+SIMD_INLINE wide_vec without_dust(wide_vec vector, wide length) {
     wide least = 1e-12F * length;
-    return (triple){wide_select(wide_flip(vector.x, vector.x) < least, wide_of(0), vector.x),
-                    wide_select(wide_flip(vector.y, vector.y) < least, wide_of(0), vector.y),
-                    wide_select(wide_flip(vector.z, vector.z) < least, wide_of(0), vector.z)};
+    return (wide_vec){wide_select(wide_flip(vector.x, vector.x) < least, wide_of(0), vector.x),
+                      wide_select(wide_flip(vector.y, vector.y) < least, wide_of(0), vector.y),
+                      wide_select(wide_flip(vector.z, vector.z) < least, wide_of(0), vector.z)};
 }
 
 SIMD_INLINE wide_bits lanes_of(sinew_hair_contact contact, int lane) {
@@ -55,44 +51,44 @@ SIMD_INLINE wide_bits lanes_of(sinew_hair_contact contact, int lane) {
 }
 
 /* The lanes, of those in `meets`, in which a ball at `from_start` is in the shape's way. `push` takes those clear. */
-SIMD_INLINE wide_bits find_hits(const sinew_hair_shape *shape, triple from_start, wide radius, wide_bits meets,
-                                triple *push) {
-    triple axis = triple_of(shape->axis);
+SIMD_INLINE wide_bits find_hits(const sinew_hair_shape *shape, wide_vec from_start, wide radius, wide_bits meets,
+                                wide_vec *push) {
+    wide_vec axis = vec_of_floats(shape->axis);
     if (shape->is_plane) {
-        wide depth = radius - dot(from_start, axis);
-        *push = scaled(axis, depth);
+        wide depth = radius - vec_dot(from_start, axis);
+        *push = vec_scale(axis, depth);
         return meets & (depth > 0);
     }
-    triple away = from_start;
+    wide_vec away = from_start;
     if (shape->per_axis > 0) {
-        wide along = wide_min(dot(axis, from_start) * shape->per_axis, wide_of(1));
-        away = add_scaled(away, axis, -wide_select(along > 0, along, wide_of(0)));
+        wide along = wide_min(vec_dot(axis, from_start) * shape->per_axis, wide_of(1));
+        away = vec_step(away, axis, -wide_select(along > 0, along, wide_of(0)));
     }
-    wide square = dot(away, away);
+    wide square = vec_dot(away, away);
     wide allowed = shape->keeps_inside ? shape->radius - radius : shape->radius + radius;
     wide allowed_square = wide_flip(allowed * allowed, allowed);
     wide_bits hits = meets & (shape->keeps_inside ? square > allowed_square : square < allowed_square);
     if (wide_any(hits))
-        *push = at_length(away, allowed - root(square), away);
+        *push = at_length(away, allowed - wide_sqrt(square), away);
     return hits;
 }
 
 /* The smallest turn that points a joint's tail along `way`. It is none where the joint's space is flat. */
-SIMD_INLINE parts turn_toward(const sinew_tuft *tuft, int lane, const axes *joint, wide size_squared, triple way) {
+SIMD_INLINE parts turn_toward(const sinew_tuft *tuft, int lane, const axes *joint, wide size_squared, wide_vec way) {
     /* The inverse but for a factor, which is chosen to keep the numbers in range at any scale. */
     wide shrink = 1.0F / size_squared;
-    triple across_x = scaled(cross(joint->y, joint->z), shrink);
-    triple across_y = scaled(cross(joint->z, joint->x), shrink);
-    triple across_z = scaled(cross(joint->x, joint->y), shrink);
-    wide volume = dot(across_x, joint->x);
-    triple own = {dot(across_x, way), dot(across_y, way), dot(across_z, way)};
-    wide square = dot(own, own);
+    wide_vec across_x = vec_scale(vec_cross(joint->y, joint->z), shrink);
+    wide_vec across_y = vec_scale(vec_cross(joint->z, joint->x), shrink);
+    wide_vec across_z = vec_scale(vec_cross(joint->x, joint->y), shrink);
+    wide volume = vec_dot(across_x, joint->x);
+    wide_vec own = {vec_dot(across_x, way), vec_dot(across_y, way), vec_dot(across_z, way)};
+    wide square = vec_dot(own, own);
 
     /* The halfway vector gives the half angle's sine and cosine without cancellation at either end. */
-    triple aim = triple_load(tuft->aim, lane);
-    triple half = add_scaled(aim, own, wide_flip(1.0F / root(square), volume));
-    wide cosine = 0.5F * dot(half, half);
-    triple axis = triple_select(cosine < 1e-12F, triple_load(tuft->across, lane), cross(aim, half));
+    wide_vec aim = vec_load(tuft->aim, lane);
+    wide_vec half = vec_step(aim, own, wide_flip(1.0F / wide_sqrt(square), volume));
+    wide cosine = 0.5F * vec_dot(half, half);
+    wide_vec axis = vec_select(cosine < 1e-12F, vec_load(tuft->across, lane), vec_cross(aim, half));
     wide_bits turns = *(const wide_bits *)(tuft->moves + lane) & (size_squared != 0) & (volume != 0) & (square != 0);
     return parts_select(turns, normalise((parts){axis.x, axis.y, axis.z, cosine}), (parts){.w = wide_of(1)});
 }
@@ -112,42 +108,42 @@ static void swing(const sinew_tuft *tuft, const sinew_hair_setting *setting, con
         quad y = gather_row(models, 1, tuft->parents + lane);
         quad z = gather_row(models, 2, tuft->parents + lane);
         axes parent = {{x.xyz.x, y.xyz.x, z.xyz.x}, {x.xyz.y, y.xyz.y, z.xyz.y}, {x.xyz.z, y.xyz.z, z.xyz.z}};
-        triple head = plus((triple){x.w, y.w, z.w}, times(&parent, triple_load(locals->translation, lane)));
+        wide_vec head = vec_add((wide_vec){x.w, y.w, z.w}, times(&parent, vec_load(locals->translation, lane)));
         parts rotation = parts_load(locals->rotation[0] + lane, true);
-        triple scale = triple_load(locals->scale, lane);
+        wide_vec scale = vec_load(locals->scale, lane);
         axes joint = axes_below(&parent, rotation, scale);
-        triple toward = times(&joint, triple_load(tuft->aim, lane));
-        wide size_squared = dot(toward, toward);
-        wide length = root(size_squared) * wide_load(tuft->reach + lane);
-        triple link = scaled(toward, wide_load(tuft->reach + lane));
+        wide_vec toward = times(&joint, vec_load(tuft->aim, lane));
+        wide size_squared = vec_dot(toward, toward);
+        wide length = wide_sqrt(size_squared) * wide_load(tuft->reach + lane);
+        wide_vec link = vec_scale(toward, wide_load(tuft->reach + lane));
 
         /* Where the tail was, from where its joint is now. The small terms are added up first. */
         const float(*drift)[4] = setting->drift.rows;
-        triple last_head = triple_load(before->joint, lane);
-        triple last_offset = triple_load(before->offset, lane);
-        triple carried = plus(rows_times(drift[0], 4, plus(last_head, last_offset)),
-                              triple_of((const float[]){drift[0][3], drift[1][3], drift[2][3]}));
-        triple last = plus(last_offset, plus(carried, minus(last_head, head)));
+        wide_vec last_head = vec_load(before->joint, lane);
+        wide_vec last_offset = vec_load(before->offset, lane);
+        wide_vec carried = vec_add(rows_times(drift[0], 4, vec_add(last_head, last_offset)),
+                                   vec_of_floats((const float[]){drift[0][3], drift[1][3], drift[2][3]}));
+        wide_vec last = vec_add(last_offset, vec_add(carried, vec_sub(last_head, head)));
 
-        triple stride = triple_load(before->stride, lane);
-        triple push = rows_times(setting->from_room[0], 3, triple_load(tuft->pull, lane));
-        push = add_scaled(push, plus(stride, rows_times(drift[0], 4, stride)), wide_load(tuft->momentum + lane));
-        push = plus(push, at_length(toward, wide_load(tuft->stiffness + lane), toward));
-        triple offset = at_length(plus(last, push), length, link);
-        offset = triple_select(*(const wide_bits *)(tuft->moves + lane), offset, link);
+        wide_vec stride = vec_load(before->stride, lane);
+        wide_vec push = rows_times(setting->from_room[0], 3, vec_load(tuft->pull, lane));
+        push = vec_step(push, vec_add(stride, rows_times(drift[0], 4, stride)), wide_load(tuft->momentum + lane));
+        push = vec_add(push, at_length(toward, wide_load(tuft->stiffness + lane), toward));
+        wide_vec offset = at_length(vec_add(last, push), length, link);
+        offset = vec_select(*(const wide_bits *)(tuft->moves + lane), offset, link);
 
         for (int i = 0; i < tuft->contact_count; i++) {
             const sinew_hair_shape *shape = &setting->shapes[tuft->contacts[i].collider];
-            wide_bits hits = find_hits(shape, plus(minus(head, triple_of(shape->start)), offset),
+            wide_bits hits = find_hits(shape, vec_add(vec_sub(head, vec_of_floats(shape->start)), offset),
                                        wide_load(tuft->radius + lane), lanes_of(tuft->contacts[i], lane), &push);
             if (wide_any(hits))
-                offset = triple_select(hits, at_length(plus(offset, push), length, link), offset);
+                offset = vec_select(hits, at_length(vec_add(offset, push), length, link), offset);
         }
 
         parts turn = turn_toward(tuft, lane, &joint, size_squared, offset);
-        triple_store(after->joint, lane, head);
-        triple_store(after->offset, lane, without_dust(offset, length));
-        triple_store(after->stride, lane, minus(offset, last));
+        vec_store(after->joint, lane, head);
+        vec_store(after->offset, lane, without_dust(offset, length));
+        vec_store(after->stride, lane, vec_sub(offset, last));
         parts_store(after->turn[0] + lane, turn, true);
         if (!tuft->carries)
             continue;
