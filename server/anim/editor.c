@@ -79,7 +79,8 @@ static void update_frames(sinew_editor *editor, int bone) {
         frame = (sinew_similar){sinew_four_multiply(frame.rotation, sinew_four_of_quat(local.rotation)),
                                 sinew_similar_point(&frame, sinew_four_of_vector(local.translation)),
                                 frame.scale * local.scale[0]};
-        if (unevenness <= SINEW_EVEN_SCALE * local.scale[0] && frame.scale > SINEW_LEAST_SCALE && frame.scale < SINEW_MOST_SCALE) {
+        if (unevenness <= SINEW_EVEN_SCALE * local.scale[0] && frame.scale > SINEW_LEAST_SCALE &&
+            frame.scale < SINEW_MOST_SCALE) {
             editor->frames[bone] = frame;
         } else {
             compose_matrix(editor, parent, bone);

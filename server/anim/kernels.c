@@ -111,19 +111,22 @@ SIMD_INLINE void sample_blocks(const sinew_block *blocks, int count, const sinew
     }
 }
 
-static void sample(const sinew_block *blocks, int count, const sinew_sampling *clips, int clip_count, sinew_group *pose) {
+static void sample(const sinew_block *blocks, int count, const sinew_sampling *clips, int clip_count,
+                   sinew_group *pose) {
     /* Finding a key is a long wait and little work, so all the clips' first are found side by side. */
     cursor cursors[SINEW_MOST_SAMPLINGS];
     fraction weights[SINEW_MOST_SAMPLINGS];
+    bool whole[SINEW_MOST_SAMPLINGS];
     for (int i = 0; i < clip_count && count > 0; i++) {
         cursors[i].timeline = NULL;
         if (clips[i].tracks->timeline)
             cursor_seek(&cursors[i], clips[i].tracks->timeline, clips[i].time);
-        if (clips[i].weight < 1)
+        whole[i] = clips[i].weight >= 1;
+        if (!whole[i])
             fraction_set(&weights[i], clips[i].weight);
     }
     for (int i = 0; i < clip_count && count > 0; i++) {
-        if (clips[i].weight < 1)
+        if (!whole[i])
             sample_blocks(blocks, count, &clips[i], &cursors[i], &weights[i], pose);
         else
             sample_blocks(blocks, count, &clips[i], &cursors[i], NULL, pose);
@@ -133,5 +136,6 @@ static void sample(const sinew_block *blocks, int count, const sinew_sampling *c
 #ifdef SINEW_KERNELS_AVX2
 const sinew_kernels sinew_kernels_avx2 = {SIMD_NAME, sample, blend, blend_lanes, add, fade, compose, multiply, skin};
 #else
-const sinew_kernels sinew_kernels_baseline = {SIMD_NAME, sample, blend, blend_lanes, add, fade, compose, multiply, skin};
+const sinew_kernels sinew_kernels_baseline = {SIMD_NAME, sample,  blend,    blend_lanes, add,
+                                              fade,      compose, multiply, skin};
 #endif

@@ -38,7 +38,8 @@ SIMD_INLINE void multiply_rows(const sinew_affine *a, const row *b0, const row *
     product += SIMD_SHUFFLE(top, top, 0, 0, 0, 0) * b[0];
     product += SIMD_SHUFFLE(top, top, 1, 1, 1, 1) * b[1];
     product += SIMD_SHUFFLE(top, top, 2, 2, 2, 2) * b[2];
-    row third = row_times(a->rows[2], _mm256_castps256_ps128(b[0]), _mm256_castps256_ps128(b[1]), _mm256_castps256_ps128(b[2]));
+    row third =
+        row_times(a->rows[2], _mm256_castps256_ps128(b[0]), _mm256_castps256_ps128(b[1]), _mm256_castps256_ps128(b[2]));
     *(two_rows *)out->rows[0] = product;
     *(row *)out->rows[2] = third;
 }
@@ -64,18 +65,19 @@ static inline void skin(const sinew_affine *models, const int *bones, const sine
 }
 
 /* `lanes` and `local` are those of SIMD_WIDTH bones, and `i` is one of them. */
-SIMD_INLINE void compose_one(const sinew_lane *lanes, wide local[3][4], int i, const sinew_affine *root, sinew_affine *out) {
+SIMD_INLINE void compose_one(const sinew_lane *lanes, wide local[3][4], int i, const sinew_affine *root,
+                             sinew_affine *out) {
     ptrdiff_t above = lanes[i].parent_offset;
     const sinew_affine *parent = __builtin_expect(above < 0, 0) ? root : (const sinew_affine *)((char *)out + above);
     multiply_rows(parent, (const row *)&local[0][i % 4] + i / 4, (const row *)&local[1][i % 4] + i / 4,
                   (const row *)&local[2][i % 4] + i / 4, (sinew_affine *)((char *)out + lanes[i].bone_offset));
 }
 
-static inline void compose(const sinew_lane *lanes, int first, int end, const sinew_group *pose, const sinew_affine *root,
-                    sinew_affine *out) {
+static inline void compose(const sinew_lane *lanes, int first, int end, const sinew_group *pose,
+                           const sinew_affine *root, sinew_affine *out) {
     for (int start = first - first % SIMD_WIDTH; start < end; start += SIMD_WIDTH) {
         wide local[3][4];
-        local_matrices(&pose[(unsigned)start / SINEW_LANES], (unsigned)start % SINEW_LANES, local);
+        local_matrices(&pose[(unsigned)start / SINEW_LANES], (int)((unsigned)start % SINEW_LANES), local);
         SIMD_KEEP_IN_MEMORY(local);
         if (start >= first && start + SIMD_WIDTH <= end) {
 #pragma GCC unroll 8

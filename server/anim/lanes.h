@@ -27,7 +27,7 @@ typedef struct sinew_affine {
 
 typedef struct sinew_lane {
     int32_t bone;
-    int32_t parent; /* the parent's bone index, or -1. Its lane comes earlier. */
+    int32_t parent;      /* the parent's bone index, or -1. Its lane comes earlier. */
     int32_t bone_offset; /* the same two, in bytes into an array of sinew_affine */
     int32_t parent_offset;
 } sinew_lane;

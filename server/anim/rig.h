@@ -14,10 +14,10 @@ typedef struct sinew_bone {
     int parent;       /* a lower index, or -1 */
     int node;         /* index in the file, or -1 */
     int lane;
-    int visit;       /* its place in a depth-first walk, so that its subtree is a range of visits */
-    int family_size; /* itself and all below it */
+    int visit;                      /* its place in a depth-first walk, so that its subtree is a range of visits */
+    int family_size;                /* itself and all below it */
     bool sampled[SINEW_PATH_COUNT]; /* that path is in a block that playing any clip writes anew */
-    float end[3];    /* as in its source */
+    float end[3];                   /* as in its source */
 } sinew_bone;
 
 typedef struct sinew_clip {

@@ -77,7 +77,8 @@ SIMD_INLINE wide lanes_part(const lanes *in, ptrdiff_t at, bool varies) {
 }
 
 SIMD_INLINE wide_vec lanes_vector(const lanes *in, ptrdiff_t at, bool varies) {
-    return (wide_vec){lanes_part(in, at, varies), lanes_part(in, at + next_part, varies), lanes_part(in, at + 2 * next_part, varies)};
+    return (wide_vec){lanes_part(in, at, varies), lanes_part(in, at + next_part, varies),
+                      lanes_part(in, at + 2 * next_part, varies)};
 }
 
 /* A bone's local transform. */

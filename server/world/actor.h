@@ -111,7 +111,8 @@ void sinew_actor_teleport(sinew_actor *actor, sinew_placement to);
 /* Writes what its layers and holds give at `time` over `pose`, which is of its rig. */
 void sinew_actor_animate(sinew_room *room, sinew_actor *actor, double time, sinew_pose *pose);
 
-/* Steps those of the stage's actors from `first` to before `end` that are no props, each with its props. It writes nothing else but the room's counters. */
+/* Steps those of the stage's actors from `first` to before `end` that are no props, each with its props. It writes
+ * nothing else but the room's counters. */
 void sinew_actors_step(sinew_room *room, size_t first, size_t end, sinew_scratch *scratch);
 
 /* Poses it and its props without their solvers, whatever they showed before. */

@@ -16,7 +16,7 @@ typedef struct sinew_selection {
     const sinew_rig *rig; /* borrowed */
     sinew_space space;
     int count;
-    int lanes; /* the rig's first so many hold its bones, and all above them */
+    int lanes;            /* the rig's first so many hold its bones, and all above them */
     sinew_entry *entries; /* in the rig's order; in skin space, in each skin's; in joint space, none */
 } sinew_selection;
 

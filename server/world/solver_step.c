@@ -55,8 +55,9 @@ static void step_together(sinew_room *room, sinew_editor *editor, sinew_actor *c
             (sinew_member){&actors[i]->pose, &actors[i]->shown, solver->goals, solver->state};
     }
     const sinew_solver *leader = solver_at(actors[0], index);
-    unsigned solved = batch.count > 0 ? leader->type->solve_many(leader->params, &batch) : 0;
-    for (int i = 0; i < batch.count; i++) {
+    int offered = batch.count;
+    unsigned solved = offered > 0 ? leader->type->solve_many(leader->params, &batch) : 0;
+    for (int i = 0; i < offered; i++) {
         if (solved & 1U << i)
             solver_at(members[i], index)->was_reset = false;
         else

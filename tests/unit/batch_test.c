@@ -61,7 +61,7 @@ static void add_pair(test_room *t, int index, const char *clip, const char *sett
 
 /* It wanders about the body, in and out of reach, and now and then it jumps. */
 static void move_target(test_room *t, const char *kind, int index, int tick, bool turns) {
-    double phase = 1.7 * index + 0.021 * tick + 2.4 * (double)(tick / 90) + (kind[0] == 'p' ? 40 : 0);
+    double phase = 1.7 * index + 0.021 * tick + 2.4 * floor(tick / 90.0) + (kind[0] == 'p' ? 40 : 0);
     const double own[3] = {0.2 + 0.7 * sin(1.3 * phase), 1 + 0.7 * sin(0.7 * phase), 0.1 + 0.7 * cos(phase)};
     double at[3];
     sinew_placement_point_out(&test_actor(t, name_of("fast", index).text)->placement, own, at);
