@@ -20,7 +20,7 @@ struct sinew_runtime {
     sinew_crew *crew;
     sinew_list
         shared; /* of sinew_shared_thread, owned; a new room that needs one gets the first, which then goes last */
-    atomic_int own_threads;
+    sinew_tick_bounds bounds;
     sinew_list rooms;      /* of local_room, owned; each until its last post is delivered */
     sinew_list called;     /* those of them that have been given commands in this turn of the loop */
     uv_prepare_t turn_end; /* runs before the loop polls */
@@ -86,11 +86,14 @@ sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_hand
         return NULL;
     sinew_runtime *runtime = sinew_alloc(1, sizeof *runtime);
     runtime->crew = crew;
+    unsigned cores = uv_available_parallelism();
+    /* At least two, so that one endless tick stops no other room. */
+    sinew_turnstile_init(&runtime->bounds.heavy_turns, cores > 2 ? cores : 2);
     runtime->office = sinew_post_office_open(loop, handler, user);
     uv_prepare_init(loop, &runtime->turn_end);
     runtime->turn_end.data = runtime;
     uv_prepare_start(&runtime->turn_end, end_turn);
-    while (runtime->shared.count < uv_available_parallelism() && runtime->shared.count < MOST_SHARED_THREADS) {
+    while (runtime->shared.count < cores && runtime->shared.count < MOST_SHARED_THREADS) {
         sinew_shared_thread *shared = sinew_shared_thread_start(err);
         if (!shared) {
             sinew_runtime_stop(runtime);
@@ -110,7 +113,7 @@ sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *nam
     sinew_room *hosted = sinew_room_new(name, rate, manual);
     hosted->crew = runtime->crew;
     sinew_shared_thread *shared = runtime->shared.items[0];
-    room->thread = sinew_tick_thread_new(hosted, mailbox, sinew_shared_thread_bell(shared), &runtime->own_threads);
+    room->thread = sinew_tick_thread_new(hosted, mailbox, sinew_shared_thread_bell(shared), &runtime->bounds);
     if (!sinew_tick_thread_try_start(room->thread)) {
         sinew_shared_thread_add(shared, room->thread);
         sinew_list_remove_at(&runtime->shared, 0);
@@ -125,6 +128,7 @@ void sinew_runtime_await_posts(sinew_runtime *runtime, uint64_t longest) {
 
 static void free_runtime(uv_handle_t *turn_end) {
     sinew_runtime *runtime = turn_end->data;
+    sinew_turnstile_free(&runtime->bounds.heavy_turns);
     sinew_list_free(&runtime->shared);
     sinew_list_free(&runtime->rooms);
     sinew_list_free(&runtime->called);

@@ -10,7 +10,6 @@
 #include "server/runtime/hosted_room.h"
 #include "server/runtime/time_slice.h"
 
-/* The loop gets no more of a busy machine than any other thread does, so hundreds of them would starve it. */
 enum {
     THREADS_FOR_ANY_ROOM = 32,
     THREADS_FOR_HEAVY_ROOMS = 64, /* in all; a room with a robot always gets one */
@@ -28,7 +27,7 @@ struct sinew_tick_thread {
     bool has_robots;
     bool was_refused; /* by the system */
     sinew_mailbox *mailbox;
-    atomic_int *started;
+    sinew_tick_bounds *bounds;
     sinew_hosted_room hosted;
 
     sinew_doorbell own_bell;
@@ -51,10 +50,15 @@ static uint64_t collect(sinew_tick_thread *thread) {
 }
 
 /* Returns false if the room has ended. */
-static bool serve(sinew_tick_thread *thread) {
+static bool serve(sinew_tick_thread *thread, bool has_own_thread) {
     sinew_hosted_room *hosted = &thread->hosted;
+    bool queues = has_own_thread && thread->is_heavy && !thread->has_robots;
+    if (queues)
+        sinew_turnstile_enter(&thread->bounds->heavy_turns);
     uint64_t end_by = collect(thread);
     thread->wake_at = sinew_hosted_room_serve(hosted, thread->mailbox);
+    if (queues)
+        sinew_turnstile_leave(&thread->bounds->heavy_turns);
     thread->is_heavy = hosted->usual_tick > heavy_tick;
     thread->has_robots = hosted->room->stage.robots.count > 0;
     if (end_by == SINEW_NEVER || (sinew_hosted_room_has_work(hosted) && uv_hrtime() < end_by))
@@ -65,7 +69,7 @@ static bool serve(sinew_tick_thread *thread) {
 }
 
 bool sinew_tick_thread_take_turn(sinew_tick_thread *thread, uint64_t now, uint64_t *wake_at) {
-    if ((now >= thread->wake_at || atomic_load(&thread->has_news)) && !serve(thread))
+    if ((now >= thread->wake_at || atomic_load(&thread->has_news)) && !serve(thread, false))
         return false;
     *wake_at = thread->wake_at < *wake_at ? thread->wake_at : *wake_at;
     return true;
@@ -82,7 +86,7 @@ void sinew_tick_thread_prepare(const char *name) {
 static void run(void *argument) {
     sinew_tick_thread *thread = argument;
     sinew_tick_thread_prepare("sinew-tick");
-    for (bool was_heavy = false; serve(thread); was_heavy = thread->is_heavy) {
+    for (bool was_heavy = false; serve(thread, true); was_heavy = thread->is_heavy) {
         if (thread->is_heavy != was_heavy)
             sinew_time_slice_set(thread->is_heavy ? SINEW_SLICE_HEAVY : SINEW_SLICE_LIGHT);
         sinew_doorbell_wait(&thread->own_bell, thread->wake_at);
@@ -91,14 +95,14 @@ static void run(void *argument) {
 
 bool sinew_tick_thread_try_start(sinew_tick_thread *thread) {
     int most = thread->is_heavy ? THREADS_FOR_HEAVY_ROOMS : THREADS_FOR_ANY_ROOM;
-    if (thread->was_refused || (!thread->has_robots && atomic_load(thread->started) >= most))
+    if (thread->was_refused || (!thread->has_robots && atomic_load(&thread->bounds->started) >= most))
         return false;
     /* The new thread takes the lock first, so it cannot end before this is done. */
     uv_mutex_lock(&thread->lock);
     bool started = uv_thread_create(&thread->id, run, thread) == 0;
     if (started) {
         thread->bell = &thread->own_bell;
-        atomic_fetch_add(thread->started, 1);
+        atomic_fetch_add(&thread->bounds->started, 1);
     } else {
         thread->was_refused = true;
         sinew_log(SINEW_LOG_WARNING, "room \"%s\" must share a thread, as the system will start no more",
@@ -109,10 +113,10 @@ bool sinew_tick_thread_try_start(sinew_tick_thread *thread) {
 }
 
 sinew_tick_thread *sinew_tick_thread_new(sinew_room *room, sinew_mailbox *mailbox, sinew_doorbell *shared,
-                                         atomic_int *started) {
+                                         sinew_tick_bounds *bounds) {
     sinew_tick_thread *thread = sinew_alloc(1, sizeof *thread);
     thread->mailbox = mailbox;
-    thread->started = started;
+    thread->bounds = bounds;
     thread->hosted.room = room;
     thread->bell = shared;
     thread->end_by = SINEW_NEVER;
@@ -144,7 +148,7 @@ void sinew_tick_thread_end(sinew_tick_thread *thread, uint64_t grace) {
 void sinew_tick_thread_free(sinew_tick_thread *thread) {
     if (thread->bell == &thread->own_bell) {
         uv_thread_join(&thread->id);
-        atomic_fetch_sub(thread->started, 1);
+        atomic_fetch_sub(&thread->bounds->started, 1);
     }
     sinew_doorbell_free(&thread->own_bell);
     uv_mutex_destroy(&thread->lock);

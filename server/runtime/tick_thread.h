@@ -4,16 +4,23 @@
 
 #include "server/runtime/doorbell.h"
 #include "server/runtime/mailbox.h"
+#include "server/runtime/turnstile.h"
 #include "server/world/room.h"
 
 typedef struct sinew_tick_thread sinew_tick_thread;
 
+/* What all of them share. The loop gets no more of a busy machine than any other thread does, so both how many there
+ * are and how many of them compute at once are bounded. */
+typedef struct sinew_tick_bounds {
+    atomic_int started; /* and not yet freed */
+    sinew_turnstile heavy_turns;
+} sinew_tick_bounds;
+
 /* These four are for the loop. */
 
-/* Takes the room, and closes the mailbox when that has ended. Until it is started, news rings `shared`. `started`
- * counts such threads from their start until they are freed. */
+/* Takes the room, and closes the mailbox when that has ended. Until it is started, news rings `shared`. */
 sinew_tick_thread *sinew_tick_thread_new(sinew_room *room, sinew_mailbox *mailbox, sinew_doorbell *shared,
-                                         atomic_int *started);
+                                         sinew_tick_bounds *bounds);
 
 /* Empties `commands`. */
 void sinew_tick_thread_submit(sinew_tick_thread *thread, sinew_command_queue *commands);

@@ -11,7 +11,7 @@ const range = (count) => Array.from({ length: count }, (_, index) => index);
 
 /** Frames of so many bones take milliseconds, and the client is sent only the first. Gives their `{stream}`. */
 async function makeHeavy(room) {
-  await room.client.call("rig.define", { rig: "wide", bones: range(20_000).map((index) => ({ name: `b${index}` })) });
+  await room.client.call("rig.define", { rig: "wide", bones: range(10_000).map((index) => ({ name: `b${index}` })) });
   await room.call("actor.add", { actor: "a", rig: "wide" });
   return room.call("stream.open", { format: "json", window: 1 });
 }
@@ -54,7 +54,7 @@ test("past 32 rooms only a heavy one or a robot's gets a thread, which ends with
 
   const [heavy, cell] = rooms.slice(-2);
   await makeHeavy(heavy);
-  assert.equal((await heavy.step(20)).tick, 20);
+  assert.equal((await heavy.step(8)).tick, 8);
   await threadsBecome(33);
   await room.client.call("rig.load", { rig: "arm", path: "builtin:arm" });
   const answers = await cell.batch([

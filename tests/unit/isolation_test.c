@@ -4,6 +4,7 @@
 #include "protocol/memory.h"
 #include "server/net/agenda.h"
 #include "server/runtime/runtime.h"
+#include "server/runtime/turnstile.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/room.h"
 
@@ -64,6 +65,33 @@ TEST(a_light_room_ticks_and_answers_while_all_others_are_stuck) {
     sinew_runtime_stop(runtime);
     finish_loop();
     uv_sem_destroy(&gate);
+}
+
+static atomic_int inside, most_inside;
+
+static void take_turns(void *turnstile) {
+    for (int turn = 0; turn < 10; turn++) {
+        sinew_turnstile_enter(turnstile);
+        int count = ++inside;
+        for (int most = most_inside; count > most && !atomic_compare_exchange_weak(&most_inside, &most, count);)
+            continue;
+        uv_sleep(1);
+        inside--;
+        sinew_turnstile_leave(turnstile);
+    }
+}
+
+TEST(heavy_rooms_all_get_their_turns_but_few_at_once) {
+    sinew_turnstile turnstile;
+    sinew_turnstile_init(&turnstile, 3);
+    sinew_turnstile_enter(&turnstile); /* an endless tick */
+    uv_thread_t threads[HEAVY_ROOMS];
+    for (int i = 0; i < HEAVY_ROOMS; i++)
+        assert_int_equal(uv_thread_create(&threads[i], take_turns, &turnstile), 0);
+    for (int i = 0; i < HEAVY_ROOMS; i++)
+        uv_thread_join(&threads[i]);
+    assert_in_range(most_inside, 1, 2);
+    sinew_turnstile_free(&turnstile);
 }
 
 static sinew_buffer order;
@@ -152,6 +180,7 @@ TEST(a_robot_and_a_light_room_are_written_ahead_of_a_long_fan_out) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_light_room_ticks_and_answers_while_all_others_are_stuck),
+        cmocka_unit_test(heavy_rooms_all_get_their_turns_but_few_at_once),
         cmocka_unit_test(one_rooms_backlog_neither_fills_nor_delays_anothers_mailbox),
         cmocka_unit_test(a_robot_and_a_light_room_are_written_ahead_of_a_long_fan_out),
     };

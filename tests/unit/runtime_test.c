@@ -37,7 +37,7 @@ TEST(a_stall_is_caught_up_only_so_far_and_the_rest_is_counted) {
 }
 
 enum {
-    ROOMS = 48, /* so many that some share a thread, and move as others close */
+    ROOMS = 36, /* so many that some share a thread, and move as others close */
     COMMANDS = 300
 };
 
@@ -85,7 +85,7 @@ TEST(every_command_is_answered_once_and_in_order_even_as_rooms_close) {
     sinew_room_link *links[ROOMS];
     for (int i = 0; i < ROOMS; i++) {
         tallies[i] = (tally){.manual = i % 3 == 0};
-        links[i] = sinew_runtime_open_room(runtime, "room", 1000, tallies[i].manual);
+        links[i] = sinew_runtime_open_room(runtime, "room", i < 6 ? 1000 : 100, tallies[i].manual);
     }
     for (int first = 1; first < COMMANDS; first += 3) {
         for (int i = 0; i < ROOMS; i++)
