@@ -82,6 +82,7 @@ void sinew_actor_free(sinew_actor *actor) {
     sinew_pose_free(&actor->pose);
     sinew_rig_use_release(&actor->source);
     cJSON_Delete(actor->data);
+    free(actor->attachment.seat);
     free(actor->rig_name);
     free(actor->name);
     free(actor);

@@ -33,7 +33,7 @@ typedef struct sinew_hold {
 typedef struct sinew_steering sinew_steering;
 typedef struct sinew_drive sinew_drive;
 
-/* What a step reads comes first, to share cache lines. */
+/* What a step reads comes first, to share cache lines. It fills seven of them. */
 struct sinew_actor {
     sinew_pose pose; /* the last tick's */
     sinew_layers layers;
@@ -42,23 +42,23 @@ struct sinew_actor {
     sinew_list holds;         /* of sinew_hold, owned */
     sinew_list solvers;       /* of sinew_solver, owned, in running order */
     sinew_held_morphs morphs;
-    bool at_rest;     /* `pose` is the rest pose, so with nothing to play there is nothing to do */
-    sinew_list props; /* of the actors that are attached to it */
+    bool at_rest;        /* `pose` is the rest pose, so with nothing to play there is nothing to do */
+    bool placed_by_hand; /* a client placed it last, and no timed call since */
+    sinew_list props;    /* of the actors that are attached to it */
     double velocity[3];
     sinew_placement placement; /* as commands have left it */
     sinew_placement shown;     /* the last tick's, of its model space, which may also be stood up or turned round */
-    sinew_attachment attachment;
+    sinew_kept_attachment attachment;
     uint64_t serial; /* the stage's `entered` when it came. Only streams read this and the next, which are not saved */
     uint32_t jumps;  /* teleports */
 
+    sinew_skinning skinning;
     sinew_list followers; /* of the targets that are attached to it, oldest first */
     char *name;
     char *rig_name;
     sinew_rig_use source; /* holds its rig */
-    sinew_skinning skinning;
-    bool placed_by_hand; /* a client placed it last, and no timed call since */
-    uint64_t owner;      /* the only client that may change it, or 0 */
-    cJSON *data;         /* owned, or NULL */
+    uint64_t owner;       /* the only client that may change it, or 0 */
+    cJSON *data;          /* owned, or NULL */
     sinew_news news;
 };
 

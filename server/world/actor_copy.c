@@ -104,7 +104,7 @@ size_t sinew_actor_copy_size(const sinew_actor *model) {
     }
     for (size_t i = 0; i < model->solvers.count; i++) {
         const sinew_solver *solver = model->solvers.items[i];
-        size += sizeof *solver + (size_t)solver->state_size * sizeof *solver->state;
+        size += sizeof *solver + (size_t)solver->plan->state_size * sizeof *solver->state;
     }
     return size;
 }

@@ -24,7 +24,7 @@ void sinew_actor_teleport(sinew_actor *actor, sinew_placement to) {
     for (size_t i = 0; i < actor->solvers.count; i++) {
         sinew_solver *solver = actor->solvers.items[i];
         if (solver->type->carry)
-            solver->type->carry(solver->params, solver->state, &model_from, &model_to);
+            solver->type->carry(solver->plan->params, solver->state, &model_from, &model_to);
     }
     for (size_t i = 0; i < actor->props.count; i++) {
         sinew_actor *prop = actor->props.items[i];

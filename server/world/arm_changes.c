@@ -22,7 +22,7 @@ static bool check_target(const sinew_room *room, const sinew_arm_params *params,
     sinew_robot_part other = target ? sinew_part_following(&room->stage, target) : (sinew_robot_part){0};
     return !other.actor || other.solver == before ||
            sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "target \"%s\" already drives arm \"%s\" of robot \"%s\"",
-                      params->target.name, other.solver->name, other.actor->name);
+                      params->target.name, sinew_solver_name(other.solver), other.actor->name);
 }
 
 bool sinew_arm_check_frame(const sinew_actor *actor, const sinew_arm_params *params, int place, sinew_anchor frame,
@@ -57,7 +57,7 @@ bool sinew_arm_check(const sinew_room *room, const sinew_actor *actor, const sin
                      const sinew_solver *before, const sinew_command *command, sinew_error *err) {
     if (!actor->drive)
         return true;
-    const sinew_arm_params *params = solver->params;
+    const sinew_arm_params *params = solver->plan->params;
     if (params->feedback && !actor->drive->feedback && !sinew_drive_is_at_rest(actor->drive))
         return sinew_fail(err, SINEW_ERROR_BAD_STATE, "robot \"%s\" is moving; turn \"feedback\" on at rest",
                           actor->name);
@@ -76,7 +76,7 @@ void sinew_arm_leaves(const sinew_actor *actor, int index) {
 }
 
 void sinew_arm_succeeds(const sinew_actor *actor, sinew_solver *solver, const sinew_solver *before) {
-    if (actor->drive && solver->targets[0] == before->targets[0])
+    if (actor->drive && sinew_solver_targets(solver)[0] == sinew_solver_targets(before)[0])
         ((sinew_arm_memory *)solver->state)->spent = ((const sinew_arm_memory *)before->state)->spent;
 }
 

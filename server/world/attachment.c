@@ -1,7 +1,9 @@
 #include "server/world/attachment.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "protocol/memory.h"
 #include "server/world/actor.h"
 
 static const sinew_param home_params[] = {
@@ -54,15 +56,16 @@ bool sinew_attachment_plan(const sinew_stage *stage, const sinew_actor *prop, co
     if (!sinew_anchor_resolve(stage, args->frame, &attachment->frame, err) ||
         !check_carrier(prop, attachment->frame.actor, err))
         return false;
-    memcpy(attachment->position, args->position, sizeof args->position);
-    memcpy(attachment->rotation, args->rotation, sizeof args->rotation);
-    attachment->has_home = sinew_params_has(json, "home");
-    attachment->home = args->home;
+    sinew_seat *seat = &attachment->seat;
+    memcpy(seat->position, args->position, sizeof args->position);
+    memcpy(seat->rotation, args->rotation, sizeof args->rotation);
+    seat->has_home = sinew_params_has(json, "home");
+    seat->home = args->home;
     if (args->in_place) {
         sinew_placement frame = sinew_anchor_in_room(attachment->frame);
-        sinew_placement_point_in(&frame, prop->placement.position, attachment->position);
-        sinew_placement_rotation_in(&frame, prop->placement.rotation, attachment->rotation);
-        sinew_rotation_normalise(attachment->rotation);
+        sinew_placement_point_in(&frame, prop->placement.position, seat->position);
+        sinew_placement_rotation_in(&frame, prop->placement.rotation, seat->rotation);
+        sinew_rotation_normalise(seat->rotation);
     }
     return true;
 }
@@ -70,16 +73,20 @@ bool sinew_attachment_plan(const sinew_stage *stage, const sinew_actor *prop, co
 void sinew_attachment_set(sinew_actor *prop, const sinew_attachment *attachment) {
     if (prop->attachment.frame.actor)
         sinew_list_remove(&prop->attachment.frame.actor->props, prop);
-    prop->attachment = *attachment;
-    if (attachment->frame.actor)
-        sinew_list_add(&attachment->frame.actor->props, prop);
+    free(prop->attachment.seat);
+    prop->attachment = (sinew_kept_attachment){attachment->frame};
+    if (!attachment->frame.actor)
+        return;
+    prop->attachment.seat = sinew_alloc(1, sizeof(sinew_seat));
+    *prop->attachment.seat = attachment->seat;
+    sinew_list_add(&attachment->frame.actor->props, prop);
 }
 
 void sinew_attachment_let_go(sinew_actor *prop) {
-    if (prop->attachment.has_home) {
+    if (prop->attachment.seat->has_home) {
         sinew_placement home = prop->placement;
-        memcpy(home.position, prop->attachment.home.position, sizeof home.position);
-        memcpy(home.rotation, prop->attachment.home.rotation, sizeof home.rotation);
+        memcpy(home.position, prop->attachment.seat->home.position, sizeof home.position);
+        memcpy(home.rotation, prop->attachment.seat->home.rotation, sizeof home.rotation);
         sinew_actor_teleport(prop, home);
     }
     sinew_attachment_set(prop, &(sinew_attachment){0});
@@ -91,8 +98,8 @@ sinew_placement sinew_attachment_place(const sinew_actor *prop) {
 
 sinew_placement sinew_attachment_place_on(const sinew_actor *prop, sinew_placement frame) {
     sinew_placement placement = {.scale = prop->placement.scale};
-    sinew_placement_point_out(&frame, prop->attachment.position, placement.position);
-    sinew_placement_rotation_out(&frame, prop->attachment.rotation, placement.rotation);
+    sinew_placement_point_out(&frame, prop->attachment.seat->position, placement.position);
+    sinew_placement_rotation_out(&frame, prop->attachment.seat->rotation, placement.rotation);
     sinew_rotation_normalise(placement.rotation);
     return placement;
 }
@@ -102,10 +109,10 @@ cJSON *sinew_attachment_describe(const sinew_actor *prop) {
         return cJSON_CreateNull();
     cJSON *json = cJSON_CreateObject();
     cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(prop->attachment.frame));
-    cJSON_AddItemToObject(json, "position", cJSON_CreateDoubleArray(prop->attachment.position, 3));
-    cJSON_AddItemToObject(json, "rotation", cJSON_CreateDoubleArray(prop->attachment.rotation, 4));
-    if (prop->attachment.has_home)
-        sinew_params_write(home_params, &prop->attachment.home, cJSON_AddObjectToObject(json, "home"));
+    cJSON_AddItemToObject(json, "position", cJSON_CreateDoubleArray(prop->attachment.seat->position, 3));
+    cJSON_AddItemToObject(json, "rotation", cJSON_CreateDoubleArray(prop->attachment.seat->rotation, 4));
+    if (prop->attachment.seat->has_home)
+        sinew_params_write(home_params, &prop->attachment.seat->home, cJSON_AddObjectToObject(json, "home"));
     return json;
 }
 

@@ -13,14 +13,24 @@ typedef struct sinew_home {
     double rotation[4];
 } sinew_home;
 
-/* Zeroed, it is none. */
-typedef struct sinew_attachment {
-    sinew_anchor frame;
-    double position[3]; /* in `frame` */
+typedef struct sinew_seat {
+    double position[3]; /* in the attachment's frame */
     double rotation[4];
     bool has_home;
     sinew_home home;
+} sinew_seat;
+
+/* Zeroed, it is none. */
+typedef struct sinew_attachment {
+    sinew_anchor frame;
+    sinew_seat seat;
 } sinew_attachment;
+
+/* The same as an actor keeps it. Few actors are props, so a seat has memory of its own. */
+typedef struct sinew_kept_attachment {
+    sinew_anchor frame;
+    sinew_seat *seat; /* owned; NULL unless it is a prop */
+} sinew_kept_attachment;
 
 /* The parameters of actor.attach. Saved state and descriptions give an attachment by the rows after the first. */
 typedef struct sinew_attach_args {

@@ -10,6 +10,7 @@
 
 enum {
     BATCH_ACTORS = 32,
+    WAVE_BATCHES = 64,                                /* are written before their records go into the frame */
     CROWD = 2000,                                     /* actors, whose poses outgrow a core's own caches */
     MOST_HEADER = 48,                                 /* bytes */
     MOST_RECORD_LEAD = 16 + SINEW_COMPACT_MOST_PLACE, /* its length, and all before its entries */
@@ -19,22 +20,28 @@ enum {
 typedef struct actor_key {
     sinew_placement placement;
     uint32_t first_block; /* among its batch's */
-    uint32_t block_count;
+    uint16_t block_count;
     uint8_t fineness;
     uint8_t jumps;
 } actor_key;
 
-/* Neighbours in the layout, which one thread encodes into memory of their own. */
+/* Neighbours in the layout, which one thread encodes. */
 typedef struct batch {
-    sinew_buffer records;
     sinew_buffer key_blocks;
     actor_key keys[BATCH_ACTORS];
 } batch;
+
+/* The memory that one batch of a wave is written in. Each wave uses it again, so a crowd's frame is not held twice. */
+typedef struct desk {
+    sinew_buffer records;
+    sinew_buffer kept; /* the key blocks of the latest record */
+} desk;
 
 struct sinew_compact_encoder {
     sinew_entries_kernel *write_entries;
     batch *batches;
     size_t batch_capacity;
+    desk desks[WAVE_BATCHES];
     sinew_buffer key_targets; /* of sinew_frame_target */
 
     sinew_blob *key; /* held; NULL when the next frame must be one */
@@ -54,6 +61,7 @@ typedef struct job {
     sinew_compact_encoder *encoder;
     sinew_place_steps steps;
     bool is_key;
+    size_t first_batch; /* of the wave */
 } job;
 
 sinew_compact_encoder *sinew_compact_encoder_new(void) {
@@ -67,9 +75,11 @@ sinew_compact_encoder *sinew_compact_encoder_new(void) {
 }
 
 static void keep_batches(sinew_compact_encoder *encoder, size_t count) {
-    for (size_t i = count; i < encoder->batch_capacity; i++) {
-        sinew_buffer_free(&encoder->batches[i].records);
+    for (size_t i = count; i < encoder->batch_capacity; i++)
         sinew_buffer_free(&encoder->batches[i].key_blocks);
+    for (size_t i = count; i < WAVE_BATCHES; i++) {
+        sinew_buffer_free(&encoder->desks[i].records);
+        sinew_buffer_free(&encoder->desks[i].kept);
     }
     encoder->batches = sinew_resize(encoder->batches, count, sizeof *encoder->batches);
     for (size_t i = encoder->batch_capacity; i < count; i++)
@@ -101,6 +111,11 @@ static void *reserve(sinew_buffer *buffer, size_t size) {
         buffer->data = sinew_resize(buffer->data, buffer->capacity, 1);
     }
     return buffer->data + buffer->size;
+}
+
+static void append(sinew_buffer *buffer, const void *bytes, size_t size) {
+    memcpy(reserve(buffer, size), bytes, size);
+    buffer->size += size;
 }
 
 static void commit(sinew_buffer *buffer, const uint8_t *end) {
@@ -154,28 +169,28 @@ typedef struct needs {
 } needs;
 
 /* Writes the record after one byte that is left for its length, and returns its end. */
-static uint8_t *try_record(const job *j, batch *b, size_t index, needs need, bool *strained) {
+static uint8_t *try_record(const job *j, batch *b, desk *d, size_t index, needs need, bool *strained) {
     const sinew_stream_actor *item = &j->stream->actors[index];
     const sinew_compact_plan *plan = item->plan;
     actor_key *key = &b->keys[index % BATCH_ACTORS];
     bool whole = j->is_key || need.fineness > key->fineness;
     sinew_entries entries = {plan, &item->actor->pose, finer_by(whole ? need.fineness : key->fineness)};
     if (j->is_key) {
-        entries.kept = reserve(&b->key_blocks, (size_t)plan->block_count * sizeof *entries.kept);
+        entries.kept = reserve(&d->kept, 2 * (size_t)plan->block_count * sizeof *entries.kept);
     } else if (!whole) {
         entries.base = (const sinew_key_block *)b->key_blocks.data + key->first_block;
         entries.base_count = key->block_count;
     }
 
     size_t most = MOST_RECORD_LEAD + (size_t)plan->channel_count * SINEW_COMPACT_MOST_ENTRY;
-    sinew_bit_writer out = {(uint8_t *)reserve(&b->records, most) + 1};
+    sinew_bit_writer out = {(uint8_t *)reserve(&d->records, most) + 1};
     sinew_place_steps steps = {j->steps.position, need.stepped_turns ? j->steps.rotation : 0};
     put_lead(&out, item->actor, whole ? NULL : key, need.fineness, steps);
     j->encoder->write_entries(&entries, &out);
     *strained = entries.strained;
     if (j->is_key)
         *key = (actor_key){item->actor->shown, (uint32_t)(b->key_blocks.size / sizeof *entries.kept),
-                           (uint32_t)entries.kept_count, (uint8_t)need.fineness, jumps_of(item->actor)};
+                           (uint16_t)entries.kept_count, (uint8_t)need.fineness, jumps_of(item->actor)};
     return sinew_bits_end(&out);
 }
 
@@ -195,22 +210,22 @@ static void close_record(sinew_buffer *records, const uint8_t *end) {
 }
 
 /* Few poses are strained, and that shows in the writing of them. If they need more, they are written again. */
-static void put_record(const job *j, batch *b, size_t index, sinew_scratch *scratch) {
+static void put_record(const job *j, batch *b, desk *d, size_t index, sinew_scratch *scratch) {
     const sinew_stream_actor *item = &j->stream->actors[index];
     double scale = item->actor->shown.scale;
     double size = scale / item->plan->scale;
     bool strained;
     needs usual = {fineness_for(size), sinew_place_steps_serve(item->plan->reach * scale)};
-    uint8_t *end = try_record(j, b, index, usual, &strained);
+    uint8_t *end = try_record(j, b, d, index, usual, &strained);
     if (strained) {
         sinew_strain strain = sinew_compact_plan_strain(item->plan, &item->actor->pose, scratch->matrices);
         needs need = {fineness_for(size * strain.error), sinew_place_steps_serve(strain.reach * scale)};
         if (need.fineness > usual.fineness || need.stepped_turns != usual.stepped_turns)
-            end = try_record(j, b, index, need, &strained);
+            end = try_record(j, b, d, index, need, &strained);
     }
-    close_record(&b->records, end);
+    close_record(&d->records, end);
     if (j->is_key)
-        b->key_blocks.size += b->keys[index % BATCH_ACTORS].block_count * sizeof(sinew_key_block);
+        append(&b->key_blocks, d->kept.data, b->keys[index % BATCH_ACTORS].block_count * sizeof(sinew_key_block));
 }
 
 /* In a crowd, the step has pushed the first actors out of the caches by the time that the last is done. */
@@ -234,17 +249,30 @@ static void prefetch(const sinew_stream *stream, size_t index) {
 static void put_batches(void *context, size_t first, size_t end, sinew_scratch *scratch) {
     const job *j = context;
     const sinew_stream *stream = j->stream;
-    for (size_t index = first * BATCH_ACTORS; index < end * BATCH_ACTORS && index < stream->actor_count; index++) {
+    size_t end_index = (j->first_batch + end) * BATCH_ACTORS;
+    for (size_t index = (j->first_batch + first) * BATCH_ACTORS; index < end_index && index < stream->actor_count;
+         index++) {
         batch *b = &j->encoder->batches[index / BATCH_ACTORS];
+        desk *d = &j->encoder->desks[index / BATCH_ACTORS % WAVE_BATCHES];
         if (index % BATCH_ACTORS == 0) {
-            b->records.size = 0;
+            d->records.size = 0;
             b->key_blocks.size = j->is_key ? 0 : b->key_blocks.size;
         }
         prefetch(stream, index);
         if (j->is_key || sinew_vicinity_is_due(&stream->vicinity, stream->actors[index].actor))
-            put_record(j, b, index, scratch);
+            put_record(j, b, d, index, scratch);
         else
-            sinew_buffer_add(&b->records, "", 1);
+            sinew_buffer_add(&d->records, "", 1);
+    }
+}
+
+static void put_actors(sinew_room *room, job *j, size_t batch_count, sinew_buffer *frame) {
+    for (j->first_batch = 0; j->first_batch < batch_count; j->first_batch += WAVE_BATCHES) {
+        size_t left = batch_count - j->first_batch;
+        size_t count = left < WAVE_BATCHES ? left : WAVE_BATCHES;
+        sinew_room_share_out(room, count, put_batches, j);
+        for (size_t i = 0; i < count; i++)
+            append(frame, j->encoder->desks[i].records.data, j->encoder->desks[i].records.size);
     }
 }
 
@@ -307,15 +335,10 @@ sinew_blob *sinew_compact_encode(sinew_room *room, const sinew_stream *stream, s
         encoder->frames = encoder->bytes = 0;
     }
 
-    sinew_room_share_out(room, batch_count, put_batches, &j);
     sinew_buffer *out = &frame->bytes;
     sinew_buffer_clear(out);
     put_header(room, &j, out);
-    for (size_t i = 0; i < batch_count; i++) {
-        const sinew_buffer *records = &encoder->batches[i].records;
-        memcpy(reserve(out, records->size), records->data, records->size);
-        out->size += records->size;
-    }
+    put_actors(room, &j, batch_count, out);
     put_targets(&room->stage.targets, &j, out);
     uint32_t length = (uint32_t)out->size;
     memcpy(out->data + offsetof(sinew_frame_header, length), &length, sizeof length);

@@ -5,13 +5,15 @@
 #include "server/anim/simd.h"
 
 typedef uint32_t wide_words __attribute__((vector_size(4 * SIMD_WIDTH), may_alias));
-typedef int32_t loose_bits __attribute__((vector_size(4 * SIMD_WIDTH), aligned(4), may_alias));
+typedef int16_t loose_halves __attribute__((vector_size(2 * SIMD_WIDTH), aligned(2), may_alias));
 
 enum {
     PACKED_LANES = 64,
     LONGEST_PLAIN_CODE = 13, /* up to here, a width is its code + 1 */
     SHORT_GAP_BITS = 6,
 };
+
+_Static_assert((SINEW_MAX_BONES / SINEW_LANES + 1) * SINEW_PATH_COUNT <= 1 << 15, "a key block's index fits");
 
 /* The entries of several blocks, ready to be written. Packing them all first lets their arithmetic overlap. */
 typedef struct packed {
@@ -150,22 +152,58 @@ SIMD_INLINE unsigned pack_triples(const wide_bits numbers[3], packed *out, int a
     return lanes_of(too_long | (width > SINEW_BITS_MOST - SHORT_GAP_BITS));
 }
 
+SIMD_INLINE wide_bits load_halves(const int16_t *halves) {
+#if defined(__AVX2__)
+    return (wide_bits)_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i *)halves)); /* GCC would take four steps */
+#else
+    return __builtin_convertvector(*(const loose_halves *)halves, wide_bits);
+#endif
+}
+
+/* Fills both `kept[0]` and `kept[1]`, and returns whether the second is needed. */
+SIMD_INLINE bool keep_counts(const wide_bits counts[3], wide_bits floated, sinew_key_block *kept, int first) {
+    wide_bits any_upper = {0};
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+        wide_bits count = counts[i] | (floated & SINEW_COMPACT_FLOATED);
+        wide_bits upper = (count + 0x8000) >> 16;
+        *(loose_halves *)(kept[0].counts[i] + first) = __builtin_convertvector(count, loose_halves);
+        *(loose_halves *)(kept[1].counts[i] + first) = __builtin_convertvector(upper, loose_halves);
+        any_upper |= upper;
+    }
+    return lanes_of(any_upper != 0) != 0;
+}
+
+/* Takes the base's counts from `counts`. Returns the lanes that are floated here or there, whose counts become 0. */
+SIMD_INLINE wide_bits subtract_base(wide_bits counts[3], wide_bits floated, const sinew_key_block *base, int first) {
+    wide_bits known[3];
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        known[i] = load_halves(base[0].counts[i] + first);
+    if (__builtin_expect(base->has_second, 0)) {
+#pragma GCC unroll 3
+        for (int i = 0; i < 3; i++)
+            known[i] += load_halves(base[1].counts[i] + first) * 0x10000;
+        floated |= known[0] == SINEW_COMPACT_FLOATED;
+    }
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        counts[i] = (counts[i] - known[i]) & ~floated;
+    return floated;
+}
+
 /* Of a block in which something is off rest, now or in the base. */
 SIMD_INLINE void pack_block(sinew_entries *entries, int index, const sinew_key_block *base, packed *out) {
     const sinew_compact_block *block = &entries->plan->blocks[index];
     sinew_key_block *kept = entries->kept ? &entries->kept[entries->kept_count] : NULL;
+    bool needs_second = false;
     for (int first = 0; first < SINEW_LANES; first += SIMD_WIDTH) {
         wide_bits counts[3];
         wide_bits floated = count_steps(entries, block, first, counts);
-#pragma GCC unroll 3
-        for (int i = 0; kept && i < 3; i++)
-            *(loose_bits *)(kept->counts[i] + first) = counts[i] | (floated & SINEW_COMPACT_FLOATED);
-        if (base) {
-            floated |= *(const loose_bits *)(base->counts[0] + first) == SINEW_COMPACT_FLOATED;
-#pragma GCC unroll 3
-            for (int i = 0; i < 3; i++)
-                counts[i] = (counts[i] - *(const loose_bits *)(base->counts[i] + first)) & ~floated;
-        }
+        if (kept)
+            needs_second |= keep_counts(counts, floated, kept, first);
+        if (base)
+            floated = subtract_base(counts, floated, base, first);
         unsigned changed = lanes_of((counts[0] | counts[1] | counts[2] | floated) != 0);
         if (!changed)
             continue;
@@ -177,8 +215,11 @@ SIMD_INLINE void pack_block(sinew_entries *entries, int index, const sinew_key_b
     }
     if (out->changed >> out->count == 0)
         return;
-    if (kept)
-        entries->kept[entries->kept_count++].block = index;
+    if (kept) {
+        kept->block = (uint16_t)index;
+        kept->has_second = needs_second;
+        entries->kept_count += 1 + needs_second;
+    }
     out->blocks[out->count / SINEW_LANES] = block;
     out->count += SINEW_LANES;
 }
@@ -248,7 +289,9 @@ void WRITE_ENTRIES(sinew_entries *entries, sinew_bit_writer *out) {
             next_channel = put_packed(&ready, own.pose, next_channel, out);
             empty(&ready);
         }
-        pack_block(&own, index, based ? &own.base[next_base++] : NULL, &ready);
+        pack_block(&own, index, based ? &own.base[next_base] : NULL, &ready);
+        if (based)
+            next_base += 1 + own.base[next_base].has_second;
     }
     put_packed(&ready, own.pose, next_channel, out);
     entries->kept_count = own.kept_count;

@@ -10,10 +10,12 @@ enum {
     SINEW_COMPACT_MOST_ENTRY = 21,            /* bytes */
 };
 
-/* What a key frame gave one block. It is not kept for a block whose counts are all 0. */
+/* What a key frame gave one block. It is not kept for a block whose counts are all 0. Few counts need more than 16
+ * bits: a block with such a one takes two of these, and the second has the multiples of 65,536 that are to be added. */
 typedef struct sinew_key_block {
-    int32_t counts[3][SINEW_LANES];
-    int32_t block; /* among the plan's */
+    int16_t counts[3][SINEW_LANES];
+    uint16_t block : 15; /* among the plan's */
+    uint16_t has_second : 1;
 } sinew_key_block;
 
 typedef struct sinew_entries {
@@ -23,7 +25,7 @@ typedef struct sinew_entries {
     const sinew_key_block *base; /* in the plan's order; none for a whole record */
     size_t base_count;
 
-    sinew_key_block *kept; /* in a key frame, room for all of the plan's blocks; else NULL */
+    sinew_key_block *kept; /* in a key frame, room for two for each of the plan's blocks; else NULL */
     size_t kept_count;     /* a result */
     bool strained;         /* likewise: the pose goes past the blocks' `most` */
 } sinew_entries;

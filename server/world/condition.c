@@ -142,7 +142,7 @@ cJSON *sinew_arms_report(const sinew_room *room, const sinew_actor *actor) {
         sinew_buffer_add_text(&text, ",\"detail\":");
         sinew_json_write_string(&text, detail);
         sinew_buffer_add_text(&text, "}");
-        cJSON_AddRawToObject(reports, arm.solver->name, text.data);
+        cJSON_AddRawToObject(reports, sinew_solver_name(arm.solver), text.data);
         sinew_buffer_free(&text);
     }
     return reports;

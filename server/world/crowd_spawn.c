@@ -91,7 +91,7 @@ static bool find_roles(spawner *s, const sinew_stage *home, sinew_error *err) {
     for (size_t i = 0; i < s->model->solvers.count; i++) {
         const sinew_solver *solver = lasting_solver(s->model, i);
         for (int at = 0; solver && at < solver->target_count; at++) {
-            if (!add_role(s, solver->targets[at], err))
+            if (!add_role(s, sinew_solver_targets(solver)[at], err))
                 return false;
             most = at < most ? most : at + 1;
         }
@@ -191,12 +191,13 @@ static void add_solvers(const spawner *s, sinew_actor *actor) {
         if (!model)
             continue;
         for (int at = 0; at < model->target_count; at++)
-            s->followed[at] = ((const role *)sinew_map_get(&s->roles_by_name, model->targets[at]->name))->cast;
+            s->followed[at] =
+                ((const role *)sinew_map_get(&s->roles_by_name, sinew_solver_targets(model)[at]->name))->cast;
         sinew_list_add(&actor->solvers, sinew_solver_copy(actor, model, s->followed));
     }
 }
 
-static const sinew_actor *add_copy(const spawner *s, sinew_recruit recruit) {
+static void add_copy(const spawner *s, sinew_recruit recruit) {
     sinew_traits traits = sinew_crowd_traits(s->room, s->command, s->model, s->count, recruit);
     sinew_actor *actor = sinew_actor_copy(s->room, s->model, name_of(s, recruit.number, NULL).text, &traits);
     actor->owner = s->args->owned ? s->command->caller : 0;
@@ -211,22 +212,27 @@ static const sinew_actor *add_copy(const spawner *s, sinew_recruit recruit) {
     add_targets(s, actor, recruit.number);
     add_solvers(s, actor);
     sinew_watch_actor(s->room, actor, SINEW_SPAWNED);
-    return actor;
 }
 
-static cJSON *add_copies(const spawner *s, const int *numbers) {
+static void add_copies(const spawner *s, const int *numbers) {
     const cJSON *data = s->args->vary.data;
-    cJSON *names = cJSON_CreateArray();
     sinew_recruit recruit = {.place = s->args->places ? s->args->places->child : NULL};
     for (; recruit.index < s->count; recruit.index++) {
         recruit.number = numbers[recruit.index];
         recruit.data = recruit.data && recruit.data->next ? recruit.data->next : data ? data->child : NULL;
-        cJSON_AddItemToArray(names, cJSON_CreateString(add_copy(s, recruit)->name));
+        add_copy(s, recruit);
         recruit.place = recruit.place ? recruit.place->next : NULL;
     }
     sinew_scratch_reserve(&s->room->scratch, s->model->pose.rig);
     sinew_lenders_prune(&s->room->stage);
     s->room->revision++;
+}
+
+/* This comes after the copies are made: in between them, it would leave a hole in the heap for each. */
+static cJSON *list_names(const spawner *s, const int *numbers) {
+    cJSON *names = cJSON_CreateArray();
+    for (int i = 0; i < s->count; i++)
+        cJSON_AddItemToArray(names, cJSON_CreateString(name_of(s, numbers[i], NULL).text));
     return names;
 }
 
@@ -237,8 +243,10 @@ bool sinew_crowd_spawn(sinew_room *room, sinew_command *command, const sinew_sta
     bool can =
         find_roles(&s, home, err) && check_limits(&s, home, err) && check_size(&s, err) && prepare_wandering(&s, err);
     const int *numbers = can ? choose_numbers(&s, err) : NULL;
-    if (numbers)
-        sinew_command_answer_with(command, "actors", add_copies(&s, numbers));
+    if (numbers) {
+        add_copies(&s, numbers);
+        sinew_command_answer_with(command, "actors", list_names(&s, numbers));
+    }
     sinew_steering_free(s.wanderer);
     sinew_list_free(&s.roles);
     sinew_map_free(&s.roles_by_name);

@@ -83,7 +83,7 @@ cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target)
 
 static cJSON *add_solver_params(const sinew_solver *solver, cJSON *json) {
     const sinew_solver_type *type = solver->type;
-    sinew_solver_params_write(type, solver->params, json);
+    sinew_solver_params_write(type, solver->plan->params, json);
     for (const sinew_param *row = type->params; type->omits_absent && row->key; row++) {
         if (row->presence == SINEW_OPTIONAL && row->type != SINEW_BONE &&
             !sinew_params_has(solver->plan->settings, row->key))
@@ -94,7 +94,7 @@ static cJSON *add_solver_params(const sinew_solver *solver, cJSON *json) {
 
 cJSON *sinew_solver_describe(const sinew_solver *solver) {
     cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "solver", solver->name);
+    cJSON_AddStringToObject(json, "solver", sinew_solver_name(solver));
     cJSON_AddStringToObject(json, "type", solver->type->name);
     cJSON_AddNumberToObject(json, "weight", solver->weight.to);
     return add_solver_params(solver, json);
@@ -102,7 +102,8 @@ cJSON *sinew_solver_describe(const sinew_solver *solver) {
 
 static bool has_its_plans_targets(const sinew_solver *solver) {
     for (int i = 0; i < solver->target_count; i++) {
-        if (strcmp(solver->targets[i]->name, ((const sinew_ref *)solver->plan->refs.targets.items[i])->name) != 0)
+        if (strcmp(sinew_solver_targets(solver)[i]->name,
+                   ((const sinew_ref *)solver->plan->refs.targets.items[i])->name) != 0)
             return false;
     }
     return true;
@@ -118,7 +119,7 @@ static void write_solver(sinew_buffer *out, const sinew_solver *solver) {
         cJSON_Delete(json);
     }
     sinew_buffer_add_text(out, "{\"solver\":");
-    sinew_json_write_string(out, solver->name);
+    sinew_json_write_string(out, sinew_solver_name(solver));
     sinew_buffer_add_text(out, ",\"type\":");
     sinew_json_write_string(out, solver->type->name);
     sinew_buffer_add_text(out, ",\"weight\":");

@@ -39,7 +39,7 @@ sinew_robot_part sinew_part_of(const sinew_actor *actor, int index) {
         return (sinew_robot_part){actor, index};
     const sinew_solver *solver = actor->solvers.items[index];
     return (sinew_robot_part){
-        actor, index, solver, solver->params, (sinew_arm_memory *)solver->state, solver->targets[0]};
+        actor, index, solver, solver->plan->params, (sinew_arm_memory *)solver->state, sinew_solver_targets(solver)[0]};
 }
 
 sinew_robot_part sinew_part_following(const sinew_stage *stage, const sinew_target *target) {

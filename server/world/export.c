@@ -83,7 +83,7 @@ static void list_rig(rig_list *rigs, cJSON *given, const sinew_rig_use *use) {
 static cJSON *export_solver(const sinew_solver *solver, const sinew_solver *previous) {
     cJSON *json = as_params("solver.add", sinew_solver_describe(solver));
     if (previous && previous->type->lateness > solver->type->lateness)
-        cJSON_AddStringToObject(json, "after", previous->name);
+        cJSON_AddStringToObject(json, "after", sinew_solver_name(previous));
     add_members(json, sinew_solver_settings(solver));
     return json;
 }

@@ -69,8 +69,8 @@ static void count_off(const sinew_stream *stream) {
     size_t bones = 0;
     size_t morphs = 0;
     for (sinew_stream_actor *item = stream->actors; item < stream->actors + stream->actor_count; item++) {
-        item->first_bone = bones;
-        item->first_morph = morphs;
+        item->first_bone = (uint32_t)bones;
+        item->first_morph = (uint32_t)morphs;
         bones += (size_t)item->bones->count;
         morphs += (size_t)item->bones->rig->morph_count;
     }

@@ -19,7 +19,8 @@ typedef struct pull {
 } pull;
 
 static const sinew_ref *ref_called(const sinew_solver *solver, const char *key) {
-    return (const sinew_ref *)((const char *)solver->params + sinew_params_find(solver->type->params, key)->offset);
+    return (const sinew_ref *)((const char *)solver->plan->params +
+                               sinew_params_find(solver->type->params, key)->offset);
 }
 
 /* The last pull that takes `frame` along whole, as it is on that bone, one above it, or one that carries it. */
@@ -30,11 +31,13 @@ static pull pull_on(sinew_anchor frame, double time) {
         if (!solver->type->reaches)
             continue;
         const sinew_ref *target = ref_called(solver, "target");
-        int tip = solver->type->target_bone(solver->params, target);
+        int tip = solver->type->target_bone(solver->plan->params, target);
         double weight = sinew_ramp_at(&solver->weight, time);
         if (weight > 0 && sinew_rig_is_at_or_below(actor->pose.rig, tip, frame.bone))
-            return (pull){
-                solver->targets[target->index], {frame.actor, tip}, ref_called(solver, "root")->index, weight};
+            return (pull){sinew_solver_targets(solver)[target->index],
+                          {frame.actor, tip},
+                          ref_called(solver, "root")->index,
+                          weight};
     }
     return actor ? pull_on(actor->attachment.frame, time) : (pull){0};
 }

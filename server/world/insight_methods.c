@@ -81,7 +81,7 @@ static bool get_errors(sinew_room *room, sinew_command *command, sinew_error *er
             continue;
         cJSON *json = cJSON_CreateObject();
         cJSON_AddItemToArray(errors, json);
-        cJSON_AddStringToObject(json, "solver", solver->name);
+        cJSON_AddStringToObject(json, "solver", sinew_solver_name(solver));
         cJSON_AddNumberToObject(json, "error", error_of(room, actor, (int)i));
         cJSON_AddStringToObject(json, "unit", solver->type->error_is_angle ? "rad" : "m");
     }

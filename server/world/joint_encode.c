@@ -80,7 +80,7 @@ void sinew_joint_frame_write_robot(const sinew_room *room, const sinew_stream_ac
     for (int index = 0; index < (int)actor->solvers.count; index++) {
         sinew_robot_part arm = sinew_part_of(actor, index);
         sinew_frame_arm measured = sinew_arm_measure(room, &arm);
-        write_key(out, index, arm.solver->name);
+        write_key(out, index, sinew_solver_name(arm.solver));
         sinew_buffer_add_text(out, "{");
         sinew_arm_write(&measured, out);
         sinew_buffer_add_text(out, "}");

@@ -97,14 +97,14 @@ static cJSON *describe_joint(const sinew_actor *actor, const sinew_stream_joint 
     cJSON_AddNumberToObject(json, "max_jerk", limits->jerk * fabs(joint->multiplier));
     cJSON_AddItemToObject(json, "leader",
                           sinew_text_or_null(joint->leader >= 0 ? drive->robot->joints[leader].name : NULL));
-    cJSON_AddItemToObject(json, "arm", sinew_text_or_null(part.params ? part.solver->name : NULL));
+    cJSON_AddItemToObject(json, "arm", sinew_text_or_null(part.params ? sinew_solver_name(part.solver) : NULL));
     sinew_params_write(units_params, &item->units, json);
     return json;
 }
 
 static cJSON *describe_arm(const sinew_robot_part *arm) {
     cJSON *json = cJSON_CreateObject();
-    cJSON_AddStringToObject(json, "solver", arm->solver->name);
+    cJSON_AddStringToObject(json, "solver", sinew_solver_name(arm->solver));
     cJSON_AddStringToObject(json, "target", arm->target->name);
     cJSON_AddStringToObject(json, "base", arm->params->base.name);
     cJSON_AddStringToObject(json, "tip", arm->params->tip.name);

@@ -14,8 +14,8 @@ bool sinew_operator_check(const sinew_robot_part *part, const sinew_command *com
         return true;
     if (!part->params)
         return sinew_fail(err, SINEW_ERROR_CLAIMED, "robot \"%s\" is held by client %llu", part->actor->name, holder);
-    return sinew_fail(err, SINEW_ERROR_CLAIMED, "arm \"%s\" of robot \"%s\" is held by client %llu", part->solver->name,
-                      part->actor->name, holder);
+    return sinew_fail(err, SINEW_ERROR_CLAIMED, "arm \"%s\" of robot \"%s\" is held by client %llu",
+                      sinew_solver_name(part->solver), part->actor->name, holder);
 }
 
 bool sinew_operator_check_all(const sinew_actor *actor, const sinew_command *command, sinew_error *err) {

@@ -68,7 +68,7 @@ static cJSON *report_solvers(sinew_room *room, sinew_actor *actor) {
     for (size_t i = 0; i < actor->solvers.count; i++) {
         const sinew_solver *solver = actor->solvers.items[i];
         sinew_solver_report report = sinew_solver_measure(room, actor, solver);
-        cJSON *json = cJSON_AddObjectToObject(reports, solver->name);
+        cJSON *json = cJSON_AddObjectToObject(reports, sinew_solver_name(solver));
         cJSON_AddNumberToObject(json, "error", report.error);
         cJSON_AddStringToObject(json, "status", report.status);
     }

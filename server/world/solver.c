@@ -13,7 +13,7 @@
 void sinew_solver_restart(sinew_solver *solver, const sinew_actor *actor) {
     if (actor->drive)
         return; /* an arm lives in the room's ticks, and not on its timeline */
-    memset(solver->state, 0, (size_t)solver->state_size * sizeof *solver->state);
+    memset(solver->state, 0, (size_t)solver->plan->state_size * sizeof *solver->state);
     sinew_placement placement = sinew_actor_model_placement(actor);
     if (solver->type->start)
         solver->type->start(solver->state, &placement);
@@ -26,11 +26,8 @@ static sinew_solver *lay_out(const sinew_actor *actor, const char *name, const s
     size_t name_size = strlen(name) + 1;
     size_t tail = 2 * targets * sizeof(void *) + (size_t)plan->state_size * sizeof(double) + name_size;
     sinew_solver *solver = sinew_alloc(1, sizeof *solver + tail);
-    *solver = (sinew_solver){plan, .type = type, .params = plan->params, .state_size = plan->state_size};
-    solver->goals = (const sinew_goal **)(solver + 1);
-    solver->state = (double *)(solver->goals + targets);
-    solver->targets = (sinew_target **)(solver->state + plan->state_size);
-    solver->name = memcpy(solver->targets + targets, name, name_size);
+    *solver = (sinew_solver){.type = type, .plan = plan};
+    memcpy(sinew_solver_targets(solver) + targets, name, name_size);
     sinew_solver_restart(solver, actor);
     return solver;
 }
@@ -51,13 +48,13 @@ sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor,
 
 static void follow(sinew_solver *solver, sinew_target *target) {
     target->users++;
-    solver->goals[solver->target_count] = &target->goal;
-    solver->targets[solver->target_count++] = target;
+    sinew_solver_goals(solver)[solver->target_count] = &target->goal;
+    sinew_solver_targets(solver)[solver->target_count++] = target;
 }
 
 sinew_solver *sinew_solver_copy(const sinew_actor *actor, const sinew_solver *model, sinew_target *const *targets) {
     sinew_share_hold(&model->plan->share);
-    sinew_solver *solver = lay_out(actor, model->name, model->type, model->plan);
+    sinew_solver *solver = lay_out(actor, sinew_solver_name(model), model->type, model->plan);
     solver->weight = model->weight;
     for (int i = 0; i < model->target_count; i++)
         follow(solver, targets[i]);
@@ -66,7 +63,7 @@ sinew_solver *sinew_solver_copy(const sinew_actor *actor, const sinew_solver *mo
 
 bool sinew_solver_follows(const sinew_solver *solver, const sinew_target *target) {
     for (int i = 0; i < solver->target_count; i++) {
-        if (solver->targets[i] == target)
+        if (sinew_solver_targets(solver)[i] == target)
             return true;
     }
     return false;
@@ -77,7 +74,7 @@ cJSON *sinew_solver_name_targets(const sinew_solver *solver, cJSON *json) {
         return json;
     sinew_list names = sinew_solver_params_targets(solver->type, json);
     for (size_t i = 0; i < names.count; i++)
-        cJSON_SetValuestring(names.items[i], solver->targets[i]->name);
+        cJSON_SetValuestring(names.items[i], sinew_solver_targets(solver)[i]->name);
     sinew_list_free(&names);
     return json;
 }
@@ -90,7 +87,8 @@ static sinew_goal place_at_tool(const sinew_actor *actor, const sinew_solver *so
     sinew_actor placed = *actor;
     placed.shown = sinew_actor_model_placement(actor);
     sinew_goal place = {.rotation = {0, 0, 0, 1}};
-    sinew_vec_store(sinew_part_tool(&(sinew_robot_part){&placed, .params = solver->params}).position, place.position);
+    sinew_vec_store(sinew_part_tool(&(sinew_robot_part){&placed, .params = solver->plan->params}).position,
+                    place.position);
     return place;
 }
 
@@ -98,10 +96,10 @@ static sinew_goal place_at_bone(const sinew_actor *actor, const sinew_solver *so
     const sinew_solver_type *type = solver->type;
     mat4 model;
     sinew_goal place = {.rotation = {0, 0, 0, 1}};
-    sinew_pose_bone_model(&actor->pose, type->target_bone(solver->params, ref), model);
+    sinew_pose_bone_model(&actor->pose, type->target_bone(solver->plan->params, ref), model);
     if (type->target_offset) {
         vec3 offset;
-        type->target_offset(solver->params, model, offset);
+        type->target_offset(solver->plan->params, model, offset);
         glm_vec3_add(model[3], offset, model[3]);
     }
     sinew_placement placement = sinew_actor_model_placement(actor);
@@ -152,16 +150,16 @@ bool sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before) {
     const sinew_solver_type *type = solver->type;
     solver->weight = before->weight;
     solver->leaves_with = before->leaves_with;
-    bool fits = solver->state_size == before->state_size && has_same_bones(solver, before) &&
-                !(type->must_restart && type->must_restart(before->params, solver->params));
+    bool fits = solver->plan->state_size == before->plan->state_size && has_same_bones(solver, before) &&
+                !(type->must_restart && type->must_restart(before->plan->params, solver->plan->params));
     if (fits)
-        memcpy(solver->state, before->state, (size_t)solver->state_size * sizeof *solver->state);
+        memcpy(solver->state, before->state, (size_t)solver->plan->state_size * sizeof *solver->state);
     return fits;
 }
 
 void sinew_solver_free(sinew_solver *solver) {
     for (int i = 0; i < solver->target_count; i++)
-        solver->targets[i]->users--;
+        sinew_solver_targets(solver)[i]->users--;
     sinew_solver_plan_release(solver->plan);
     cJSON_Delete(solver->given);
     free(solver);
@@ -169,7 +167,7 @@ void sinew_solver_free(sinew_solver *solver) {
 
 int sinew_solver_index(const sinew_actor *actor, const char *name) {
     for (size_t i = 0; i < actor->solvers.count; i++) {
-        if (strcmp(((const sinew_solver *)actor->solvers.items[i])->name, name) == 0)
+        if (strcmp(sinew_solver_name(actor->solvers.items[i]), name) == 0)
             return (int)i;
     }
     return -1;
@@ -214,7 +212,7 @@ bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *
 
 bool sinew_solver_is_sound(const sinew_solver *solver) {
     bool sound = true;
-    for (int i = 0; i < solver->state_size; i++)
+    for (int i = 0; i < solver->plan->state_size; i++)
         sound = sound && fabs(solver->state[i]) <= FLT_MAX;
     return sound;
 }

@@ -4,23 +4,32 @@
 #include "server/world/actor.h"
 #include "server/world/solver_plan.h"
 
-/* It is one block with its goals, state, targets and name, in that order. What a step reads comes last here. */
+/* A crowd has many, so it repeats nothing that its plan has. It is one block with its state, goals, targets and name,
+ * in that order. What a step reads comes last here. */
 typedef struct sinew_solver {
-    sinew_solver_plan *plan; /* held */
-    sinew_target **targets;
-    char *name;
     cJSON *given;         /* owned; its settings, until it is connected */
     uint64_t leaves_with; /* the client that added it for a time, or 0 */
 
     const sinew_solver_type *type;
+    sinew_solver_plan *plan; /* held */
     sinew_ramp weight;
-    void *params; /* the plan's */
-    double *state;
-    const sinew_goal **goals; /* those of `targets` */
-    int state_size;
     int target_count; /* 0 until it is connected */
     bool was_reset;   /* in the last tick */
+    double state[];   /* as many as the plan's `state_size` */
 } sinew_solver;
+
+/* Those of its targets. */
+static inline const sinew_goal **sinew_solver_goals(const sinew_solver *solver) {
+    return (const sinew_goal **)(solver->state + solver->plan->state_size);
+}
+
+static inline sinew_target **sinew_solver_targets(const sinew_solver *solver) {
+    return (sinew_target **)(sinew_solver_goals(solver) + solver->plan->refs.targets.count);
+}
+
+static inline const char *sinew_solver_name(const sinew_solver *solver) {
+    return (const char *)(sinew_solver_targets(solver) + solver->plan->refs.targets.count);
+}
 
 /* Takes `settings`, and checks them against the actor's rig. The solver then needs sinew_solver_connect. */
 sinew_solver *sinew_solver_new(const sinew_room *room, const sinew_actor *actor, const char *name,

@@ -133,7 +133,7 @@ static bool set_solver(sinew_room *room, sinew_command *command, sinew_error *er
     sinew_solver *before = actor->solvers.items[index];
     if (args->type && strcmp(args->type, before->type->name) != 0)
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "solver \"%s\" has the type %s; remove it to add one of type %s",
-                          before->name, before->type->name, args->type);
+                          sinew_solver_name(before), before->type->name, args->type);
     sinew_solver *solver = make_solver(room, actor, before->type, before, command, err);
     if (!solver)
         return false;

@@ -4,7 +4,7 @@
 
 static sinew_solve context_of(const sinew_room *room, sinew_editor *editor, const sinew_actor *actor,
                               const sinew_solver *solver) {
-    return (sinew_solve){editor, &actor->shown, solver->goals, room->advanced,
+    return (sinew_solve){editor, &actor->shown, sinew_solver_goals(solver), room->advanced,
                          .surroundings = sinew_scenery_surroundings(&room->stage.scenery)};
 }
 
@@ -16,7 +16,7 @@ static void step_alone(sinew_room *room, sinew_editor *editor, const sinew_actor
     if (weight > 0) {
         sinew_solve with = context_of(room, editor, actor, solver);
         with.weight = weight;
-        solver->type->solve(solver->params, solver->state, &with);
+        solver->type->solve(solver->plan->params, solver->state, &with);
         float kept = solver->type->applies_weight ? 1 : (float)weight;
         solver->was_reset = !sinew_editor_commit(editor, kept) || !sinew_solver_is_sound(solver);
     }
@@ -45,18 +45,18 @@ static void step_together(sinew_room *room, sinew_editor *editor, sinew_actor *c
     batch.workspace = editor->workspace;
     sinew_actor *members[SINEW_BATCH];
     for (int i = 0; i < count; i++) {
-        const sinew_solver *solver = solver_at(actors[i], index);
+        sinew_solver *solver = solver_at(actors[i], index);
         if (sinew_ramp_at(&solver->weight, time) < 1) {
             step_run(room, editor, actors[i], index, index + 1, time);
             continue;
         }
         members[batch.count] = actors[i];
         batch.members[batch.count++] =
-            (sinew_member){&actors[i]->pose, &actors[i]->shown, solver->goals, solver->state};
+            (sinew_member){&actors[i]->pose, &actors[i]->shown, sinew_solver_goals(solver), solver->state};
     }
     const sinew_solver *leader = solver_at(actors[0], index);
     int offered = batch.count;
-    unsigned solved = offered > 0 ? leader->type->solve_many(leader->params, &batch) : 0;
+    unsigned solved = offered > 0 ? leader->type->solve_many(leader->plan->params, &batch) : 0;
     for (int i = 0; i < offered; i++) {
         if (solved & 1U << i)
             solver_at(members[i], index)->was_reset = false;
@@ -70,7 +70,7 @@ bool sinew_solvers_are_alike(const sinew_actor *a, const sinew_actor *b) {
     for (size_t i = 0; alike && i < a->solvers.count; i++) {
         const sinew_solver *ours = solver_at(a, i);
         const sinew_solver *theirs = solver_at(b, i);
-        alike = ours->type == theirs->type && (!ours->type->solve_many || ours->params == theirs->params);
+        alike = ours->type == theirs->type && (!ours->type->solve_many || ours->plan->params == theirs->plan->params);
     }
     return alike;
 }
@@ -94,7 +94,7 @@ sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *ac
     sinew_solve with = context_of(room, &room->scratch.editor, actor, solver);
     sinew_solver_report report = {0, "on"};
     if (solver->type->report)
-        report = solver->type->report(solver->params, solver->state, &with);
+        report = solver->type->report(solver->plan->params, solver->state, &with);
     if (solver->was_reset)
         report.status = "reset";
     else if (sinew_ramp_at(&solver->weight, sinew_room_time(room)) <= 0)
@@ -104,7 +104,7 @@ sinew_solver_report sinew_solver_measure(sinew_room *room, const sinew_actor *ac
 
 void sinew_solver_mark(sinew_room *room, const sinew_actor *actor, const sinew_solver *solver, sinew_marks *marks) {
     sinew_solve with = context_of(room, &room->scratch.editor, actor, solver);
-    marks->solver = solver->name;
+    marks->solver = sinew_solver_name(solver);
     if (solver->type->mark)
-        solver->type->mark(solver->params, solver->state, &with, marks);
+        solver->type->mark(solver->plan->params, solver->state, &with, marks);
 }

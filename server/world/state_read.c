@@ -56,7 +56,7 @@ static bool read_solver(void *user, const cJSON *json, sinew_error *err) {
     sinew_list_add(&r->actor->solvers, solver);
     solver->weight = saved.weight;
     return sinew_solver_connect(solver, r->actor, r->stage, NULL, err) &&
-           (!saved.state || sinew_saved_doubles(saved.state, solver->state, solver->state_size, err));
+           (!saved.state || sinew_saved_doubles(saved.state, solver->state, solver->plan->state_size, err));
 }
 
 static bool read_steering(const actor_reader *r, const sinew_saved_actor *saved, sinew_error *err) {

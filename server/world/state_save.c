@@ -27,13 +27,13 @@ static void save_pose(const sinew_pose *pose, cJSON *numbers) {
 }
 
 static void save_solver(const sinew_solver *solver, bool with_motion, cJSON *list) {
-    sinew_saved_solver saved = {solver->name, solver->type->name, solver->weight};
+    sinew_saved_solver saved = {sinew_solver_name(solver), solver->type->name, solver->weight};
     cJSON *json = sinew_saved_record(sinew_saved_solver_params, &saved);
     cJSON_AddItemToArray(list, json);
     /* Tidied, so that how they were written does not change the hash. */
     cJSON_AddItemToObject(json, "settings", sinew_solver_settings(solver));
     if (with_motion)
-        cJSON_AddItemToObject(json, "state", cJSON_CreateDoubleArray(solver->state, solver->state_size));
+        cJSON_AddItemToObject(json, "state", cJSON_CreateDoubleArray(solver->state, solver->plan->state_size));
 }
 
 cJSON *sinew_actor_save(const sinew_actor *actor, sinew_extent_saved extent) {

@@ -15,8 +15,8 @@ typedef struct sinew_stream_actor {
     const sinew_compact_plan *plan; /* in a compact stream */
     sinew_stream_joint *joints;     /* owned; in joint space */
     int joint_count;
-    uint32_t name_at, name_size;    /* in the layout's text */
-    size_t first_bone, first_morph; /* among all of the frame that is being written */
+    uint32_t name_at, name_size;      /* in the layout's text */
+    uint32_t first_bone, first_morph; /* among all of the frame that is being written */
 } sinew_stream_actor;
 
 typedef struct sinew_stream {

@@ -156,7 +156,7 @@ static bool check_unused(const sinew_stage *stage, const sinew_target *target, s
             if (sinew_solver_follows(solver, target))
                 return sinew_fail(err, SINEW_ERROR_BAD_STATE,
                                   "target \"%s\" is followed by solver \"%s\" of actor \"%s\"; remove that first",
-                                  target->name, solver->name, actor->name);
+                                  target->name, sinew_solver_name(solver), actor->name);
         }
     }
     return true;

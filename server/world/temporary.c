@@ -7,8 +7,8 @@ static void remove_with_targets(sinew_room *room, sinew_actor *actor, size_t ind
     sinew_solver *solver = actor->solvers.items[index];
     sinew_list targets = {0};
     for (int i = 0; i < solver->target_count; i++) {
-        if (!sinew_list_has(&targets, solver->targets[i]))
-            sinew_list_add(&targets, solver->targets[i]);
+        if (!sinew_list_has(&targets, sinew_solver_targets(solver)[i]))
+            sinew_list_add(&targets, sinew_solver_targets(solver)[i]);
     }
     sinew_list_remove_at(&actor->solvers, index);
     sinew_solver_free(solver);

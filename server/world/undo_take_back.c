@@ -29,7 +29,7 @@ static void keep_motion(sinew_actor *draft, const sinew_actor *actor) {
         sinew_steering_inherit(draft->steering, actor->steering);
     for (size_t i = 0; i < draft->solvers.count; i++) {
         sinew_solver *solver = draft->solvers.items[i];
-        int index = sinew_solver_index(actor, solver->name);
+        int index = sinew_solver_index(actor, sinew_solver_name(solver));
         const sinew_solver *running = index >= 0 ? actor->solvers.items[index] : NULL;
         sinew_ramp weight = solver->weight;
         sinew_solver_restart(solver, actor);

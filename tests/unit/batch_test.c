@@ -112,7 +112,7 @@ static void compare_with(const sinew_kernels *kernels, const char *model, const 
         /* A chain that strikes its limit multiplies any rounding, so twins start anew from one state now and then. */
         for (int i = 0; i < PAIRS && is_spring(settings) && tick % 4 == 0; i++) {
             const sinew_solver *fast = solver_of(&t, "fast", i);
-            memcpy(solver_of(&t, "plain", i)->state, fast->state, (size_t)fast->state_size * sizeof *fast->state);
+            memcpy(solver_of(&t, "plain", i)->state, fast->state, (size_t)fast->plan->state_size * sizeof *fast->state);
         }
         test_step(&t, 1);
         for (int i = 0; i < PAIRS; i++) {

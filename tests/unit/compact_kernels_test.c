@@ -109,7 +109,7 @@ static void check_kernel(sinew_entries_kernel *kernel, const sinew_rig *rig) {
     sinew_compact_plan plan;
     sinew_selection_init(&bones, rig, SINEW_SPACE_LOCAL, NULL);
     sinew_compact_plan_init(&plan, &bones, (sinew_accuracy){0.01, 0.05});
-    sinew_key_block *kept = sinew_alloc((size_t)plan.block_count, sizeof *kept);
+    sinew_key_block *kept = sinew_alloc(2 * (size_t)plan.block_count, sizeof *kept);
     for (uint64_t round = 1; round <= 300; round++) {
         uint64_t seed = round;
         sinew_pose key;

@@ -178,6 +178,23 @@ TEST(frames_have_the_same_bytes_however_the_work_is_shared) {
     sinew_workers_stop(workers);
 }
 
+TEST(a_crowd_that_is_written_in_several_waves_arrives_whole) {
+    test_room t = open_walkers(1);
+    test_call(&t, "actor.spawn", "{'group':'many','like':'a','count':2100,'layout':'scatter','vary':{'speed':0.2}}");
+    test_viewer viewer = test_viewer_open(&t, "");
+    for (int tick = 0; tick < 4; tick++) {
+        if (tick == 3)
+            test_call(&t, "actor.despawn", "{'group':'many'}");
+        sinew_room_tick(t.room, true);
+        test_viewer_read(&viewer, &t, true);
+        sinew_outbox_clear(&t.room->outbox);
+        check_last_frame(&viewer, &t);
+    }
+    assert_true(viewer.keys < viewer.frames);
+    test_viewer_close(&viewer);
+    test_room_close(&t);
+}
+
 TEST(a_steady_stream_allocates_nothing) {
     test_room t = open_walkers(70);
     test_call(&t, "stream.open", "{'format':'compact'}");
@@ -198,6 +215,7 @@ int main(void) {
         cmocka_unit_test(a_teleport_is_marked_even_if_its_frame_is_skipped),
         cmocka_unit_test(targets_gain_and_lose_their_rotation_far_from_the_origin),
         cmocka_unit_test(frames_have_the_same_bytes_however_the_work_is_shared),
+        cmocka_unit_test(a_crowd_that_is_written_in_several_waves_arrives_whole),
         cmocka_unit_test(a_steady_stream_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -118,7 +118,7 @@ TEST(names_take_the_lowest_free_numbers_and_own_targets_come_and_go_with_them) {
     test_call(&t, "actor.despawn", "{'actors':['a.1','a.0']}");
     test_call(&t, "actor.spawn", "{'group':'a','count':3,'like':'a.2'}");
     check_names(&t, "a.2 a.0 a.1 a.3 lamp a.2/hand a.0/hand a.1/hand a.3/hand ");
-    const sinew_target *hand = solver_of(&t, "a.3", "arm")->targets[0];
+    const sinew_target *hand = sinew_solver_targets(solver_of(&t, "a.3", "arm"))[0];
     CHECK(strcmp(hand->name, "a.3/hand") == 0 && hand->frame.actor == test_actor(&t, "a.3") && hand->tweens.count == 1,
           "the copy follows %s", hand->name);
     test_call(&t, "target.claim", "{'target':'a.1/hand'}");
@@ -183,7 +183,8 @@ TEST(an_owned_crowd_is_its_owners_alone_and_leaves_with_it) {
 }
 
 static void check_shared(const test_room *t) {
-    CHECK(solver_of(t, "a.0", "arm")->params == solver_of(t, "a.1", "arm")->params, "the solvers are apart");
+    CHECK(solver_of(t, "a.0", "arm")->plan->params == solver_of(t, "a.1", "arm")->plan->params,
+          "the solvers are apart");
     CHECK(motion_of(t, "a.0") == motion_of(t, "a.1"), "the motions are apart");
     CHECK(test_actor(t, "a.0")->steering->plan == test_actor(t, "a.1")->steering->plan, "the steering is apart");
 }
@@ -197,7 +198,7 @@ TEST(actors_share_what_is_equal_however_they_were_made_and_a_change_stays_with_o
     test_call(&t, "actor.add", "{'actor':'b','rig':'figure'}");
     test_call(&t, "solver.add",
               "{'actor':'b','solver':'s','type':'two_bone','target':'cup','stretch':false,'tip':'leftHand'}");
-    CHECK(solver_of(&t, "b", "s")->params == solver_of(&t, "a.0", "arm")->params, "the solvers are apart");
+    CHECK(solver_of(&t, "b", "s")->plan->params == solver_of(&t, "a.0", "arm")->plan->params, "the solvers are apart");
 
     const cJSON *changed = test_call(&t, "solver.set", "{'actor':'a.1','solver':'arm','stretch':true}");
     assert_string_equal(sinew_json_get(changed, "target")->valuestring, "a.1/hand");
@@ -246,7 +247,8 @@ TEST(a_seek_takes_back_a_timed_spawn_and_a_timed_despawn) {
         test_call(&copy, "room.seek", "{'time':0}");
         check_names(&t, "a.0 a.1 a.2 a.0/hand lamp a.1/hand a.2/hand ");
         check_same_state(&t, &copy);
-        CHECK(solver_of(&t, "a.1", "arm")->targets[0]->frame.actor == test_actor(&t, "a.1"), "its target is loose");
+        CHECK(sinew_solver_targets(solver_of(&t, "a.1", "arm"))[0]->frame.actor == test_actor(&t, "a.1"),
+              "its target is loose");
     }
     test_call(&t, "actor.remove", "{'actor':'a.1'}");
     test_call(&t, "target.remove", "{'target':'a.1/hand'}");

@@ -64,10 +64,10 @@ TEST(a_solver_that_diverges_is_restarted_and_counted) {
         test_room t = open_stack(&(uint64_t){2});
         test_step(&t, 30);
         sinew_solver *solver = test_actor(&t, "a")->solvers.items[i];
-        for (int k = 0; k < solver->state_size; k++)
+        for (int k = 0; k < solver->plan->state_size; k++)
             solver->state[k] = NAN;
         test_largest_change(&t, "a", 5);
-        for (int k = 0; k < solver->state_size; k++)
+        for (int k = 0; k < solver->plan->state_size; k++)
             CHECK(isfinite(solver->state[k]), "%s keeps a NaN", solver->type->name);
         CHECK(t.room->resets <= 1, "%s took others with it", solver->type->name);
         if (strcmp(solver->type->name, "spring") == 0)

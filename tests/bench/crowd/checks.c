@@ -49,7 +49,7 @@ void check_all_active(const crowd *c) {
             const sinew_solver *solver = actor->solvers.items[at];
             const char *status = sinew_solver_measure(room, actor, solver).status;
             if (strcmp(status, "off") == 0 || strcmp(status, "no_ground") == 0)
-                bench_fail("solver \"%s\" of %s reports \"%s\"", solver->name, actor->name, status);
+                bench_fail("solver \"%s\" of %s reports \"%s\"", sinew_solver_name(solver), actor->name, status);
         }
     }
 }
@@ -85,7 +85,7 @@ void check_each_part_matters(const sinew_rig *rig) {
     const sinew_list *solvers = &actor_at(&whole, 0)->solvers;
     for (size_t i = 0; i <= solvers->count; i++) {
         crowd lacking = crowd_start(rig, 1);
-        const char *part = i < solvers->count ? ((const sinew_solver *)solvers->items[i])->name : "blend";
+        const char *part = i < solvers->count ? sinew_solver_name(solvers->items[i]) : "blend";
         if (i < solvers->count)
             bench_stage_call(&lacking.stage, "solver.remove", "{\"actor\": \"walker.0\", \"solver\": \"%s\"}", part);
         else
