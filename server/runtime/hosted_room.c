@@ -115,6 +115,7 @@ static uint64_t serve_live(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
     sinew_room *room = hosted->room;
     if (sinew_room_is_resting(room)) {
         hosted->pacer.rate = 0;
+        set_overloaded(room, false);
         return SINEW_NEVER;
     }
     uint64_t now = uv_hrtime();

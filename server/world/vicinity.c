@@ -8,6 +8,12 @@
 static const double review_period = 0.25; /* seconds */
 static const double leaving_ratio = 1.1;
 
+/* Turns are counted in 65,536ths of a frame. They go round a little faster than the frames, by an irrational ratio, or
+ * a viewer that takes every second or fourth frame would always miss the same actors. */
+static const uint64_t one_frame = 65536;
+static const uint64_t turn_per_frame = 81007; /* √5 - 1 */
+static const uint64_t scatter = 40503;        /* the golden ratio, which spreads actors most evenly within a frame */
+
 void sinew_vicinity_free(sinew_vicinity *vicinity) {
     free(vicinity->actor);
     free(vicinity->target);
@@ -68,5 +74,7 @@ bool sinew_vicinity_is_due(const sinew_vicinity *vicinity, const sinew_actor *ac
     uint64_t wait = 1;
     for (; wait < vicinity->longest_wait && squared > edge * edge; wait *= 2)
         edge *= 2;
-    return ((vicinity->frames + bearer->serial) & (wait - 1)) == 0;
+    uint64_t turn =
+        vicinity->frames * turn_per_frame + bearer->serial * one_frame + bearer->serial * scatter % one_frame;
+    return (turn & (wait * one_frame - 1)) < turn_per_frame;
 }

@@ -35,6 +35,17 @@ test("an overloaded room says so, answers calls, leaves others ticking, and reco
   assert.ok((await told(false)).value.lost_time >= value.lost_time);
 });
 
+test("a room that goes to rest is no longer overloaded", async (t) => {
+  const host = await openRoom(t, { args: ["builtin:club", "--threads", "1"] });
+  const heavy = await host.create("heavy", { clock: "live", rate: 1000 });
+  await heavy.call("room.set", { rests: true });
+  const { stream } = await makeHeavy(heavy);
+  const isOverloaded = async () => (await heavy.call("room.describe")).overloaded;
+  await eventually(isOverloaded, "the overload");
+  await heavy.client.call("stream.close", { stream });
+  await eventually(async () => (await isOverloaded()) === false, "the rest");
+});
+
 const listsThreads = { skip: !existsSync("/proc/self/task") };
 
 test("past 32 rooms only a heavy one or a robot's gets a thread, which ends with it", listsThreads, async (t) => {

@@ -116,10 +116,17 @@ TEST(far_actors_take_turns_and_key_frames_have_them_all) {
         for (int i = 0; i < COUNT; i++) {
             fresh += viewer.reader.actors[i].tick == t.room->tick;
             turns[i] += viewer.reader.actors[i].tick == t.room->tick;
+            uint64_t wait = 1;
+            for (int edge = 8; i > edge && wait < 8; edge *= 2)
+                wait *= 2;
+            assert_true(t.room->tick - viewer.reader.actors[i].tick < wait);
         }
-        assert_int_equal(fresh, 9 + 8 / 2 + 16 / 4 + 128 / 8);
+        CHECK_NEAR(fresh, 9 + (sqrt(5) - 1) * (8.0 / 2 + 16.0 / 4 + 128.0 / 8), 4);
     }
-    assert_true(turns[8] == 48 && turns[9] == 24 && turns[17] == 12 && turns[33] == 6 && turns[160] == 6);
+    assert_int_equal(turns[8], 48);
+    CHECK_NEAR(turns[9], (sqrt(5) - 1) * 24, 1);
+    CHECK_NEAR(turns[17], (sqrt(5) - 1) * 12, 1);
+    CHECK_NEAR(turns[160], (sqrt(5) - 1) * 6, 1);
 
     sinew_room_seek(t.room, 7, 0);
     test_viewer_read(&viewer, &t, true);
@@ -127,6 +134,27 @@ TEST(far_actors_take_turns_and_key_frames_have_them_all) {
         assert_int_equal(viewer.reader.actors[i].tick, t.room->tick);
     test_viewer_close(&viewer);
     test_room_close(&t);
+}
+
+TEST(a_viewer_that_skips_frames_in_a_rhythm_misses_no_far_actor_more_than_others) {
+    enum {
+        COUNT = 64,
+        TAKEN = 120,
+    };
+    for (int stride = 2; stride <= 8; stride++) {
+        test_room t = open_row(COUNT);
+        test_viewer viewer = test_viewer_open(&t, ",'around':{'position':[0,1000,0]},'far':1,'far_rate':15");
+        int turns[COUNT] = {0};
+        for (int frame = 0; frame < TAKEN; frame++) {
+            watch(&viewer, &t, stride);
+            for (int i = 0; i < COUNT; i++)
+                turns[i] += viewer.reader.actors[i].tick == t.room->tick;
+        }
+        for (int i = 0; i < COUNT; i++)
+            CHECK(turns[i] >= TAKEN / 4, "one frame in %d: actor %d was in %d", stride, i, turns[i]);
+        test_viewer_close(&viewer);
+        test_room_close(&t);
+    }
 }
 
 static void check_layout(const test_viewer *viewer, const test_room *t) {
@@ -197,6 +225,7 @@ int main(void) {
         cmocka_unit_test(the_centre_follows_an_actor_or_a_target_and_outlasts_it),
         cmocka_unit_test(a_prop_goes_with_its_carrier),
         cmocka_unit_test(far_actors_take_turns_and_key_frames_have_them_all),
+        cmocka_unit_test(a_viewer_that_skips_frames_in_a_rhythm_misses_no_far_actor_more_than_others),
         cmocka_unit_test(a_layout_that_is_made_from_the_last_is_true_to_the_room),
         cmocka_unit_test(a_bad_choice_is_refused_with_its_cause),
     };
