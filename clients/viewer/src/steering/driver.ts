@@ -64,8 +64,14 @@ export class Driver {
     this.#stick = new TouchStick(() => this.#tilted(), signal);
     this.gamepad = new GamepadStick(signal);
     this.gamepad.addEventListener("change", () => this.#tilted());
-    this.#stick.show(wanted());
-    session.room.on("change", ({ kind }) => kind !== "target" && this.#stick.show(wanted()));
+    let shown = wanted();
+    this.#stick.show(shown);
+    session.room.on("change", ({ kind, value }) => {
+      // Finding that no actor has steering goes through them all, which must not be done for each of a crowd.
+      if (kind === "target" || (kind === "actor" && !shown && !value?.steer)) return;
+      shown = wanted();
+      this.#stick.show(shown);
+    });
     // A page that is closed with a key held would leave its longer timeout on the actor.
     window.addEventListener("pagehide", () => this.#stop(), { signal });
   }

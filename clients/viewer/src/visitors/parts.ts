@@ -6,9 +6,13 @@ function memberOf({ data }: Actor, key: string): Record<string, Json> | null {
   return member && typeof member === "object" && !Array.isArray(member) ? member : null;
 }
 
+export function isModel(actor: Actor): boolean {
+  return memberOf(actor, "visitors") !== null;
+}
+
 /** The actor that each visitor gets a copy of. */
 export function modelFor(room: RoomMirror): Actor | undefined {
-  return [...room.actors.values()].find((actor) => memberOf(actor, "visitors"));
+  return [...room.actors.values()].find(isModel);
 }
 
 /** In metres: between the places at which visitors start, and the least room that one needs. */

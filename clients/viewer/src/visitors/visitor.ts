@@ -1,21 +1,22 @@
-import type { Actor, Call, Frame } from "sinew-client";
+import type { Actor, Call, Frame, RoomChange } from "sinew-client";
 import type { Feature, Setting } from "../features.ts";
 import { showToast } from "../ui/messages.ts";
 import { Carrying } from "./carrying.ts";
-import { modelFor, startOf } from "./parts.ts";
+import { isModel, modelFor, startOf } from "./parts.ts";
 
 /** In a room that has a model for visitors, gives this one a character of their own. */
 export class Visitor implements Feature {
   readonly #setting: Setting;
   readonly #carrying: Carrying;
   #own: string | null = null;
+  #model: string | undefined;
   /** The room's epoch when a character was last asked for. One that is refused or removed is not asked for again. */
   #askedAt: number | null = null;
 
   constructor(setting: Setting) {
     this.#setting = setting;
     this.#carrying = new Carrying(setting);
-    setting.session.room.on("change", ({ kind }) => kind !== "target" && this.#look());
+    setting.session.room.on("change", (change) => this.#concerns(change) && this.#look());
   }
 
   update(frame: Frame | null): boolean {
@@ -25,6 +26,13 @@ export class Visitor implements Feature {
 
   dispose(): void {
     this.#carrying.dispose();
+  }
+
+  /** Looking goes through all actors, which must not be done for each of a crowd that arrives. */
+  #concerns({ kind, name, value }: RoomChange): boolean {
+    if (kind !== "actor") return kind !== "target";
+    if (name === this.#own || name === this.#model) return true;
+    return value !== null && (value.owner === this.#setting.session.id || isModel(value));
   }
 
   #look(): void {
@@ -37,6 +45,7 @@ export class Visitor implements Feature {
       selection.choose(own);
     }
     this.#own = own ?? null;
+    this.#model = model?.actor;
     // Another tab has taken this one's place and character, and this one is about to enter anew.
     if (!room.people.has(id)) this.#askedAt = null;
     // The character of an earlier connection is handed over just after this one is seen to enter.
