@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { decodeHeader } from "../e2e/support/frame.js";
 import { setUp } from "./support/browser.js";
 import { startProxy } from "./support/proxy.js";
 
@@ -15,7 +16,7 @@ const RATE = 60;
 /** In the page. A fixed cost stands in for the drawing, which takes what it will where there is no GPU. */
 async function record({ seconds, drawMs }) {
   const { session, features } = viewer.visit;
-  const log = { ticks: [], pictures: [] };
+  const log = { frames: [], pictures: [] };
   const now = () => performance.timeOrigin + performance.now();
   viewer.stage.render = () => {
     for (const end = now() + drawMs; now() < end; );
@@ -23,7 +24,7 @@ async function record({ seconds, drawMs }) {
   const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
   // What was queued while the page loaded and drew in software is not part of the case.
   await pause(5);
-  session.client.on("binary", (bytes) => log.ticks.push(new DataView(bytes).getUint32(16, true)));
+  session.client.on("binary", (bytes) => log.frames.push(Array.from(new Uint8Array(bytes))));
   features.push({ update: ({ tick }) => void log.pictures.push({ tick, at: now() }), dispose() {} });
   await pause(seconds);
   return { ...log, roundTrip: session.link.roundTrip, window: session.stream.window };
@@ -45,9 +46,10 @@ async function measure(t, network, drawMs) {
   const madeAt = await watchClock(client);
   const viewer = await open("", SMALL, network ? await startProxy(t, server, network) : server);
   await viewer.page.waitForFunction(() => window.viewer?.visit?.cast.figures.size > 0);
-  const { ticks, pictures, roundTrip, window } = await viewer.page.evaluate(record, { seconds: SECONDS, drawMs });
+  const { frames, pictures, roundTrip, window } = await viewer.page.evaluate(record, { seconds: SECONDS, drawMs });
   await sleep(1000);
 
+  const ticks = frames.map((bytes) => decodeHeader(Buffer.from(bytes)).tick);
   const ages = pictures.map(({ tick, at }) => at - madeAt(tick)).sort((a, b) => a - b);
   const steps = pictures.slice(1).map(({ tick }, index) => tick - pictures[index].tick);
   const figures = {
