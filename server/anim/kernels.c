@@ -133,9 +133,5 @@ static void sample(const sinew_block *blocks, int count, const sinew_sampling *c
     }
 }
 
-#ifdef SINEW_KERNELS_AVX2
-const sinew_kernels sinew_kernels_avx2 = {SIMD_NAME, sample, blend, blend_lanes, add, fade, compose, multiply, skin};
-#else
-const sinew_kernels sinew_kernels_baseline = {SIMD_NAME, sample,  blend,    blend_lanes, add,
-                                              fade,      compose, multiply, skin};
-#endif
+const sinew_kernels SINEW_KERNEL(sinew_kernels) = {SIMD_NAME, sample,  blend,    blend_lanes, add,
+                                                   fade,      compose, multiply, skin};

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "server/anim/kernels.h"
 #include "server/anim/simd_gather.h"
 
 SIMD_INLINE quad quad_of(const float numbers[4]) {
@@ -150,8 +151,4 @@ static void screw(const sinew_shape *shape, const sinew_dual_quat *motions, cons
     }
 }
 
-#ifdef SINEW_KERNELS_AVX2
-const sinew_skin_kernels sinew_skin_kernels_avx2 = {SIMD_NAME, transform, rigid, linear, screw};
-#else
-const sinew_skin_kernels sinew_skin_kernels_baseline = {SIMD_NAME, transform, rigid, linear, screw};
-#endif
+const sinew_skin_kernels SINEW_KERNEL(sinew_skin_kernels) = {SIMD_NAME, transform, rigid, linear, screw};

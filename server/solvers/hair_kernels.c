@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "server/anim/kernels.h"
 #include "server/anim/simd_gather.h"
 
 /* The columns of a matrix. */
@@ -209,8 +210,4 @@ static void unpack(const double *from, int rows, int lanes, float *to) {
     }
 }
 
-#ifdef SINEW_KERNELS_AVX2
-const sinew_hair_kernels sinew_hair_kernels_avx2 = {swing, foresee, turn, is_finite, pack, unpack};
-#else
-const sinew_hair_kernels sinew_hair_kernels_baseline = {swing, foresee, turn, is_finite, pack, unpack};
-#endif
+const sinew_hair_kernels SINEW_KERNEL(sinew_hair_kernels) = {swing, foresee, turn, is_finite, pack, unpack};

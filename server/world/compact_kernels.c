@@ -265,13 +265,7 @@ static uint32_t put_packed(const packed *ready, const sinew_pose *pose, uint32_t
     return next_channel;
 }
 
-#ifdef SINEW_KERNELS_AVX2
-#define WRITE_ENTRIES sinew_write_entries_avx2
-#else
-#define WRITE_ENTRIES sinew_write_entries_baseline
-#endif
-
-void WRITE_ENTRIES(sinew_entries *entries, sinew_bit_writer *out) {
+void SINEW_KERNEL(sinew_write_entries)(sinew_entries *entries, sinew_bit_writer *out) {
     /* Field by field, as a wider load would wait for the caller's stores. */
     sinew_entries own = {entries->plan, entries->pose,       entries->finer,
                          entries->base, entries->base_count, entries->kept};
