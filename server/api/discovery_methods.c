@@ -1,6 +1,7 @@
 /* The server's description of itself, made from the same tables that check every call. */
 #include "server/anim/kernels.h"
 #include "server/api/exchange.h"
+#include "server/base/limits.h"
 #include "server/base/version.h"
 #include "server/solvers/solver.h"
 
@@ -64,6 +65,21 @@ static cJSON *describe_solver_type(const sinew_solver_type *type) {
     return schema;
 }
 
+/* Bytes, seconds or a count. */
+static double limit_number(sinew_limit_id id, int64_t value) {
+    return (double)value / (sinew_limit_rows[id].unit == SINEW_UNIT_MILLISECONDS ? 1000 : 1);
+}
+
+static cJSON *describe_limit(sinew_limit_id id) {
+    const sinew_limit_row *row = &sinew_limit_rows[id];
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddStringToObject(json, "description", row->doc);
+    cJSON_AddStringToObject(json, "default", sinew_limit_in_words(id, row->fallback).text);
+    cJSON_AddStringToObject(json, "least", sinew_limit_in_words(id, row->least).text);
+    cJSON_AddStringToObject(json, "most", sinew_limit_in_words(id, row->most).text);
+    return json;
+}
+
 static bool discover(sinew_call *call, sinew_error *err) {
     (void)err;
     cJSON *document = call->result = cJSON_CreateObject();
@@ -76,6 +92,9 @@ static bool discover(sinew_call *call, sinew_error *err) {
     cJSON *solvers = cJSON_AddObjectToObject(document, "x-solvers");
     for (const sinew_solver_type *const *type = sinew_solver_types; *type; type++)
         cJSON_AddItemToObject(solvers, (*type)->name, describe_solver_type(*type));
+    cJSON *limits = cJSON_AddObjectToObject(document, "x-limits");
+    for (sinew_limit_id id = 0; id < SINEW_LIMIT_COUNT; id++)
+        cJSON_AddItemToObject(limits, sinew_limit_rows[id].name, describe_limit(id));
     return true;
 }
 
@@ -84,15 +103,20 @@ static bool describe_server(sinew_call *call, sinew_error *err) {
     call->result = cJSON_CreateObject();
     cJSON_AddStringToObject(call->result, "version", SINEW_VERSION);
     cJSON_AddStringToObject(call->result, "simd", sinew_kernels_best()->name);
+    cJSON *limits = cJSON_AddObjectToObject(call->result, "limits");
+    for (sinew_limit_id id = 0; id < SINEW_LIMIT_COUNT; id++)
+        cJSON_AddNumberToObject(limits, sinew_limit_rows[id].name, limit_number(id, sinew_limit_value(id)));
     return true;
 }
 
 const sinew_server_method sinew_discovery_methods[] = {
-    {{"rpc.discover", "Describes every method, and under `x-solvers` the parameters of each solver type.",
+    {{"rpc.discover", "Describes every method, each solver type under `x-solvers`, and each limit under `x-limits`.",
       "An OpenRPC document", SINEW_SCOPE_SERVER},
      discover},
-    {{"server.describe", "Gives the server's version, and the instruction set that it animates with.",
-      "`{version, simd}`", SINEW_SCOPE_SERVER},
+    {{"server.describe",
+      "Gives the server's version, the instruction set that it animates with, and its limits in bytes, seconds or "
+      "counts.",
+      "`{version, simd, limits}`", SINEW_SCOPE_SERVER},
      describe_server},
     {{0}},
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/base/limits.h"
 #include "server/formats/path.h"
 #include "server/world/describe.h"
 
@@ -59,8 +60,8 @@ static sinew_named_rig *give_name(sinew_rigs *rigs, const char *name, const sine
                         name);
         return NULL;
     }
-    if (!before && rigs->names.count >= SINEW_MAX_RIGS) {
-        sinew_error_set(err, SINEW_ERROR_LIMIT, "the server is at its limit of %d rigs", SINEW_MAX_RIGS);
+    if (!before && rigs->names.count >= (size_t)sinew_limit_value(SINEW_LIMIT_RIGS)) {
+        sinew_limit_refuse(err, SINEW_LIMIT_RIGS, "the server is at its limit of", "rigs");
         return NULL;
     }
     sinew_rig_use shared = {share_content(rigs, use), use->units, use->origin};

@@ -4,7 +4,6 @@
 #include "server/world/command.h"
 
 enum {
-    SINEW_MAX_RIGS = 4096,
     SINEW_MAX_UPLOADED = 1 << 30, /* bytes that uploaded rigs keep */
 };
 

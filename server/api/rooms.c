@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/base/limits.h"
 #include "server/world/describe.h"
 #include "server/world/room_settings.h"
 
@@ -12,8 +13,8 @@ sinew_room_handle *sinew_rooms_open(sinew_server *server, const char *name, doub
         sinew_error_set(err, SINEW_ERROR_EXISTS, "there is already a room called \"%s\"", name);
         return NULL;
     }
-    if (server->rooms.count >= SINEW_MAX_ROOMS) {
-        sinew_error_set(err, SINEW_ERROR_LIMIT, "the server is at its limit of %d rooms", SINEW_MAX_ROOMS);
+    if (server->rooms.count >= (size_t)sinew_limit_value(SINEW_LIMIT_ROOMS)) {
+        sinew_limit_refuse(err, SINEW_LIMIT_ROOMS, "the server is at its limit of", "rooms");
         return NULL;
     }
     sinew_room_link *link = sinew_runtime_open_room(server->runtime, name, rate, manual);

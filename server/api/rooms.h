@@ -4,10 +4,6 @@
 #include "server/api/client.h"
 #include "server/world/room_settings.h"
 
-enum {
-    SINEW_MAX_ROOMS = 1024
-};
-
 typedef struct sinew_room_handle {
     char *name;
     double rate;

@@ -18,8 +18,8 @@ static bool take_post(void *user, sinew_post *post, uint64_t deadline) {
     return !server->runtime || sinew_topic_take_post(server, post, deadline);
 }
 
-bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,
-                        const sinew_assets *assets, int threads, sinew_error *err) {
+bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_server_settings *settings,
+                        sinew_error *err) {
     const sinew_net_handlers handlers = {
         sinew_client_opened,
         sinew_client_message,
@@ -29,14 +29,14 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_liste
         sinew_rosbridge(&server->rig_finder),
         {SINEW_RIGS_PATH, &server->uploads, sinew_client_upload},
     };
-    *server = (sinew_server){.loop = loop, .assets = assets, .next_turn.data = server};
+    *server = (sinew_server){.loop = loop, .assets = settings->assets, .next_turn.data = server};
     server->rig_finder = sinew_rigs_finder(&server->rigs);
     uv_idle_init(loop, &server->next_turn);
     sinew_lull_start(server);
     sinew_pages_prepare(server);
-    server->listener = sinew_listener_open(loop, listen, &handlers, server, err);
+    server->listener = sinew_listener_open(loop, &settings->listen, &handlers, server, err);
     if (server->listener)
-        server->runtime = sinew_runtime_start(loop, threads, take_post, server, err);
+        server->runtime = sinew_runtime_start(loop, settings->threads, take_post, server, err);
     return server->runtime && sinew_rooms_open(server, SINEW_MAIN_ROOM, SINEW_USUAL_RATE, false, err);
 }
 

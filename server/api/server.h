@@ -7,6 +7,14 @@
 #include "server/net/listener.h"
 #include "server/runtime/runtime.h"
 
+/* What these point to must outlive the server. */
+typedef struct sinew_server_settings {
+    sinew_listen_settings listen;
+    const sinew_assets *assets;
+    int threads;              /* that may share a room's tick */
+    const char *state_folder; /* or NULL */
+} sinew_server_settings;
+
 typedef struct sinew_server {
     uv_loop_t *loop;
     const sinew_assets *assets;
@@ -28,10 +36,9 @@ typedef struct sinew_server {
     uint32_t last_topic;
 } sinew_server;
 
-/* Listens, and opens the room "main". `assets` must outlive the server. Whether or not it succeeds, stop the server,
- * run the loop until it ends, and then free the server. */
-bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_listen_settings *listen,
-                        const sinew_assets *assets, int threads, sinew_error *err);
+/* Listens, and opens the room "main". Whether or not it succeeds, stop the server, run the loop until it ends, and then
+ * free the server. */
+bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_server_settings *settings, sinew_error *err);
 void sinew_server_stop(sinew_server *server);
 void sinew_server_free(sinew_server *server);
 

@@ -2,14 +2,13 @@
  * Results go to standard output, and all else to standard error. */
 #pragma once
 
-#include "protocol/error.h"
+#include "server/base/limits.h"
 #include "server/base/list.h"
 
 enum {
     SINEW_EXIT_OK = 0,
     SINEW_EXIT_BAD_INPUT = 1,
     SINEW_EXIT_BAD_USAGE = 2,
-    SINEW_MAX_OPTIONS = 16,
 };
 
 typedef struct sinew_option {
@@ -17,7 +16,8 @@ typedef struct sinew_option {
     const char *value; /* what --help calls its value; NULL for a flag */
     const char *help;
     bool repeats;
-    char letter; /* of its short form, or 0 */
+    char letter;                  /* of its short form, or 0 */
+    const sinew_limit_row *limit; /* that it sets, or NULL */
 } sinew_option;
 
 typedef struct sinew_arguments sinew_arguments;
@@ -30,14 +30,20 @@ typedef struct sinew_cli_command {
     size_t most_operands;
     const sinew_option *options;
     int (*run)(const sinew_arguments *arguments); /* returns the exit status */
+    bool is_daemon;                               /* it takes the limits too, and each option as a SINEW_* variable */
 } sinew_cli_command;
 
-/* The lists hold strings of argv. */
+/* The lists hold strings of argv, or parts of `copies`. */
 struct sinew_arguments {
     const sinew_cli_command *command;
+    sinew_option *options; /* owned; see sinew_cli_options */
     sinew_list operands;
-    sinew_list values[SINEW_MAX_OPTIONS]; /* by row of the command's options */
+    sinew_list *values; /* owned; by row of `options` */
+    sinew_list copies;  /* of variables' values, owned */
 };
+
+/* The command's own options, and then a daemon's limits. For the caller to free. */
+sinew_option *sinew_cli_options(const sinew_cli_command *command);
 
 /* Parses what follows the command's name and runs it, or prints its help. Returns the exit status. */
 int sinew_cli_run(const sinew_cli_command *command, int count, char **words);

@@ -16,6 +16,7 @@ static const sinew_option options[] = {
     {"listen", "HOST:PORT", "Where to listen. By default 127.0.0.1:7420; port 0 picks a free one."},
     SINEW_ASSETS_OPTION("A folder that rig.load and room.load may read. By default the current one."),
     {"allow-origin", "URL", "Let web pages from this origin connect.", .repeats = true},
+    {"state", "DIR", "Keep rooms, rigs and uploads in this folder, and start from what it holds."},
     {"threads", "N", "How many threads may share a heavy room's tick. By default one for each core, up to 8."},
     {"watch", NULL, "Load a scene or model again whenever it is saved. An error keeps the old one."},
     {0},
@@ -64,7 +65,7 @@ static void on_signal(uv_signal_t *handle, int number) {
     stop_soon(handle->data, SINEW_EXIT_OK);
 }
 
-static int serve(const sinew_arguments *arguments, const sinew_assets *assets, int threads) {
+static int serve(const sinew_arguments *arguments, const sinew_server_settings *settings) {
     uv_loop_t *loop = uv_default_loop();
     daemon_state state = {.stopper.data = &state};
     uv_idle_init(loop, &state.stopper);
@@ -75,11 +76,9 @@ static int serve(const sinew_arguments *arguments, const sinew_assets *assets, i
         uv_signal_start(&state.signals[i], on_signal, stop_signals[i]);
     }
 
-    const char *address = sinew_option_value(arguments, "listen");
-    sinew_listen_settings listen = {address ? address : usual_address, sinew_option_values(arguments, "allow-origin")};
     bool watch = sinew_option_value(arguments, "watch") != NULL;
     sinew_error err;
-    if (!sinew_server_start(&state.server, loop, &listen, assets, threads, &err)) {
+    if (!sinew_server_start(&state.server, loop, settings, &err)) {
         bool misspelt = err.code == SINEW_ERROR_BAD_PARAMS;
         stop_soon(&state, misspelt ? sinew_bad_usage(arguments, "%s", err.message) : sinew_bad_input(&err));
     } else if (!sinew_opening_start(&state.server, &arguments->operands, watch, &err)) {
@@ -115,7 +114,14 @@ static int run(const sinew_arguments *arguments) {
     sinew_error err;
     bool found = sinew_assets_from_options(arguments, &assets, &err) &&
                  (assets.folders.count > 0 || sinew_assets_add(&assets, ".", &err));
-    int status = found ? serve(arguments, &assets, threads) : sinew_bad_input(&err);
+    const char *address = sinew_option_value(arguments, "listen");
+    sinew_server_settings settings = {
+        .listen = {address ? address : usual_address, sinew_option_values(arguments, "allow-origin")},
+        .assets = &assets,
+        .threads = threads,
+        .state_folder = sinew_option_value(arguments, "state"),
+    };
+    int status = found ? serve(arguments, &settings) : sinew_bad_input(&err);
     sinew_assets_free(&assets);
     return status;
 }
@@ -128,4 +134,5 @@ const sinew_cli_command sinew_serve_command = {
     SIZE_MAX,
     options,
     run,
+    .is_daemon = true,
 };

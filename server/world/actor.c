@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/base/limits.h"
 #include "server/world/operator.h"
 #include "server/world/solver.h"
 #include "server/world/steering.h"
@@ -38,11 +39,11 @@ sinew_actor *sinew_actor_new(const char *name, const char *rig_name, const sinew
 }
 
 bool sinew_actors_fit(const sinew_stage *stage, const sinew_rig *rig, size_t more, sinew_error *err) {
-    if (stage->actors.count + more <= SINEW_MAX_ACTORS &&
-        stage->bone_count + more * size_of(rig) <= SINEW_MAX_ROOM_BONES)
-        return true;
-    return sinew_fail(err, SINEW_ERROR_LIMIT, "the room would pass its limit of %d actors or %d bones",
-                      SINEW_MAX_ACTORS, SINEW_MAX_ROOM_BONES);
+    if (stage->actors.count + more > (size_t)sinew_limit_value(SINEW_LIMIT_ACTORS))
+        return sinew_fail_limit(err, SINEW_LIMIT_ACTORS, "that would pass the room's limit of", "actors");
+    if (stage->bone_count + more * size_of(rig) > (size_t)sinew_limit_value(SINEW_LIMIT_BONES))
+        return sinew_fail_limit(err, SINEW_LIMIT_BONES, "that would pass the room's limit of", "bones");
+    return true;
 }
 
 static bool fits(const sinew_stage *stage, const sinew_actor *actor, sinew_error *err) {

@@ -1,6 +1,7 @@
 /* One call that gives a humanoid targets for its hands, feet and gaze, and the solvers that follow them. */
 #include <string.h>
 
+#include "server/base/limits.h"
 #include "server/world/describe.h"
 
 enum {
@@ -71,9 +72,8 @@ static bool add_to(sinew_list *solvers, const sinew_room *room, const sinew_acto
     if (!solver)
         return false;
     sinew_list_add(solvers, solver);
-    if (actor->solvers.count + solvers->count > SINEW_MAX_SOLVERS)
-        return sinew_fail(err, SINEW_ERROR_LIMIT, "actor \"%s\" would pass its limit of %d solvers", actor->name,
-                          SINEW_MAX_SOLVERS);
+    if (actor->solvers.count + solvers->count > (size_t)sinew_limit_value(SINEW_LIMIT_SOLVERS))
+        return sinew_fail_limit(err, SINEW_LIMIT_SOLVERS, "that would pass an actor's limit of", "solvers");
     return sinew_solver_fits(actor, name, err);
 }
 

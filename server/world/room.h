@@ -14,12 +14,11 @@
 #include "server/world/scenery.h"
 #include "server/world/script.h"
 
+/* An operator may set the first three lower; see server/base/limits.h. */
 enum {
     SINEW_MAX_ACTORS = 100000,
-    SINEW_MAX_ROOM_BONES = 8000000,
     SINEW_MAX_TARGETS = 100000,
     SINEW_MAX_SOLVERS = 256, /* on one actor */
-    SINEW_MAX_STREAMS = 1024,
     SINEW_MAX_LENDERS = 4096,
 };
 

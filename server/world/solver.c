@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/base/limits.h"
 #include "server/world/arm_changes.h"
 #include "server/world/drive.h"
 #include "server/world/target.h"
@@ -204,9 +205,8 @@ bool sinew_solver_fits(const sinew_actor *actor, const char *name, sinew_error *
     if (sinew_solver_index(actor, name) >= 0)
         return sinew_fail(err, SINEW_ERROR_EXISTS, "actor \"%s\" already has a solver called \"%s\"", actor->name,
                           name);
-    if (actor->solvers.count >= SINEW_MAX_SOLVERS)
-        return sinew_fail(err, SINEW_ERROR_LIMIT, "actor \"%s\" is at its limit of %d solvers", actor->name,
-                          SINEW_MAX_SOLVERS);
+    if (actor->solvers.count >= (size_t)sinew_limit_value(SINEW_LIMIT_SOLVERS))
+        return sinew_fail_limit(err, SINEW_LIMIT_SOLVERS, "that would pass an actor's limit of", "solvers");
     return true;
 }
 

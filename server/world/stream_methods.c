@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/base/limits.h"
 #include "server/world/compact_encode.h"
 #include "server/world/joint_stream.h"
 #include "server/world/target.h"
@@ -197,9 +198,9 @@ static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_
             return stream;
         }
     }
-    if (room->streams.count >= SINEW_MAX_STREAMS) {
+    if (room->streams.count >= (size_t)sinew_limit_value(SINEW_LIMIT_STREAMS)) {
         cJSON_Delete(request);
-        sinew_error_set(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d different streams", SINEW_MAX_STREAMS);
+        sinew_limit_refuse(err, SINEW_LIMIT_STREAMS, "the room is at its limit of", "different streams");
         return NULL;
     }
     sinew_stream *stream = sinew_alloc(1, sizeof *stream);

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/base/limits.h"
 #include "server/world/actor.h"
 #include "server/world/handshake.h"
 
 bool sinew_targets_fit(const sinew_stage *stage, size_t more, sinew_error *err) {
-    return stage->targets.count + more <= SINEW_MAX_TARGETS ||
-           sinew_fail(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d targets", SINEW_MAX_TARGETS);
+    return stage->targets.count + more <= (size_t)sinew_limit_value(SINEW_LIMIT_TARGETS) ||
+           sinew_fail_limit(err, SINEW_LIMIT_TARGETS, "the room is at its limit of", "targets");
 }
 
 sinew_target *sinew_target_add(sinew_stage *stage, const char *name, const sinew_goal *place, sinew_error *err) {

@@ -102,8 +102,9 @@ static void start(void) {
     static const sinew_list no_origins;
     sinew_error err;
     uv_loop_init(&loop);
-    CHECK(sinew_server_start(&server, &loop, &(sinew_listen_settings){"127.0.0.1:0", &no_origins}, &no_assets, 1, &err),
-          "%s", err.message);
+    CHECK(
+        sinew_server_start(&server, &loop, &(sinew_server_settings){{"127.0.0.1:0", &no_origins}, &no_assets, 1}, &err),
+        "%s", err.message);
     viewer_count = tick = 0;
     director = connect_to_server();
     call("room.create", "{\"room\":\"r\",\"clock\":\"manual\"}");

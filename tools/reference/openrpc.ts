@@ -35,9 +35,17 @@ export interface Method {
   "x-solver-params"?: boolean;
 }
 
+export interface Limit {
+  description: string;
+  default: string;
+  least: string;
+  most: string;
+}
+
 export interface Discovery {
   methods: Method[];
   "x-solvers": Record<string, Schema>;
+  "x-limits": Record<string, Limit>;
 }
 
 /** An object's properties, in the form that a method gives its own. */

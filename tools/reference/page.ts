@@ -1,10 +1,10 @@
 // The page, as a list of Markdown blocks.
-import { type Discovery, type Method, parametersOf, type Schema } from "./openrpc.ts";
+import { type Discovery, type Limit, type Method, parametersOf, type Schema } from "./openrpc.ts";
 import { formatNumber, parameterTable, table, USUAL_LIMIT } from "./table.ts";
 
 const INTRODUCTION = `# Reference
 
-Every method and solver type. \`make reference\` writes this page from the server's answer to \`rpc.discover\`, so change the
+Every method, solver type and [limit](#limits). \`make reference\` writes this page from the server's answer to \`rpc.discover\`, so change the
 tables in the code and not the page. The [protocol](protocol.md) describes calls, errors and the things that they return.
 
 - A method's **scope** is the server, one room, or the caller's connection. Each method of a room also takes \`room\`, by
@@ -46,6 +46,10 @@ function solverBlocks([name, schema]: [string, Schema]): string[] {
   return [`### ${name}`, schema.description ?? "", parameterTable(parametersOf(schema))];
 }
 
+function limitRow([name, limit]: [string, Limit]): string[] {
+  return [`\`--${name}\``, limit.default, `${limit.least} to ${limit.most}`, limit.description];
+}
+
 export function renderPage(discovery: Discovery): string {
   const groups = [...groupMethods(discovery.methods)];
   const solvers = Object.entries(discovery["x-solvers"]);
@@ -59,6 +63,9 @@ export function renderPage(discovery: Discovery): string {
     "## Solver types",
     "[Solvers](solvers.md) says how each behaves.",
     ...solvers.flatMap(solverBlocks),
+    "## Limits",
+    "Each is an option of `sinew serve`, and a variable such as `SINEW_MAX_ROOMS`.",
+    table(["Option", "Default", "Range", "Bounds"], Object.entries(discovery["x-limits"]).map(limitRow)),
   ];
   return `${blocks.join("\n\n")}\n`;
 }
