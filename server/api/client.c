@@ -1,5 +1,6 @@
 #include "server/api/client.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "protocol/memory.h"
@@ -8,6 +9,7 @@
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
 #include "server/api/upload.h"
+#include "server/base/log.h"
 
 /* Past either, the socket is not read until answers have gone out, so that a flood waits in its sender. */
 static const size_t most_open_calls = 1024;
@@ -26,6 +28,7 @@ void *sinew_client_opened(void *user, sinew_connection *connection) {
     client->id = ++server->last_client;
     client->connection = connection;
     sinew_list_add(&server->clients, client);
+    sinew_log(SINEW_LOG_DEBUG, "client %" PRIu64 " has come", client->id);
     return client;
 }
 
@@ -100,6 +103,7 @@ void sinew_client_closed(void *peer) {
 }
 
 static void free_client(sinew_client *client) {
+    sinew_log(SINEW_LOG_DEBUG, "client %" PRIu64 " has gone", client->id);
     sinew_list_remove(&client->server->clients, client);
     sinew_list_free(&client->subscriptions);
     sinew_list_free(&client->rooms);

@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/api/call_log.h"
 #include "server/api/ground_load.h"
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
 #include "server/api/upload.h"
 #include "server/base/log.h"
+#include "server/base/metrics.h"
 
 extern const sinew_server_method sinew_connection_methods[], sinew_rig_methods[], sinew_rig_solve_methods[],
     sinew_room_list_methods[], sinew_scene_file_methods[], sinew_discovery_methods[];
@@ -153,6 +155,8 @@ void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error 
     const char *id = call->request->id;
     if (!err && id && result && has_too_much_to_answer(call->exchange))
         err = &dropped;
+    if (err)
+        sinew_call_log_failure(call, err);
     if (call->exchange->upload)
         sinew_upload_finish(call, result, err);
     else if (err && id)
@@ -255,7 +259,10 @@ static bool start_call(sinew_call *call, sinew_error *err) {
     if (!here && (!in_room || in_room->internal))
         return sinew_fail(err, SINEW_ERROR_UNKNOWN_METHOD, "unknown method \"%.200s\"; rpc.discover lists them",
                           request->method);
-    if (!check_params_are_named(request, err) || !sinew_server_is_running(call->client->server, err))
+    const sinew_method *spec = here ? &here->spec : &in_room->spec;
+    sinew_metric_add_for(SINEW_METRIC_CALLS, spec->name, 1);
+    if (!check_params_are_named(request, err) || !sinew_server_is_running(call->client->server, err) ||
+        !sinew_shutdown_admit(call->client->server, spec, err))
         return false;
     if (call->exchange->answer_bytes > SINEW_MAX_BATCH_OUTPUT)
         return sinew_fail(err, SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_OUTPUT);

@@ -1,8 +1,10 @@
 /* Making and ending rooms. What happens inside one is a room method, in server/world. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "server/api/exchange.h"
 #include "server/api/rooms.h"
+#include "server/base/log.h"
 #include "server/world/describe.h"
 
 typedef struct create_args {
@@ -36,6 +38,7 @@ static bool create_room(sinew_call *call, sinew_error *err) {
     room = sinew_rooms_open(call->client->server, args->room, args->rate, args->clock == SINEW_CLOCK_MANUAL, err);
     if (!room)
         return false;
+    sinew_log(SINEW_LOG_INFO, "client %" PRIu64 " made room \"%s\"", call->client->id, room->name);
     sinew_rooms_announce(call->client->server, room);
     call->result = sinew_room_summarise(room);
     return true;
@@ -48,6 +51,7 @@ static bool remove_room(sinew_call *call, sinew_error *err) {
         return false;
     if (strcmp(room->name, SINEW_MAIN_ROOM) == 0)
         return sinew_fail(err, SINEW_ERROR_BAD_STATE, "the room \"%s\" always exists", room->name);
+    sinew_log(SINEW_LOG_INFO, "client %" PRIu64 " removed room \"%s\"", call->client->id, room->name);
     close_room(call, room);
     return true;
 }

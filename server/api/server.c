@@ -33,6 +33,7 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
     server->rig_finder = sinew_rigs_finder(&server->rigs);
     uv_idle_init(loop, &server->next_turn);
     sinew_lull_start(server);
+    sinew_checkup_start(server);
     sinew_pages_prepare(server);
     server->listener = sinew_listener_open(loop, &settings->listen, &handlers, server, err);
     if (server->listener)
@@ -40,10 +41,14 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
     return server->runtime && sinew_rooms_open(server, SINEW_MAIN_ROOM, SINEW_USUAL_RATE, false, err);
 }
 
-void sinew_server_stop(sinew_server *server) {
+void sinew_server_stop_watching(sinew_server *server) {
     for (size_t i = 0; i < server->watched.count; i++)
         sinew_scene_source_close(server->watched.items[i]);
     sinew_list_free(&server->watched);
+}
+
+void sinew_server_stop(sinew_server *server) {
+    sinew_server_stop_watching(server);
 
     /* Rooms go first, so that every call under way is answered before its connection closes. */
     sinew_runtime *runtime = server->runtime;
@@ -54,6 +59,7 @@ void sinew_server_stop(sinew_server *server) {
     sinew_clients_resume(server);
     uv_close((uv_handle_t *)&server->next_turn, NULL);
     uv_close((uv_handle_t *)&server->lull.turn_end, NULL);
+    uv_close((uv_handle_t *)&server->checkup.timer, NULL);
     if (server->listener)
         sinew_listener_close(server->listener);
     server->listener = NULL;

@@ -1,8 +1,10 @@
 /* The daemon: what the loop's thread knows. It parses and routes calls, and holds links to rooms, never the rooms. */
 #pragma once
 
+#include "server/api/health.h"
 #include "server/api/lull.h"
 #include "server/api/rigs.h"
+#include "server/api/shutdown.h"
 #include "server/formats/assets.h"
 #include "server/net/listener.h"
 #include "server/runtime/runtime.h"
@@ -31,6 +33,8 @@ typedef struct sinew_server {
     sinew_list yielded;          /* of sinew_client: those that go on in the loop's next turn */
     sinew_upload_quota uploads;
     sinew_lull lull;
+    sinew_checkup checkup;
+    sinew_shutdown shutdown;
     uv_idle_t next_turn;
     uint64_t last_client;
     uint32_t last_topic;
@@ -41,6 +45,9 @@ typedef struct sinew_server {
 bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_server_settings *settings, sinew_error *err);
 void sinew_server_stop(sinew_server *server);
 void sinew_server_free(sinew_server *server);
+
+/* No file is loaded again from then on. */
+void sinew_server_stop_watching(sinew_server *server);
 
 /* Fails once it is stopping. */
 bool sinew_server_is_running(const sinew_server *server, sinew_error *err);

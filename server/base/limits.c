@@ -20,6 +20,8 @@ const sinew_limit_row sinew_limit_rows[SINEW_LIMIT_COUNT] = {
     [SINEW_LIMIT_TARGETS] = {"max-targets", SINEW_UNIT_COUNT, 100000, 1, 100000, "Targets in a room."},
     [SINEW_LIMIT_SOLVERS] = {"max-solvers", SINEW_UNIT_COUNT, 256, 1, 256, "Solvers on an actor."},
     [SINEW_LIMIT_STREAMS] = {"max-streams", SINEW_UNIT_COUNT, 1024, 1, 100000, "Different streams of a room."},
+    [SINEW_LIMIT_STOP_TIME] = {"max-stop-time", SINEW_UNIT_MILLISECONDS, 5000, 0, 600000,
+                               "How long a stop waits for robots to come to rest."},
 };
 
 static int64_t settings[SINEW_LIMIT_COUNT];

@@ -13,6 +13,7 @@ typedef enum sinew_limit_id {
     SINEW_LIMIT_TARGETS,
     SINEW_LIMIT_SOLVERS,
     SINEW_LIMIT_STREAMS,
+    SINEW_LIMIT_STOP_TIME,
 
     SINEW_LIMIT_COUNT,
 } sinew_limit_id;

@@ -1,6 +1,5 @@
 #include "server/base/metrics.h"
 
-#include <inttypes.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -27,7 +26,6 @@ static const struct row {
     [SINEW_METRIC_FRAMES_SKIPPED] = {"sinew_frames_skipped_total", "counter", "Frames that a slow client did not get."},
     [SINEW_METRIC_CALLS] = {"sinew_calls_total", "counter", "Calls of known methods.", "method"},
     [SINEW_METRIC_CALL_ERRORS] = {"sinew_call_errors_total", "counter", "Calls that failed.", "error"},
-    [SINEW_METRIC_REFUSALS] = {"sinew_refusals_total", "counter", "Refusals at a stated limit.", "limit"},
     [SINEW_METRIC_LOG_LINES_DROPPED] = {"sinew_log_lines_dropped_total", "counter", "Lines left out of the log."},
 };
 
@@ -63,34 +61,37 @@ void sinew_metric_write_head(sinew_buffer *out, const char *name, const char *ty
     sinew_buffer_printf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-void sinew_metric_write_label(sinew_buffer *out, const char *name, const char *value) {
-    sinew_buffer_printf(out, "%s=\"", name);
-    for (; *value; value++) {
-        if (strchr("\\\"\n", *value))
+static void write_label(sinew_buffer *out, const char *key, const char *label) {
+    sinew_buffer_printf(out, "{%s=\"", key);
+    for (; *label; label++) {
+        if (strchr("\\\"\n", *label))
             sinew_buffer_add_text(out, "\\");
-        sinew_buffer_add(out, *value == '\n' ? "n" : value, 1);
+        sinew_buffer_add(out, *label == '\n' ? "n" : label, 1);
     }
-    sinew_buffer_add_text(out, "\"");
+    sinew_buffer_add_text(out, "\"}");
 }
 
-static void write_labelled(sinew_buffer *out, const struct row *row, sample *places) {
-    for (int i = 0; i < MOST_LABELS; i++) {
-        const char *label = atomic_load(&places[i].label);
-        if (!label)
-            continue;
-        sinew_buffer_printf(out, "%s{", row->name);
-        sinew_metric_write_label(out, row->label, label);
-        sinew_buffer_printf(out, "} %" PRIdFAST64 "\n", atomic_load(&places[i].value));
-    }
+void sinew_metric_write_sample(sinew_buffer *out, const char *name, const char *key, const char *label, double value) {
+    sinew_buffer_add_text(out, name);
+    if (key)
+        write_label(out, key, label);
+    sinew_buffer_printf(out, " %.15g\n", value);
+}
+
+void sinew_metric_write(sinew_buffer *out, const char *name, const char *type, const char *help, double value) {
+    sinew_metric_write_head(out, name, type, help);
+    sinew_metric_write_sample(out, name, NULL, NULL, value);
 }
 
 void sinew_metrics_write(sinew_buffer *out) {
     for (int metric = 0; metric < SINEW_METRIC_COUNT; metric++) {
         const struct row *row = &rows[metric];
         sinew_metric_write_head(out, row->name, row->type, row->help);
-        if (row->label)
-            write_labelled(out, row, samples[metric]);
-        else
-            sinew_buffer_printf(out, "%s %" PRIdFAST64 "\n", row->name, atomic_load(&samples[metric][0].value));
+        for (int i = 0; i < (row->label ? MOST_LABELS : 1); i++) {
+            const char *label = atomic_load(&samples[metric][i].label);
+            if (label || !row->label)
+                sinew_metric_write_sample(out, row->name, row->label, label,
+                                          (double)atomic_load(&samples[metric][i].value));
+        }
     }
 }

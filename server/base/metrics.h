@@ -15,7 +15,6 @@ typedef enum sinew_metric {
     SINEW_METRIC_FRAMES_SKIPPED,
     SINEW_METRIC_CALLS,       /* by method */
     SINEW_METRIC_CALL_ERRORS, /* by kind of error */
-    SINEW_METRIC_REFUSALS,    /* by limit */
     SINEW_METRIC_LOG_LINES_DROPPED,
     SINEW_METRIC_COUNT,
 } sinew_metric;
@@ -32,5 +31,8 @@ void sinew_metrics_write(sinew_buffer *out);
 /* The lines that come before a metric's samples. `type` is counter, gauge or histogram. */
 void sinew_metric_write_head(sinew_buffer *out, const char *name, const char *type, const char *help);
 
-/* NAME="VALUE", escaped. */
-void sinew_metric_write_label(sinew_buffer *out, const char *name, const char *value);
+/* `key` is NULL for a sample with no label. `label` may be any UTF-8. */
+void sinew_metric_write_sample(sinew_buffer *out, const char *name, const char *key, const char *label, double value);
+
+/* Both, for a metric of one sample. */
+void sinew_metric_write(sinew_buffer *out, const char *name, const char *type, const char *help, double value);

@@ -1,12 +1,15 @@
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "protocol/memory.h"
 #include "server/api/opening.h"
+#include "server/base/log.h"
+#include "server/base/process_metrics.h"
+#include "server/base/version.h"
+#include "server/cli/log_options.h"
 #include "server/cli/model_options.h"
-#include "server/formats/convert_process.h"
+#include "server/cli/service_manager.h"
+#include "server/cli/stopper.h"
 #include "server/runtime/workers.h"
 
 static const char usual_address[] = "127.0.0.1:7420";
@@ -19,79 +22,48 @@ static const sinew_option options[] = {
     {"state", "DIR", "Keep rooms, rigs and uploads in this folder, and start from what it holds."},
     {"threads", "N", "How many threads may share a heavy room's tick. By default one for each core, up to 8."},
     {"watch", NULL, "Load a scene or model again whenever it is saved. An error keeps the old one."},
+    SINEW_LOG_LEVEL_OPTION,
+    SINEW_LOG_FORMAT_OPTION,
     {0},
 };
 
-static const int stop_signals[] = {SIGINT, SIGTERM};
-
-typedef struct daemon_state {
-    sinew_server server;
-    uv_signal_t signals[SINEW_COUNT(stop_signals)];
-    uv_idle_t stopper; /* stopping waits for the loop's next turn, so that it is never done from inside the server */
-    bool stopping;
-    int status;
-} daemon_state;
-
-/* No tick is interrupted, and one can be made to take hours. */
-static void give_up_stopping(int number) {
-    static const char message[] = "sinew: error: a tick or a load was still running 10 s after the stop\n";
-    (void)number;
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(SINEW_EXIT_BAD_INPUT);
-}
-
-static void stop_now(uv_idle_t *stopper) {
-    daemon_state *state = stopper->data;
-    signal(SIGALRM, give_up_stopping);
-    alarm(10);
-    /* With the handlers gone, a second signal ends the process at once. */
-    for (size_t i = 0; i < SINEW_COUNT(stop_signals); i++)
-        uv_close((uv_handle_t *)&state->signals[i], NULL);
-    uv_close((uv_handle_t *)stopper, NULL);
-    sinew_convert_stop_all();
-    sinew_server_stop(&state->server);
-}
-
-static void stop_soon(daemon_state *state, int status) {
-    if (state->stopping)
-        return;
-    state->stopping = true;
-    state->status = status;
-    uv_idle_start(&state->stopper, stop_now);
-}
-
-static void on_signal(uv_signal_t *handle, int number) {
-    (void)number;
-    stop_soon(handle->data, SINEW_EXIT_OK);
+/* From here on the process is a daemon, whose log must hold nothing up. */
+static void announce(const sinew_server *server) {
+    printf("listening on %s\n", sinew_listener_url(server->listener));
+    fflush(stdout);
+    sinew_log_detach();
+    sinew_log(SINEW_LOG_INFO, "version %s serves %zu rooms on %s", SINEW_VERSION, server->rooms.count,
+              sinew_listener_url(server->listener));
+    sinew_service_notify("READY=1");
 }
 
 static int serve(const sinew_arguments *arguments, const sinew_server_settings *settings) {
     uv_loop_t *loop = uv_default_loop();
-    daemon_state state = {.stopper.data = &state};
-    uv_idle_init(loop, &state.stopper);
+    sinew_server server;
+    sinew_stopper stopper;
     signal(SIGPIPE, SIG_IGN);
-    for (size_t i = 0; i < SINEW_COUNT(stop_signals); i++) {
-        uv_signal_init(loop, &state.signals[i]);
-        state.signals[i].data = &state;
-        uv_signal_start(&state.signals[i], on_signal, stop_signals[i]);
-    }
+    sinew_stopper_start(&stopper, loop, &server);
+    sinew_process_metrics_start();
 
     bool watch = sinew_option_value(arguments, "watch") != NULL;
     sinew_error err;
-    if (!sinew_server_start(&state.server, loop, settings, &err)) {
+    if (!sinew_server_start(&server, loop, settings, &err)) {
         bool misspelt = err.code == SINEW_ERROR_BAD_PARAMS;
-        stop_soon(&state, misspelt ? sinew_bad_usage(arguments, "%s", err.message) : sinew_bad_input(&err));
-    } else if (!sinew_opening_start(&state.server, &arguments->operands, watch, &err)) {
-        stop_soon(&state, sinew_bad_input(&err));
+        sinew_stopper_abandon(&stopper,
+                              misspelt ? sinew_bad_usage(arguments, "%s", err.message) : sinew_bad_input(&err));
+    } else if (!sinew_opening_start(&server, &arguments->operands, watch, &err)) {
+        sinew_stopper_abandon(&stopper, sinew_bad_input(&err));
     } else {
-        printf("listening on %s\n", sinew_listener_url(state.server.listener));
-        fflush(stdout);
+        announce(&server);
     }
 
     uv_run(loop, UV_RUN_DEFAULT);
-    sinew_server_free(&state.server);
+    sinew_server_free(&server);
     uv_loop_close(loop);
-    return state.status;
+    if (stopper.status == SINEW_EXIT_OK)
+        sinew_log(SINEW_LOG_INFO, "stopped");
+    sinew_log_flush();
+    return stopper.status;
 }
 
 /* 0 if the option is no count of threads. */
@@ -105,6 +77,8 @@ static int threads_of(const sinew_arguments *arguments) {
 }
 
 static int run(const sinew_arguments *arguments) {
+    if (sinew_log_from_options(arguments) != SINEW_EXIT_OK)
+        return SINEW_EXIT_BAD_USAGE;
     if (sinew_option_value(arguments, "watch") && arguments->operands.count == 0)
         return sinew_bad_usage(arguments, "--watch needs a scene or a model");
     int threads = threads_of(arguments);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/base/metrics.h"
 #include "server/net/delivery.h"
 #include "server/net/sniff.h"
 
@@ -141,6 +142,7 @@ static void free_connection(uv_handle_t *deadline) {
     sinew_connection *connection = deadline->data;
     sinew_hub *hub = connection->hub;
     sinew_link_remove(&connection->in_hub);
+    sinew_metric_add(SINEW_METRIC_CONNECTIONS, -1);
     connection->wire->release(connection->wire_state);
     sinew_buffer_free(&connection->held);
     sinew_output_free(&connection->output);
@@ -166,6 +168,8 @@ void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server) {
     sinew_link_init(&connection->in_hub, connection);
     sinew_link_init(&connection->in_agenda.link, connection);
     sinew_link_append(&hub->connections, &connection->in_hub);
+    sinew_metric_add(SINEW_METRIC_CONNECTIONS, 1);
+    sinew_metric_add(SINEW_METRIC_CONNECTIONS_ACCEPTED, 1);
     uv_timer_init(server->loop, &connection->deadline);
     connection->deadline.data = connection;
     sinew_socket_accept(&connection->socket, server, hub->read_buffer, &events, connection);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/base/metrics.h"
 #include "server/net/delivery.h"
 
 enum {
@@ -87,6 +88,7 @@ static bool may_send(sinew_feed *feed) {
 static uint64_t queue(sinew_feed *feed, sinew_blob *frame) {
     sinew_piece piece = {.body = frame, .kind = SINEW_PIECE_FRAME};
     feed->connection->wire->wrap(&piece, feed->binary);
+    sinew_metric_add(SINEW_METRIC_FRAMES_SENT, 1);
     return sinew_delivery_queue(feed->connection, &piece, feed->urgency);
 }
 
@@ -116,6 +118,8 @@ void sinew_feed_prefetch(const sinew_feed *feed) {
 }
 
 void sinew_feed_offer(sinew_feed *feed, sinew_blob *frame, sinew_blob *base, uint64_t tick) {
+    if (feed->waiting)
+        sinew_metric_add(SINEW_METRIC_FRAMES_SKIPPED, 1);
     sinew_feed_drop_waiting(feed);
     if (may_send(feed)) {
         send_frame(feed, frame, base, tick);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/base/metrics.h"
 
 enum {
     PARTS_PER_PIECE = 3,
@@ -95,9 +96,13 @@ static uint64_t first_untouched(const sinew_output *output) {
 }
 
 void sinew_output_drop_stale(sinew_output *output) {
-    for (uint64_t number = first_untouched(output); number < output->end; number++)
-        if (piece_at(output, number)->kind == SINEW_PIECE_STALE_FRAME)
-            drop(output, piece_at(output, number));
+    for (uint64_t number = first_untouched(output); number < output->end; number++) {
+        sinew_piece *piece = piece_at(output, number);
+        if (piece->kind == SINEW_PIECE_STALE_FRAME && piece->body) {
+            sinew_metric_add(SINEW_METRIC_FRAMES_SKIPPED, 1);
+            drop(output, piece);
+        }
+    }
 }
 
 void sinew_output_drop_all(sinew_output *output) {

@@ -1,4 +1,5 @@
 #include "server/net/socket.h"
+#include "server/base/metrics.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>
@@ -39,6 +40,7 @@ static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer)
 
 static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
     sinew_socket *socket = stream->data;
+    sinew_metric_add(SINEW_METRIC_RECEIVED_BYTES, size > 0 ? size : 0);
     if (size > 0)
         socket->events->received(socket->owner, buffer->base, (size_t)size);
     else if (size == UV_EOF)
@@ -71,6 +73,7 @@ static void on_written(uv_write_t *request, int status) {
 static void write_when_writable(sinew_socket *socket, char byte) {
     socket->full = true;
     socket->next_byte = byte;
+    sinew_metric_add(SINEW_METRIC_SENT_BYTES, 1);
     uv_buf_t part = uv_buf_init(&socket->next_byte, 1);
     if (uv_write(&socket->write, (uv_stream_t *)&socket->tcp, &part, 1, on_written) < 0)
         sinew_socket_close(socket);
@@ -85,6 +88,7 @@ size_t sinew_socket_write(sinew_socket *socket, const uv_buf_t *parts, size_t co
         return 0;
     }
     size_t written = result < 0 ? 0 : (size_t)result;
+    sinew_metric_add(SINEW_METRIC_SENT_BYTES, (int64_t)written);
     size_t offset = written;
     for (size_t i = 0; i < count; i++) {
         if (offset < parts[i].len) {

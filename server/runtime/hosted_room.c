@@ -65,6 +65,7 @@ static void tick(sinew_hosted_room *hosted, bool frames) {
     sinew_room_tick(room, frames);
     /* It follows a rise only slowly, as one tick may merely have lost its core. */
     uint64_t took = uv_hrtime() - start;
+    sinew_vitals_count_tick(&hosted->vitals, took);
     hosted->usual_tick = took < hosted->usual_tick ? took : hosted->usual_tick + (took - hosted->usual_tick) / 16;
 }
 
@@ -147,11 +148,14 @@ static uint64_t serve_live(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
 uint64_t sinew_hosted_room_serve(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
     /* Even a room that never rests between its ticks has a fifth of its time for calls. */
     uint64_t share = hosted->usual_tick / 4;
-    uint64_t end = uv_hrtime() + (share > turn_length ? share : turn_length);
+    uint64_t start = uv_hrtime();
+    uint64_t end = start + (share > turn_length ? share : turn_length);
+    sinew_vitals_begin_turn(&hosted->vitals, start);
     apply_waiting(hosted, mailbox, end);
     uint64_t next = hosted->room->manual ? serve_manual(hosted, mailbox, end) : serve_live(hosted, mailbox);
     uint64_t for_commands = sinew_mailbox_is_full(mailbox) ? end + mailbox_retry : 0;
     sinew_mailbox_send(mailbox, &hosted->room->outbox, hosted->room->stage.robots.count > 0);
+    sinew_vitals_end_turn(&hosted->vitals, hosted->room);
     return hosted->waiting.first && for_commands < next ? for_commands : next;
 }
 

@@ -4,6 +4,7 @@
 #include "server/runtime/doorbell.h"
 #include "server/runtime/mailbox.h"
 #include "server/runtime/pacer.h"
+#include "server/runtime/vitals.h"
 #include "server/world/room.h"
 
 typedef struct sinew_hosted_room {
@@ -15,6 +16,7 @@ typedef struct sinew_hosted_room {
     uint64_t losing_since; /* time; 0 unless it has lost some lately */
     uint64_t last_loss;
     uint64_t next_warning;
+    sinew_vitals vitals;
 } sinew_hosted_room;
 
 bool sinew_hosted_room_has_work(const sinew_hosted_room *hosted);

@@ -30,6 +30,8 @@ typedef struct local_room {
     sinew_room_link link; /* first, so that the link is this */
     sinew_runtime *runtime;
     sinew_tick_thread *thread; /* NULL once it has been freed */
+    char *name;
+    bool is_closing;
     bool called;
     sinew_command_queue gathered;
 } local_room;
@@ -68,6 +70,7 @@ static void close_room(sinew_room_link *link) {
     local_room *room = (local_room *)link;
     hand_over(room);
     sinew_list_remove(&room->runtime->called, room);
+    room->is_closing = true;
     sinew_tick_thread_end(room->thread, closing_grace);
 }
 
@@ -76,6 +79,7 @@ static void forget_room(void *owner) {
     if (room->thread)
         sinew_tick_thread_free(room->thread);
     sinew_list_remove(&room->runtime->rooms, room);
+    free(room->name);
     free(room);
 }
 
@@ -107,7 +111,7 @@ sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_hand
 
 sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual) {
     local_room *room = sinew_alloc(1, sizeof *room);
-    *room = (local_room){{submit, close_room}, runtime};
+    *room = (local_room){{submit, close_room}, runtime, .name = sinew_copy_text(name)};
     sinew_list_add(&runtime->rooms, room);
     sinew_mailbox *mailbox = sinew_mailbox_open(runtime->office, forget_room, room);
     sinew_room *hosted = sinew_room_new(name, rate, manual);
@@ -120,6 +124,14 @@ sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *nam
         sinew_list_add(&runtime->shared, shared);
     }
     return &room->link;
+}
+
+bool sinew_runtime_view_room(const sinew_runtime *runtime, size_t index, sinew_local_room_view *view) {
+    if (index >= runtime->rooms.count)
+        return false;
+    const local_room *room = runtime->rooms.items[index];
+    *view = (sinew_local_room_view){room->name, sinew_tick_thread_vitals(room->thread), room->is_closing};
+    return true;
 }
 
 void sinew_runtime_await_posts(sinew_runtime *runtime, uint64_t longest) {

@@ -5,6 +5,7 @@
 
 #include "server/runtime/mailbox.h"
 #include "server/runtime/room_link.h"
+#include "server/runtime/vitals.h"
 
 typedef struct sinew_runtime sinew_runtime;
 
@@ -14,6 +15,15 @@ sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_hand
                                    sinew_error *err);
 
 sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual);
+
+typedef struct sinew_local_room_view {
+    const char *name;
+    const sinew_vitals *vitals;
+    bool is_closing; /* its link has been closed, so another room may have its name */
+} sinew_local_room_view;
+
+/* The rooms that run here, oldest first. False past the last. The view is good until the loop's next callback. */
+bool sinew_runtime_view_room(const sinew_runtime *runtime, size_t index, sinew_local_room_view *view);
 
 /* Blocks until a room has a post for the loop, or for that many nanoseconds, less than a second. */
 void sinew_runtime_await_posts(sinew_runtime *runtime, uint64_t longest);

@@ -145,6 +145,10 @@ void sinew_tick_thread_end(sinew_tick_thread *thread, uint64_t grace) {
     unlock_and_ring(thread);
 }
 
+const sinew_vitals *sinew_tick_thread_vitals(const sinew_tick_thread *thread) {
+    return &thread->hosted.vitals;
+}
+
 void sinew_tick_thread_free(sinew_tick_thread *thread) {
     if (thread->bell == &thread->own_bell) {
         uv_thread_join(&thread->id);

@@ -5,6 +5,7 @@
 #include "server/runtime/doorbell.h"
 #include "server/runtime/mailbox.h"
 #include "server/runtime/turnstile.h"
+#include "server/runtime/vitals.h"
 #include "server/world/room.h"
 
 typedef struct sinew_tick_thread sinew_tick_thread;
@@ -16,7 +17,7 @@ typedef struct sinew_tick_bounds {
     sinew_turnstile heavy_turns;
 } sinew_tick_bounds;
 
-/* These four are for the loop. */
+/* These five are for the loop. */
 
 /* Takes the room, and closes the mailbox when that has ended. Until it is started, news rings `shared`. */
 sinew_tick_thread *sinew_tick_thread_new(sinew_room *room, sinew_mailbox *mailbox, sinew_doorbell *shared,
@@ -27,6 +28,8 @@ void sinew_tick_thread_submit(sinew_tick_thread *thread, sinew_command_queue *co
 
 /* The room ends once it has done what was submitted, or after `grace` nanoseconds, when it refuses the rest. */
 void sinew_tick_thread_end(sinew_tick_thread *thread, uint64_t grace);
+
+const sinew_vitals *sinew_tick_thread_vitals(const sinew_tick_thread *thread);
 
 /* Waits for it to end, if it was started. If not, the room must have ended. */
 void sinew_tick_thread_free(sinew_tick_thread *thread);

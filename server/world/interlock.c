@@ -6,6 +6,8 @@ sinew_reason sinew_interlock_of(const sinew_room *room, const sinew_robot_part *
     const sinew_drive *drive = part->actor->drive;
     if (drive->stopped != SINEW_REASON_NONE)
         return drive->stopped;
+    if (room->stage.winding_down)
+        return SINEW_REASON_STOPPED;
     sinew_reason feedback = sinew_feedback_fault_of(room, part);
     if (feedback != SINEW_REASON_NONE)
         return feedback;

@@ -14,6 +14,7 @@
 #include "server/world/target.h"
 #include "server/world/timeline.h"
 #include "server/world/watch.h"
+#include "server/world/winding_down.h"
 
 const char *const sinew_clock_names[] = {"live", "manual", NULL};
 
@@ -147,6 +148,8 @@ void sinew_room_tick(sinew_room *room, bool frames) {
         if (sinew_stream_is_due(room, room->streams.items[i]))
             sinew_stream_publish(room, room->streams.items[i]);
     }
+    if (frames)
+        sinew_winding_down_step(room);
     sinew_stopwatch_lap(watch, SINEW_STAGE_FRAMES);
     sinew_tick_times_end(&room->tick_times);
     if (room->stepping && --room->ticks_left == 0)

@@ -40,6 +40,8 @@ typedef struct sinew_stage {
     uint64_t entered;      /* actors so far; not saved */
     uint32_t reorders;     /* times that a new actor was put before older ones; not saved */
     sinew_news_queue news; /* not saved */
+    bool winding_down;     /* the server is stopping; not saved */
+    uint64_t rested_ticks; /* since then, with every robot at rest; not saved */
 } sinew_stage;
 
 struct sinew_room {

@@ -237,6 +237,7 @@ export interface Notifications {
   "stream.layout": Layout;
   "stream.frame": JsonFrameMessage;
   "stream.closed": { stream: number };
+  "server.stopping": Record<string, never>;
   "server.error": { method: string; code: number; message: string };
 }
 
