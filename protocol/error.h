@@ -19,6 +19,7 @@ typedef enum sinew_error_code {
     SINEW_ERROR_BAD_STATE = -32006,
     SINEW_ERROR_LIMIT = -32007,
     SINEW_ERROR_STALE = -32008,
+    SINEW_ERROR_UNAUTHORIZED = -32009,
 } sinew_error_code;
 
 typedef struct sinew_error {

@@ -17,6 +17,11 @@ typedef enum sinew_role {
     SINEW_ROLE_ADMIN,
 } sinew_role;
 
+static inline const char *sinew_role_name(sinew_role role) {
+    static const char *const names[] = {"view", "play", "control", "admin"};
+    return names[role];
+}
+
 typedef enum sinew_effect {
     SINEW_EFFECT_READ,
     SINEW_EFFECT_TRANSIENT, /* motion, or what ends with the connection */

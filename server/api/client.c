@@ -27,6 +27,7 @@ void *sinew_client_opened(void *user, sinew_connection *connection) {
     client->server = server;
     client->id = ++server->last_client;
     client->connection = connection;
+    client->grant = sinew_access_grant(server, sinew_connection_pass(connection));
     sinew_list_add(&server->clients, client);
     sinew_log(SINEW_LOG_DEBUG, "client %" PRIu64 " has come", client->id);
     return client;
@@ -71,6 +72,8 @@ static bool take_acknowledgements(sinew_client *client, const char *text, size_t
 
 void sinew_client_message(void *peer, const char *text, size_t size) {
     sinew_client *client = peer;
+    if (!client->grant && !sinew_access_meet(client, text, size))
+        return;
     if (take_acknowledgements(client, text, size)) {
         client->server->lull.acknowledgements++;
         sinew_connection_answer(client->connection, NULL);

@@ -10,6 +10,7 @@ typedef struct sinew_client {
     sinew_server *server;
     uint64_t id;
     sinew_connection *connection; /* NULL once closed */
+    const sinew_grant *grant;     /* NULL until it has shown a good token, and once that is withdrawn */
     sinew_feed *last_feed;        /* that it acknowledged, or NULL; this spares a walk through cold memory */
     uint64_t last_stream;
     bool ended;    /* no more messages will come */

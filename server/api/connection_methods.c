@@ -96,13 +96,6 @@ static bool list_streams(sinew_call *call, sinew_error *err) {
     return true;
 }
 
-static bool describe_client(sinew_call *call, sinew_error *err) {
-    (void)err;
-    call->result = cJSON_CreateObject();
-    cJSON_AddNumberToObject(call->result, "client", (double)call->client->id);
-    return true;
-}
-
 const sinew_server_method sinew_connection_methods[] = {
     {{"stream.ack", "Acknowledges a stream's frames up to a tick.", .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(ack)},
      acknowledge},
@@ -120,8 +113,5 @@ const sinew_server_method sinew_connection_methods[] = {
      describe_stream},
     {{"stream.list", "Describes this connection's streams.", "`{streams}`", .scope = SINEW_SCOPE_CONNECTION},
      list_streams},
-    {{"client.describe", "Gives the number by which others see this connection as an owner or a holder.", "`{client}`",
-      .scope = SINEW_SCOPE_CONNECTION},
-     describe_client},
     {{0}},
 };

@@ -18,7 +18,6 @@ static void add_params(cJSON *list, const sinew_param *table) {
 
 static cJSON *describe_method(const sinew_method *method) {
     static const char *const scopes[] = {"room", "server", "connection"};
-    static const char *const roles[] = {"view", "play", "control", "admin"};
     static const char *const effects[] = {"read", "transient", "durable"};
     cJSON *json = cJSON_CreateObject();
     cJSON_AddStringToObject(json, "name", method->name);
@@ -35,7 +34,7 @@ static cJSON *describe_method(const sinew_method *method) {
     cJSON_AddStringToObject(cJSON_AddObjectToObject(result, "schema"), "type", "object");
 
     cJSON_AddStringToObject(json, "x-scope", scopes[method->scope]);
-    cJSON_AddStringToObject(json, "x-role", roles[method->role]);
+    cJSON_AddStringToObject(json, "x-role", sinew_role_name(method->role));
     cJSON_AddStringToObject(json, "x-effect", effects[method->effect]);
     if (method->takes_solver_params)
         cJSON_AddTrueToObject(json, "x-solver-params");

@@ -12,17 +12,12 @@
 #include "server/base/log.h"
 #include "server/base/metrics.h"
 
-extern const sinew_server_method sinew_connection_methods[], sinew_rig_methods[], sinew_rig_solve_methods[],
-    sinew_room_list_methods[], sinew_scene_file_methods[], sinew_discovery_methods[];
+extern const sinew_server_method sinew_connection_methods[], sinew_access_methods[], sinew_rig_methods[],
+    sinew_rig_solve_methods[], sinew_room_list_methods[], sinew_scene_file_methods[], sinew_discovery_methods[];
 
 const sinew_server_method *const sinew_server_method_tables[] = {
-    sinew_connection_methods,
-    sinew_rig_methods,
-    sinew_rig_solve_methods,
-    sinew_room_list_methods,
-    sinew_scene_file_methods,
-    sinew_discovery_methods,
-    NULL,
+    sinew_connection_methods, sinew_access_methods,     sinew_rig_methods,       sinew_rig_solve_methods,
+    sinew_room_list_methods,  sinew_scene_file_methods, sinew_discovery_methods, NULL,
 };
 
 /* Bytes. A longer message, such as the state of a crowd, is parsed on the pool. */
@@ -212,6 +207,7 @@ bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON
 
 void sinew_call_send(sinew_call *call, sinew_command *command) {
     command->ticket = call;
+    command->role = call->role;
     command->answer_id = call->request->id;
     command->unused_id = command->method->spec.subscribes ? ++call->client->server->last_topic : 0;
     sinew_command_queue_add(&call->exchange->commands, command);
@@ -248,6 +244,7 @@ static bool check_params_are_named(sinew_rpc_call *request, sinew_error *err) {
 
 static bool start_call(sinew_call *call, sinew_error *err) {
     sinew_rpc_call *request = call->request;
+    call->role = call->client->grant ? call->client->grant->role : SINEW_ROLE_VIEW;
     if (call->exchange->upload)
         return sinew_upload_start(call, err);
     if (!request->method) {
@@ -263,6 +260,8 @@ static bool start_call(sinew_call *call, sinew_error *err) {
     sinew_metric_add_for(SINEW_METRIC_CALLS, spec->name, 1);
     if (!check_params_are_named(request, err) || !sinew_server_is_running(call->client->server, err) ||
         !sinew_shutdown_admit(call->client->server, spec, err))
+        return false;
+    if (!sinew_access_check_call(call->client->grant, here ? &here->spec : &in_room->spec, request->params, err))
         return false;
     if (call->exchange->answer_bytes > SINEW_MAX_BATCH_OUTPUT)
         return sinew_fail(err, SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_OUTPUT);

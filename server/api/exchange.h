@@ -10,9 +10,10 @@ typedef struct sinew_call {
     sinew_exchange *exchange;
     sinew_client *client;
     sinew_rpc_call *request;
-    void *args;    /* a server method's parameters, as its struct */
-    cJSON *result; /* a server method sets this, or leaves NULL for {} */
-    bool deferred; /* or it sets this, and has sinew_call_finish called later */
+    sinew_role role; /* its client's, when it was started */
+    void *args;      /* a server method's parameters, as its struct */
+    cJSON *result;   /* a server method sets this, or leaves NULL for {} */
+    bool deferred;   /* or it sets this, and has sinew_call_finish called later */
     sinew_buffer answer;
 } sinew_call;
 

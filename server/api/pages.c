@@ -18,6 +18,8 @@ SINEW_EMBED(sinew_embed_css, "build/viewer/embed.css");
 SINEW_EMBED(sinew_canvas_html, "clients/canvas/index.html");
 SINEW_EMBED(sinew_canvas_js, "clients/canvas/canvas.js");
 
+#define SCHEMA_PATH "/scene.schema.json"
+
 static const struct page {
     const char *path;
     const char *content_type;
@@ -53,7 +55,16 @@ static sinew_blob *scene_schema(sinew_server *server) {
     return server->pages.items[SINEW_COUNT(pages)];
 }
 
-bool sinew_pages_find(void *user, const char *path, sinew_resource *resource) {
+bool sinew_pages_has(const char *path) {
+    for (size_t i = 0; i < SINEW_COUNT(pages); i++) {
+        if (strcmp(path, pages[i].path) == 0)
+            return true;
+    }
+    return strcmp(path, SCHEMA_PATH) == 0;
+}
+
+bool sinew_pages_find(void *user, const char *path, const sinew_pass *pass, sinew_resource *resource) {
+    (void)pass;
     sinew_server *server = user;
     for (size_t i = 0; i < SINEW_COUNT(pages); i++) {
         if (strcmp(path, pages[i].path) == 0) {
@@ -61,7 +72,7 @@ bool sinew_pages_find(void *user, const char *path, sinew_resource *resource) {
             return true;
         }
     }
-    if (strcmp(path, "/scene.schema.json") == 0) {
+    if (strcmp(path, SCHEMA_PATH) == 0) {
         *resource = (sinew_resource){scene_schema(server), "application/schema+json"};
         return true;
     }

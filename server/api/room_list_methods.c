@@ -61,8 +61,11 @@ static bool list_rooms(sinew_call *call, sinew_error *err) {
     const sinew_list *rooms = &call->client->server->rooms;
     call->result = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(call->result, "rooms");
-    for (size_t i = 0; i < rooms->count; i++)
-        cJSON_AddItemToArray(list, sinew_room_summarise(rooms->items[i]));
+    for (size_t i = 0; i < rooms->count; i++) {
+        const sinew_room_handle *room = rooms->items[i];
+        if (sinew_grant_has_room(call->client->grant, room->name))
+            cJSON_AddItemToArray(list, sinew_room_summarise(room));
+    }
     return true;
 }
 

@@ -44,7 +44,7 @@ cJSON *sinew_room_summarise(const sinew_room_handle *room) {
 static void announce(const sinew_server *server, const sinew_room_handle *room, bool is_gone) {
     for (size_t i = 0; i < server->clients.count; i++) {
         sinew_client *client = server->clients.items[i];
-        if (!client->watches_rooms)
+        if (!client->watches_rooms || !sinew_grant_has_room(client->grant, room->name))
             continue;
         cJSON *params = cJSON_CreateObject();
         cJSON_AddStringToObject(params, "kind", "room");

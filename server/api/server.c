@@ -28,13 +28,16 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
         sinew_pages_find,
         sinew_rosbridge(&server->rig_finder),
         {SINEW_RIGS_PATH, &server->uploads, sinew_client_upload},
+        sinew_access_gate,
     };
     *server = (sinew_server){.loop = loop, .assets = settings->assets, .next_turn.data = server};
+    server->access = settings->access;
     server->rig_finder = sinew_rigs_finder(&server->rigs);
     uv_idle_init(loop, &server->next_turn);
     sinew_lull_start(server);
     sinew_checkup_start(server);
     sinew_pages_prepare(server);
+    sinew_access_start(server);
     server->listener = sinew_listener_open(loop, &settings->listen, &handlers, server, err);
     if (server->listener)
         server->runtime = sinew_runtime_start(loop, settings->threads, take_post, server, err);
@@ -57,6 +60,7 @@ void sinew_server_stop(sinew_server *server) {
     if (runtime)
         sinew_runtime_stop(runtime);
     sinew_clients_resume(server);
+    sinew_access_stop(server);
     uv_close((uv_handle_t *)&server->next_turn, NULL);
     uv_close((uv_handle_t *)&server->lull.turn_end, NULL);
     uv_close((uv_handle_t *)&server->checkup.timer, NULL);

@@ -1,6 +1,7 @@
 /* The daemon: what the loop's thread knows. It parses and routes calls, and holds links to rooms, never the rooms. */
 #pragma once
 
+#include "server/api/access.h"
 #include "server/api/health.h"
 #include "server/api/lull.h"
 #include "server/api/rigs.h"
@@ -15,11 +16,13 @@ typedef struct sinew_server_settings {
     const sinew_assets *assets;
     int threads;              /* that may share a room's tick */
     const char *state_folder; /* or NULL */
+    sinew_access *access;     /* or NULL, for no tokens */
 } sinew_server_settings;
 
 typedef struct sinew_server {
     uv_loop_t *loop;
     const sinew_assets *assets;
+    sinew_access *access;
     sinew_listener *listener;
     sinew_runtime *runtime; /* NULL once the server is stopping */
     sinew_rigs rigs;

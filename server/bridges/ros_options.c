@@ -11,6 +11,8 @@ static bool take(const char *key, const char *value, sinew_ros_options *options,
         memcpy(options->room, value, strlen(value) + 1);
         return true;
     }
+    if (strcmp(key, "token") == 0) /* the gate has read it */
+        return true;
     if (strcmp(key, "ros") == 0) {
         options->ros2 = strcmp(value, "2") == 0;
         return options->ros2 || strcmp(value, "1") == 0 ||
@@ -22,7 +24,7 @@ static bool take(const char *key, const char *value, sinew_ros_options *options,
         return (*end == '\0' && options->rate >= 1 && options->rate <= 1000) ||
                sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "\"rate\" in the URL must be from 1 to 1000");
     }
-    return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "the URL takes room, rate and ros, and not \"%s\"", key);
+    return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "the URL takes room, rate, ros and token, and not \"%s\"", key);
 }
 
 bool sinew_ros_options_read(const char *query, sinew_ros_options *options, sinew_error *err) {

@@ -7,11 +7,11 @@
 #include "server/cli/command.h"
 
 extern const sinew_cli_command sinew_serve_command, sinew_inspect_command, sinew_pose_command, sinew_solve_command,
-    sinew_bake_command, sinew_call_command, sinew_schema_command;
+    sinew_bake_command, sinew_call_command, sinew_schema_command, sinew_token_command;
 
 static const sinew_cli_command *const commands[] = {
     &sinew_serve_command, &sinew_inspect_command, &sinew_pose_command,   &sinew_solve_command,
-    &sinew_bake_command,  &sinew_call_command,    &sinew_schema_command,
+    &sinew_bake_command,  &sinew_call_command,    &sinew_schema_command, &sinew_token_command,
 };
 
 static void print_help(FILE *to) {

@@ -6,6 +6,7 @@
 #include "server/base/log.h"
 #include "server/base/process_metrics.h"
 #include "server/base/version.h"
+#include "server/cli/access_options.h"
 #include "server/cli/log_options.h"
 #include "server/cli/model_options.h"
 #include "server/cli/service_manager.h"
@@ -19,6 +20,8 @@ static const sinew_option options[] = {
     {"listen", "HOST:PORT", "Where to listen. By default 127.0.0.1:7420; port 0 picks a free one."},
     SINEW_ASSETS_OPTION("A folder that rig.load and room.load may read. By default the current one."),
     {"allow-origin", "URL", "Let web pages from this origin connect.", .repeats = true},
+    {"tokens", "FILE", "Let in only these tokens, and those in SINEW_TOKEN_LIST. SIGHUP reads the file again."},
+    {"open", NULL, "Listen beyond loopback with no tokens. Whoever reaches the port has full control."},
     {"state", "DIR", "Keep rooms, rigs and uploads in this folder, and start from what it holds."},
     {"threads", "N", "How many threads may share a heavy room's tick. By default one for each core, up to 8."},
     {"watch", NULL, "Load a scene or model again whenever it is saved. An error keeps the old one."},
@@ -95,7 +98,13 @@ static int run(const sinew_arguments *arguments) {
         .threads = threads,
         .state_folder = sinew_option_value(arguments, "state"),
     };
-    int status = found ? serve(arguments, &settings) : sinew_bad_input(&err);
+    sinew_access access = {0};
+    int status = found ? sinew_access_from_options(arguments, &access) : sinew_bad_input(&err);
+    settings.access = &access;
+    settings.listen.loopback_only = !access.open && !sinew_access_has_tokens(&access);
+    if (status == SINEW_EXIT_OK)
+        status = serve(arguments, &settings);
+    sinew_access_free(&access);
     sinew_assets_free(&assets);
     return status;
 }

@@ -65,6 +65,24 @@ static struct in6_addr map_to_ipv6(const struct in_addr *ip) {
     return mapped;
 }
 
+static bool is_loopback(const struct in6_addr *ip) {
+    return IN6_IS_ADDR_LOOPBACK(ip) || (IN6_IS_ADDR_V4MAPPED(ip) && ip->s6_addr[12] == IN_LOOPBACKNET);
+}
+
+static bool read_ip(const void *any_address, struct in6_addr *ip) {
+    sa_family_t family = ((const struct sockaddr *)any_address)->sa_family;
+    if (family == AF_INET)
+        *ip = map_to_ipv6(&((const struct sockaddr_in *)any_address)->sin_addr);
+    else if (family == AF_INET6)
+        *ip = ((const struct sockaddr_in6 *)any_address)->sin6_addr;
+    return family == AF_INET || family == AF_INET6;
+}
+
+bool sinew_address_is_loopback(const struct sockaddr *address) {
+    struct in6_addr ip;
+    return read_ip(address, &ip) && is_loopback(&ip);
+}
+
 bool sinew_address_is_local(const sinew_address *address, const struct sockaddr_storage *other) {
     struct in_addr ipv4;
     struct in6_addr ip;
@@ -72,17 +90,8 @@ bool sinew_address_is_local(const sinew_address *address, const struct sockaddr_
         ip = map_to_ipv6(&ipv4);
     else if (inet_pton(AF_INET6, address->host, &ip) != 1)
         return false;
-    if (IN6_IS_ADDR_LOOPBACK(&ip) || (IN6_IS_ADDR_V4MAPPED(&ip) && ip.s6_addr[12] == IN_LOOPBACKNET))
-        return true;
-
     struct in6_addr other_ip;
-    if (other->ss_family == AF_INET)
-        other_ip = map_to_ipv6(&((const struct sockaddr_in *)other)->sin_addr);
-    else if (other->ss_family == AF_INET6)
-        other_ip = ((const struct sockaddr_in6 *)other)->sin6_addr;
-    else
-        return false;
-    return IN6_ARE_ADDR_EQUAL(&ip, &other_ip);
+    return is_loopback(&ip) || (read_ip(other, &other_ip) && IN6_ARE_ADDR_EQUAL(&ip, &other_ip));
 }
 
 const char *sinew_origin_parse(const char *url, sinew_origin *origin) {

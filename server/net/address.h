@@ -24,6 +24,8 @@ typedef struct sinew_origin {
 bool sinew_address_parse(const char *text, size_t size, sinew_address *address);
 void sinew_address_write(sinew_buffer *out, const sinew_address *address);
 
+bool sinew_address_is_loopback(const struct sockaddr *address);
+
 /* Whether the host is an IP literal that is loopback or equals `other`. Looks up no name. */
 bool sinew_address_is_local(const sinew_address *address, const struct sockaddr_storage *other);
 

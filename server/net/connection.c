@@ -157,6 +157,7 @@ static void on_closed(void *owner) {
     connection->phase = SINEW_CONNECTION_CLOSED;
     sinew_connection_release_peer(connection);
     sinew_link_remove(&connection->in_agenda.link);
+    sinew_gate_leave(connection);
     uv_close((uv_handle_t *)&connection->deadline, free_connection);
 }
 
@@ -174,6 +175,7 @@ void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server) {
     connection->deadline.data = connection;
     sinew_socket_accept(&connection->socket, server, hub->read_buffer, &events, connection);
     sinew_sniff_start(connection);
+    sinew_gate_enter(connection, server->loop);
     update_reading(connection);
 }
 

@@ -42,28 +42,33 @@ static bool is_own_host(const sinew_guard *guard, const sinew_address *host,
     return sinew_address_is_local(host, arrived_on);
 }
 
-/* Fills `own` with the origin of a page that was served under this Host. */
-static bool admit_host(const sinew_guard *guard, const char *host, const struct sockaddr_storage *arrived_on,
-                       sinew_origin *own, sinew_error *err) {
-    *own = (sinew_origin){.scheme = "http"};
-    if (!sinew_address_parse(host, strlen(host), &own->address))
+static bool admit_host(const sinew_guard *guard, const sinew_guard_request *request, sinew_address *address,
+                       sinew_error *err) {
+    const char *host = request->host;
+    if (!sinew_address_parse(host, strlen(host), address))
         return sinew_fail(err, SINEW_ERROR_FORBIDDEN, "the Host header must be one HOST or HOST:PORT");
-    if (!is_own_host(guard, &own->address, arrived_on))
-        return sinew_fail(err, SINEW_ERROR_FORBIDDEN,
-                          "the Host %.120s is not this server's; to use that name, start it with "
-                          "--allow-origin http://%.120s",
-                          host, host);
-    if (own->address.port == 80)
-        own->address.port = SINEW_NO_PORT;
-    return true;
+    return request->any_host || is_own_host(guard, address, request->arrived_on) ||
+           sinew_fail(err, SINEW_ERROR_FORBIDDEN,
+                      "the Host %.120s is not this server's; to use that name, start it with "
+                      "--allow-origin http://%.120s, or the same with https",
+                      host, host);
 }
 
-bool sinew_guard_admit(const sinew_guard *guard, const char *host, const char *origin,
-                       const struct sockaddr_storage *arrived_on, const sinew_origin **shared, sinew_error *err) {
+/* Either scheme will do, as a proxy may have ended the TLS. */
+static bool was_served_under(const sinew_origin *page, const sinew_address *host) {
+    bool secure = strcmp(page->scheme, "https") == 0;
+    int port = host->port == (secure ? 443 : 80) ? SINEW_NO_PORT : host->port;
+    return (secure || strcmp(page->scheme, "http") == 0) && strcmp(page->address.host, host->host) == 0 &&
+           page->address.port == port;
+}
+
+bool sinew_guard_admit(const sinew_guard *guard, const sinew_guard_request *request, const sinew_origin **shared,
+                       sinew_error *err) {
     *shared = NULL;
-    sinew_origin own = {0};
-    if (host && !admit_host(guard, host, arrived_on, &own, err))
+    sinew_address host = {0};
+    if (request->host && !admit_host(guard, request, &host, err))
         return false;
+    const char *origin = request->origin;
     if (!origin)
         return true;
 
@@ -73,7 +78,7 @@ bool sinew_guard_admit(const sinew_guard *guard, const char *host, const char *o
         return sinew_fail(err, SINEW_ERROR_FORBIDDEN,
                           "the Origin names no site, as with a page opened from a file; serve the page over HTTP and "
                           "name its site with --allow-origin");
-    if (sinew_origin_equals(&page, &own))
+    if (was_served_under(&page, &host))
         return true;
     for (size_t i = 0; i < guard->allowed_count; i++) {
         if (sinew_origin_equals(&page, &guard->allowed[i])) {

@@ -16,7 +16,13 @@ bool sinew_guard_init(sinew_guard *guard, const sinew_address *listen, const sin
                       sinew_error *err);
 void sinew_guard_free(sinew_guard *guard);
 
-/* Judges a request by its two headers, each NULL if absent, and the local address that it arrived on. Sets `*shared` to
- * the allowed origin that the response must name for CORS, or to NULL. */
-bool sinew_guard_admit(const sinew_guard *guard, const char *host, const char *origin,
-                       const struct sockaddr_storage *arrived_on, const sinew_origin **shared, sinew_error *err);
+typedef struct sinew_guard_request {
+    const char *host; /* these two headers are NULL if absent */
+    const char *origin;
+    const struct sockaddr_storage *arrived_on;
+    bool any_host; /* a page that passed as the server's own would still lack a token, so any name will do */
+} sinew_guard_request;
+
+/* Sets `*shared` to the allowed origin that the response must name for CORS, or to NULL. */
+bool sinew_guard_admit(const sinew_guard *guard, const sinew_guard_request *request, const sinew_origin **shared,
+                       sinew_error *err);

@@ -15,6 +15,7 @@ enum {
 static const char *const header_names[SINEW_HEADER_COUNT] = {
     [SINEW_HEADER_HOST] = "Host",
     [SINEW_HEADER_ORIGIN] = "Origin",
+    [SINEW_HEADER_AUTHORIZATION] = "Authorization",
     [SINEW_HEADER_EXPECT] = "Expect",
     [SINEW_HEADER_UPGRADE] = "Upgrade",
     [SINEW_HEADER_WEBSOCKET_KEY] = "Sec-WebSocket-Key",
@@ -145,9 +146,9 @@ static int on_head_end(llhttp_t *parser) {
     if (!host && !request->legacy)
         return give_up(reader, 400, "an HTTP/1.1 request must have a Host header");
     sinew_error err;
-    if (!sinew_guard_admit(&request->connection->hub->guard, host, request->headers[SINEW_HEADER_ORIGIN].data,
-                           &reader->arrived_on, &request->shared, &err))
-        return give_up(reader, 403, err.message);
+    if (!sinew_http_admit(request, &reader->arrived_on, is_upload(request), &err) ||
+        !sinew_gate_check_size(request->connection, parser->content_length, &err))
+        return give_up(reader, sinew_http_status_of(err.code), err.message);
     if (is_upload(request) && !begin_upload(request, parser->content_length, &err))
         return give_up(reader, sinew_http_status_of(err.code), err.message);
     if (!request->upload && parser->content_length > SINEW_MAX_MESSAGE)
@@ -165,6 +166,9 @@ static int on_body(llhttp_t *parser, const char *bytes, size_t size) {
     http_reader *reader = parser->data;
     if (reader->request.upload)
         return add_to_upload(reader, bytes, size);
+    sinew_error err;
+    if (!sinew_gate_check_size(reader->request.connection, reader->request.body.size + size, &err))
+        return give_up(reader, sinew_http_status_of(err.code), err.message);
     if (reader->request.body.size + size > SINEW_MAX_MESSAGE)
         return give_up(reader, 413, SINEW_TOO_LARGE);
     sinew_buffer_add(&reader->request.body, bytes, size);
@@ -244,6 +248,8 @@ static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
     http_reader *reader = connection->wire_state;
     if (reason == SINEW_FAREWELL_TIMEOUT)
         give_up(reader, 408, reader->request.upload ? "the upload has stalled" : "the request's headers took too long");
+    else if (reason == SINEW_FAREWELL_UNAUTHORIZED && (reader->stage == IN_BODY || awaits_answer(reader)))
+        give_up(reader, 401, "a good token is needed");
     else if (awaits_answer(reader))
         give_up(reader, 503, "the server is stopping");
 }

@@ -14,6 +14,7 @@ static const char *status_text(int status) {
         {200, "OK"},
         {204, "No Content"},
         {400, "Bad Request"},
+        {401, "Unauthorized"},
         {403, "Forbidden"},
         {404, "Not Found"},
         {405, "Method Not Allowed"},
@@ -36,6 +37,10 @@ int sinew_http_status_of(sinew_error_code code) {
     switch (code) {
     case SINEW_ERROR_BAD_PARAMS:
         return 400;
+    case SINEW_ERROR_UNAUTHORIZED:
+        return 401;
+    case SINEW_ERROR_FORBIDDEN:
+        return 403;
     case SINEW_ERROR_NOT_FOUND:
         return 404;
     case SINEW_ERROR_CLAIMED:
@@ -62,6 +67,8 @@ static void write_head(sinew_buffer *head, const sinew_http_request *request, co
     add_date(head);
     sinew_buffer_add_text(head, request->keep_alive ? "Connection: keep-alive\r\n" : "Connection: close\r\n");
     sinew_buffer_add_text(head, "X-Content-Type-Options: nosniff\r\nVary: Origin\r\n");
+    if (response->status == 401)
+        sinew_buffer_add_text(head, "WWW-Authenticate: Bearer realm=\"sinew\"\r\n");
     if (request->shared) {
         sinew_buffer_add_text(head, "Access-Control-Allow-Origin: ");
         sinew_origin_write(head, request->shared);

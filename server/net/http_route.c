@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "protocol/memory.h"
+#include "server/net/query.h"
 #include "server/net/websocket.h"
 
 static void route_rpc(sinew_http_request *request) {
@@ -79,7 +80,7 @@ static void add_page_policy(sinew_buffer *headers, const sinew_guard *guard) {
 static void serve_resource(sinew_http_request *request, const sinew_resource *resource) {
     sinew_buffer headers = {0};
     sinew_buffer_printf(&headers, "Cache-Control: %s\r\n",
-                        resource->immutable ? "max-age=31536000, immutable" : "no-cache");
+                        resource->immutable ? "private, max-age=31536000, immutable" : "no-cache");
     if (strncmp(resource->content_type, "text/html", strlen("text/html")) == 0)
         add_page_policy(&headers, &request->connection->hub->guard);
     sinew_http_respond(request, &(sinew_http_response){200, headers.data, resource->content_type, resource->body});
@@ -91,7 +92,7 @@ static void route_resource(sinew_http_request *request, const char *path) {
     sinew_resource resource = {0};
     if (request->headers[SINEW_HEADER_WEBSOCKET_KEY].data)
         sinew_http_refuse(request, 404, NULL, "the WebSocket is at /ws");
-    else if (!hub->handlers.find(hub->user, path, &resource))
+    else if (!hub->handlers.find(hub->user, path, sinew_connection_pass(request->connection), &resource))
         sinew_http_refuse(request, 404, NULL, "nothing is served at this path");
     else if (request->method != HTTP_GET && request->method != HTTP_HEAD)
         sinew_http_refuse(request, 405, "Allow: GET, HEAD, OPTIONS\r\n", "this path is read-only; calls go to /rpc");
@@ -101,19 +102,33 @@ static void route_resource(sinew_http_request *request, const char *path) {
 
 static void answer_preflight(sinew_http_request *request) {
     static const char grant[] = "Access-Control-Allow-Methods: GET, HEAD, POST, PUT\r\n"
-                                "Access-Control-Allow-Headers: Content-Type\r\n"
+                                "Access-Control-Allow-Headers: Authorization, Content-Type\r\n"
                                 "Access-Control-Allow-Private-Network: true\r\n"
                                 "Access-Control-Max-Age: 600\r\n";
     const char *headers = request->shared ? grant : "Allow: GET, HEAD, POST, PUT, OPTIONS\r\n";
     sinew_http_respond(request, &(sinew_http_response){.status = 204, .headers = headers});
 }
 
+bool sinew_http_admit(sinew_http_request *request, const struct sockaddr_storage *arrived_on, bool brings_file,
+                      sinew_error *err) {
+    sinew_connection *connection = request->connection;
+    const sinew_buffer *headers = request->headers;
+    sinew_guard_request seen = {headers[SINEW_HEADER_HOST].data, headers[SINEW_HEADER_ORIGIN].data, arrived_on,
+                                .any_host = sinew_gate_is_shut(connection)};
+    if (!sinew_guard_admit(&connection->hub->guard, &seen, &request->shared, err))
+        return false;
+    /* A browser sends no token with the question whether it may send one. */
+    bool admitted =
+        request->method == HTTP_OPTIONS ||
+        sinew_gate_admit(connection, request->target.data, headers[SINEW_HEADER_AUTHORIZATION].data, brings_file, err);
+    if (connection->visitor.standing == SINEW_STRANGER)
+        request->keep_alive = false;
+    return admitted;
+}
+
 void sinew_http_route(sinew_http_request *request) {
     char *path = request->target.data;
-    path[strcspn(path, "#")] = '\0';
-    char *query = path + strcspn(path, "?");
-    if (*query)
-        *query++ = '\0';
+    const char *query = sinew_query_split(path);
     const char *interpreted = request->connection->hub->handlers.interpreter.path;
     if (request->method == HTTP_OPTIONS)
         answer_preflight(request);

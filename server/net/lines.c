@@ -35,7 +35,7 @@ static void deliver_line(sinew_connection *connection, const char *text, size_t 
     if (size > 0 && text[size - 1] == '\r')
         size--;
     sinew_json_span content = sinew_json_trim(text, size);
-    if (content.start < content.end)
+    if (content.start < content.end && sinew_connection_is_open(connection) && sinew_gate_lets_in(connection, size))
         sinew_connection_deliver(connection, text, size);
 }
 
@@ -49,7 +49,7 @@ static void finish_line(sinew_connection *connection) {
 
 static void gather(sinew_connection *connection, const char *bytes, size_t size) {
     line_reader *reader = connection->wire_state;
-    if (reader->skipping || size == 0)
+    if (reader->skipping || size == 0 || !sinew_gate_lets_in(connection, reader->partial.size + size))
         return;
     size_t limit = (size_t)SINEW_MAX_MESSAGE + (bytes[size - 1] == '\r');
     if (reader->partial.size + size <= limit) {

@@ -11,6 +11,7 @@
 #include "server/net/wire.h"
 
 enum {
+    BEYOND_LOOPBACK = 1,
     REQUEST_TIMEOUT_MS = 10000,
     SHUTDOWN_MS = 500, /* for clients to take their last bytes and close */
 };
@@ -39,8 +40,8 @@ static const struct sockaddr *choose_address(const struct addrinfo *found) {
     return each->ai_family == AF_INET ? each->ai_addr : found->ai_addr;
 }
 
-/* Returns libuv's status. */
-static int listen_on(uv_tcp_t *server, const sinew_address *address) {
+/* Returns libuv's status, or BEYOND_LOOPBACK. */
+static int listen_on(uv_tcp_t *server, const sinew_address *address, bool loopback_only) {
     char port[16];
     snprintf(port, sizeof port, "%d", address->port);
     uv_getaddrinfo_t lookup;
@@ -48,9 +49,10 @@ static int listen_on(uv_tcp_t *server, const sinew_address *address) {
     int status = uv_getaddrinfo(server->loop, &lookup, NULL, address->host, port, &hints);
     if (status < 0)
         return status;
-    status = uv_tcp_bind(server, choose_address(lookup.addrinfo), 0);
+    const struct sockaddr *chosen = choose_address(lookup.addrinfo);
+    status = loopback_only && !sinew_address_is_loopback(chosen) ? BEYOND_LOOPBACK : uv_tcp_bind(server, chosen, 0);
     uv_freeaddrinfo(lookup.addrinfo);
-    return status < 0 ? status : uv_listen((uv_stream_t *)server, SOMAXCONN, on_client);
+    return status != 0 ? status : uv_listen((uv_stream_t *)server, SOMAXCONN, on_client);
 }
 
 static int bound_port(const uv_tcp_t *server) {
@@ -72,7 +74,12 @@ static bool start(sinew_listener *listener, const sinew_listen_settings *setting
                           "cannot listen on \"%.200s\": give HOST:PORT, such as 127.0.0.1:7420 or [::1]:7420", text);
     if (!sinew_guard_init(&listener->hub.guard, &address, settings->allowed_origins, err))
         return false;
-    int status = listen_on(&listener->server, &address);
+    int status = listen_on(&listener->server, &address, settings->loopback_only);
+    if (status == BEYOND_LOOPBACK)
+        return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                          "other machines can reach %.200s, so it needs tokens (--tokens FILE or SINEW_TOKEN_LIST; "
+                          "sinew token makes one), or --open to give everyone full control",
+                          text);
     if (status < 0)
         return sinew_fail(err, SINEW_ERROR_BAD_STATE, "cannot listen on %s: %s%s", text, uv_strerror(status),
                           status == UV_EADDRINUSE ? "; choose another port with --listen" : "");

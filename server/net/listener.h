@@ -5,6 +5,7 @@
 
 #include "protocol/error.h"
 #include "server/base/list.h"
+#include "server/net/gate.h"
 #include "server/net/interpreter.h"
 #include "server/net/upload.h"
 
@@ -35,16 +36,18 @@ typedef struct sinew_net_handlers {
     void (*ended)(void *peer);
     /* The last call for a connection that was opened. It and its feeds must not be used afterwards. */
     void (*closed)(void *peer);
-    /* Looks up a path, which has no query. Returns false for 404. */
-    bool (*find)(void *user, const char *path, sinew_resource *resource);
+    /* Looks up a path, which has no query. Returns false for 404. The gate has admitted the request. */
+    bool (*find)(void *user, const char *path, const sinew_pass *pass, sinew_resource *resource);
     sinew_interpreter interpreter; /* optional */
     sinew_upload_route uploads;    /* likewise */
+    sinew_gate gate;               /* likewise */
 } sinew_net_handlers;
 
 typedef struct sinew_listen_settings {
     const char *address;               /* HOST:PORT, with an IPv6 host in brackets; port 0 picks a free one */
     const sinew_list *allowed_origins; /* of URLs, beside the server's own; outlives the listener */
     unsigned request_timeout_ms;       /* from a request's first byte to the end of its headers; 0 means 10 s */
+    bool loopback_only;                /* any other address is refused */
 } sinew_listen_settings;
 
 /* NULL on failure, after which the loop must still run, to finish closing handles. Makes the process ignore
@@ -54,6 +57,9 @@ sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings
 
 /* "http://HOST:PORT", with the real port. */
 const char *sinew_listener_url(const sinew_listener *listener);
+
+/* Closes every connection that was let in with a pass that is now void, and tells it why. */
+void sinew_listener_expel(sinew_listener *listener, bool (*is_void)(void *user, const sinew_pass *pass), void *user);
 
 /* Stops listening and closes every connection, within a second even if some never read. It then frees itself. */
 void sinew_listener_close(sinew_listener *listener);

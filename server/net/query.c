@@ -27,3 +27,19 @@ bool sinew_query_next(const char **query, sinew_query_pair *pair) {
     *query = *end ? end + 1 : end;
     return *equals == '=' && decode(start, equals, pair->key) && decode(equals + 1, end, pair->value);
 }
+
+bool sinew_query_find(const char *query, const char *key, sinew_query_pair *pair) {
+    while (*query) {
+        if (sinew_query_next(&query, pair) && strcmp(pair->key, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+char *sinew_query_split(char *target) {
+    target[strcspn(target, "#")] = '\0';
+    char *query = target + strcspn(target, "?");
+    if (*query)
+        *query++ = '\0';
+    return query;
+}

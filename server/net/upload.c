@@ -5,6 +5,7 @@
 
 #include "protocol/memory.h"
 #include "server/net/limits.h"
+#include "server/net/query.h"
 
 #define TRY_AGAIN "; try again in a moment"
 
@@ -15,9 +16,7 @@ sinew_upload *sinew_upload_new(sinew_upload_quota *quota, const char *target, si
     }
     quota->count++;
     char *name = sinew_copy_text(target);
-    char *query = name + strcspn(name, "?");
-    if (*query)
-        *query++ = '\0';
+    const char *query = sinew_query_split(name);
     sinew_upload *upload = sinew_alloc(1, sizeof *upload);
     *upload = (sinew_upload){name, query, .quota = quota};
     return upload;

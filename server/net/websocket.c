@@ -175,6 +175,8 @@ static const char *protocol_fault(const websocket *ws, const struct wslay_frame_
 }
 
 static bool check_length(sinew_connection *connection, const websocket *ws, uint64_t length) {
+    if (!sinew_gate_lets_in(connection, length) || !sinew_gate_lets_in(connection, ws->message.size + length))
+        return false;
     return length <= SINEW_MAX_MESSAGE - ws->message.size ||
            close_with(connection, WSLAY_CODE_MESSAGE_TOO_BIG, SINEW_TOO_LARGE);
 }
@@ -282,6 +284,8 @@ static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
         close_with(connection, WSLAY_CODE_GOING_AWAY, "the server is stopping");
     else if (reason == SINEW_FAREWELL_OVERFLOW)
         close_with(connection, WSLAY_CODE_POLICY_VIOLATION, SINEW_TOO_MUCH_UNREAD);
+    else if (reason == SINEW_FAREWELL_UNAUTHORIZED)
+        close_with(connection, WSLAY_CODE_POLICY_VIOLATION, "a good token is needed");
     else
         close_with(connection, WSLAY_CODE_NORMAL_CLOSURE, "");
 }

@@ -19,6 +19,7 @@ typedef enum sinew_farewell {
     SINEW_FAREWELL_SHUTDOWN,
     SINEW_FAREWELL_TIMEOUT,
     SINEW_FAREWELL_OVERFLOW,
+    SINEW_FAREWELL_UNAUTHORIZED,
 } sinew_farewell;
 
 /* All but `read` and `release` may be NULL. */
@@ -79,6 +80,7 @@ struct sinew_connection {
     const sinew_net_handlers *handlers; /* the hub's, unless an interpreter stands between */
     sinew_socket socket;
 
+    sinew_visitor visitor;
     sinew_link in_hub;
     uv_timer_t deadline;
     sinew_list feeds;

@@ -55,6 +55,7 @@ sinew_command *sinew_command_new(const sinew_room_method *method, cJSON *params,
     sinew_command *command = sinew_alloc(1, sizeof *command);
     command->method = method;
     command->caller = caller;
+    command->role = SINEW_ROLE_ADMIN;
     command->params = params;
     command->args = sinew_alloc(1, method->spec.args_size);
 

@@ -53,6 +53,7 @@ struct sinew_command {
     const sinew_room_method *method;
     const char *room;
     uint64_t caller;    /* a client's number; never 0 */
+    sinew_role role;    /* the caller's; a new command has admin */
     void *ticket;       /* the sender's own, to know the answer by */
     uint32_t unused_id; /* for a topic that it may open: unique in the server */
     bool follows;       /* it was submitted with the one before it, and no tick may part them */

@@ -21,7 +21,7 @@ static verdict judge(const char *host, const char *origin) {
     sinew_error err;
     assert_true(sinew_guard_init(&guard, &(sinew_address){"robot.example", 7420}, &allowed, &err));
     const sinew_origin *shared = NULL;
-    bool admitted = sinew_guard_admit(&guard, host, origin, &arrived_on, &shared, &err);
+    bool admitted = sinew_guard_admit(&guard, &(sinew_guard_request){host, origin, &arrived_on}, &shared, &err);
     sinew_guard_free(&guard);
     if (!admitted)
         return REFUSED;
@@ -54,7 +54,11 @@ TEST(an_origin_must_be_the_hosts_own_or_allowed) {
         {"localhost:7420", "http://app.example", REFUSED},
         {"localhost:7420", "https://app.example.other.example", REFUSED},
         {"localhost:7420", "http://localhost:7421", REFUSED},
-        {"localhost:7420", "https://localhost:7420", REFUSED},
+        {"localhost:7420", "https://localhost:7420", OWN},
+        {"robot.example", "https://robot.example", OWN},
+        {"robot.example:443", "https://robot.example", OWN},
+        {"robot.example:443", "http://robot.example", REFUSED},
+        {"localhost:7420", "ftp://localhost:7420", REFUSED},
         {"localhost:7420", "http://localhost:7420/", REFUSED},
         {"localhost:7420", "null", REFUSED},
         {"localhost:7420", "", REFUSED},

@@ -12,6 +12,7 @@ export const ErrorCode = {
   notNow: -32006,
   limit: -32007,
   stale: -32008,
+  unauthorized: -32009,
 } as const;
 
 /** The server refused a call. `code` is one of `ErrorCode`; `method` is null if it could not tell which call. */

@@ -11,6 +11,7 @@ import type {
   Actor,
   ActorPose,
   Attachment,
+  ClientDescription,
   Clock,
   Format,
   Json,
@@ -94,7 +95,8 @@ export interface OpenRpcDocument {
 export interface Methods {
   "rpc.discover"(params: Empty): OpenRpcDocument;
   "server.describe"(params: Empty): { version: string };
-  "client.describe"(params: Empty): { client: number };
+  "client.authenticate"(params: { token: string }): ClientDescription;
+  "client.describe"(params: Empty): ClientDescription;
 
   "rig.load"(params: {
     rig: string;

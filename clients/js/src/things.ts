@@ -200,6 +200,18 @@ export type ChangedRoom = Omit<Room, Bulk> & Partial<Pick<Room, Bulk>>;
 type Bulk = "ground" | "actors" | "targets";
 
 /** Someone who has entered a room. `client` is the number that `owner` and `holder` give. */
+/** What a token allows. Each role has all that those before it have. */
+export type Role = "view" | "play" | "control" | "admin";
+
+export interface ClientDescription {
+  client: number;
+  role: Role;
+  /** The rooms that it is confined to, or null for all. */
+  rooms: string[] | null;
+  /** The server has tokens, and let it in without one. */
+  guest: boolean;
+}
+
 export interface Person {
   client: number;
   name: string;

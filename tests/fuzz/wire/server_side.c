@@ -110,7 +110,8 @@ static void on_closed(void *peer) {
         bridge = NULL;
 }
 
-static bool find_page(void *user, const char *path, sinew_resource *resource) {
+static bool find_page(void *user, const char *path, const sinew_pass *pass, sinew_resource *resource) {
+    (void)pass;
     *resource = (sinew_resource){user, "text/html"};
     return strcmp(path, "/") == 0;
 }

@@ -42,7 +42,8 @@ static void on_closed(void *peer) {
     net->connection = NULL;
 }
 
-static bool find_page(void *user, const char *path, sinew_resource *resource) {
+static bool find_page(void *user, const char *path, const sinew_pass *pass, sinew_resource *resource) {
+    (void)pass;
     const test_loopback *net = user;
     *resource = (sinew_resource){net->page, "text/html", false};
     return net->page && strcmp(path, "/page") == 0;

@@ -19,6 +19,7 @@ class ErrorCode(IntEnum):
     BAD_STATE = -32006
     LIMIT = -32007
     STALE = -32008
+    UNAUTHORIZED = -32009
 
 
 class SinewError(Exception):
