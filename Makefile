@@ -8,7 +8,10 @@
 # make reference  write docs/reference.md and the schema of scenes from the method tables
 # make picture    draw the README's picture of the viewer; `make stills` draws the gallery's
 # make format     format the C (format-web does the rest)
-# make install-c-client PREFIX=DIR  install the C client, by default in /usr/local
+# make install    install the server, under PREFIX (/usr/local) and DESTDIR; `make uninstall` removes it
+# make install-c-client  install the C client, likewise
+# make packages   write the .deb, the npm package and the wheel in build/packages; or `make deb`, `npm-package`, `wheel`
+# make test-installed  as root: run the .deb in a fresh Debian root, and build and run the image
 # make clean      remove build/
 #
 # On Debian 12 each installs the packages that it lacks. On another system it names them.
@@ -40,6 +43,8 @@ include tools/make/bench.mk
 include tools/make/plot.mk
 include tools/make/clients.mk
 include tools/make/test.mk
+include tools/make/install.mk
+include tools/make/packages.mk
 include tools/make/fuzz.mk
 include tools/make/lint.mk
 

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Finds the system packages that some jobs lack, and installs them on Debian 12.
 #
-#   tools/packages.sh missing|install JOB...    JOB is build, unit, e2e, clients, browser, lint, bench, plot or fuzz
+#   tools/packages.sh missing|install JOB...    JOB ends the name of a needs_of_ function below
 #
 # A package is known by what it provides, so one that came from elsewhere, such as another Node, is left alone.
 set -eu
@@ -23,6 +23,10 @@ has_header() {
 
 has_module() {
     pkg-config --exists "$1" 2>/dev/null
+}
+
+has_packaging_module() {
+    "${PACKAGING_PYTHON:-/usr/bin/python3}" -I -c "import $1" 2>/dev/null
 }
 
 has_llhttp() {
@@ -103,6 +107,27 @@ needs_of_bench() {
     need curl "curl" has_command curl
     need libeigen3-dev "Eigen" has_module eigen3
     need liborocos-kdl-dev "Orocos KDL" has_module orocos-kdl
+}
+
+needs_of_deb() {
+    need debhelper "debhelper 13" has_command dh
+    need dpkg-dev "dpkg-buildpackage" has_command dpkg-buildpackage
+}
+
+needs_of_wheel() {
+    need python3-build "build, for the Python that \$PACKAGING_PYTHON names" has_packaging_module build
+    need python3-setuptools "setuptools, likewise" has_packaging_module setuptools
+    need python3-wheel "wheel, likewise" has_packaging_module wheel
+}
+
+needs_of_package_tests() {
+    need python3-venv "Python's virtual environments" has_packaging_module ensurepip
+    need man-db "man" has_command man
+}
+
+needs_of_roots() {
+    need debootstrap "debootstrap" has_command debootstrap
+    need buildah "buildah" has_command buildah
 }
 
 needs_of_plot() {

@@ -71,15 +71,22 @@ static sinew_limit_id limit_of(const sinew_option *option) {
     return (sinew_limit_id)(option->limit - sinew_limit_rows);
 }
 
+void sinew_option_explain(const sinew_option *option, sinew_buffer *out) {
+    sinew_buffer_printf(out, "%s%s", option->help, option->repeats ? " May be repeated." : "");
+    if (option->limit)
+        sinew_buffer_printf(out, " By default %s.",
+                            sinew_limit_in_words(limit_of(option), option->limit->fallback).text);
+}
+
 static void print_option(const sinew_option *option) {
     char form[64];
     const char short_form[] = {'-', option->letter, ',', ' ', '\0'};
     snprintf(form, sizeof form, "%s--%s %s", option->letter ? short_form : "", option->name,
              option->value ? option->value : "");
-    printf("  %-*s %s%s", option->limit ? 32 : 22, form, option->help, option->repeats ? " May be repeated." : "");
-    if (option->limit)
-        printf(" By default %s.", sinew_limit_in_words(limit_of(option), option->limit->fallback).text);
-    putchar('\n');
+    sinew_buffer help = {0};
+    sinew_option_explain(option, &help);
+    printf("  %-*s %s\n", option->limit ? 32 : 22, form, help.data);
+    sinew_buffer_free(&help);
 }
 
 static void print_help(const sinew_arguments *arguments) {

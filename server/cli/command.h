@@ -2,6 +2,7 @@
  * Results go to standard output, and all else to standard error. */
 #pragma once
 
+#include "protocol/buffer.h"
 #include "server/base/limits.h"
 #include "server/base/list.h"
 
@@ -41,6 +42,12 @@ struct sinew_arguments {
     sinew_list *values; /* owned; by row of `options` */
     sinew_list copies;  /* of variables' values, owned */
 };
+
+/* Ends in NULL. */
+extern const sinew_cli_command *const sinew_cli_commands[];
+
+/* Adds its help, with whether it repeats and a limit's default. */
+void sinew_option_explain(const sinew_option *option, sinew_buffer *out);
 
 /* The command's own options, and then a daemon's limits. For the caller to free. */
 sinew_option *sinew_cli_options(const sinew_cli_command *command);

@@ -1,23 +1,32 @@
 #include <errno.h>
 #include <string.h>
 
-#include "protocol/memory.h"
 #include "server/base/log.h"
 #include "server/base/version.h"
 #include "server/cli/command.h"
 
 extern const sinew_cli_command sinew_serve_command, sinew_inspect_command, sinew_pose_command, sinew_solve_command,
-    sinew_bake_command, sinew_call_command, sinew_schema_command, sinew_token_command;
+    sinew_bake_command, sinew_call_command, sinew_schema_command, sinew_token_command, sinew_manual_command,
+    sinew_completion_command;
 
-static const sinew_cli_command *const commands[] = {
-    &sinew_serve_command, &sinew_inspect_command, &sinew_pose_command,   &sinew_solve_command,
-    &sinew_bake_command,  &sinew_call_command,    &sinew_schema_command, &sinew_token_command,
+const sinew_cli_command *const sinew_cli_commands[] = {
+    &sinew_serve_command,
+    &sinew_inspect_command,
+    &sinew_pose_command,
+    &sinew_solve_command,
+    &sinew_bake_command,
+    &sinew_call_command,
+    &sinew_schema_command,
+    &sinew_token_command,
+    &sinew_manual_command,
+    &sinew_completion_command,
+    NULL,
 };
 
 static void print_help(FILE *to) {
     fputs("sinew: a real-time animation server\n\nUsage: sinew COMMAND [ARGUMENT]...\n\nCommands:\n", to);
-    for (size_t i = 0; i < SINEW_COUNT(commands); i++)
-        fprintf(to, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    for (const sinew_cli_command *const *command = sinew_cli_commands; *command; command++)
+        fprintf(to, "  %-10s %s\n", (*command)->name, (*command)->summary);
     fputs("\nOptions:\n  --help     Print this help, or after a command, its own.\n  --version  Print the version.\n",
           to);
 }
@@ -35,9 +44,9 @@ static int run(int count, char **words) {
         puts("sinew " SINEW_VERSION);
         return SINEW_EXIT_OK;
     }
-    for (size_t i = 0; i < SINEW_COUNT(commands); i++) {
-        if (strcmp(words[0], commands[i]->name) == 0)
-            return sinew_cli_run(commands[i], count - 1, words + 1);
+    for (const sinew_cli_command *const *command = sinew_cli_commands; *command; command++) {
+        if (strcmp(words[0], (*command)->name) == 0)
+            return sinew_cli_run(*command, count - 1, words + 1);
     }
     sinew_log(SINEW_LOG_ERROR, "unknown command \"%s\"", words[0]);
     fputs("Try 'sinew --help'.\n", stderr);

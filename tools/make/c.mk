@@ -20,7 +20,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 # gnu11, as c11 turns fused multiply-add off. gcc 12 can drop calls to a SIMD kernel without the last flag.
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. $(LLHTTP_FLAGS) -fno-math-errno -fno-delete-null-pointer-checks
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -g -pthread $(VARIANT_FLAGS_$(VARIANT)) $(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) -pthread $(VARIANT_FLAGS_$(VARIANT)) $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) -pthread $(VARIANT_FLAGS_$(VARIANT)) -Wl,-z,relro,-z,now $(CFLAGS) $(LDFLAGS)
 LIBS := -luv -lcjson -lwslay -lcrypto -lexpat -lmeshoptimizer $(LLHTTP_LIBS) -lm
 
 C_FILES := $(shell find protocol server tests tools -name node_modules -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)

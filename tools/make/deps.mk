@@ -3,7 +3,7 @@
 GOALS := $(or $(MAKECMDGOALS),all)
 for_goals = $(if $(filter $(1),$(GOALS)),$(2))
 
-JOBS := $(if $(filter-out clean help,$(GOALS)),build) \
+JOBS := $(if $(filter-out clean help uninstall wheel,$(GOALS)),build) \
         $(call for_goals,test unit lint lint-c,unit) \
         $(call for_goals,test e2e,e2e) \
         $(call for_goals,test test-web picture stills,browser) \
@@ -11,6 +11,10 @@ JOBS := $(if $(filter-out clean help,$(GOALS)),build) \
         $(call for_goals,lint lint-c lint-python format,lint) \
         $(call for_goals,test fuzz fuzzers test-fuzz,fuzz) \
         $(call for_goals,bench bench-ik bench-upload,bench) \
+        $(call for_goals,test test-packages test-installed packages deb,deb) \
+        $(call for_goals,test test-packages packages wheel,wheel) \
+        $(call for_goals,test test-packages,package_tests) \
+        $(call for_goals,test-installed,roots) \
         $(call for_goals,plot,plot)
 PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tools/packages.sh
 

@@ -24,6 +24,7 @@ test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
 	$(MAKE) test-web
 	$(MAKE) test-c-client VARIANT=release
 	$(MAKE) test-python
+	$(MAKE) test-packages
 	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) test-c-client VARIANT=asan
