@@ -15,7 +15,7 @@ static const struct route {
     bool all_rooms;
     bool token;
 } routes[] = {
-    {"/healthz", .open = true},
+    {SINEW_HEALTH_PATH, .open = true},
     {"/metrics", .all_rooms = true, .token = true},
 };
 

@@ -17,6 +17,7 @@ static const struct kind {
     {SINEW_ERROR_NOT_FOUND, "not_found"},
     {SINEW_ERROR_EXISTS, "exists"},
     {SINEW_ERROR_CLAIMED, "claimed"},
+    {SINEW_ERROR_UNAUTHORIZED, "unauthorized"},
     {SINEW_ERROR_FORBIDDEN, "forbidden"},
     {SINEW_ERROR_BAD_FILE, "bad_file"},
     {SINEW_ERROR_BAD_STATE, "bad_state"},

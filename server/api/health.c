@@ -14,19 +14,19 @@ enum {
 static const uint64_t longest_turn = 5000000000;
 
 /* 0 unless it is stuck. */
-static double stuck_seconds(const sinew_local_room_view *room) {
-    uint64_t busy = sinew_vitals_busy_for(room->vitals, uv_hrtime());
+static double stuck_seconds(const sinew_local_room_view *room, uint64_t now) {
+    uint64_t busy = sinew_vitals_busy_for(room->vitals, now);
     return busy > longest_turn ? (double)busy / 1e9 : 0;
 }
 
-bool sinew_health_check(const sinew_server *server, sinew_buffer *causes) {
+bool sinew_health_check(const sinew_server *server, uint64_t now, sinew_buffer *causes) {
     size_t before = causes->size;
     if (server->shutdown.has_begun)
         sinew_buffer_add_text(causes, "the server is stopping\n");
     sinew_faults_write(causes);
     sinew_local_room_view room;
     for (size_t i = 0; sinew_runtime_view_room(server->runtime, i, &room); i++) {
-        double seconds = stuck_seconds(&room);
+        double seconds = stuck_seconds(&room, now);
         if (seconds == 0)
             continue;
         sinew_buffer_add_text(causes, "room \"");
@@ -40,7 +40,7 @@ static void check_up(uv_timer_t *timer) {
     sinew_server *server = timer->data;
     sinew_local_room_view room;
     for (size_t i = 0; sinew_runtime_view_room(server->runtime, i, &room); i++) {
-        double seconds = stuck_seconds(&room);
+        double seconds = stuck_seconds(&room, uv_hrtime());
         if (seconds > 0)
             sinew_log(SINEW_LOG_ERROR, "room \"%s\" has been stuck in one tick or call for %.0f s", room.name, seconds);
     }

@@ -17,5 +17,6 @@ typedef struct sinew_checkup {
 /* The server closes the handle when it stops. */
 void sinew_checkup_start(sinew_server *server);
 
-/* Adds a line for each thing that is wrong, and returns whether nothing is. Waits for no room. */
-bool sinew_health_check(const sinew_server *server, sinew_buffer *causes);
+/* Adds a line for each thing that is wrong, and returns whether nothing is. Waits for no room. `now` is of uv_hrtime.
+ */
+bool sinew_health_check(const sinew_server *server, uint64_t now, sinew_buffer *causes);

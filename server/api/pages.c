@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/api/reports.h"
 #include "server/api/scene_schema.h"
 #include "server/base/embed.h"
 
@@ -64,8 +65,9 @@ bool sinew_pages_has(const char *path) {
 }
 
 bool sinew_pages_find(void *user, const char *path, const sinew_pass *pass, sinew_resource *resource) {
-    (void)pass;
     sinew_server *server = user;
+    if (sinew_reports_find(server, path, pass, resource))
+        return true;
     for (size_t i = 0; i < SINEW_COUNT(pages); i++) {
         if (strcmp(path, pages[i].path) == 0) {
             *resource = (sinew_resource){server->pages.items[i], pages[i].content_type};

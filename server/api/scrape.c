@@ -83,7 +83,7 @@ void sinew_scrape_write(const sinew_server *server, sinew_buffer *out) {
     sinew_metric_write_sample(out, "sinew_build_info", "version", SINEW_VERSION, 1);
     sinew_buffer causes = {0};
     sinew_metric_write(out, "sinew_healthy", "gauge", "1 while /healthz gives 200.",
-                       sinew_health_check(server, &causes));
+                       sinew_health_check(server, uv_hrtime(), &causes));
     sinew_buffer_free(&causes);
     sinew_metrics_write(out);
     write_refusals(out);

@@ -29,6 +29,7 @@ typedef struct sinew_http_request {
     bool keep_alive;            /* otherwise the response closes the connection */
     const sinew_origin *shared; /* the other site that may read the response, or NULL */
     bool answered;
+    bool is_outsider; /* its Host or Origin would be refused on any path but the probe's */
 } sinew_http_request;
 
 typedef struct sinew_http_response {

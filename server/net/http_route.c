@@ -79,25 +79,29 @@ static void add_page_policy(sinew_buffer *headers, const sinew_guard *guard) {
 
 static void serve_resource(sinew_http_request *request, const sinew_resource *resource) {
     sinew_buffer headers = {0};
-    sinew_buffer_printf(&headers, "Cache-Control: %s\r\n",
-                        resource->immutable ? "private, max-age=31536000, immutable" : "no-cache");
+    const char *caching = resource->immutable ? "private, max-age=31536000, immutable" : "no-cache";
+    sinew_buffer_printf(&headers, "Cache-Control: %s\r\n", resource->fresh ? "no-store" : caching);
     if (strncmp(resource->content_type, "text/html", strlen("text/html")) == 0)
         add_page_policy(&headers, &request->connection->hub->guard);
-    sinew_http_respond(request, &(sinew_http_response){200, headers.data, resource->content_type, resource->body});
+    int status = resource->unavailable ? 503 : 200;
+    sinew_http_respond(request, &(sinew_http_response){status, headers.data, resource->content_type, resource->body});
     sinew_buffer_free(&headers);
 }
 
 static void route_resource(sinew_http_request *request, const char *path) {
     const sinew_hub *hub = request->connection->hub;
+    const sinew_pass *pass = request->is_outsider ? NULL : sinew_connection_pass(request->connection);
     sinew_resource resource = {0};
     if (request->headers[SINEW_HEADER_WEBSOCKET_KEY].data)
         sinew_http_refuse(request, 404, NULL, "the WebSocket is at /ws");
-    else if (!hub->handlers.find(hub->user, path, sinew_connection_pass(request->connection), &resource))
+    else if (!hub->handlers.find(hub->user, path, pass, &resource))
         sinew_http_refuse(request, 404, NULL, "nothing is served at this path");
     else if (request->method != HTTP_GET && request->method != HTTP_HEAD)
         sinew_http_refuse(request, 405, "Allow: GET, HEAD, OPTIONS\r\n", "this path is read-only; calls go to /rpc");
     else
         serve_resource(request, &resource);
+    if (resource.fresh)
+        sinew_blob_release(resource.body);
 }
 
 static void answer_preflight(sinew_http_request *request) {
@@ -109,13 +113,21 @@ static void answer_preflight(sinew_http_request *request) {
     sinew_http_respond(request, &(sinew_http_response){.status = 204, .headers = headers});
 }
 
+static bool is_probe(const sinew_http_request *request) {
+    const char *target = request->target.data;
+    size_t length = strcspn(target, "?#");
+    return (request->method == HTTP_GET || request->method == HTTP_HEAD) && length == strlen(SINEW_HEALTH_PATH) &&
+           memcmp(target, SINEW_HEALTH_PATH, length) == 0;
+}
+
 bool sinew_http_admit(sinew_http_request *request, const struct sockaddr_storage *arrived_on, bool brings_file,
                       sinew_error *err) {
     sinew_connection *connection = request->connection;
     const sinew_buffer *headers = request->headers;
     sinew_guard_request seen = {headers[SINEW_HEADER_HOST].data, headers[SINEW_HEADER_ORIGIN].data, arrived_on,
                                 .any_host = sinew_gate_is_shut(connection)};
-    if (!sinew_guard_admit(&connection->hub->guard, &seen, &request->shared, err))
+    request->is_outsider = !sinew_guard_admit(&connection->hub->guard, &seen, &request->shared, err);
+    if (request->is_outsider && !is_probe(request))
         return false;
     /* A browser sends no token with the question whether it may send one. */
     bool admitted =

@@ -11,11 +11,16 @@
 
 typedef struct sinew_listener sinew_listener;
 
+/* A probe may ask for this under any Host. If that is not the server's own, `find` gets no `pass`. */
+#define SINEW_HEALTH_PATH "/healthz"
+
 /* What a GET or HEAD is answered with. */
 typedef struct sinew_resource {
     sinew_blob *body; /* net takes its own hold */
     const char *content_type;
-    bool immutable; /* the path names the content, so it may be cached for good */
+    bool immutable;   /* the path names the content, so it may be cached for good */
+    bool fresh;       /* it was made for this request: net takes over the hold, and nothing may cache it */
+    bool unavailable; /* the status is 503 */
 } sinew_resource;
 
 /* Where a PUT or a POST brings a file. */
