@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "server/anim/makings.h"
+
 enum {
     NAMES_SHOWN = 12
 };
@@ -82,7 +84,10 @@ const sinew_rig *sinew_rig_build_borrowing(sinew_rig_source *source, const sinew
     sinew_rig_release(plain);
     source->content = hash_with(source, borrowings, count);
     /* Which bones move decides the lanes, so the rig is built anew. */
-    return borrowed ? sinew_rig_build(source, err) : NULL;
+    const sinew_rig *rig = borrowed ? sinew_rig_build(source, err) : NULL;
+    for (int i = 0; rig && i < count; i++)
+        sinew_makings_add_lent(rig->makings, borrowings[i].rig->makings, borrowings[i].name, (int)borrowings[i].match);
+    return rig;
 }
 
 bool sinew_rig_is_only_motion(const sinew_rig *rig) {

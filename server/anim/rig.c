@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/anim/makings.h"
+
 /* The count of holders is the one thing in a rig that changes. */
 static atomic_int *holders_of(const sinew_rig *rig) {
     return &((sinew_rig *)rig)->holders;
@@ -22,6 +24,7 @@ void sinew_rig_release(const sinew_rig *rig) {
     sinew_map_free(&last->morph_names);
     sinew_list_free(&last->warnings);
     sinew_blob_release(last->model);
+    sinew_makings_release(last->makings);
     sinew_robot_release(last->robot);
     sinew_arena_free(&last->arena);
     free(last);

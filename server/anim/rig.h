@@ -100,8 +100,9 @@ typedef struct sinew_rig {
     const sinew_robot *robot; /* NULL unless it is one */
 
     sinew_digest hash;
-    sinew_blob *model;   /* a GLB, or NULL */
-    sinew_list warnings; /* of text */
+    sinew_blob *model;             /* a GLB, or NULL */
+    struct sinew_makings *makings; /* held */
+    sinew_list warnings;           /* of text */
     sinew_arena arena;
     atomic_int holders;
 } sinew_rig;

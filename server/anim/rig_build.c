@@ -5,6 +5,7 @@
 #include "protocol/memory.h"
 #include "server/anim/avatar_bake.h"
 #include "server/anim/clip_bake.h"
+#include "server/anim/makings.h"
 #include "server/anim/mesh_bake.h"
 #include "server/anim/rig.h"
 #include "server/anim/rig_limits.h"
@@ -282,6 +283,7 @@ static bool build(builder *b, sinew_error *err) {
     mark_sampled(b);
 
     rig->hash = hash_source(source);
+    rig->makings = sinew_makings_of(source);
     rig->robot = source->robot ? sinew_robot_retain(source->robot) : NULL;
     rig->model = source->model ? sinew_blob_retain(source->model) : NULL;
     for (size_t i = 0; i < source->warnings.count; i++)

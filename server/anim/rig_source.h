@@ -139,6 +139,8 @@ typedef struct sinew_rig_source {
     const char *mesh_fault; /* why the vertices could not be read, or NULL */
     sinew_list warnings;    /* of text in the arena: what was odd but could be read */
     sinew_blob *model;      /* a self-contained GLB for viewers, with the file's own node indices; or NULL */
+    sinew_blob *text;       /* of a BVH or a URDF, which has no model; or NULL */
+    const char *clip_name;  /* that its file's name gave a clip, or NULL */
     const sinew_robot *robot; /* held; or NULL. Its links are the bones, which so put parents first. */
     sinew_arena arena;        /* owns all the arrays and names */
 } sinew_rig_source;

@@ -30,3 +30,12 @@ void sinew_robot_release(const sinew_robot *robot) {
     sinew_arena_free(&last->arena);
     free(last);
 }
+
+const sinew_robot_file *sinew_robot_add_file(sinew_robot *robot, const sinew_robot_file *file) {
+    sinew_robot_file *copy = sinew_arena_alloc(&robot->arena, 1, sizeof *copy);
+    *copy = (sinew_robot_file){sinew_arena_printf(&robot->arena, "%s", file->name), file->content_type,
+                               sinew_blob_retain(file->bytes), file->hash};
+    sinew_list_add(&robot->files, copy);
+    sinew_map_put(&robot->file_names, copy->name, copy);
+    return copy;
+}

@@ -92,3 +92,6 @@ sinew_robot *sinew_robot_new(void);
 const sinew_robot *sinew_robot_retain(const sinew_robot *robot);
 /* Takes NULL too. */
 void sinew_robot_release(const sinew_robot *robot);
+
+/* Copies the file's name, and takes its own hold on the bytes. */
+const sinew_robot_file *sinew_robot_add_file(sinew_robot *robot, const sinew_robot_file *file);

@@ -6,6 +6,7 @@
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
 #include "server/anim/extent.h"
+#include "server/anim/makings.h"
 #include "server/api/pool_call.h"
 #include "server/api/rig_spec.h"
 #include "server/api/rooms.h"
@@ -96,7 +97,7 @@ static bool load(void *user, sinew_error *err) {
     snprintf(path, sizeof path, SINEW_UPLOADED "%s", rig->hash.text);
     double units = job->args.units > 0 ? job->args.units : sinew_rig_guess_units(rig);
     job->use = (sinew_rig_use){rig, units, sinew_rig_spec_origin(&(sinew_rig_spec){.path = path})};
-    job->weight = sinew_arena_size(&rig->arena) + (rig->model ? rig->model->bytes.size : 0);
+    job->weight = sinew_arena_size(&rig->arena) + rig->makings->content->bytes.size;
     if (rig->robot) {
         job->weight += sinew_arena_size(&rig->robot->arena);
         job->robot = cJSON_CreateObject();

@@ -52,3 +52,8 @@ sinew_digest sinew_digest_of_numbers(const cJSON *value) {
 bool sinew_digest_equals(const sinew_digest *a, const sinew_digest *b) {
     return strcmp(a->text, b->text) == 0;
 }
+
+bool sinew_is_digest(const char *text) {
+    const size_t length = sizeof(sinew_digest) - 1;
+    return strspn(text, "0123456789abcdef") == length && text[length] == '\0';
+}

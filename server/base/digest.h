@@ -19,3 +19,6 @@ sinew_digest sinew_digest_of_json(const cJSON *value);
 sinew_digest sinew_digest_of_numbers(const cJSON *value);
 
 bool sinew_digest_equals(const sinew_digest *a, const sinew_digest *b);
+
+/* Whether the text has the form of one. */
+bool sinew_is_digest(const char *text);

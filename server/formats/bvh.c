@@ -54,8 +54,11 @@ static bool read_sections(sinew_bvh *bvh, const char *file_name) {
 bool sinew_bvh_read(const sinew_buffer *text, const char *file_name, sinew_rig_source *source, sinew_error *err) {
     sinew_bvh bvh = {.text = start_of(text, err), .source = source};
     bool read = read_sections(&bvh, file_name);
-    if (read)
+    if (read) {
         source->content = hash_content(source);
+        source->text = sinew_blob_copy(text->data, text->size);
+        source->clip_name = source->clip_count > 0 ? source->clips[0].name : NULL;
+    }
     sinew_list_free(&bvh.joints);
     sinew_list_free(&bvh.moved);
     sinew_arena_free(&bvh.scratch);

@@ -104,6 +104,7 @@ static void name_clips(const char *path, sinew_rig_source *source) {
     }
     if (!name)
         return;
+    source->clip_name = name;
     const char *both = sinew_arena_printf(&source->arena, "%s %s", sinew_rig_source_hash(source).text, name);
     source->content = sinew_digest_of(both, strlen(both));
 }

@@ -84,3 +84,29 @@ bool sinew_model_read_file(const char *path, const sinew_assets *assets, sinew_r
     free(folder);
     return ok;
 }
+
+bool sinew_model_read_kept(const sinew_buffer *content, const char *clip_name, sinew_rig_source *source,
+                           sinew_error *err) {
+    sinew_origin origin = {.size = content->size};
+    *source = (sinew_rig_source){0};
+    bool read = false;
+    if (content->size == 0)
+        read = sinew_fail(err, SINEW_ERROR_BAD_FILE, "the file is empty");
+    else if (sinew_starts_with(content->data, content->size, SINEW_GLB_MAGIC))
+        read = sinew_gltf_read_binary((sinew_span){content->data, content->size}, &origin, source, err);
+    else if (sinew_bvh_is_text(content))
+        read = sinew_bvh_read(content, NULL, source, err);
+    else
+        read = sinew_urdf_read(content, &origin, source, err);
+    sinew_origin_free(&origin);
+    if (!read) {
+        sinew_rig_source_free(source);
+        return false;
+    }
+    source->clip_name = clip_name && *clip_name ? sinew_arena_printf(&source->arena, "%s", clip_name) : NULL;
+    for (int i = 0; source->clip_name && i < source->clip_count; i++) {
+        if (strcmp(source->clips[i].name, SINEW_NAMELESS_CLIP) == 0)
+            source->clips[i].name = source->clip_name;
+    }
+    return true;
+}

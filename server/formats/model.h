@@ -14,3 +14,7 @@ bool sinew_model_read_bytes(const void *bytes, size_t size, sinew_rig_source *so
 /* The same for one that came under a file's name, after which a BVH's clip is called. That file is not looked for. */
 bool sinew_model_read_named_bytes(const void *bytes, size_t size, const char *name, sinew_rig_source *source,
                                   sinew_error *err);
+
+/* Reads the `content` of a rig's makings, which is never for the converter. `clip_name` is theirs too. */
+bool sinew_model_read_kept(const sinew_buffer *content, const char *clip_name, sinew_rig_source *source,
+                           sinew_error *err);

@@ -74,6 +74,7 @@ bool sinew_urdf_read(const sinew_buffer *text, sinew_origin *origin, sinew_rig_s
     if (read) {
         sinew_urdf_read_visuals(&urdf);
         make_bones(&urdf);
+        source->text = sinew_blob_copy(text->data, text->size);
         urdf.robot->hash = hash_robot(text, urdf.robot);
     }
     freelocale(urdf.plain_locale);

@@ -72,13 +72,7 @@ static bool check_kind(const char *name, const char *real, sinew_error *err) {
 
 static const sinew_robot_file *add_file(loader *l, const char *name, const content *read) {
     const sinew_mesh_kind *kind = sinew_mesh_kind_of(name);
-    sinew_robot *robot = l->urdf->robot;
-    sinew_robot_file *file = sinew_arena_alloc(&robot->arena, 1, sizeof *file);
-    *file = (sinew_robot_file){sinew_arena_printf(&robot->arena, "%s", name), kind->content_type,
-                               sinew_blob_retain(read->bytes), read->hash};
-    sinew_list_add(&robot->files, file);
-    sinew_map_put(&robot->file_names, file->name, file);
-    return file;
+    return sinew_robot_add_file(l->urdf->robot, &(sinew_robot_file){name, kind->content_type, read->bytes, read->hash});
 }
 
 /* What `path` is called if the file `name` refers to it; or NULL if it climbs out of the mesh's own folders. */

@@ -15,6 +15,7 @@ typedef struct sinew_news {
     uint32_t slot;        /* 1 more than its index in the queue, or 0 */
     bool of_actor;
     bool due;    /* a change is yet to be announced */
+    bool stored; /* a journal has it as it was when watchers were last to be told */
     bool events; /* in the last step a clip reached an end, or a walk did */
 } sinew_news;
 

@@ -1,6 +1,7 @@
 #include "server/world/outbox.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/memory.h"
 
@@ -18,6 +19,12 @@ void sinew_outbox_add(sinew_outbox *outbox, sinew_post post) {
     outbox->bytes += post.command ? sinew_json_weight(post.command->result) : 0;
 }
 
+void sinew_outbox_add_first(sinew_outbox *outbox, sinew_changes *changes) {
+    append(outbox, (sinew_post){0});
+    memmove(outbox->posts + 1, outbox->posts, (outbox->count - 1) * sizeof *outbox->posts);
+    outbox->posts[0] = (sinew_post){SINEW_POST_CHANGES, .changes = changes};
+}
+
 void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from) {
     for (size_t i = 0; i < from->count; i++)
         append(outbox, from->posts[i]);
@@ -29,6 +36,7 @@ void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from) {
 void sinew_post_free(sinew_post *post) {
     sinew_blob_release(post->blob);
     sinew_blob_release(post->base);
+    sinew_changes_free(post->changes);
     if (post->command)
         sinew_command_free(post->command);
 }

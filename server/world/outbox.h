@@ -1,13 +1,15 @@
 /* What a room has to say, in the order in which it must be delivered. */
 #pragma once
 
+#include "server/world/changes.h"
 #include "server/world/command.h"
 
 typedef enum sinew_post_kind {
-    SINEW_POST_ANSWER, /* a command on its way back */
-    SINEW_POST_NOTICE, /* a notification for a topic's members; never dropped, and it outdates earlier frames */
-    SINEW_POST_FRAME,  /* a slow member may skip it */
-    SINEW_POST_CLOSED, /* the topic has ended with its room */
+    SINEW_POST_ANSWER,  /* a command on its way back */
+    SINEW_POST_NOTICE,  /* a notification for a topic's members; never dropped, and it outdates earlier frames */
+    SINEW_POST_FRAME,   /* a slow member may skip it */
+    SINEW_POST_CLOSED,  /* the topic has ended with its room */
+    SINEW_POST_CHANGES, /* for the store; it comes before the answers of the calls that made them */
 } sinew_post_kind;
 
 /* A post owns its command or blobs. */
@@ -20,6 +22,7 @@ typedef struct sinew_post {
     /* The key frame that a frame cannot be read without, or NULL. A key frame names itself, with a hold for each field.
      */
     sinew_blob *base;
+    sinew_changes *changes;
 } sinew_post;
 
 void sinew_post_free(sinew_post *post);
@@ -33,6 +36,9 @@ typedef struct sinew_outbox {
 } sinew_outbox;
 
 void sinew_outbox_add(sinew_outbox *outbox, sinew_post post);
+
+/* Takes the changes, and puts them before all else. They do not count in `bytes`, as no client must read them. */
+void sinew_outbox_add_first(sinew_outbox *outbox, sinew_changes *changes);
 
 /* Moves the posts of `from` to the end of `outbox`. */
 void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from);

@@ -21,6 +21,7 @@ typedef struct sinew_cue {
     const sinew_room_method *method;
     cJSON *params;     /* owned */
     sinew_rig_use rig; /* held: that of the actor that it adds; else zeroed */
+    int stored;        /* 1 if a journal has it as yet to be made, 2 as made; else 0 */
     size_t ordinal;    /* how many were scheduled before it */
 } sinew_cue;
 

@@ -40,6 +40,7 @@ sinew_undo_note *sinew_undo_add(sinew_undo *undo, int kind, const char *name) {
 void sinew_undo_free(sinew_undo *undo) {
     for (size_t i = 0; i < undo->notes.count; i++)
         free_note(undo->notes.items[i]);
+    undo->stored = false;
     sinew_list_free(&undo->notes);
     sinew_map_free(&undo->by_name[SINEW_NOTE_ACTOR]);
     sinew_map_free(&undo->by_name[SINEW_NOTE_TARGET]);
@@ -188,6 +189,7 @@ static bool apply_to_crowd(sinew_room *room, sinew_command *command, sinew_error
 }
 
 bool sinew_undo_apply(sinew_room *room, sinew_command *command, sinew_error *err) {
+    room->stage.script.undo.stored = false;
     if (command->method->for_crowd)
         return apply_to_crowd(room, command, err);
     sinew_stage *stage = &room->stage;
@@ -211,6 +213,8 @@ void sinew_undo_close(sinew_room *room, const sinew_command *command) {
         return;
     sinew_undo_note *note = sinew_map_get(&room->stage.script.undo.by_name[SINEW_NOTE_ACTOR], name);
     const sinew_actor *actor = note ? find(&room->stage, SINEW_NOTE_ACTOR, name) : NULL;
-    if (actor)
-        close_note(note, actor);
+    if (!actor || note->after || !goes_back_in_parts(note))
+        return;
+    close_note(note, actor);
+    room->stage.script.undo.stored = false;
 }

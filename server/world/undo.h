@@ -33,6 +33,7 @@ typedef struct sinew_undo_note {
 typedef struct sinew_undo {
     sinew_list notes;     /* of sinew_undo_note, owned; those that were removed are in that order */
     sinew_map by_name[2]; /* by kind */
+    bool stored;          /* a journal has the notes as they are */
 } sinew_undo;
 
 /* Applies the command of a timed call, and notes what it touches. */

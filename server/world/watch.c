@@ -40,6 +40,7 @@ void sinew_watch_announce(sinew_room *room, const char *kind, const char *name, 
 /* Whether to announce a change now. If it must wait, it is noted as due. */
 static bool is_news(sinew_room *room, sinew_news *news, sinew_change change) {
     news->due = false;
+    news->stored = false;
     news->tick = room->tick;
     if (room->watchers.count == 0)
         return false;
@@ -118,6 +119,7 @@ void sinew_watch_room_gone(sinew_room *room) {
 
 void sinew_watch_after_step(sinew_room *room, sinew_news *news) {
     news->quiet_until = 0;
+    news->stored = false;
     news->due = true;
     sinew_news_raise(&room->stage.news, news);
 }
