@@ -81,6 +81,7 @@ needs_of_unit() {
 
 needs_of_e2e() {
     need assimp-utils "assimp's command" has_command assimp
+    need openssl "openssl, to make certificates" has_command openssl
     need bsdutils "script, for a terminal" has_command script
 }
 

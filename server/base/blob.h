@@ -8,6 +8,7 @@
 
 typedef struct sinew_blob {
     atomic_int holders;
+    int queued; /* in how many places it waits to be sent; only the loop touches this */
     sinew_buffer bytes;
 } sinew_blob;
 

@@ -7,10 +7,12 @@
 #include "server/base/process_metrics.h"
 #include "server/base/version.h"
 #include "server/cli/access_options.h"
+#include "server/cli/hangup.h"
 #include "server/cli/log_options.h"
 #include "server/cli/model_options.h"
 #include "server/cli/service_manager.h"
 #include "server/cli/stopper.h"
+#include "server/cli/tls_options.h"
 #include "server/runtime/workers.h"
 
 static const char usual_address[] = "127.0.0.1:7420";
@@ -25,6 +27,7 @@ static const sinew_option options[] = {
     {"state", "DIR", "Keep rooms, rigs and uploads in this folder, and start from what it holds."},
     {"threads", "N", "How many threads may share a heavy room's tick. By default one for each core, up to 8."},
     {"watch", NULL, "Load a scene or model again whenever it is saved. An error keeps the old one."},
+    SINEW_TLS_OPTIONS,
     SINEW_LOG_LEVEL_OPTION,
     SINEW_LOG_FORMAT_OPTION,
     {0},
@@ -87,13 +90,16 @@ static int run(const sinew_arguments *arguments) {
     int threads = threads_of(arguments);
     if (threads == 0)
         return sinew_bad_usage(arguments, "--threads must be a whole number from 1 to %d", SINEW_MAX_THREADS);
+    sinew_tls_settings tls;
+    if (sinew_tls_from_options(arguments, sinew_option_value(arguments, "state"), &tls) != SINEW_EXIT_OK)
+        return SINEW_EXIT_BAD_USAGE;
     sinew_assets assets = {0};
     sinew_error err;
     bool found = sinew_assets_from_options(arguments, &assets, &err) &&
                  (assets.folders.count > 0 || sinew_assets_add(&assets, ".", &err));
     const char *address = sinew_option_value(arguments, "listen");
     sinew_server_settings settings = {
-        .listen = {address ? address : usual_address, sinew_option_values(arguments, "allow-origin")},
+        .listen = {address ? address : usual_address, sinew_option_values(arguments, "allow-origin"), tls},
         .assets = &assets,
         .threads = threads,
         .state_folder = sinew_option_value(arguments, "state"),
@@ -102,6 +108,8 @@ static int run(const sinew_arguments *arguments) {
     int status = found ? sinew_access_from_options(arguments, &access) : sinew_bad_input(&err);
     settings.access = &access;
     settings.listen.loopback_only = !access.open && !sinew_access_has_tokens(&access);
+    if (sinew_tls_is_wanted(&tls) || sinew_access_has_tokens(&access))
+        sinew_hangup_disarm();
     if (status == SINEW_EXIT_OK)
         status = serve(arguments, &settings);
     sinew_access_free(&access);

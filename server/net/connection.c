@@ -155,6 +155,7 @@ static void free_connection(uv_handle_t *deadline) {
 static void on_closed(void *owner) {
     sinew_connection *connection = owner;
     connection->phase = SINEW_CONNECTION_CLOSED;
+    connection->secure = NULL;
     sinew_connection_release_peer(connection);
     sinew_link_remove(&connection->in_agenda.link);
     sinew_gate_leave(connection);
@@ -174,6 +175,8 @@ void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server) {
     uv_timer_init(server->loop, &connection->deadline);
     connection->deadline.data = connection;
     sinew_socket_accept(&connection->socket, server, hub->read_buffer, &events, connection);
+    struct sockaddr_storage client = sinew_socket_peer_address(&connection->socket);
+    connection->ip = sinew_ip_of((struct sockaddr *)&client);
     sinew_sniff_start(connection);
     sinew_gate_enter(connection, server->loop);
     update_reading(connection);
@@ -182,10 +185,12 @@ void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server) {
 static void linger(sinew_connection *connection) {
     connection->phase = SINEW_CONNECTION_LINGERING;
     set_deadline(connection, LINGER_MS);
-    if (connection->input_ended)
-        sinew_socket_close(&connection->socket);
+    if (connection->secure)
+        sinew_secure_end(connection->secure);
     else
         sinew_socket_end(&connection->socket);
+    if (connection->input_ended)
+        sinew_socket_close(&connection->socket);
 }
 
 void sinew_connection_visit(void *item) {

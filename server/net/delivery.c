@@ -23,12 +23,17 @@ static size_t shorten(uv_buf_t *parts, size_t count, size_t most_bytes) {
     return count;
 }
 
+static size_t write_parts(sinew_connection *connection, const uv_buf_t *parts, size_t count) {
+    return connection->secure ? sinew_secure_write(connection->secure, parts, count)
+                              : sinew_socket_write(&connection->socket, parts, count);
+}
+
 static void write_once(sinew_connection *connection) {
     if (connection->socket.full)
         return;
     uv_buf_t parts[MAX_PARTS];
     size_t count = shorten(parts, sinew_output_gather(&connection->output, parts, MAX_PARTS), MAX_WRITE);
-    sinew_output_advance(&connection->output, count > 0 ? sinew_socket_write(&connection->socket, parts, count) : 0);
+    sinew_output_advance(&connection->output, count > 0 ? write_parts(connection, parts, count) : 0);
     if (!connection->socket.full && sinew_output_is_empty(&connection->output))
         return;
     connection->full_since = uv_now(connection->deadline.loop);

@@ -6,6 +6,7 @@
 
 #include "protocol/memory.h"
 #include "server/net/http_route.h"
+#include "server/net/http_screen.h"
 
 enum {
     MAX_HEAD = 32 << 10,
@@ -141,6 +142,8 @@ static int on_head_end(llhttp_t *parser) {
     request->legacy = parser->http_major != 1 || parser->http_minor == 0;
     request->upgrade = parser->upgrade;
     request->keep_alive = llhttp_should_keep_alive(parser);
+    if (!sinew_http_screen(request))
+        return STOP;
 
     const char *host = request->headers[SINEW_HEADER_HOST].data;
     if (!host && !request->legacy)

@@ -13,6 +13,7 @@ static const char *status_text(int status) {
     } texts[] = {
         {200, "OK"},
         {204, "No Content"},
+        {307, "Temporary Redirect"},
         {400, "Bad Request"},
         {401, "Unauthorized"},
         {403, "Forbidden"},

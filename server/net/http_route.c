@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "protocol/memory.h"
+#include "server/net/http_screen.h"
 #include "server/net/query.h"
 #include "server/net/websocket.h"
 
@@ -125,7 +126,7 @@ bool sinew_http_admit(sinew_http_request *request, const struct sockaddr_storage
     sinew_connection *connection = request->connection;
     const sinew_buffer *headers = request->headers;
     sinew_guard_request seen = {headers[SINEW_HEADER_HOST].data, headers[SINEW_HEADER_ORIGIN].data, arrived_on,
-                                .any_host = sinew_gate_is_shut(connection)};
+                                .any_host = sinew_gate_is_shut(connection) || sinew_http_host_is_certified(request)};
     request->is_outsider = !sinew_guard_admit(&connection->hub->guard, &seen, &request->shared, err);
     if (request->is_outsider && !is_probe(request))
         return false;

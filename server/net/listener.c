@@ -84,8 +84,13 @@ static bool start(sinew_listener *listener, const sinew_listen_settings *setting
         return sinew_fail(err, SINEW_ERROR_BAD_STATE, "cannot listen on %s: %s%s", text, uv_strerror(status),
                           status == UV_EADDRINUSE ? "; choose another port with --listen" : "");
 
+    if (sinew_tls_is_wanted(&settings->tls)) {
+        listener->hub.tls = sinew_tls_open(listener->server.loop, &settings->tls, &listener->hub.guard, err);
+        if (!listener->hub.tls)
+            return false;
+    }
     address.port = bound_port(&listener->server);
-    sinew_buffer_add_text(&listener->url, "http://");
+    sinew_buffer_add_text(&listener->url, listener->hub.tls ? "https://" : "http://");
     sinew_address_write(&listener->url, &address);
     return true;
 }
@@ -139,6 +144,8 @@ static void close_handle(sinew_listener *listener, void *any_handle) {
 
 static void finish_closing(sinew_hub *hub) {
     sinew_listener *listener = (sinew_listener *)hub;
+    if (hub->tls)
+        sinew_tls_close(hub->tls);
     close_handle(listener, &listener->shutdown);
     close_handle(listener, &hub->agenda.check);
     close_handle(listener, &hub->agenda.idle);

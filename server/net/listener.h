@@ -7,6 +7,7 @@
 #include "server/base/list.h"
 #include "server/net/gate.h"
 #include "server/net/interpreter.h"
+#include "server/net/tls_settings.h"
 #include "server/net/upload.h"
 
 typedef struct sinew_listener sinew_listener;
@@ -51,8 +52,9 @@ typedef struct sinew_net_handlers {
 typedef struct sinew_listen_settings {
     const char *address;               /* HOST:PORT, with an IPv6 host in brackets; port 0 picks a free one */
     const sinew_list *allowed_origins; /* of URLs, beside the server's own; outlives the listener */
-    unsigned request_timeout_ms;       /* from a request's first byte to the end of its headers; 0 means 10 s */
-    bool loopback_only;                /* any other address is refused */
+    sinew_tls_settings tls;
+    unsigned request_timeout_ms; /* from a request's first byte to the end of its headers; 0 means 10 s */
+    bool loopback_only;          /* any other address is refused */
 } sinew_listen_settings;
 
 /* NULL on failure, after which the loop must still run, to finish closing handles. Makes the process ignore
@@ -60,7 +62,7 @@ typedef struct sinew_listen_settings {
 sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings *settings,
                                     const sinew_net_handlers *handlers, void *user, sinew_error *err);
 
-/* "http://HOST:PORT", with the real port. */
+/* "http://HOST:PORT" or "https://HOST:PORT", with the real port. */
 const char *sinew_listener_url(const sinew_listener *listener);
 
 /* Closes every connection that was let in with a pass that is now void, and tells it why. */

@@ -5,12 +5,15 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/base/log.h"
+#include "server/net/admission.h"
 #include "server/net/http.h"
 #include "server/net/lines.h"
 #include "server/net/wire.h"
 
 enum {
-    MAX_UNDECIDED = 4096
+    MAX_UNDECIDED = 4096,
+    TLS_HANDSHAKE = 0x16, /* the type of a client's first record */
 };
 
 /* A script may use any token as its method, so a list of known methods would not do. */
@@ -39,6 +42,16 @@ sinew_opening sinew_sniff(const char *bytes, size_t size) {
     return size == MAX_UNDECIDED ? SINEW_OPENING_HTTP : SINEW_OPENING_UNKNOWN;
 }
 
+static bool admit_lines(const sinew_connection *connection, sinew_opening opening, sinew_error *err) {
+    if (opening == SINEW_OPENING_BINARY)
+        return sinew_fail(err, SINEW_ERROR_PARSE, "binary data is not JSON%s",
+                          connection->hub->tls ? "" : "; this port speaks no TLS");
+    if (sinew_admission_check_tls(connection, err))
+        return true;
+    sinew_log(SINEW_LOG_WARNING, "refusing a TCP client, whose first line came in the clear: %s", err->message);
+    return false;
+}
+
 /* The `earlier` bytes are less than a line, so the new wire takes them whole. */
 static void hand_over(sinew_connection *connection, sinew_opening opening, size_t earlier) {
     sinew_buffer *state = connection->wire_state;
@@ -49,8 +62,9 @@ static void hand_over(sinew_connection *connection, sinew_opening opening, size_
     else
         sinew_lines_start(connection);
 
-    if (opening == SINEW_OPENING_BINARY) {
-        sinew_lines_complain(connection, SINEW_ERROR_PARSE, "binary data is not JSON; this port speaks no TLS");
+    sinew_error err;
+    if (opening != SINEW_OPENING_HTTP && !admit_lines(connection, opening, &err)) {
+        sinew_lines_complain(connection, err.code, err.message);
         sinew_connection_hang_up(connection);
     } else if (earlier > 0) {
         connection->wire->read(connection, seen.data, earlier);
@@ -61,6 +75,12 @@ static void hand_over(sinew_connection *connection, sinew_opening opening, size_
 static size_t read_opening(sinew_connection *connection, const char *bytes, size_t size) {
     sinew_buffer *seen = connection->wire_state;
     size_t earlier = seen->size;
+    if (earlier == 0 && bytes[0] == TLS_HANDSHAKE && connection->hub->tls && !connection->secure) {
+        /* What it decrypts comes back here. */
+        sinew_connection_expect_head(connection, true);
+        connection->secure = sinew_secure_start(connection->hub->tls, &connection->socket, bytes, size);
+        return size;
+    }
     if (earlier == 0 && (bytes[0] == '\r' || bytes[0] == '\n'))
         return 1;
     sinew_buffer_add(seen, bytes, size < MAX_UNDECIDED ? size : MAX_UNDECIDED);

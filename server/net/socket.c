@@ -1,8 +1,9 @@
 #include "server/net/socket.h"
-#include "server/base/metrics.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>
+
+#include "server/base/metrics.h"
 
 enum {
     KEEPALIVE_SECONDS = 60,
@@ -105,6 +106,11 @@ void sinew_socket_end(sinew_socket *socket) {
         sinew_socket_close(socket);
 }
 
+void sinew_socket_end_input(sinew_socket *socket) {
+    if (!uv_is_closing((uv_handle_t *)&socket->tcp))
+        shutdown(socket->descriptor, SHUT_RD);
+}
+
 static void on_closed(uv_handle_t *handle) {
     sinew_socket *socket = handle->data;
     socket->events->closed(socket->owner);
@@ -114,6 +120,13 @@ void sinew_socket_close(sinew_socket *socket) {
     socket->full = true;
     if (!uv_is_closing((uv_handle_t *)&socket->tcp))
         uv_close((uv_handle_t *)&socket->tcp, on_closed);
+}
+
+struct sockaddr_storage sinew_socket_peer_address(const sinew_socket *socket) {
+    struct sockaddr_storage address = {0};
+    int size = sizeof address;
+    uv_tcp_getpeername(&socket->tcp, (struct sockaddr *)&address, &size);
+    return address;
 }
 
 struct sockaddr_storage sinew_socket_local_address(const sinew_socket *socket) {

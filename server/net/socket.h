@@ -1,4 +1,4 @@
-/* A stream of bytes each way. Nothing above it touches the descriptor, so encryption belongs here. */
+/* A stream of bytes each way. Nothing above it touches the descriptor. */
 #pragma once
 
 #include <stdbool.h>
@@ -39,7 +39,12 @@ size_t sinew_socket_write(sinew_socket *socket, const uv_buf_t *parts, size_t co
 
 /* Tells the other side that no more bytes will come. */
 void sinew_socket_end(sinew_socket *socket);
+
+/* Has `ended` come, once the socket is read, as if the other side had said that. */
+void sinew_socket_end_input(sinew_socket *socket);
+
 void sinew_socket_close(sinew_socket *socket);
 
 /* Of family AF_UNSPEC if it is not known. */
+struct sockaddr_storage sinew_socket_peer_address(const sinew_socket *socket);
 struct sockaddr_storage sinew_socket_local_address(const sinew_socket *socket);

@@ -7,7 +7,7 @@
 #include "server/net/limits.h"
 #include "server/net/listener.h"
 #include "server/net/output.h"
-#include "server/net/socket.h"
+#include "server/net/secure.h"
 
 enum {
     SINEW_MUCH_OUTPUT = 1 << 20, /* bytes; too many to keep back for the end of the turn */
@@ -44,6 +44,7 @@ typedef struct sinew_hub {
     sinew_net_handlers handlers;
     void *user;
     sinew_guard guard;
+    sinew_tls *tls; /* or NULL */
     sinew_agenda agenda;
     sinew_link connections;
     uint64_t request_timeout_ms;
@@ -68,6 +69,7 @@ struct sinew_connection {
     bool backed_up;        /* so far behind that frames are skipped */
     uint64_t behind_since; /* the loop's time when a write first left some of the output; 0 once that has emptied */
     sinew_output output;
+    sinew_secure *secure; /* NULL without TLS */
 
     sinew_buffer held; /* input that the wire is not ready for */
     size_t held_used;
@@ -83,6 +85,7 @@ struct sinew_connection {
     sinew_visitor visitor;
     sinew_link in_hub;
     uv_timer_t deadline;
+    struct in6_addr ip; /* the client's */
     sinew_list feeds;
     uint64_t full_since; /* the loop's time when a write last left some of the output */
 };

@@ -39,10 +39,14 @@ async function stall(director, onStep = () => {}) {
   }
 }
 
-for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: connectWebSocket })) {
+for (const [transport, connect, args] of [
+  ["TCP", connectTcp],
+  ["WebSocket", connectWebSocket],
+  ["WebSocket with TLS", connectWebSocket, ["--tls-self-signed"]],
+]) {
   describe(`frames over ${transport}`, () => {
     test("a prompt reader gets every frame of a burst", async (t) => {
-      const server = await serve(t);
+      const server = await serve(t, args);
       const director = await makeRoom(server, 60);
       const [viewer] = await watch(connect, server);
       await director.call("room.step", { room, ticks: 600 });
@@ -50,7 +54,7 @@ for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: 
     });
 
     test("a slow client skips to the newest frame while a good one gets them all", async (t) => {
-      const server = await serve(t);
+      const server = await serve(t, args);
       const director = await makeRoom(server, 500);
       const [good] = await watch(connect, server);
       const [slow] = await watch(connect, server);
@@ -67,7 +71,7 @@ for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: 
     });
 
     test("a full window holds frames back, and an acknowledgement releases the newest", async (t) => {
-      const server = await serve(t);
+      const server = await serve(t, args);
       await makeRoom(server, 1);
       const [viewer, stream] = await watch(connect, server, { window: 2 });
       const ticksAfter = async (method, params) => {
@@ -84,7 +88,7 @@ for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: 
     });
 
     test("a window may be changed, and the frames on their way count against the new one", async (t) => {
-      const server = await serve(t);
+      const server = await serve(t, args);
       await makeRoom(server, 1);
       const [viewer, stream] = await watch(connect, server, { window: 2 });
       const ticksAfter = async (method, params) => {
@@ -106,11 +110,11 @@ for (const [transport, connect] of Object.entries({ TCP: connectTcp, WebSocket: 
     });
 
     test("a viewer that vanishes mid-stream harms no one", async (t) => {
-      const server = await serve(t);
+      const server = await serve(t, args);
       const director = await makeRoom(server, 500);
       const [viewer] = await watch(connect, server);
       viewer.socket.pause();
-      await stall(director, (tick) => tick === 300 && viewer.socket.resetAndDestroy());
+      await stall(director, (tick) => tick === 300 && viewer.socket.destroy());
       assert.equal((await director.call("room.describe", { room })).tick, 600);
     });
   });

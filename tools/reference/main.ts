@@ -6,7 +6,9 @@ import type { Discovery } from "./openrpc.ts";
 import { renderPage } from "./page.ts";
 
 async function discover(sinew: string): Promise<Discovery> {
-  const server = spawn(sinew, ["serve", "--listen", "127.0.0.1:0", "--log-level", "warning"], { stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(sinew, ["serve", "--listen", "127.0.0.1:0", "--log-level", "warning"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   try {
     for await (const line of createInterface({ input: server.stdout })) {
       const url = line.replace("listening on ", "");

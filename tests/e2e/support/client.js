@@ -1,13 +1,17 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { connect } from "node:net";
+import { connect as connectTls } from "node:tls";
 import { decodeHeader } from "./frame.js";
 import { Inbox, within } from "./inbox.js";
 
-/** A socket that does not keep the tests running by itself; a wait for it does, through its timeout. */
-export async function openSocket(server) {
-  const socket = connect({ host: server.host, port: server.port, noDelay: true }).unref();
-  await within(once(socket, "connect"), "a connection");
+/**
+ * A socket that does not keep the tests running by itself; a wait for it does, through its timeout.
+ * It speaks TLS if the server has a `ca`, and comes from its `localAddress` if it has one.
+ */
+export async function openSocket({ host, port, ca, localAddress }) {
+  const socket = (ca ? connectTls : connect)({ host, port, ca, localAddress }).setNoDelay().unref();
+  await within(once(socket, ca ? "secureConnect" : "connect"), "a connection");
   return socket;
 }
 

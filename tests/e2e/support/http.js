@@ -1,12 +1,14 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { request as requestTls } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { openSocket } from "./client.js";
 import { within } from "./inbox.js";
 
 /** One request, on a connection of its own. Unlike fetch, it sends any Host or Origin that it is given. */
 export async function http(server, path, { method = "GET", headers, body } = {}) {
-  const outgoing = request({ host: server.host, port: server.port, path, method, headers, agent: false });
+  const { host, port, ca, localAddress } = server;
+  const outgoing = (ca ? requestTls : request)({ host, port, ca, localAddress, path, method, headers, agent: false });
   outgoing.end(body);
   const [response] = await within(once(outgoing, "response"), `${method} ${path}`);
   const bytes = await within(buffer(response), `the body of ${path}`);

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { http } from "./http.js";
 import { within } from "./inbox.js";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
@@ -55,9 +56,11 @@ export async function startServer(args = [], options = {}) {
     closed.then(() => fail(new Error(`sinew serve ended at once:\n${output.stderr}`)), fail);
   });
   let match;
+  let ca;
   try {
-    match = /^listening on (http:\/\/(127\.0\.0\.1):(\d+))$/.exec(await within(firstLine, "the server to listen"));
+    match = /^listening on (https?:\/\/(127\.0\.0\.1):(\d+))$/.exec(await within(firstLine, "the server to listen"));
     assert.ok(match, `unexpected first line: ${output.stdout}`);
+    if (match[1].startsWith("https:")) ca = (await http({ host: match[2], port: Number(match[3]) }, "/sinew.crt")).text;
   } catch (error) {
     child.kill("SIGKILL");
     throw error;
@@ -67,6 +70,8 @@ export async function startServer(args = [], options = {}) {
     url: match[1],
     host: match[2],
     port: Number(match[3]),
+    /** With TLS, such as `--tls-self-signed` gives, the certificate in PEM. These helpers' clients then use it. */
+    ca,
     process: child,
     output,
     /** Fails unless the server exits with 0 and no sanitizer's report. It may be called again. */

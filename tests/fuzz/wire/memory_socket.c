@@ -43,8 +43,16 @@ void sinew_socket_end(sinew_socket *socket) {
     (void)socket;
 }
 
+void sinew_socket_end_input(sinew_socket *socket) {
+    (void)socket;
+}
+
 void sinew_socket_close(sinew_socket *socket) {
     socket->full = true;
+}
+
+struct sockaddr_storage sinew_socket_peer_address(const sinew_socket *socket) {
+    return sinew_socket_local_address(socket);
 }
 
 struct sockaddr_storage sinew_socket_local_address(const sinew_socket *socket) {
