@@ -12,6 +12,7 @@
 # make install-c-client  install the C client, likewise
 # make packages   write the .deb, the npm package and the wheel in build/packages; or `make deb`, `npm-package`, `wheel`
 # make test-installed  as root: run the .deb in a fresh Debian root, and build and run the image
+# make test-readme     as root: try `make run` and `make test` in a fresh Debian root, on a clone of the last commit
 # make clean      remove build/
 #
 # On Debian 12 each installs the packages that it lacks. On another system it names them.

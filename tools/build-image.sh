@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds the Dockerfile as the image `sinew` with no container engine and no registry, on a Debian 12 base that
-# debootstrap makes the first time. Run it as root. Arguments go to `buildah bud`; $MIRROR chooses a Debian mirror.
+# tools/root.sh makes the first time. Run it as root. Arguments go to `buildah bud`.
 set -eu
 cd "$(dirname "$0")/.."
 base=localhost/sinew-base
@@ -12,12 +12,11 @@ done
 if ! buildah inspect --type image $base >/dev/null 2>&1; then
     root=$(mktemp -d)
     trap 'rm -rf --one-file-system "$root"' EXIT
-    chmod 755 "$root"
-    debootstrap --variant=minbase bookworm "$root" ${MIRROR:+"$MIRROR"}
-    rm -f "$root"/var/cache/apt/archives/*.deb
+    tools/root.sh make "$root"
     container=$(buildah from scratch)
     buildah add --quiet "$container" "$root" /
     buildah commit --quiet --rm "$container" $base
 fi
 
-buildah bud --isolation chroot --build-arg BASE=$base --tag sinew "$@" .
+# Only Docker's format has a health check.
+buildah bud --isolation chroot --format docker --build-arg BASE=$base --tag sinew "$@" .

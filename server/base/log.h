@@ -15,7 +15,7 @@ typedef enum sinew_log_level {
 /* By level, and then NULL. */
 extern const char *const sinew_log_level_names[];
 
-/* Always one line, whatever the names in it hold. `format` must be a literal: it tells one kind of line from another. */
+/* Always one line, whatever the names in it hold. `format` must be a literal: it tells kinds of line apart. */
 void sinew_log(sinew_log_level level, const char *format, ...) SINEW_PRINTF(2);
 
 /* For a line whose arguments cost something to work out. */

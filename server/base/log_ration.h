@@ -1,5 +1,5 @@
-/* Keeps a client from flooding the log: each kind of line has an allowance of its own, so a flood of one hides no other.
- * Time is an argument, in seconds. */
+/* Keeps a client from flooding the log: each kind of line has an allowance of its own, so a flood of one hides no
+ * other. Time is an argument, in seconds. */
 #pragma once
 
 #include <stdbool.h>

@@ -108,7 +108,7 @@ static int run(const sinew_arguments *arguments) {
     int status = found ? sinew_access_from_options(arguments, &access) : sinew_bad_input(&err);
     settings.access = &access;
     settings.listen.loopback_only = !access.open && !sinew_access_has_tokens(&access);
-    if (sinew_tls_is_wanted(&tls) || sinew_access_has_tokens(&access))
+    if (sinew_tls_is_wanted(&tls) || sinew_access_has_tokens(&access) || sinew_service_is_managed())
         sinew_hangup_disarm();
     if (status == SINEW_EXIT_OK)
         status = serve(arguments, &settings);

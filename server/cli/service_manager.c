@@ -10,6 +10,10 @@
 
 #include "server/base/log.h"
 
+bool sinew_service_is_managed(void) {
+    return getenv("NOTIFY_SOCKET") != NULL;
+}
+
 void sinew_service_notify(const char *notice) {
     const char *path = getenv("NOTIFY_SOCKET");
     struct sockaddr_un address = {.sun_family = AF_UNIX};

@@ -14,7 +14,7 @@ JOBS := $(if $(filter-out clean help uninstall wheel,$(GOALS)),build) \
         $(call for_goals,test test-packages test-installed packages deb,deb) \
         $(call for_goals,test test-packages packages wheel,wheel) \
         $(call for_goals,test test-packages,package_tests) \
-        $(call for_goals,test-installed,roots) \
+        $(call for_goals,test-installed test-readme,roots) \
         $(call for_goals,plot,plot)
 PACKAGES := CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tools/packages.sh
 

@@ -10,7 +10,7 @@ PACKAGE_TIME = $(or $(SOURCE_DATE_EPOCH),$(shell git log -1 --format=%ct 2>/dev/
 # Empties a package's staging folder, and removes its former builds.
 stage = rm -rf build/staging/$@ build/packages/$(1) && mkdir -p build/staging/$@ build/packages
 
-.PHONY: packages deb npm-package wheel test-packages test-installed
+.PHONY: packages deb npm-package wheel test-packages test-installed test-readme
 packages: deb npm-package wheel
 
 deb: $(INSTALLABLES)
@@ -40,3 +40,6 @@ test-installed: deb $(TEST_PACKAGES)
 	$(NODE_TEST) tests/packages/as_root/deb.test.js
 	tools/build-image.sh $(BUILDAH_FLAGS)
 	$(NODE_TEST) tests/packages/as_root/image.test.js
+
+test-readme:
+	tools/check-readme.sh
