@@ -38,8 +38,7 @@ static void announce(const sinew_server *server) {
     printf("listening on %s\n", sinew_listener_url(server->listener));
     fflush(stdout);
     sinew_log_detach();
-    sinew_log(SINEW_LOG_INFO, "version %s serves %zu rooms on %s", SINEW_VERSION, server->rooms.count,
-              sinew_listener_url(server->listener));
+    sinew_log(SINEW_LOG_INFO, "version %s serves on %s", SINEW_VERSION, sinew_listener_url(server->listener));
     sinew_service_notify("READY=1");
 }
 
