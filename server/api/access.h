@@ -3,8 +3,6 @@
 
 #include "server/api/tokens.h"
 
-#define SINEW_TOKEN_LIST "SINEW_TOKEN_LIST"
-
 typedef struct sinew_server sinew_server;
 typedef struct sinew_client sinew_client;
 
@@ -50,6 +48,9 @@ bool sinew_access_refuse(const sinew_pass *pass, sinew_error *err);
 /* The check for a method, before its parameters are read. `params` may be NULL. */
 bool sinew_access_check_call(const sinew_grant *grant, const sinew_method *method, const cJSON *params,
                              sinew_error *err);
+
+/* The check for an upload into a room. */
+bool sinew_access_check_upload(const sinew_grant *grant, const char *room, sinew_error *err);
 
 /* For net. Its `user` is the server. */
 extern const sinew_gate sinew_access_gate;

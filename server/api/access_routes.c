@@ -30,11 +30,8 @@ static const struct route *find_route(const char *path) {
     return sinew_pages_has(path) ? &page : &other;
 }
 
-static bool check_upload(const sinew_grant *grant, const char *query, sinew_error *err) {
-    sinew_query_pair pair;
-    bool named = sinew_query_find(query, "room", &pair);
-    sinew_need need = {"an upload", SINEW_ROLE_CONTROL, named ? pair.value : SINEW_MAIN_ROOM, .token = true};
-    return sinew_access_check(grant, &need, err);
+bool sinew_access_check_upload(const sinew_grant *grant, const char *room, sinew_error *err) {
+    return sinew_access_check(grant, &(sinew_need){"an upload", SINEW_ROLE_CONTROL, room, .token = true}, err);
 }
 
 static bool admit(void *user, const sinew_knock *knock, sinew_error *err) {
@@ -48,8 +45,11 @@ static bool admit(void *user, const sinew_knock *knock, sinew_error *err) {
     const sinew_grant *grant = sinew_access_grant(server, knock->pass);
     if (!grant)
         return sinew_access_refuse(knock->pass, err);
-    if (knock->brings_file)
-        return check_upload(grant, knock->query, err);
+    if (knock->brings_file) {
+        sinew_query_pair room;
+        bool named = sinew_query_find(knock->query, "room", &room);
+        return sinew_access_check_upload(grant, named ? room.value : SINEW_MAIN_ROOM, err);
+    }
     sinew_need need = {route->path, route->role, .all_rooms = route->all_rooms, .token = route->token};
     return sinew_access_check(grant, &need, err);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/api/call_log.h"
 #include "server/api/ground_load.h"
 #include "server/api/rooms.h"
@@ -190,7 +191,7 @@ void sinew_exchange_take_answer(sinew_command *command) {
 
 bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON *params, sinew_error *err) {
     sinew_server *server = call->client->server;
-    sinew_rig_finder finder = sinew_rigs_finder(&server->rigs);
+    sinew_rig_finder finder = sinew_client_rig_finder(call->client);
     sinew_command *command = sinew_command_new(method, params, call->client->id, &finder, err);
     if (!command)
         return false;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/api/pool_call.h"
 
 /* It is found and read as one of the scene's rigs would be, but keeps no name. */
@@ -79,5 +80,6 @@ void sinew_call_send_with_ground(sinew_call *call, sinew_command *command) {
         const sinew_named_rig *by_hash = server->rigs.contents.items[i];
         sinew_named_rigs_add(&job->scene->known, by_hash->name, &by_hash->use);
     }
+    sinew_client_confine_scene(call->client, job->scene);
     sinew_call_on_pool(call, &steps, job);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/api/reports.h"
 #include "server/api/scene_schema.h"
 #include "server/base/embed.h"
@@ -64,6 +65,15 @@ bool sinew_pages_has(const char *path) {
     return strcmp(path, SCHEMA_PATH) == 0;
 }
 
+/* The paths of a rig's model and files all have its hash next. */
+static bool may_have_model(const sinew_server *server, const char *path, const sinew_pass *pass) {
+    sinew_digest hash;
+    if (strncmp(path, SINEW_RIGS_PATH, strlen(SINEW_RIGS_PATH)) != 0)
+        return false;
+    snprintf(hash.text, sizeof hash.text, "%.32s", path + strlen(SINEW_RIGS_PATH));
+    return sinew_access_knows_rig(server, sinew_access_grant(server, pass), hash.text);
+}
+
 bool sinew_pages_find(void *user, const char *path, const sinew_pass *pass, sinew_resource *resource) {
     sinew_server *server = user;
     if (sinew_reports_find(server, path, pass, resource))
@@ -78,6 +88,8 @@ bool sinew_pages_find(void *user, const char *path, const sinew_pass *pass, sine
         *resource = (sinew_resource){scene_schema(server), "application/schema+json"};
         return true;
     }
+    if (!may_have_model(server, path, pass))
+        return false;
     const sinew_robot_file *file = sinew_rigs_find_file(&server->rigs, path);
     if (file) {
         *resource = (sinew_resource){file->bytes, file->content_type, .immutable = true};

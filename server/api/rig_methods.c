@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/api/pool_call.h"
 #include "server/api/rig_spec.h"
 #include "server/runtime/rig_load.h"
@@ -74,7 +75,7 @@ static void add_rest_pose(cJSON *description, const sinew_rig *rig) {
 
 static bool describe_rig(sinew_call *call, sinew_error *err) {
     const describe_args *args = call->args;
-    const sinew_named_rig *named = sinew_rigs_find(&call->client->server->rigs, args->rig, err);
+    const sinew_named_rig *named = sinew_client_find_rig(call->client, args->rig, err);
     if (!named)
         return false;
     call->result = sinew_rig_describe(named->name, &named->use);
@@ -94,7 +95,8 @@ static bool list_rigs(sinew_call *call, sinew_error *err) {
     cJSON *list = cJSON_AddArrayToObject(call->result, "rigs");
     for (size_t i = 0; i < names->count; i++) {
         const sinew_named_rig *named = names->items[i];
-        cJSON_AddItemToArray(list, sinew_rig_summarise(named->name, &named->use));
+        if (sinew_access_knows_rig(call->client->server, call->client->grant, named->use.rig->hash.text))
+            cJSON_AddItemToArray(list, sinew_rig_summarise(named->name, &named->use));
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/api/ik_question.h"
 #include "server/api/pool_call.h"
 
@@ -56,7 +57,7 @@ static void free_job(void *user) {
 static bool solve(sinew_call *call, sinew_error *err) {
     static const sinew_pool_steps steps = {work, finish, free_job};
     const solve_args *args = call->args;
-    const sinew_named_rig *named = sinew_rigs_find(&call->client->server->rigs, args->rig, err);
+    const sinew_named_rig *named = sinew_client_find_rig(call->client, args->rig, err);
     if (!named)
         return false;
     solve_job *job = sinew_alloc(1, sizeof *job);
@@ -67,7 +68,7 @@ static bool solve(sinew_call *call, sinew_error *err) {
 
 const sinew_server_method sinew_rig_solve_methods[] = {
     {{"rig.solve", "Finds joints that put a robot's tip at a pose. It moves nothing.",
-      "`{solved, joints, position_error, rotation_error}`", SINEW_SCOPE_SERVER, SINEW_TAKES(solve)},
+      "`{solved, joints, position_error, rotation_error}`", SINEW_SCOPE_SERVER, SINEW_ROLE_PLAY, SINEW_TAKES(solve)},
      solve},
     {{0}},
 };

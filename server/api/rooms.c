@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/base/limits.h"
 #include "server/world/describe.h"
 #include "server/world/room_settings.h"
@@ -65,6 +66,7 @@ void sinew_rooms_close(sinew_server *server, sinew_room_handle *room) {
     sinew_map_remove(&server->room_names, room->name);
     sinew_list_remove(&server->rooms, room);
     room->link->close(room->link);
+    sinew_room_forget_rigs(room);
     free(room->description);
     free(room->name);
     free(room);
@@ -83,6 +85,8 @@ sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue
         sinew_command *command = sinew_command_queue_take(commands);
         sinew_room_handle *room = sinew_rooms_find(client->server, command->room, &command->error);
         sinew_command_queue_add(room ? &room->gathered : &homeless, command);
+        if (room)
+            sinew_room_note_rigs(room, command);
         if (room && !sinew_list_has(&client->rooms, room))
             sinew_list_add(&client->rooms, room);
     }
@@ -95,6 +99,7 @@ sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue
 }
 
 static void submit_one(sinew_room_handle *room, sinew_command *command) {
+    sinew_room_note_rigs(room, command);
     sinew_command_queue one = {0};
     sinew_command_queue_add(&one, command);
     room->link->submit(room->link, &one);

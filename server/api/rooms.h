@@ -11,6 +11,7 @@ typedef struct sinew_room_handle {
     sinew_room_link *link;
     char *description;            /* or NULL */
     bool yields;                  /* it shows a built-in scene, and its name goes to whoever asks for it */
+    sinew_map rig_hashes;         /* of the rigs that it has been given; see access_rigs.h */
     sinew_command_queue gathered; /* empty outside sinew_rooms_submit */
 } sinew_room_handle;
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/api/ground_load.h"
 #include "server/api/rooms.h"
 
@@ -42,7 +43,11 @@ sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, con
     sinew_rooms_announce(server, handle);
     for (size_t i = 0; i < scene->rigs.count; i++) {
         sinew_named_rig *named = scene->rigs.items[i];
-        sinew_rigs_offer(&server->rigs, named->name, &named->use);
+        if (scene->confined && sinew_named_rigs_find(&server->rigs.names, named->name))
+            sinew_rigs_share(&server->rigs, &named->use);
+        else
+            sinew_rigs_offer(&server->rigs, named->name, &named->use);
+        sinew_room_note_rig(handle, named->use.rig);
     }
     sinew_ground_offer_models(server, scene->terrain);
     return sinew_scene_command(scene, room, keep_time, err);

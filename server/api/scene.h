@@ -8,6 +8,7 @@
 typedef struct sinew_scene {
     sinew_assets assets; /* the server's folders, with `stamps` */
     bool trusted;        /* the operator named it, so its paths may lead anywhere */
+    bool confined;       /* its caller is, so its rigs take no name that is in use */
     sinew_list known;    /* of sinew_named_rig: what the server had loaded */
     sinew_stamps stamps; /* the files that were read or looked for, even if reading failed */
     char *folder;        /* its file's, as a real path; or NULL */

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/api/pool_call.h"
 #include "server/api/rooms.h"
 #include "server/api/scene.h"
@@ -53,6 +54,7 @@ static bool load_room(sinew_call *call, sinew_error *err) {
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "give either \"path\" or \"scene\"");
     load_job *job = sinew_alloc(1, sizeof *job);
     *job = (load_job){args, sinew_scene_new(call->client->server, false)};
+    sinew_client_confine_scene(call->client, job->scene);
     const sinew_room_handle *room = sinew_rooms_find(call->client->server, args->room, err);
     if (room) {
         job->scene->rate = room->rate;

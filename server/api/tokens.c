@@ -165,6 +165,9 @@ bool sinew_tokens_add_file(sinew_tokens *tokens, const char *path, sinew_error *
     bool added = read && sinew_tokens_add_text(tokens, text.data, err);
     forget(&text);
     /* What names no file may be a token that was given in its place. */
+    if (!read && err->code == SINEW_ERROR_NOT_FOUND)
+        sinew_error_set(err, SINEW_ERROR_NOT_FOUND,
+                        "no such file; to give the tokens themselves, set " SINEW_TOKEN_LIST);
     if (!read)
         return sinew_fail_in(err, "the file that --tokens names");
     if (!added)

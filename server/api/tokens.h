@@ -12,6 +12,9 @@ enum {
     SINEW_MAX_TOKENS = 10000,
 };
 
+/* The variable that may hold the entries. */
+#define SINEW_TOKEN_LIST "SINEW_TOKEN_LIST"
+
 /* In a token's place: the line is for those who show none. */
 #define SINEW_ANYONE "anyone"
 

@@ -7,6 +7,7 @@
 #include "protocol/memory.h"
 #include "server/anim/extent.h"
 #include "server/anim/makings.h"
+#include "server/api/access_rigs.h"
 #include "server/api/pool_call.h"
 #include "server/api/rig_spec.h"
 #include "server/api/rooms.h"
@@ -128,6 +129,9 @@ static bool register_and_show(sinew_call *call, void *user, sinew_error *err) {
     free(stem);
     if (!named)
         return false;
+    sinew_room_handle *room = sinew_map_get(&call->client->server->room_names, job->args.room);
+    if (room)
+        sinew_room_note_rig(room, named->use.rig);
     job->rig_name = sinew_copy_text(named->name);
     job->is_new_name = rigs->names.count > names_before;
     return !job->args.show || show(call, job, err);
@@ -146,6 +150,8 @@ bool sinew_upload_start(sinew_call *call, sinew_error *err) {
     job->query = cJSON_CreateObject();
     if (!sinew_server_is_running(server, err) || !read_query(job->upload->query, job->query, err) ||
         !sinew_params_read(upload_params, NULL, job->query, &job->args, err))
+        return false;
+    if (!sinew_access_check_upload(call->client->grant, job->args.room, err))
         return false;
     if (strlen(job->file_name.data) > SINEW_MAX_NAME)
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "the file's name may have %d bytes", SINEW_MAX_NAME);

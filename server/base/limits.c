@@ -20,6 +20,10 @@ const sinew_limit_row sinew_limit_rows[SINEW_LIMIT_COUNT] = {
     [SINEW_LIMIT_TARGETS] = {"max-targets", SINEW_UNIT_COUNT, 100000, 1, 100000, "Targets in a room."},
     [SINEW_LIMIT_SOLVERS] = {"max-solvers", SINEW_UNIT_COUNT, 256, 1, 256, "Solvers on an actor."},
     [SINEW_LIMIT_STREAMS] = {"max-streams", SINEW_UNIT_COUNT, 1024, 1, 100000, "Different streams of a room."},
+    [SINEW_LIMIT_PLAYER_ACTORS] = {"max-player-actors", SINEW_UNIT_COUNT, 64, 0, 100000,
+                                   "Actors that one connection with the role play owns in a room."},
+    [SINEW_LIMIT_PLAYER_TARGETS] = {"max-player-targets", SINEW_UNIT_COUNT, 1024, 0, 100000,
+                                    "Targets that one connection with the role play owns in a room."},
     [SINEW_LIMIT_STOP_TIME] = {"max-stop-time", SINEW_UNIT_MILLISECONDS, 5000, 0, 600000,
                                "How long a stop waits for robots to come to rest."},
 

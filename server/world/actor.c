@@ -6,6 +6,7 @@
 #include "protocol/memory.h"
 #include "server/base/limits.h"
 #include "server/world/operator.h"
+#include "server/world/players.h"
 #include "server/world/solver.h"
 #include "server/world/steering.h"
 #include "server/world/target.h"
@@ -43,7 +44,7 @@ bool sinew_actors_fit(const sinew_stage *stage, const sinew_rig *rig, size_t mor
         return sinew_fail_limit(err, SINEW_LIMIT_ACTORS, "that would pass the room's limit of", "actors");
     if (stage->bone_count + more * size_of(rig) > (size_t)sinew_limit_value(SINEW_LIMIT_BONES))
         return sinew_fail_limit(err, SINEW_LIMIT_BONES, "that would pass the room's limit of", "bones");
-    return true;
+    return sinew_player_actors_fit(stage, more, err);
 }
 
 static bool fits(const sinew_stage *stage, const sinew_actor *actor, sinew_error *err) {
@@ -132,6 +133,8 @@ sinew_actor *sinew_actor_find(const sinew_stage *stage, const char *name, sinew_
 }
 
 bool sinew_actor_check_owner(const sinew_actor *actor, const sinew_command *command, sinew_error *err) {
+    if (!sinew_player_check_actor(actor, command, err))
+        return false;
     const sinew_actor *carrier = actor->attachment.frame.actor;
     if (actor->owner == 0 && carrier && carrier->owner != 0 && carrier->owner != command->caller)
         return sinew_fail(err, SINEW_ERROR_FORBIDDEN, "actor \"%s\" is carried by \"%s\", which client %llu owns",

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "server/world/describe.h"
+#include "server/world/players.h"
 
 typedef struct add_args {
     const char *actor;
@@ -39,6 +40,8 @@ static bool find_rig(sinew_command *command, const sinew_rig_finder *finder, sin
 
 static bool add_actor(sinew_room *room, sinew_command *command, sinew_error *err) {
     const add_args *args = command->args;
+    if (!sinew_player_check_new(&room->stage, args->actor, false, args->owned, err))
+        return false;
     const sinew_rig_use *use = command->rigs.items[0];
     sinew_actor *actor = sinew_actor_new(args->actor, args->rig, use);
     if (!sinew_actor_enter(&room->stage, actor, err))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "server/world/crowd.h"
+#include "server/world/players.h"
 #include "server/world/scene_build.h"
 
 static const char *lender_of(const cJSON *layer) {
@@ -116,7 +117,10 @@ static bool check_wander(const sinew_command *command, sinew_error *err) {
 /* The model is made in a room of its own, so that a failure leaves no trace. What it shares with its copies goes
  * into the real room's commons. */
 static bool spawn(sinew_room *room, sinew_command *command, sinew_error *err) {
-    const char *like = ((const sinew_spawn_args *)command->args)->like;
+    const sinew_spawn_args *args = command->args;
+    if (!sinew_player_check_new(&room->stage, args->group, true, args->owned, err))
+        return false;
+    const char *like = args->like;
     if (like) {
         const sinew_actor *model = sinew_actor_find(&room->stage, like, err);
         return model && check_no_robot(model->pose.rig, err) &&

@@ -9,7 +9,8 @@ static bool is_own_of_any(const sinew_target *target, const sinew_map *actors) {
         size_t length = (size_t)(mark - target->name);
         memcpy(name, target->name, length);
         name[length] = '\0';
-        if (sinew_map_get(actors, name))
+        const sinew_actor *actor = sinew_map_get(actors, name);
+        if (actor && (target->owner == 0 || target->owner == actor->owner))
             return true;
     }
     return false;

@@ -4,6 +4,7 @@
 
 #include "server/world/crowd_layout.h"
 #include "server/world/lenders.h"
+#include "server/world/players.h"
 #include "server/world/solver.h"
 
 /* Bytes. A short call could otherwise ask for more memory than any machine has. */
@@ -60,6 +61,9 @@ static bool add_role(spawner *s, const sinew_target *target, sinew_error *err) {
     sinew_map_put(&s->roles_by_name, target->name, added);
     if (!added->suffix) {
         added->cast = sinew_map_get(&s->room->stage.target_names, target->name);
+        sinew_actor copy = {.owner = s->args->owned ? s->command->caller : 0};
+        if (!sinew_player_check_follower(&s->room->stage, &copy, added->cast, false, err))
+            return false;
         /* One that is yet to be made must not take the name of a copy's own. */
         size_t length = strlen(s->args->group);
         bool clashes = !added->cast && strncmp(target->name, s->args->group, length) == 0 &&

@@ -77,6 +77,7 @@ cJSON *sinew_target_describe(const sinew_room *room, const sinew_target *target)
     cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(target->frame));
     add_goal(cJSON_AddObjectToObject(json, "world"), &world);
     cJSON_AddItemToObject(json, "tweens", sinew_tweens_describe(&target->tweens));
+    cJSON_AddItemToObject(json, "owner", sinew_client_or_null(target->owner));
     cJSON_AddItemToObject(json, "holder", sinew_client_or_null(target->holder));
     return json;
 }

@@ -9,6 +9,7 @@
 #include "server/world/actor.h"
 #include "server/world/crowd.h"
 #include "server/world/drive.h"
+#include "server/world/players.h"
 
 static cJSON *describe(const sinew_person *person) {
     cJSON *json = cJSON_CreateObject();
@@ -73,6 +74,8 @@ static void remove_actors_of(sinew_room *room, uint64_t client, bool only_robots
     }
     sinew_crowd_remove(room, &going, false);
     sinew_list_free(&going);
+    if (!only_robots)
+        sinew_player_drop_targets(room, client);
 }
 
 void sinew_people_client_left(sinew_room *room, uint64_t client) {
@@ -139,6 +142,7 @@ static void hand_over(sinew_room *room, sinew_person *earlier, uint64_t client) 
         actor->owner = client;
         sinew_watch_actor(room, actor, SINEW_CHANGED);
     }
+    sinew_player_pass_targets(room, earlier->client, client);
     remove_person(room, earlier);
 }
 

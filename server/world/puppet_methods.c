@@ -3,6 +3,7 @@
 
 #include "server/base/limits.h"
 #include "server/world/describe.h"
+#include "server/world/players.h"
 
 enum {
     MOST_PARTS = 64
@@ -88,6 +89,11 @@ static bool make_solvers(const sinew_room *room, const sinew_actor *actor, const
     bool gazes = sinew_command_has(command, "gaze") ? args->gaze : !sinew_json_get(names, "head");
     if (gazes && !add_to(solvers, room, actor, "gaze", "look_at", gaze_settings(args, actor->pose.rig, names), err))
         return false;
+    for (const cJSON *name = names->child; name; name = name->next) {
+        const sinew_target *target = sinew_map_get(&room->stage.target_names, name->valuestring);
+        if (!sinew_player_check_follower(&room->stage, actor, target, false, err))
+            return false;
+    }
     return sinew_targets_fit(&room->stage, (size_t)cJSON_GetArraySize(names), err);
 }
 

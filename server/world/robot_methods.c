@@ -3,6 +3,7 @@
 #include "server/world/interlock.h"
 #include "server/world/joint_stream.h"
 #include "server/world/operator.h"
+#include "server/world/players.h"
 #include "server/world/winding_down.h"
 
 typedef struct joint_args {
@@ -162,6 +163,19 @@ static bool report_joints(sinew_room *room, sinew_command *command, sinew_error 
     return true;
 }
 
+/* From the role control up, a client may stop even a robot that another owns. */
+static bool may_latch(const sinew_actor *actor, const sinew_command *command, bool resets, sinew_error *err) {
+    return (resets ? sinew_actor_check_owner : sinew_player_check_actor)(actor, command, err);
+}
+
+static bool check_player_has_robot(const sinew_stage *stage, const sinew_command *command, sinew_error *err) {
+    for (size_t i = 0; i < stage->robots.count; i++) {
+        if (sinew_player_check_actor(stage->robots.items[i], command, err))
+            return true;
+    }
+    return false;
+}
+
 /* Sets the latch of the robot that is named, or of all. */
 static bool latch(sinew_room *room, const sinew_command *command, sinew_reason stopped, sinew_error *err) {
     const char *name = ((const joint_args *)command->args)->actor;
@@ -171,13 +185,13 @@ static bool latch(sinew_room *room, const sinew_command *command, sinew_reason s
     if (!name && room->stage.robots.count == 0)
         return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "room \"%s\" has no robot; give the \"room\" that yours is in",
                           room->name);
-    if (name && (!named || (resets && !sinew_actor_check_owner(named, command, err))))
+    if (name ? !named || !may_latch(named, command, resets, err) : !check_player_has_robot(&room->stage, command, err))
         return false;
     for (size_t i = 0; i < room->stage.robots.count; i++) {
         sinew_actor *actor = room->stage.robots.items[i];
         sinew_error passed_over;
         bool is_so = (actor->drive->stopped == SINEW_REASON_NONE) == resets;
-        if ((named && actor != named) || is_so || (resets && !sinew_actor_check_owner(actor, command, &passed_over)))
+        if ((named && actor != named) || is_so || !may_latch(actor, command, resets, &passed_over))
             continue;
         actor->drive->stopped = stopped;
         sinew_robot_halt(actor, SINEW_REASON_STOPPED);
@@ -222,7 +236,7 @@ const sinew_room_method sinew_robot_methods[] = {
       SINEW_TAKES(report)},
      report_joints,
      .for_connection = true},
-    {{"robot.stop", "Brakes robots, which then refuse all motion until robot.reset.", .role = SINEW_ROLE_VIEW,
+    {{"robot.stop", "Brakes robots, which then refuse all motion until robot.reset.", .role = SINEW_ROLE_PLAY,
       .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(stop)},
      stop,
      .for_connection = true},

@@ -10,6 +10,7 @@
 #include "server/world/layer.h"
 #include "server/world/lenders.h"
 #include "server/world/people.h"
+#include "server/world/players.h"
 #include "server/world/stream.h"
 #include "server/world/target.h"
 #include "server/world/timeline.h"
@@ -78,8 +79,10 @@ void sinew_room_apply(sinew_room *room, sinew_command *command) {
     assert(!room->stepping);
     command->tick = room->tick;
     sinew_undo_close(room, command);
+    room->stage.player = command->role == SINEW_ROLE_PLAY ? command->caller : 0;
     if (command->method->apply(room, command, &command->error))
         command->error.code = SINEW_OK;
+    room->stage.player = 0;
     if (room->stepping != command)
         answer(room, command);
 }
@@ -128,8 +131,11 @@ static void finish_stepping(sinew_room *room) {
 static void remove_leaving_robots(sinew_room *room) {
     for (size_t i = room->stage.robots.count; i-- > 0;) {
         sinew_actor *actor = room->stage.robots.items[i];
-        if (actor->drive->leaving && sinew_drive_is_at_rest(actor->drive))
-            sinew_actor_remove(room, actor);
+        if (!actor->drive->leaving || !sinew_drive_is_at_rest(actor->drive))
+            continue;
+        uint64_t owner = actor->owner;
+        sinew_actor_remove(room, actor);
+        sinew_player_drop_targets(room, owner);
     }
 }
 

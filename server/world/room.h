@@ -37,6 +37,7 @@ typedef struct sinew_stage {
     sinew_map actor_names;
     sinew_map target_names;
     size_t bone_count;     /* of all actors */
+    uint64_t player;       /* the caller of the command being applied, if its role is play; or 0 */
     uint64_t entered;      /* actors so far; not saved */
     uint32_t reorders;     /* times that a new actor was put before older ones; not saved */
     sinew_news_queue news; /* not saved */

@@ -75,7 +75,8 @@ static bool tell_of_failure(sinew_room *room, sinew_command *command, sinew_erro
 }
 
 const sinew_room_method sinew_scene_methods[] = {
-    {{"room.export", "Gives a room as a scene file that loads back to it.", "The scene"}, export_room},
+    {{"room.export", "Gives a room as a scene file that loads back to it.", "The scene", .role = SINEW_ROLE_CONTROL},
+     export_room},
     {{"room.replace", .effect = SINEW_EFFECT_DURABLE, SINEW_TAKES(replace)}, replace, find_rigs, .internal = true},
     {{"scene.failed", SINEW_TAKES(failed)}, tell_of_failure, .internal = true},
     {{0}},

@@ -9,6 +9,7 @@
 #include "server/base/limits.h"
 #include "server/world/arm_changes.h"
 #include "server/world/drive.h"
+#include "server/world/players.h"
 #include "server/world/target.h"
 
 void sinew_solver_restart(sinew_solver *solver, const sinew_actor *actor) {
@@ -123,9 +124,13 @@ bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_
                           sinew_error *err) {
     sinew_list names = sinew_solver_params_targets(solver->type, solver->given);
     size_t missing = 0;
-    for (size_t i = 0; i < names.count; i++)
-        missing += !sinew_target_find(stage, cJSON_GetStringValue(names.items[i]), err);
-    bool can = missing == 0 || (room && sinew_targets_fit(stage, missing, err));
+    bool can = true;
+    for (size_t i = 0; can && i < names.count; i++) {
+        const sinew_target *target = sinew_target_find(stage, cJSON_GetStringValue(names.items[i]), err);
+        missing += !target;
+        can = !room || sinew_player_check_follower(stage, actor, target, solver->leaves_with != 0, err);
+    }
+    can = can && (missing == 0 || (room && sinew_targets_fit(stage, missing, err)));
     for (size_t i = 0; can && i < names.count; i++) {
         const char *name = cJSON_GetStringValue(names.items[i]);
         sinew_target *target = sinew_map_get(&stage->target_names, name);

@@ -68,11 +68,13 @@ static cJSON *merge_settings(const sinew_solver_type *type, const cJSON *before,
 /* A solver that is ready to run, or NULL with nothing changed. */
 static sinew_solver *make_solver(sinew_room *room, const sinew_actor *actor, const sinew_solver_type *type,
                                  const sinew_solver *before, const sinew_command *command, sinew_error *err) {
-    const char *name = ((const solver_args *)command->args)->solver;
+    const solver_args *args = command->args;
     cJSON *kept = before ? sinew_solver_settings(before) : NULL;
     cJSON *settings = merge_settings(type, kept, command);
     cJSON_Delete(kept);
-    sinew_solver *solver = sinew_solver_new(room, actor, name, type, settings, err);
+    sinew_solver *solver = sinew_solver_new(room, actor, args->solver, type, settings, err);
+    if (solver)
+        solver->leaves_with = before ? before->leaves_with : args->temporary ? command->caller : 0;
     if (!solver || (sinew_arm_check(room, actor, solver, before, command, err) &&
                     sinew_solver_connect(solver, actor, &room->stage, room, err)))
         return solver;
@@ -114,7 +116,6 @@ static bool add_solver(sinew_room *room, sinew_command *command, sinew_error *er
     if (!solver)
         return false;
     sinew_ramp_steer(&solver->weight, sinew_room_time(room), args->weight, args->fade);
-    solver->leaves_with = args->temporary ? command->caller : 0;
     sinew_list_insert(&actor->solvers, (size_t)place, solver);
     sinew_arms_changed(room, actor, true);
     sinew_watch_actor(room, actor, SINEW_CHANGED);

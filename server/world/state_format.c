@@ -109,6 +109,7 @@ const sinew_param sinew_saved_target_params[] = {
     {FIELD(place), SINEW_OBJECT, .inner = goal},
     {FIELD(goal), SINEW_OBJECT, .inner = goal},
     {FIELD(by_hand), SINEW_BOOL},
+    {FIELD(owned), SINEW_BOOL, SINEW_DEFAULTED},
     {FIELD(frame), SINEW_JSON, SINEW_OPTIONAL},
     {FIELD(tweens), SINEW_LIST, .max = SINEW_MAX_TWEENS, .inner = &sinew_any_item},
     {0},

@@ -69,6 +69,7 @@ typedef struct sinew_saved_target {
     bool by_hand;
     const cJSON *frame;
     const cJSON *tweens;
+    bool owned;
 } sinew_saved_target;
 
 typedef struct sinew_saved_call {

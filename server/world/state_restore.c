@@ -29,6 +29,11 @@ static void read_lenders(restorer *r, const cJSON *list) {
     }
 }
 
+/* What was saved as owned stays with the client that has it now, and is otherwise the restorer's. */
+static uint64_t heir(const restorer *r, uint64_t present_owner) {
+    return present_owner != 0 ? present_owner : r->command->caller;
+}
+
 static bool read_target(void *user, const cJSON *json, sinew_error *err) {
     restorer *r = user;
     sinew_target draft = {0};
@@ -40,6 +45,9 @@ static bool read_target(void *user, const cJSON *json, sinew_error *err) {
         sinew_tweens_clear(&draft.tweens);
         return false;
     }
+    const sinew_target *present = sinew_map_get(&r->room->stage.target_names, name);
+    if (cJSON_IsTrue(sinew_json_get(json, "owned")))
+        draft.owner = heir(r, present ? present->owner : 0);
     draft.name = target->name;
     draft.news = target->news;
     *target = draft;
@@ -48,11 +56,28 @@ static bool read_target(void *user, const cJSON *json, sinew_error *err) {
 
 static bool read_actor(void *user, const cJSON *json, sinew_error *err) {
     restorer *r = user;
-    sinew_actor *actor = sinew_actor_read(r->room, &r->stage, json, next_rig(r), r->command->caller, err);
+    const char *name = cJSON_GetStringValue(sinew_json_get(json, "actor"));
+    const sinew_actor *present = name ? sinew_map_get(&r->room->stage.actor_names, name) : NULL;
+    uint64_t owner = heir(r, present ? present->owner : 0);
+    sinew_actor *actor = sinew_actor_read(r->room, &r->stage, json, next_rig(r), owner, err);
     return actor && sinew_actor_enter(&r->stage, actor, err);
 }
 
 /* Solvers need their targets, and targets and props their actors, so these two are read last. */
+
+/* An actor may have gone back to its owner, and a target that it follows have fallen to the restorer. */
+static void reunite_targets(const sinew_stage *stage) {
+    for (size_t i = 0; i < stage->actors.count; i++) {
+        const sinew_actor *actor = stage->actors.items[i];
+        for (size_t at = 0; at < actor->solvers.count; at++) {
+            const sinew_solver *solver = actor->solvers.items[at];
+            for (int slot = 0; slot < solver->target_count; slot++) {
+                sinew_target *target = sinew_solver_targets(solver)[slot];
+                target->owner = target->owner != 0 ? actor->owner : 0;
+            }
+        }
+    }
+}
 
 static bool read_target_frame(void *user, const cJSON *json, sinew_error *err) {
     restorer *r = user;
@@ -200,6 +225,7 @@ bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_comma
         sinew_stage_free(&r.stage);
         return false;
     }
+    reunite_targets(&r.stage);
     sinew_stage_free(&room->stage);
     room->stage = r.stage;
     for (size_t i = 0; i < room->stage.actors.count; i++)

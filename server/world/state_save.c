@@ -73,7 +73,8 @@ cJSON *sinew_actor_save(const sinew_actor *actor, sinew_extent_saved extent) {
 }
 
 cJSON *sinew_target_save(const sinew_target *target) {
-    sinew_saved_target saved = {target->name, target->place, target->goal, target->by_hand};
+    sinew_saved_target saved = {target->name, target->place, target->goal, target->by_hand,
+                                .owned = target->owner != 0};
     cJSON *json = sinew_saved_record(sinew_saved_target_params, &saved);
     cJSON_AddItemToObject(json, "frame", sinew_anchor_describe(target->frame));
     cJSON_AddItemToObject(json, "tweens", sinew_tweens_describe(&target->tweens));

@@ -6,10 +6,12 @@
 #include "server/base/limits.h"
 #include "server/world/actor.h"
 #include "server/world/handshake.h"
+#include "server/world/players.h"
 
 bool sinew_targets_fit(const sinew_stage *stage, size_t more, sinew_error *err) {
-    return stage->targets.count + more <= (size_t)sinew_limit_value(SINEW_LIMIT_TARGETS) ||
-           sinew_fail_limit(err, SINEW_LIMIT_TARGETS, "the room is at its limit of", "targets");
+    if (stage->targets.count + more > (size_t)sinew_limit_value(SINEW_LIMIT_TARGETS))
+        return sinew_fail_limit(err, SINEW_LIMIT_TARGETS, "the room is at its limit of", "targets");
+    return sinew_player_targets_fit(stage, more, err);
 }
 
 sinew_target *sinew_target_add(sinew_stage *stage, const char *name, const sinew_goal *place, sinew_error *err) {
@@ -22,6 +24,7 @@ sinew_target *sinew_target_add(sinew_stage *stage, const char *name, const sinew
     sinew_target *target = sinew_alloc(1, sizeof *target);
     target->name = sinew_copy_text(name);
     target->goal = target->place = *place;
+    target->owner = stage->player;
     sinew_news_join(&stage->news, &target->news, false);
     sinew_list_add(&stage->targets, target);
     sinew_map_put(&stage->target_names, target->name, target);
@@ -74,7 +77,9 @@ sinew_target *sinew_target_find(const sinew_stage *stage, const char *name, sine
 
 sinew_target *sinew_target_find_to_change(const sinew_room *room, const sinew_command *command, sinew_error *err) {
     sinew_target *target = sinew_target_find(&room->stage, sinew_json_get(command->params, "target")->valuestring, err);
-    if (!target || target->holder == 0 || target->holder == command->caller)
+    if (!target || !sinew_player_check_target(target, command, err))
+        return NULL;
+    if (target->holder == 0 || target->holder == command->caller)
         return target;
     sinew_error_set(err, SINEW_ERROR_CLAIMED, "target \"%s\" is claimed by client %llu", target->name,
                     (unsigned long long)target->holder);

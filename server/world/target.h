@@ -21,6 +21,7 @@ struct sinew_target {
     sinew_list tweens;  /* of sinew_tween, owned */
     bool by_hand;       /* a client moved it last, and no timed call since */
 
+    uint64_t owner;   /* the player that made it, and alone may change it; or 0 */
     uint64_t holder;  /* the client that has claimed it, or 0 */
     uint64_t ttl;     /* ticks that a claim outlasts its last update; 0 for no end */
     uint64_t expires; /* a tick */
@@ -50,7 +51,7 @@ void sinew_target_attach(sinew_target *target, sinew_anchor frame);
 
 sinew_target *sinew_target_find(const sinew_stage *stage, const char *name, sinew_error *err);
 
-/* The one that a command names, unless another client has claimed it. */
+/* The one that a command names, if the caller may change it. */
 sinew_target *sinew_target_find_to_change(const sinew_room *room, const sinew_command *command, sinew_error *err);
 
 /* After a command has moved it: renews its claim. */

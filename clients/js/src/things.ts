@@ -165,6 +165,8 @@ export interface Target extends Place {
   frame: TargetFrame | null;
   world: Place;
   tweens: Tween[];
+  /** The client with the role play that made it, and alone may change it. */
+  owner: number | null;
   /** The client that has claimed the target. */
   holder: number | null;
 }
@@ -199,7 +201,6 @@ export interface Room extends RoomSummary {
 export type ChangedRoom = Omit<Room, Bulk> & Partial<Pick<Room, Bulk>>;
 type Bulk = "ground" | "actors" | "targets";
 
-/** Someone who has entered a room. `client` is the number that `owner` and `holder` give. */
 /** What a token allows. Each role has all that those before it have. */
 export type Role = "view" | "play" | "control" | "admin";
 
@@ -212,6 +213,7 @@ export interface ClientDescription {
   guest: boolean;
 }
 
+/** Someone who has entered a room. `client` is the number that `owner` and `holder` give. */
 export interface Person {
   client: number;
   name: string;
