@@ -36,16 +36,19 @@ static void bound_the_stop(void) {
 
 /* A container's first process is not ended by a signal's default action. */
 static void end_at_once(int number) {
+    sigset_t all;
+    sigfillset(&all);
+    signal(number, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &all, NULL);
     raise(number);
     _exit(128 + number);
 }
 
 /* Not through the loop, which may be waiting for a room. */
 static void make_next_signal_final(sinew_stopper *stopper) {
-    const struct sigaction action = {.sa_handler = end_at_once, .sa_flags = SA_RESETHAND | SA_NODEFER};
     for (size_t i = 0; i < SINEW_COUNT(stop_signals); i++) {
         uv_close((uv_handle_t *)&stopper->signals[i], NULL);
-        sigaction(stop_signals[i], &action, NULL);
+        signal(stop_signals[i], end_at_once);
     }
 }
 

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { scratchFolder } from "./support/folder.js";
 import { http } from "./support/http.js";
 import { within } from "./support/inbox.js";
-import { Visitor } from "./support/room.js";
+import { eventually, Visitor } from "./support/room.js";
 import { serve, startServer } from "./support/server.js";
 import { connectTcp } from "./support/tcp.js";
 
@@ -23,12 +23,15 @@ async function setOff(server, { acceleration, speed, rate = RATE }) {
   await room.call("solver.add", { actor: "r", solver: "arm", ...arm });
   await room.call("stream.open", { space: "joint", format: "json", rate });
   const [first] = (await client.call("rig.describe", { rig: "arm" })).joints;
-  const move = () => room.call("joint.move", { actor: "r", joints: { [first.name]: first.upper } });
-  await move();
-  // On a busy machine a late tick halts it.
-  for (let frame = await client.frame(); speedOf(frame) < speed; frame = await client.frame()) {
-    if (frame.actors.r.reason === "overloaded" && speedOf(frame) === 0) await move().catch(() => {});
-  }
+  await eventually(async () => {
+    const frame = await client.frame();
+    // Also once a late tick has halted it, as one may on a busy machine.
+    if (speedOf(frame) === 0) {
+      const goal = frame.actors.r.joints[first.name] > 0 ? first.lower : first.upper;
+      await client.ask("joint.move", { room: "lab", actor: "r", joints: { [first.name]: goal } });
+    }
+    return speedOf(frame) >= speed;
+  }, "the arm to gather speed");
   return Object.assign(room, { joint: first.name });
 }
 
@@ -53,7 +56,7 @@ for (const rate of [RATE, 10]) {
 
 test("meanwhile it is unhealthy, and takes reports and questions but no changes", async (t) => {
   const server = await serve(t, ["builtin:club"]);
-  const room = await setOff(server, { acceleration: 0.5, speed: 1 });
+  const room = await setOff(server, { acceleration: 0.4, speed: 0.5 });
   const stopped = server.stop();
   await room.client.notification("server.stopping");
   const [own, foreign, change, report, question] = await Promise.all([
