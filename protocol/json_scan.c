@@ -19,6 +19,8 @@ typedef struct scanner {
     const char *at;
     const char *end;
     sinew_error *err;
+    int most_depth;
+    bool too_deep;
 } scanner;
 
 static bool scan_value(scanner *scan, int depth);
@@ -204,8 +206,9 @@ static bool is_decimal_comma(const scanner *scan, bool keyed) {
 }
 
 static bool scan_container(scanner *scan, int depth) {
-    if (depth >= SINEW_JSON_MAX_DEPTH)
-        return sinew_fail(scan->err, SINEW_ERROR_PARSE, "nested deeper than %d levels", SINEW_JSON_MAX_DEPTH);
+    scan->too_deep = depth >= scan->most_depth;
+    if (scan->too_deep)
+        return sinew_fail(scan->err, SINEW_ERROR_PARSE, "nested deeper than %d levels", scan->most_depth);
     bool keyed = *scan->at++ == '{';
     char closer = keyed ? '}' : ']';
     skip_space(scan);
@@ -260,8 +263,15 @@ sinew_json_span sinew_json_trim(const char *text, size_t size) {
 
 const char *sinew_json_find_fault(const char *text, size_t size, sinew_error *err) {
     sinew_json_span span = sinew_json_trim(text, size);
-    scanner scan = {span.start, span.end, err};
+    scanner scan = {span.start, span.end, err, SINEW_JSON_MAX_DEPTH};
     return scan_document(&scan) ? NULL : scan.at;
+}
+
+bool sinew_json_is_deeper(const char *text, size_t size, int levels) {
+    sinew_error unused;
+    sinew_json_span span = sinew_json_trim(text ? text : "", size);
+    scanner scan = {span.start, span.end, &unused, levels};
+    return !scan_document(&scan) && scan.too_deep;
 }
 
 sinew_json_place sinew_json_place_of(const char *text, const char *at) {
@@ -286,7 +296,7 @@ bool sinew_json_check(const char *text, size_t size, sinew_error *err) {
 
 sinew_json_span sinew_json_next_value(sinew_json_span *rest, bool in_object) {
     sinew_error unused;
-    scanner scan = {rest->start + 1, rest->end, &unused}; /* past the bracket or comma */
+    scanner scan = {rest->start + 1, rest->end, &unused, SINEW_JSON_MAX_DEPTH}; /* past the bracket or comma */
     if (in_object)
         scan_key(&scan);
     skip_space(&scan);

@@ -19,6 +19,9 @@ bool sinew_json_check(const char *text, size_t size, sinew_error *err);
 /* The same, but gives where the fault is, or NULL, and `err` has the cause alone. */
 const char *sinew_json_find_fault(const char *text, size_t size, sinew_error *err);
 
+/* Whether it has more levels than that before any other fault. `levels` is at most SINEW_JSON_MAX_DEPTH. */
+bool sinew_json_is_deeper(const char *text, size_t size, int levels);
+
 /* From 1, and in characters, as editors count. */
 typedef struct sinew_json_place {
     size_t line;

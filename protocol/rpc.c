@@ -60,7 +60,7 @@ static void make_calls(sinew_rpc_message *message, bool batch, size_t count) {
     *message = (sinew_rpc_message){batch, count, sinew_alloc(count, sizeof *message->calls)};
 }
 
-static bool read_calls(cJSON *root, sinew_json_span text, sinew_rpc_message *message, sinew_error *err) {
+static bool read_calls(cJSON *root, sinew_json_span text, int most, sinew_rpc_message *message, sinew_error *err) {
     if (!cJSON_IsArray(root)) {
         make_calls(message, false, 1);
         read_call(root, text, message->calls);
@@ -70,8 +70,8 @@ static bool read_calls(cJSON *root, sinew_json_span text, sinew_rpc_message *mes
     int count = cJSON_GetArraySize(root);
     if (count == 0)
         return sinew_fail(err, SINEW_ERROR_BAD_REQUEST, "a batch must hold at least one request");
-    if (count > SINEW_RPC_MAX_BATCH)
-        return sinew_fail(err, SINEW_ERROR_LIMIT, "a batch may hold %d requests, not %d", SINEW_RPC_MAX_BATCH, count);
+    if (count > most)
+        return sinew_fail(err, SINEW_ERROR_LIMIT, "a batch may hold %d requests, not %d", most, count);
     make_calls(message, true, (size_t)count);
     sinew_rpc_call *call = message->calls;
     for (cJSON *request = root->child; request; request = request->next)
@@ -79,14 +79,26 @@ static bool read_calls(cJSON *root, sinew_json_span text, sinew_rpc_message *mes
     return true;
 }
 
-void sinew_rpc_read(const char *text, size_t size, sinew_rpc_message *message) {
+sinew_rpc_excess sinew_rpc_read_within(const char *text, size_t size, const sinew_rpc_bounds *bounds,
+                                       sinew_rpc_message *message) {
     sinew_error err;
     cJSON *root = sinew_json_parse(text, size, &err);
-    if (!root || !read_calls(root, sinew_json_trim(text, size), message, &err)) {
-        make_calls(message, false, 1);
-        refuse_call(message->calls, &err);
-    }
+    bool too_deep = (!root || bounds->depth < SINEW_JSON_MAX_DEPTH) && sinew_json_is_deeper(text, size, bounds->depth);
+    if (root && too_deep)
+        sinew_error_set(&err, SINEW_ERROR_PARSE, "bad JSON: nested deeper than %d levels", bounds->depth);
+    bool read = root && !too_deep && read_calls(root, sinew_json_trim(text, size), bounds->batch, message, &err);
     cJSON_Delete(root);
+    if (read)
+        return SINEW_RPC_WITHIN;
+    make_calls(message, false, 1);
+    refuse_call(message->calls, &err);
+    if (too_deep)
+        return SINEW_RPC_TOO_DEEP;
+    return err.code == SINEW_ERROR_LIMIT ? SINEW_RPC_TOO_MANY : SINEW_RPC_WITHIN;
+}
+
+void sinew_rpc_read(const char *text, size_t size, sinew_rpc_message *message) {
+    sinew_rpc_read_within(text, size, &(sinew_rpc_bounds){SINEW_JSON_MAX_DEPTH, SINEW_RPC_MAX_BATCH}, message);
 }
 
 void sinew_rpc_message_free(sinew_rpc_message *message) {

@@ -25,6 +25,22 @@ typedef struct sinew_rpc_message {
 
 /* Never fails: bad JSON, an empty batch and the like come out as one call with an error and the id "null". */
 void sinew_rpc_read(const char *text, size_t size, sinew_rpc_message *message);
+
+typedef struct sinew_rpc_bounds {
+    int depth; /* at most SINEW_JSON_MAX_DEPTH */
+    int batch;
+} sinew_rpc_bounds;
+
+typedef enum sinew_rpc_excess {
+    SINEW_RPC_WITHIN,
+    SINEW_RPC_TOO_DEEP,
+    SINEW_RPC_TOO_MANY,
+} sinew_rpc_excess;
+
+/* The same with other bounds than the usual. Returns which of them the message passed, if that is its error. */
+sinew_rpc_excess sinew_rpc_read_within(const char *text, size_t size, const sinew_rpc_bounds *bounds,
+                                       sinew_rpc_message *message);
+
 void sinew_rpc_message_free(sinew_rpc_message *message);
 
 void sinew_rpc_write_result(sinew_buffer *out, const char *id, const cJSON *result);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/memory.h"
 #include "protocol/rpc_acks.h"
@@ -10,10 +11,13 @@
 #include "server/api/topic.h"
 #include "server/api/upload.h"
 #include "server/base/log.h"
+#include "server/net/intake.h"
 
 /* Past either, the socket is not read until answers have gone out, so that a flood waits in its sender. */
 static const size_t most_open_calls = 1024;
 static const size_t most_open_bytes = (size_t)32 << 20;
+
+static const size_t most_open_bytes_when_full = (size_t)64 << 10; /* while the server is at --max-total-input */
 
 static const uint64_t longest_turn_ms = 2;
 
@@ -105,6 +109,20 @@ void sinew_client_closed(void *peer) {
     sinew_client_ended(client);
 }
 
+/* A WebSocket's watcher shows that it is there by answering pings, which TCP does not have. */
+bool sinew_client_awaits(void *peer) {
+    const sinew_client *client = peer;
+    bool listens = client->subscriptions.count > 0 || client->watches_rooms;
+    return client->open_bytes > 0 || (listens && sinew_connection_transport(client->connection) == SINEW_TRANSPORT_TCP);
+}
+
+/* A stop is never refused, and neither is what keeps a stream going. */
+bool sinew_client_spend_call(sinew_client *client, const char *method, sinew_error *err) {
+    if (method && (strcmp(method, "robot.stop") == 0 || strcmp(method, "stream.ack") == 0))
+        return true;
+    return !client->connection || sinew_connection_spend_call(client->connection, err);
+}
+
 static void free_client(sinew_client *client) {
     sinew_log(SINEW_LOG_DEBUG, "client %" PRIu64 " has gone", client->id);
     sinew_list_remove(&client->server->clients, client);
@@ -128,7 +146,9 @@ void sinew_client_advance(sinew_client *client) {
     if (client->ended && !client->first_waiting)
         sinew_rooms_tell_client_left(client);
 
-    bool flooded = client->parsing > 0 || client->open_calls > most_open_calls || client->open_bytes > most_open_bytes;
+    bool flooded = client->parsing > 0 || client->open_calls > most_open_calls ||
+                   client->open_bytes > most_open_bytes ||
+                   (client->open_bytes > most_open_bytes_when_full && sinew_intake_is_full());
     bool finished = client->ended && client->open_calls == 0 && !client->first_waiting && !client->waiting;
     if (finished && !client->connection) {
         free_client(client);

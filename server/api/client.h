@@ -36,6 +36,10 @@ void sinew_client_message(void *peer, const char *text, size_t size);
 void sinew_client_upload(void *peer, sinew_upload *upload);
 void sinew_client_ended(void *peer);
 void sinew_client_closed(void *peer);
+bool sinew_client_awaits(void *peer);
+
+/* Counts a call against --max-calls-per-second. `method` may be NULL. */
+bool sinew_client_spend_call(sinew_client *client, const char *method, sinew_error *err);
 
 /* Starts what calls can be started, and tidies up after those that have ended. It may free the client. */
 void sinew_client_advance(sinew_client *client);

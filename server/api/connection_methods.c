@@ -96,7 +96,17 @@ static bool list_streams(sinew_call *call, sinew_error *err) {
     return true;
 }
 
+static bool stay(sinew_call *call, sinew_error *err) {
+    (void)err;
+    if (sinew_client_can_be_told(call->client))
+        sinew_connection_stay(call->client->connection);
+    return true;
+}
+
 const sinew_server_method sinew_connection_methods[] = {
+    {{"client.stay", "Keeps this connection open however long it is idle. For TCP, which has no pings.",
+      .scope = SINEW_SCOPE_CONNECTION},
+     stay},
     {{"stream.ack", "Acknowledges a stream's frames up to a tick.", .scope = SINEW_SCOPE_CONNECTION, SINEW_TAKES(ack)},
      acknowledge},
     {{"stream.set", "Changes a stream's window for this connection, and loses no frame by it.",

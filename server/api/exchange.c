@@ -12,6 +12,7 @@
 #include "server/api/upload.h"
 #include "server/base/log.h"
 #include "server/base/metrics.h"
+#include "server/net/intake.h"
 
 extern const sinew_server_method sinew_connection_methods[], sinew_access_methods[], sinew_rig_methods[],
     sinew_rig_solve_methods[], sinew_room_list_methods[], sinew_scene_file_methods[], sinew_discovery_methods[];
@@ -49,7 +50,7 @@ typedef struct long_read {
 
 static void read_on_pool(uv_work_t *work) {
     long_read *job = work->data;
-    sinew_rpc_read(job->text.data, job->text.size, &job->exchange->message);
+    sinew_intake_read(job->text.data, job->text.size, &job->exchange->message);
     sinew_buffer_free(&job->text);
 }
 
@@ -67,8 +68,9 @@ sinew_exchange *sinew_exchange_new(sinew_client *client, const char *text, size_
     exchange->client = client;
     exchange->size = size;
     client->open_bytes += size;
+    sinew_intake_count((int64_t)size);
     if (size <= longest_read_on_loop) {
-        sinew_rpc_read(text, size, &exchange->message);
+        sinew_intake_read(text, size, &exchange->message);
         list_calls(exchange);
         return exchange;
     }
@@ -116,6 +118,7 @@ static void end_if_finished(sinew_exchange *exchange) {
 
     client->open_calls -= exchange->message.count;
     client->open_bytes -= exchange->size;
+    sinew_intake_count(-(int64_t)exchange->size);
     for (size_t i = 0; i < exchange->message.count; i++) {
         sinew_buffer_free(&exchange->calls[i].answer);
         free(exchange->calls[i].args);
@@ -246,6 +249,8 @@ static bool check_params_are_named(sinew_rpc_call *request, sinew_error *err) {
 static bool start_call(sinew_call *call, sinew_error *err) {
     sinew_rpc_call *request = call->request;
     call->role = call->client->grant ? call->client->grant->role : SINEW_ROLE_VIEW;
+    if (!sinew_client_spend_call(call->client, request->method, err))
+        return false;
     if (call->exchange->upload)
         return sinew_upload_start(call, err);
     if (!request->method) {

@@ -29,6 +29,7 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
         sinew_rosbridge(&server->rig_finder),
         {SINEW_RIGS_PATH, &server->uploads, sinew_client_upload},
         sinew_access_gate,
+        sinew_client_awaits,
     };
     *server = (sinew_server){.loop = loop, .assets = settings->assets, .next_turn.data = server};
     server->access = settings->access;

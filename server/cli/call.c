@@ -7,7 +7,6 @@
 #include "protocol/json_write.h"
 #include "server/cli/command.h"
 #include "server/formats/file.h"
-#include "server/net/limits.h"
 #include "server/net/remote.h"
 
 #define DEFAULT_SERVER "http://127.0.0.1:7420"
@@ -16,14 +15,16 @@ static bool read_standard_input(sinew_buffer *text, sinew_error *err) {
     sinew_buffer bytes = {0};
     sinew_buffer_add_text(&bytes, "");
     char chunk[4096];
-    while (!feof(stdin) && !ferror(stdin) && bytes.size <= SINEW_MAX_MESSAGE)
+    /* The server judges by its own limit, which can be no higher. */
+    size_t most = (size_t)sinew_limit_rows[SINEW_LIMIT_MESSAGE].most;
+    while (!feof(stdin) && !ferror(stdin) && bytes.size <= most)
         sinew_buffer_add(&bytes, chunk, fread(chunk, 1, sizeof chunk, stdin));
 
     bool read = false;
     if (ferror(stdin))
         sinew_error_set(err, SINEW_ERROR_BAD_FILE, "%s", strerror(errno));
-    else if (bytes.size > SINEW_MAX_MESSAGE)
-        sinew_error_set(err, SINEW_ERROR_LIMIT, SINEW_TOO_LARGE);
+    else if (bytes.size > most)
+        sinew_error_set(err, SINEW_ERROR_LIMIT, "no server takes a message of more than %zu MiB", most >> 20);
     else
         read = sinew_file_decode_text(bytes.data, bytes.size, text, err);
     sinew_buffer_free(&bytes);

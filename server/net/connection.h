@@ -31,5 +31,11 @@ void sinew_connection_send_as(sinew_connection *connection, sinew_blob *text, si
 /* Stops or resumes reading from the socket. Messages already read may still be handed over. */
 void sinew_connection_pause(sinew_connection *connection, bool paused);
 
+/* Counts a call against --max-calls-per-second. */
+bool sinew_connection_spend_call(sinew_connection *connection, sinew_error *err);
+
+/* It never counts as idle from now on. */
+void sinew_connection_stay(sinew_connection *connection);
+
 /* Writes what is queued, then closes. */
 void sinew_connection_close(sinew_connection *connection);

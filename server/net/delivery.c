@@ -1,6 +1,6 @@
 #include "server/net/delivery.h"
 
-#include "server/base/log.h"
+#include "server/base/limits.h"
 
 enum {
     MAX_PARTS = 1024,      /* what one writev takes */
@@ -9,6 +9,7 @@ enum {
     MAX_STALL_MS = 500,
     MAX_BEHIND_MS = 2000,
     MAX_BEHIND_BYTES = 16 << 20,
+    SMALL_BACKLOG = 64 << 10, /* bytes that a client may have waiting whatever the others do */
 };
 
 /* Returns how many parts are left. */
@@ -44,20 +45,61 @@ static void write_once(sinew_connection *connection) {
 uint64_t sinew_delivery_queue(sinew_connection *connection, const sinew_piece *piece, sinew_urgency urgency) {
     if (connection->output.bytes >= SINEW_MUCH_OUTPUT)
         write_once(connection);
-    sinew_output_add(&connection->output, piece);
+    if (piece->kind == SINEW_PIECE_PONG && connection->behind_since != 0)
+        sinew_output_add_pong(&connection->output, piece);
+    else
+        sinew_output_add(&connection->output, piece);
     sinew_agenda_add(&connection->hub->agenda, &connection->in_agenda, urgency);
     return connection->output.end - 1;
 }
 
 void sinew_delivery_queue_bounded(sinew_connection *connection, const sinew_piece *piece, sinew_urgency urgency) {
     /* The new piece is not counted, so one answer may have any size. */
-    if (connection->output.message_memory <= SINEW_MAX_UNREAD) {
+    if (connection->output.message_memory <= (size_t)sinew_limit_value(SINEW_LIMIT_OUTPUT)) {
         sinew_delivery_queue(connection, piece, urgency);
         return;
     }
-    sinew_log(SINEW_LOG_WARNING, "closing a client: %s", SINEW_TOO_MUCH_UNREAD);
+    sinew_error err;
+    sinew_limit_refuse(&err, SINEW_LIMIT_OUTPUT, "more than", "of messages were left unread");
     sinew_output_drop_all(&connection->output);
-    sinew_connection_dismiss(connection, SINEW_FAREWELL_OVERFLOW);
+    sinew_connection_turn_out(connection, SINEW_FAREWELL_OVERFLOW, &err);
+}
+
+/* By how much waits and for how long, so that a prompt reader of one large answer is spared. NULL if none is behind. */
+static sinew_connection *furthest_behind(const sinew_hub *hub) {
+    sinew_connection *found = NULL;
+    double most = 0;
+    for (const sinew_link *link = hub->connections.next; link->item; link = link->next) {
+        sinew_connection *each = link->item;
+        double weight = (double)each->output.bytes * (double)(uv_now(hub->loop) - each->behind_since + 1);
+        if (each->behind_since != 0 && each->output.bytes > SMALL_BACKLOG && weight > most) {
+            found = each;
+            most = weight;
+        }
+    }
+    return found;
+}
+
+/* Last words can only follow the piece that is begun, so they are given up where that is large. */
+static void shed(sinew_connection *connection) {
+    sinew_error err;
+    sinew_limit_refuse(&err, SINEW_LIMIT_TOTAL_OUTPUT, "all clients may leave", "unread together");
+    sinew_output_drop_all(&connection->output);
+    bool can_be_told = connection->wire->wrap && connection->output.bytes <= SMALL_BACKLOG / 2;
+    sinew_connection_turn_out(connection, SINEW_FAREWELL_BUSY, &err);
+    if (can_be_told)
+        return;
+    sinew_socket_close(&connection->socket);
+    sinew_output_free(&connection->output);
+}
+
+static void keep_within_total(const sinew_hub *hub) {
+    while (sinew_output_total() > (size_t)sinew_limit_value(SINEW_LIMIT_TOTAL_OUTPUT)) {
+        sinew_connection *connection = furthest_behind(hub);
+        if (!connection)
+            return;
+        shed(connection);
+    }
 }
 
 bool sinew_delivery_check_backlog(sinew_connection *connection) {
@@ -84,6 +126,8 @@ static void catch_up(sinew_connection *connection) {
 void sinew_delivery_flush(sinew_connection *connection) {
     sinew_delivery_check_backlog(connection);
     write_once(connection);
+    if (connection->output.bytes > SMALL_BACKLOG)
+        keep_within_total(connection->hub);
     if (connection->socket.full)
         return;
     if (sinew_output_is_empty(&connection->output))

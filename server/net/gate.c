@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "protocol/memory.h"
+#include "server/base/limits.h"
 #include "server/net/lines.h"
 #include "server/net/query.h"
 #include "server/net/wire.h"
@@ -54,7 +55,7 @@ static void send_away(sinew_connection *connection, const char *cause) {
 }
 
 static void lose_patience(uv_timer_t *timer) {
-    send_away(timer->data, "no token was shown in time");
+    send_away(timer->data, "no token was shown in time (--max-handshake-time)");
 }
 
 void sinew_gate_enter(sinew_connection *connection, uv_loop_t *loop) {
@@ -64,7 +65,7 @@ void sinew_gate_enter(sinew_connection *connection, uv_loop_t *loop) {
     uv_timer_t *timer = connection->visitor.patience = sinew_alloc(1, sizeof *timer);
     uv_timer_init(loop, timer);
     timer->data = connection;
-    uv_timer_start(timer, lose_patience, connection->hub->request_timeout_ms, 0);
+    uv_timer_start(timer, lose_patience, (uint64_t)sinew_limit_value(SINEW_LIMIT_HANDSHAKE_TIME), 0);
 }
 
 /* Another scheme is for a proxy in front. */

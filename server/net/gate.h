@@ -23,7 +23,7 @@ typedef struct sinew_pass {
 typedef enum sinew_standing {
     SINEW_MEMBER,   /* has a good token, or the server asks for none */
     SINEW_GUEST,    /* has none, and is let in all the same */
-    SINEW_STRANGER, /* may do nothing but show one, and has the request timeout for that */
+    SINEW_STRANGER, /* may do nothing but show one, and has --max-handshake-time for that */
 } sinew_standing;
 
 /* An HTTP request or a WebSocket handshake, of which only the head has been read. */

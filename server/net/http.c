@@ -7,6 +7,7 @@
 #include "protocol/memory.h"
 #include "server/net/http_route.h"
 #include "server/net/http_screen.h"
+#include "server/net/intake.h"
 
 enum {
     MAX_HEAD = 32 << 10,
@@ -53,7 +54,6 @@ static int on_begin(llhttp_t *parser) {
     http_reader *reader = parser->data;
     reader->stage = IN_HEAD;
     reader->head_size = 0;
-    sinew_connection_expect_head(reader->request.connection, true);
     return HPE_OK;
 }
 
@@ -110,16 +110,9 @@ static bool is_upload(const sinew_http_request *request) {
            strncmp(request->target.data, path, strlen(path)) == 0;
 }
 
-/* An upload holds memory that others may want, so it must keep coming. */
-static void expect_more(sinew_connection *connection) {
-    sinew_connection_expect_head(connection, false);
-    sinew_connection_expect_head(connection, true);
-}
-
 static bool begin_upload(sinew_http_request *request, size_t size, sinew_error *err) {
     const sinew_upload_route *route = &request->connection->hub->handlers.uploads;
     request->upload = sinew_upload_new(route->quota, request->target.data + strlen(route->path), err);
-    expect_more(request->connection);
     return request->upload && sinew_upload_reserve(request->upload, size, err);
 }
 
@@ -128,8 +121,6 @@ static int add_to_upload(http_reader *reader, const char *bytes, size_t size) {
     sinew_error err;
     if (!sinew_upload_reserve(reader->request.upload, body->size + size, &err))
         return give_up(reader, sinew_http_status_of(err.code), err.message);
-    if (body->size % SINEW_UPLOAD_STRIDE + size >= SINEW_UPLOAD_STRIDE)
-        expect_more(reader->request.connection);
     sinew_buffer_add(body, bytes, size);
     return HPE_OK;
 }
@@ -138,7 +129,7 @@ static int on_head_end(llhttp_t *parser) {
     http_reader *reader = parser->data;
     sinew_http_request *request = &reader->request;
     reader->stage = IN_BODY;
-    sinew_connection_expect_head(request->connection, false);
+    sinew_patience_settle(&request->connection->patience);
     request->legacy = parser->http_major != 1 || parser->http_minor == 0;
     request->upgrade = parser->upgrade;
     request->keep_alive = llhttp_should_keep_alive(parser);
@@ -154,8 +145,8 @@ static int on_head_end(llhttp_t *parser) {
         return give_up(reader, sinew_http_status_of(err.code), err.message);
     if (is_upload(request) && !begin_upload(request, parser->content_length, &err))
         return give_up(reader, sinew_http_status_of(err.code), err.message);
-    if (!request->upload && parser->content_length > SINEW_MAX_MESSAGE)
-        return give_up(reader, 413, SINEW_TOO_LARGE);
+    if (!request->upload && !sinew_intake_check_size(parser->content_length, &err))
+        return give_up(reader, 413, err.message);
 
     const char *expectation = request->legacy ? NULL : request->headers[SINEW_HEADER_EXPECT].data;
     if (expectation && strcasecmp(expectation, "100-continue") != 0)
@@ -172,8 +163,8 @@ static int on_body(llhttp_t *parser, const char *bytes, size_t size) {
     sinew_error err;
     if (!sinew_gate_check_size(reader->request.connection, reader->request.body.size + size, &err))
         return give_up(reader, sinew_http_status_of(err.code), err.message);
-    if (reader->request.body.size + size > SINEW_MAX_MESSAGE)
-        return give_up(reader, 413, SINEW_TOO_LARGE);
+    if (!sinew_intake_check_size(reader->request.body.size + size, &err))
+        return give_up(reader, 413, err.message);
     sinew_buffer_add(&reader->request.body, bytes, size);
     return HPE_OK;
 }
@@ -224,9 +215,16 @@ static size_t read_request(sinew_connection *connection, const char *bytes, size
     }
     size_t used = (size_t)(llhttp_get_error_pos(&reader->parser) - bytes);
     reader->stage = ROUTED;
-    sinew_connection_expect_head(connection, false);
+    sinew_patience_settle(&connection->patience);
     sinew_http_route(&reader->request);
     return used;
+}
+
+/* An upload has a quota of its own. */
+static size_t unfinished_request(const void *state) {
+    const http_reader *reader = state;
+    bool unfinished = reader->stage == IN_HEAD || reader->stage == IN_BODY;
+    return unfinished ? 1 + reader->head_size + reader->request.body.size : 0;
 }
 
 static void finish_request(sinew_connection *connection) {
@@ -247,10 +245,10 @@ void sinew_connection_refuse(sinew_connection *connection, const sinew_error *er
         sinew_http_refuse(&reader->request, sinew_http_status_of(err->code), NULL, err->message);
 }
 
-static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
+static void say_farewell(sinew_connection *connection, sinew_farewell reason, const char *cause) {
     http_reader *reader = connection->wire_state;
-    if (reason == SINEW_FAREWELL_TIMEOUT)
-        give_up(reader, 408, reader->request.upload ? "the upload has stalled" : "the request's headers took too long");
+    if (cause)
+        give_up(reader, reason == SINEW_FAREWELL_TIMEOUT ? 408 : 503, cause);
     else if (reason == SINEW_FAREWELL_UNAUTHORIZED && (reader->stage == IN_BODY || awaits_answer(reader)))
         give_up(reader, 401, "a good token is needed");
     else if (awaits_answer(reader))
@@ -268,6 +266,7 @@ void sinew_http_start(sinew_connection *connection) {
     static const sinew_wire wire = {
         .transport = SINEW_TRANSPORT_HTTP,
         .read = read_request,
+        .unfinished = unfinished_request,
         .finish = finish_request,
         .answer = answer_call,
         .farewell = say_farewell,

@@ -114,13 +114,6 @@ static void answer_preflight(sinew_http_request *request) {
     sinew_http_respond(request, &(sinew_http_response){.status = 204, .headers = headers});
 }
 
-static bool is_probe(const sinew_http_request *request) {
-    const char *target = request->target.data;
-    size_t length = strcspn(target, "?#");
-    return (request->method == HTTP_GET || request->method == HTTP_HEAD) && length == strlen(SINEW_HEALTH_PATH) &&
-           memcmp(target, SINEW_HEALTH_PATH, length) == 0;
-}
-
 bool sinew_http_admit(sinew_http_request *request, const struct sockaddr_storage *arrived_on, bool brings_file,
                       sinew_error *err) {
     sinew_connection *connection = request->connection;
@@ -128,7 +121,7 @@ bool sinew_http_admit(sinew_http_request *request, const struct sockaddr_storage
     sinew_guard_request seen = {headers[SINEW_HEADER_HOST].data, headers[SINEW_HEADER_ORIGIN].data, arrived_on,
                                 .any_host = sinew_gate_is_shut(connection) || sinew_http_host_is_certified(request)};
     request->is_outsider = !sinew_guard_admit(&connection->hub->guard, &seen, &request->shared, err);
-    if (request->is_outsider && !is_probe(request))
+    if (request->is_outsider && !sinew_http_asks_for(request, SINEW_HEALTH_PATH))
         return false;
     /* A browser sends no token with the question whether it may send one. */
     bool admitted =

@@ -5,9 +5,9 @@
 #include "server/base/log.h"
 #include "server/net/admission.h"
 
-static bool asks_for(const sinew_http_request *request, const char *path) {
+bool sinew_http_asks_for(const sinew_http_request *request, const char *path) {
     const char *target = request->target.data;
-    size_t size = strcspn(target, "?");
+    size_t size = strcspn(target, "?#");
     return (request->method == HTTP_GET || request->method == HTTP_HEAD) && size == strlen(path) &&
            strncmp(target, path, size) == 0;
 }
@@ -45,16 +45,19 @@ static void refuse_plain(sinew_http_request *request, const sinew_error *err) {
 
 bool sinew_http_screen(sinew_http_request *request) {
     const sinew_tls *tls = request->connection->hub->tls;
+    const sinew_refusal *refusal = request->connection->refusal;
     sinew_error err;
-    bool fetches_certificate = tls && asks_for(request, "/sinew.crt");
-    if (!fetches_certificate && sinew_admission_check_tls(request->connection, &err))
+    bool fetches_certificate = tls && sinew_http_asks_for(request, "/sinew.crt");
+    if (sinew_admission_check_tls(request->connection, &err) && !fetches_certificate && !refusal)
         return true;
 
     request->keep_alive = false;
-    /* An orchestrator's probes come from elsewhere, and need no token. */
-    if (asks_for(request, "/healthz") && !may_hold_token(request))
+    /* An orchestrator's probes come from elsewhere, need no token, and must not take a full server for a dead one. */
+    if (sinew_http_asks_for(request, SINEW_HEALTH_PATH) && !may_hold_token(request))
         return true;
-    if (fetches_certificate)
+    if (refusal)
+        sinew_http_refuse(request, refusal->http_status, "Retry-After: 1\r\n", refusal->err.message);
+    else if (fetches_certificate)
         sinew_http_respond(request,
                            &(sinew_http_response){200, NULL, "application/x-x509-ca-cert", tls->certificate.pem});
     else

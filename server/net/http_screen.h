@@ -9,3 +9,6 @@ bool sinew_http_screen(sinew_http_request *request);
 
 /* Whether it came over TLS, to a Host that the certificate is for. */
 bool sinew_http_host_is_certified(const sinew_http_request *request);
+
+/* Whether it is a GET or HEAD of that path. */
+bool sinew_http_asks_for(const sinew_http_request *request, const char *path);

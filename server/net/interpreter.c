@@ -25,6 +25,11 @@ static void on_ended(void *peer) {
         sinew_connection_close(inner->outer);
 }
 
+static bool on_awaits(void *peer) {
+    const sinew_connection *inner = &((inner_side *)peer)->connection;
+    return inner->has_peer && inner->handlers->awaits && inner->handlers->awaits(inner->peer);
+}
+
 static void on_closed(void *peer) {
     inner_side *side = peer;
     sinew_connection *inner = &side->connection;
@@ -43,7 +48,8 @@ static void wrap_in_nothing(sinew_piece *piece, bool binary) {
 }
 
 void sinew_interpreter_start(sinew_connection *outer, const char *query) {
-    static const sinew_net_handlers handlers = {.message = on_message, .ended = on_ended, .closed = on_closed};
+    static const sinew_net_handlers handlers = {
+        .message = on_message, .ended = on_ended, .closed = on_closed, .awaits = on_awaits};
     static const sinew_wire wire = {.transport = SINEW_TRANSPORT_WEBSOCKET, .wrap = wrap_in_nothing};
     sinew_hub *hub = outer->hub;
     inner_side *side = sinew_alloc(1, sizeof *side);

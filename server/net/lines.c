@@ -7,6 +7,7 @@
 #include "protocol/memory.h"
 #include "protocol/rpc.h"
 #include "server/net/delivery.h"
+#include "server/net/intake.h"
 
 typedef struct line_reader {
     sinew_buffer partial; /* the start of a line whose end has not come */
@@ -31,11 +32,20 @@ void sinew_lines_complain(sinew_connection *connection, sinew_error_code code, c
     sinew_blob_release(text);
 }
 
+static bool check_length(sinew_connection *connection, size_t size) {
+    sinew_error err;
+    if (sinew_intake_check_size(size, &err))
+        return true;
+    sinew_lines_complain(connection, err.code, err.message);
+    return false;
+}
+
 static void deliver_line(sinew_connection *connection, const char *text, size_t size) {
     if (size > 0 && text[size - 1] == '\r')
         size--;
     sinew_json_span content = sinew_json_trim(text, size);
-    if (content.start < content.end && sinew_connection_is_open(connection) && sinew_gate_lets_in(connection, size))
+    if (content.start < content.end && sinew_connection_is_open(connection) && sinew_gate_lets_in(connection, size) &&
+        check_length(connection, size))
         sinew_connection_deliver(connection, text, size);
 }
 
@@ -51,14 +61,12 @@ static void gather(sinew_connection *connection, const char *bytes, size_t size)
     line_reader *reader = connection->wire_state;
     if (reader->skipping || size == 0 || !sinew_gate_lets_in(connection, reader->partial.size + size))
         return;
-    size_t limit = (size_t)SINEW_MAX_MESSAGE + (bytes[size - 1] == '\r');
-    if (reader->partial.size + size <= limit) {
+    if (check_length(connection, reader->partial.size + size - (bytes[size - 1] == '\r'))) {
         sinew_buffer_add(&reader->partial, bytes, size);
         return;
     }
     sinew_buffer_free(&reader->partial);
     reader->skipping = true;
-    sinew_lines_complain(connection, SINEW_ERROR_LIMIT, SINEW_TOO_LARGE);
 }
 
 static size_t read_line(sinew_connection *connection, const char *bytes, size_t size) {
@@ -69,6 +77,7 @@ static size_t read_line(sinew_connection *connection, const char *bytes, size_t 
         return size;
     }
     size_t length = (size_t)(newline - bytes);
+    sinew_patience_settle(&connection->patience);
     if (reader->partial.size == 0 && !reader->skipping) {
         deliver_line(connection, bytes, length);
     } else {
@@ -78,10 +87,16 @@ static size_t read_line(sinew_connection *connection, const char *bytes, size_t 
     return length + 1;
 }
 
-static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
-    if (reason != SINEW_FAREWELL_OVERFLOW)
+static size_t unfinished_line(const void *state) {
+    const line_reader *reader = state;
+    return reader->partial.size + reader->skipping;
+}
+
+static void say_farewell(sinew_connection *connection, sinew_farewell reason, const char *cause) {
+    (void)reason;
+    if (!cause)
         return;
-    sinew_piece piece = {.body = error_text(SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_UNREAD), .newline = true};
+    sinew_piece piece = {.body = error_text(SINEW_ERROR_LIMIT, cause), .newline = true};
     sinew_delivery_queue(connection, &piece, SINEW_PROMPT);
     sinew_blob_release(piece.body);
 }
@@ -96,6 +111,7 @@ void sinew_lines_start(sinew_connection *connection) {
     static const sinew_wire wire = {
         .transport = SINEW_TRANSPORT_TCP,
         .read = read_line,
+        .unfinished = unfinished_line,
         .finish = finish_line,
         .wrap = wrap_line,
         .farewell = say_farewell,

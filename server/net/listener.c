@@ -5,32 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "protocol/memory.h"
-#include "server/base/log.h"
-#include "server/net/wire.h"
+#include "server/net/acceptor.h"
 
 enum {
     BEYOND_LOOPBACK = 1,
-    REQUEST_TIMEOUT_MS = 10000,
     SHUTDOWN_MS = 500, /* for clients to take their last bytes and close */
 };
 
 struct sinew_listener {
     sinew_hub hub; /* first, so that a pointer to it is one to the listener */
-    uv_tcp_t server;
+    sinew_acceptor acceptor;
     uv_timer_t shutdown;
     int open_handles;
     sinew_buffer url;
 };
-
-static void on_client(uv_stream_t *server, int status) {
-    sinew_listener *listener = server->data;
-    if (status < 0)
-        sinew_log(SINEW_LOG_WARNING, "cannot accept a client: %s", uv_strerror(status));
-    else
-        sinew_connection_accept(&listener->hub, server);
-}
 
 /* Where a name has both kinds of address, IPv4 is taken, as more clients try it. */
 static const struct sockaddr *choose_address(const struct addrinfo *found) {
@@ -41,29 +32,20 @@ static const struct sockaddr *choose_address(const struct addrinfo *found) {
 }
 
 /* Returns libuv's status, or BEYOND_LOOPBACK. */
-static int listen_on(uv_tcp_t *server, const sinew_address *address, bool loopback_only) {
+static int listen_on(sinew_listener *listener, const sinew_address *address, bool loopback_only) {
     char port[16];
     snprintf(port, sizeof port, "%d", address->port);
     uv_getaddrinfo_t lookup;
     const struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
-    int status = uv_getaddrinfo(server->loop, &lookup, NULL, address->host, port, &hints);
+    int status = uv_getaddrinfo(listener->hub.loop, &lookup, NULL, address->host, port, &hints);
     if (status < 0)
         return status;
     const struct sockaddr *chosen = choose_address(lookup.addrinfo);
-    status = loopback_only && !sinew_address_is_loopback(chosen) ? BEYOND_LOOPBACK : uv_tcp_bind(server, chosen, 0);
+    status = loopback_only && !sinew_address_is_loopback(chosen)
+                 ? BEYOND_LOOPBACK
+                 : sinew_acceptor_open(&listener->acceptor, &listener->hub, chosen);
     uv_freeaddrinfo(lookup.addrinfo);
-    return status != 0 ? status : uv_listen((uv_stream_t *)server, SOMAXCONN, on_client);
-}
-
-static int bound_port(const uv_tcp_t *server) {
-    union {
-        struct sockaddr any;
-        struct sockaddr_in ipv4;
-        struct sockaddr_in6 ipv6;
-    } bound = {0};
-    int size = sizeof bound;
-    uv_tcp_getsockname(server, &bound.any, &size);
-    return ntohs(bound.any.sa_family == AF_INET6 ? bound.ipv6.sin6_port : bound.ipv4.sin_port);
+    return status;
 }
 
 static bool start(sinew_listener *listener, const sinew_listen_settings *settings, sinew_error *err) {
@@ -74,7 +56,7 @@ static bool start(sinew_listener *listener, const sinew_listen_settings *setting
                           "cannot listen on \"%.200s\": give HOST:PORT, such as 127.0.0.1:7420 or [::1]:7420", text);
     if (!sinew_guard_init(&listener->hub.guard, &address, settings->allowed_origins, err))
         return false;
-    int status = listen_on(&listener->server, &address, settings->loopback_only);
+    int status = listen_on(listener, &address, settings->loopback_only);
     if (status == BEYOND_LOOPBACK)
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
                           "other machines can reach %.200s, so it needs tokens (--tokens FILE or SINEW_TOKEN_LIST; "
@@ -85,11 +67,11 @@ static bool start(sinew_listener *listener, const sinew_listen_settings *setting
                           status == UV_EADDRINUSE ? "; choose another port with --listen" : "");
 
     if (sinew_tls_is_wanted(&settings->tls)) {
-        listener->hub.tls = sinew_tls_open(listener->server.loop, &settings->tls, &listener->hub.guard, err);
+        listener->hub.tls = sinew_tls_open(listener->hub.loop, &settings->tls, &listener->hub.guard, err);
         if (!listener->hub.tls)
             return false;
     }
-    address.port = bound_port(&listener->server);
+    address.port = sinew_acceptor_port(&listener->acceptor);
     sinew_buffer_add_text(&listener->url, listener->hub.tls ? "https://" : "http://");
     sinew_address_write(&listener->url, &address);
     return true;
@@ -102,6 +84,13 @@ static void allow_many_sockets(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+void sinew_hub_init(sinew_hub *hub, uv_loop_t *loop) {
+    hub->loop = loop;
+    sinew_link_init(&hub->connections, NULL);
+    sinew_admission_init(&hub->admission);
+    sinew_agenda_init(&hub->agenda, loop, sinew_connection_visit);
+}
+
 sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings *settings,
                                     const sinew_net_handlers *handlers, void *user, sinew_error *err) {
     signal(SIGPIPE, SIG_IGN);
@@ -110,12 +99,8 @@ sinew_listener *sinew_listener_open(uv_loop_t *loop, const sinew_listen_settings
     sinew_hub *hub = &listener->hub;
     hub->handlers = *handlers;
     hub->user = user;
-    hub->request_timeout_ms = settings->request_timeout_ms ? settings->request_timeout_ms : REQUEST_TIMEOUT_MS;
-    sinew_link_init(&hub->connections, NULL);
-    sinew_agenda_init(&hub->agenda, loop, sinew_connection_visit);
-    uv_tcp_init(loop, &listener->server);
+    sinew_hub_init(hub, loop);
     uv_timer_init(loop, &listener->shutdown);
-    listener->server.data = listener;
     listener->shutdown.data = listener;
     if (start(listener, settings, err))
         return listener;
@@ -132,6 +117,7 @@ static void on_handle_closed(uv_handle_t *handle) {
     if (--listener->open_handles > 0)
         return;
     sinew_guard_free(&listener->hub.guard);
+    sinew_sources_free(&listener->hub.admission.sources);
     sinew_buffer_free(&listener->url);
     free(listener);
 }
@@ -139,6 +125,7 @@ static void on_handle_closed(uv_handle_t *handle) {
 static void close_handle(sinew_listener *listener, void *any_handle) {
     uv_handle_t *handle = any_handle;
     handle->data = listener;
+    listener->open_handles++;
     uv_close(handle, on_handle_closed);
 }
 
@@ -149,6 +136,7 @@ static void finish_closing(sinew_hub *hub) {
     close_handle(listener, &listener->shutdown);
     close_handle(listener, &hub->agenda.check);
     close_handle(listener, &hub->agenda.idle);
+    listener->open_handles--;
 }
 
 static void cut_stragglers(uv_timer_t *timer) {
@@ -161,8 +149,12 @@ static void cut_stragglers(uv_timer_t *timer) {
 
 void sinew_listener_close(sinew_listener *listener) {
     sinew_hub *hub = &listener->hub;
-    listener->open_handles = 4; /* this one, and the three of finish_closing */
-    close_handle(listener, &listener->server);
+    listener->open_handles = 1; /* so that no handle's closing frees it before the last has begun to close */
+    if (listener->acceptor.hub) {
+        close_handle(listener, &listener->acceptor.poll);
+        close_handle(listener, &listener->acceptor.rest);
+        close(listener->acceptor.descriptor);
+    }
     if (sinew_link_is_alone(&hub->connections)) {
         finish_closing(hub);
         return;

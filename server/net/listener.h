@@ -47,14 +47,15 @@ typedef struct sinew_net_handlers {
     sinew_interpreter interpreter; /* optional */
     sinew_upload_route uploads;    /* likewise */
     sinew_gate gate;               /* likewise */
+    /* Whether it waits for something from the server, and so is not idle. Optional too. */
+    bool (*awaits)(void *peer);
 } sinew_net_handlers;
 
 typedef struct sinew_listen_settings {
     const char *address;               /* HOST:PORT, with an IPv6 host in brackets; port 0 picks a free one */
     const sinew_list *allowed_origins; /* of URLs, beside the server's own; outlives the listener */
     sinew_tls_settings tls;
-    unsigned request_timeout_ms; /* from a request's first byte to the end of its headers; 0 means 10 s */
-    bool loopback_only;          /* any other address is refused */
+    bool loopback_only; /* any other address is refused */
 } sinew_listen_settings;
 
 /* NULL on failure, after which the loop must still run, to finish closing handles. Makes the process ignore

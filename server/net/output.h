@@ -9,6 +9,7 @@
 
 typedef enum sinew_piece_kind {
     SINEW_PIECE_MESSAGE,     /* never dropped */
+    SINEW_PIECE_PONG,        /* likewise, and it may pass the others */
     SINEW_PIECE_FRAME,       /* the newest of its feed */
     SINEW_PIECE_STALE_FRAME, /* a newer one is queued behind it */
 } sinew_piece_kind;
@@ -30,6 +31,7 @@ typedef struct sinew_output {
     size_t started;        /* bytes of the first piece that are already written */
     size_t bytes;          /* of all pieces */
     size_t message_memory; /* roughly what the messages among them keep allocated */
+    uint64_t pong_floor;   /* no pong may pass a piece before this one: the handshake, or an earlier pong */
 } sinew_output;
 
 static inline bool sinew_output_is_empty(const sinew_output *output) {
@@ -38,6 +40,12 @@ static inline bool sinew_output_is_empty(const sinew_output *output) {
 
 /* Takes its own hold on the body. */
 void sinew_output_add(sinew_output *output, const sinew_piece *piece);
+
+/* Adds a pong ahead of all that is not begun, where that keeps the pongs in order. */
+void sinew_output_add_pong(sinew_output *output, const sinew_piece *pong);
+
+/* The memory that all the queues keep, with a blob that they share counted once. */
+size_t sinew_output_total(void);
 
 /* Points up to `capacity` parts at the next bytes, and returns how many. They last until the queue changes. */
 size_t sinew_output_gather(const sinew_output *output, uv_buf_t *parts, size_t capacity);

@@ -43,6 +43,10 @@ sinew_opening sinew_sniff(const char *bytes, size_t size) {
 }
 
 static bool admit_lines(const sinew_connection *connection, sinew_opening opening, sinew_error *err) {
+    if (connection->refusal) {
+        *err = connection->refusal->err;
+        return false;
+    }
     if (opening == SINEW_OPENING_BINARY)
         return sinew_fail(err, SINEW_ERROR_PARSE, "binary data is not JSON%s",
                           connection->hub->tls ? "" : "; this port speaks no TLS");
@@ -77,7 +81,6 @@ static size_t read_opening(sinew_connection *connection, const char *bytes, size
     size_t earlier = seen->size;
     if (earlier == 0 && bytes[0] == TLS_HANDSHAKE && connection->hub->tls && !connection->secure) {
         /* What it decrypts comes back here. */
-        sinew_connection_expect_head(connection, true);
         connection->secure = sinew_secure_start(connection->hub->tls, &connection->socket, bytes, size);
         return size;
     }
@@ -85,10 +88,8 @@ static size_t read_opening(sinew_connection *connection, const char *bytes, size
         return 1;
     sinew_buffer_add(seen, bytes, size < MAX_UNDECIDED ? size : MAX_UNDECIDED);
     sinew_opening opening = sinew_sniff(seen->data, seen->size);
-    if (opening == SINEW_OPENING_UNKNOWN) {
-        sinew_connection_expect_head(connection, true);
+    if (opening == SINEW_OPENING_UNKNOWN)
         return size;
-    }
     hand_over(connection, opening, earlier);
     return 0;
 }
@@ -99,12 +100,34 @@ static void finish_opening(sinew_connection *connection) {
     connection->wire->finish(connection);
 }
 
+static size_t unfinished_opening(const void *state) {
+    return ((const sinew_buffer *)state)->size;
+}
+
+/* One that has said nothing is often a browser's spare connection, on which anything but a 408 could spoil a request.
+ */
+static void say_farewell(sinew_connection *connection, sinew_farewell reason, const char *cause) {
+    if (!cause || (connection->secure && !sinew_secure_is_ready(connection->secure)))
+        return;
+    if (connection->refusal)
+        sinew_lines_start(connection);
+    else
+        sinew_http_start(connection);
+    connection->wire->farewell(connection, reason, cause);
+}
+
 static void release_opening(void *state) {
     sinew_buffer_free(state);
     free(state);
 }
 
 void sinew_sniff_start(sinew_connection *connection) {
-    static const sinew_wire wire = {.read = read_opening, .finish = finish_opening, .release = release_opening};
+    static const sinew_wire wire = {
+        .read = read_opening,
+        .unfinished = unfinished_opening,
+        .finish = finish_opening,
+        .farewell = say_farewell,
+        .release = release_opening,
+    };
     sinew_connection_switch(connection, &wire, sinew_alloc(1, sizeof(sinew_buffer)));
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <unistd.h>
 
 #include "server/base/metrics.h"
 
@@ -20,17 +21,18 @@ static void tune(sinew_socket *socket) {
 #endif
 }
 
-void sinew_socket_accept(sinew_socket *socket, uv_stream_t *server, char *read_buffer,
-                         const sinew_socket_events *events, void *owner) {
-    *socket = (sinew_socket){.events = events, .owner = owner};
+void sinew_socket_open(sinew_socket *socket, uv_loop_t *loop, int descriptor, char *read_buffer,
+                       const sinew_socket_events *events, void *owner) {
+    *socket = (sinew_socket){descriptor, .events = events, .owner = owner};
     socket->read_buffer = read_buffer;
-    uv_tcp_init(server->loop, &socket->tcp);
+    uv_tcp_init(loop, &socket->tcp);
     socket->tcp.data = socket;
-    if (uv_accept(server, (uv_stream_t *)&socket->tcp) == 0 &&
-        uv_fileno((uv_handle_t *)&socket->tcp, &socket->descriptor) == 0)
+    if (uv_tcp_open(&socket->tcp, descriptor) == 0) {
         tune(socket);
-    else
+    } else {
+        close(descriptor);
         sinew_socket_close(socket);
+    }
 }
 
 static void lend_buffer(uv_handle_t *handle, size_t suggested, uv_buf_t *buffer) {
@@ -120,13 +122,6 @@ void sinew_socket_close(sinew_socket *socket) {
     socket->full = true;
     if (!uv_is_closing((uv_handle_t *)&socket->tcp))
         uv_close((uv_handle_t *)&socket->tcp, on_closed);
-}
-
-struct sockaddr_storage sinew_socket_peer_address(const sinew_socket *socket) {
-    struct sockaddr_storage address = {0};
-    int size = sizeof address;
-    uv_tcp_getpeername(&socket->tcp, (struct sockaddr *)&address, &size);
-    return address;
 }
 
 struct sockaddr_storage sinew_socket_local_address(const sinew_socket *socket) {

@@ -29,9 +29,9 @@ typedef struct sinew_socket {
     uv_shutdown_t shutdown;
 } sinew_socket;
 
-/* Takes the next client of `server`. */
-void sinew_socket_accept(sinew_socket *socket, uv_stream_t *server, char *read_buffer,
-                         const sinew_socket_events *events, void *owner);
+/* Takes the descriptor. */
+void sinew_socket_open(sinew_socket *socket, uv_loop_t *loop, int descriptor, char *read_buffer,
+                       const sinew_socket_events *events, void *owner);
 void sinew_socket_set_reading(sinew_socket *socket, bool reading);
 
 /* One system call, on a socket that is not full. Returns the bytes taken, and keeps no pointer. */
@@ -46,5 +46,4 @@ void sinew_socket_end_input(sinew_socket *socket);
 void sinew_socket_close(sinew_socket *socket);
 
 /* Of family AF_UNSPEC if it is not known. */
-struct sockaddr_storage sinew_socket_peer_address(const sinew_socket *socket);
 struct sockaddr_storage sinew_socket_local_address(const sinew_socket *socket);

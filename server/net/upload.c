@@ -4,14 +4,19 @@
 #include <string.h>
 
 #include "protocol/memory.h"
-#include "server/net/limits.h"
+#include "server/base/limits.h"
 #include "server/net/query.h"
 
-#define TRY_AGAIN "; try again in a moment"
+/* For a limit that others have used up. Returns false. */
+static bool put_off(sinew_error *err, sinew_limit_id id, const char *before, const char *after) {
+    sinew_error cause;
+    sinew_limit_refuse(&cause, id, before, after);
+    return sinew_fail(err, SINEW_ERROR_BAD_STATE, "%.200s; try again in a moment", cause.message);
+}
 
 sinew_upload *sinew_upload_new(sinew_upload_quota *quota, const char *target, sinew_error *err) {
-    if (quota->count >= SINEW_MAX_UPLOADS) {
-        sinew_error_set(err, SINEW_ERROR_BAD_STATE, "%d uploads are under way" TRY_AGAIN, SINEW_MAX_UPLOADS);
+    if (quota->count >= (size_t)sinew_limit_value(SINEW_LIMIT_UPLOADS)) {
+        put_off(err, SINEW_LIMIT_UPLOADS, "already", "uploads are under way");
         return NULL;
     }
     quota->count++;
@@ -23,12 +28,14 @@ sinew_upload *sinew_upload_new(sinew_upload_quota *quota, const char *target, si
 }
 
 bool sinew_upload_reserve(sinew_upload *upload, size_t size, sinew_error *err) {
-    if (size > SINEW_MAX_UPLOAD)
-        return sinew_fail(err, SINEW_ERROR_LIMIT, "an upload may be at most %d MiB", SINEW_MAX_UPLOAD >> 20);
+    size_t most_in_all = (size_t)sinew_limit_value(SINEW_LIMIT_TOTAL_UPLOAD);
+    if (size > (size_t)sinew_limit_value(SINEW_LIMIT_UPLOAD))
+        return sinew_fail_limit(err, SINEW_LIMIT_UPLOAD, "an upload may be at most", "");
+    if (size > most_in_all)
+        return sinew_fail_limit(err, SINEW_LIMIT_TOTAL_UPLOAD, "an upload may be at most", "");
     size_t more = size > upload->reserved ? size - upload->reserved : 0;
-    if (upload->quota->bytes + more > SINEW_MAX_UPLOADING)
-        return sinew_fail(err, SINEW_ERROR_BAD_STATE, "the uploads under way may hold %d MiB together" TRY_AGAIN,
-                          SINEW_MAX_UPLOADING >> 20);
+    if (upload->quota->bytes + more > most_in_all)
+        return put_off(err, SINEW_LIMIT_TOTAL_UPLOAD, "the uploads under way may hold", "together");
     upload->quota->bytes += more;
     upload->reserved += more;
     return true;

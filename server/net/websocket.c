@@ -11,6 +11,7 @@
 #include "protocol/memory.h"
 #include "protocol/utf8.h"
 #include "server/net/delivery.h"
+#include "server/net/intake.h"
 
 enum {
     KEY_SIZE = 24,
@@ -22,7 +23,8 @@ enum {
     SHORT_HEADER = 6, /* bytes, with the mask */
     LONG_HEADER = 10, /* bytes, without the mask */
     LONGEST_CHARACTER = 4,
-    IDLE_CAPACITY = 4096, /* a larger message buffer is given back after use */
+    TRY_AGAIN_LATER = 1013, /* a close code */
+    IDLE_CAPACITY = 4096,   /* a larger message buffer is given back after use */
 };
 
 typedef struct websocket {
@@ -78,9 +80,16 @@ static void wrap_data(sinew_piece *piece, bool binary) {
 }
 
 static void send_pong(sinew_connection *connection, const sinew_buffer *ping) {
-    sinew_piece piece = {.body = sinew_blob_copy(ping->data, ping->size)};
+    sinew_piece piece = {.body = sinew_blob_copy(ping->data, ping->size), .kind = SINEW_PIECE_PONG};
     add_header(&piece, WSLAY_PONG);
     sinew_delivery_queue_bounded(connection, &piece, SINEW_PROMPT);
+    sinew_blob_release(piece.body);
+}
+
+static void send_ping(sinew_connection *connection) {
+    sinew_piece piece = {.body = sinew_blob_new()};
+    add_header(&piece, WSLAY_PING);
+    sinew_delivery_queue(connection, &piece, SINEW_PROMPT);
     sinew_blob_release(piece.body);
 }
 
@@ -90,7 +99,7 @@ static bool close_with(sinew_connection *connection, unsigned code, const char *
     if (code != WSLAY_CODE_NO_STATUS_RCVD) {
         const uint8_t bytes[] = {(uint8_t)(code >> 8), (uint8_t)code};
         sinew_buffer_add(&piece.body->bytes, bytes, sizeof bytes);
-        sinew_buffer_add_text(&piece.body->bytes, reason);
+        sinew_buffer_add(&piece.body->bytes, reason, strnlen(reason, MAX_SHORT_LENGTH - sizeof bytes));
     }
     add_header(&piece, WSLAY_CONNECTION_CLOSE);
     sinew_delivery_queue(connection, &piece, SINEW_PROMPT);
@@ -177,8 +186,9 @@ static const char *protocol_fault(const websocket *ws, const struct wslay_frame_
 static bool check_length(sinew_connection *connection, const websocket *ws, uint64_t length) {
     if (!sinew_gate_lets_in(connection, length) || !sinew_gate_lets_in(connection, ws->message.size + length))
         return false;
-    return length <= SINEW_MAX_MESSAGE - ws->message.size ||
-           close_with(connection, WSLAY_CODE_MESSAGE_TOO_BIG, SINEW_TOO_LARGE);
+    sinew_error err;
+    return (sinew_intake_check_size(length, &err) && sinew_intake_check_size(ws->message.size + length, &err)) ||
+           close_with(connection, WSLAY_CODE_MESSAGE_TOO_BIG, err.message);
 }
 
 static bool start_frame(sinew_connection *connection, websocket *ws, const struct wslay_frame_iocb *frame) {
@@ -279,11 +289,16 @@ static size_t read_frame(sinew_connection *connection, const char *bytes, size_t
     return size - ws->input_size;
 }
 
-static void say_farewell(sinew_connection *connection, sinew_farewell reason) {
+static size_t unfinished_message(const void *state) {
+    const websocket *ws = state;
+    return ws->message.size + (ws->in_message || !is_between_frames(ws));
+}
+
+static void say_farewell(sinew_connection *connection, sinew_farewell reason, const char *cause) {
     if (reason == SINEW_FAREWELL_SHUTDOWN)
         close_with(connection, WSLAY_CODE_GOING_AWAY, "the server is stopping");
-    else if (reason == SINEW_FAREWELL_OVERFLOW)
-        close_with(connection, WSLAY_CODE_POLICY_VIOLATION, SINEW_TOO_MUCH_UNREAD);
+    else if (cause)
+        close_with(connection, reason == SINEW_FAREWELL_BUSY ? TRY_AGAIN_LATER : WSLAY_CODE_POLICY_VIOLATION, cause);
     else if (reason == SINEW_FAREWELL_UNAUTHORIZED)
         close_with(connection, WSLAY_CODE_POLICY_VIOLATION, "a good token is needed");
     else
@@ -303,9 +318,12 @@ void sinew_websocket_start(sinew_connection *connection) {
     static const sinew_wire wire = {
         .transport = SINEW_TRANSPORT_WEBSOCKET,
         .read = read_frame,
+        .unfinished = unfinished_message,
         .wrap = wrap_data,
+        .ping = send_ping,
         .farewell = say_farewell,
         .release = release_websocket,
     };
     sinew_connection_switch(connection, &wire, sinew_alloc(1, sizeof(websocket)));
+    connection->output.pong_floor = connection->output.end;
 }

@@ -2,11 +2,12 @@
  * lines or HTTP; HTTP may switch it to WebSocket. */
 #pragma once
 
+#include "server/net/admission.h"
 #include "server/net/agenda.h"
 #include "server/net/guard.h"
-#include "server/net/limits.h"
 #include "server/net/listener.h"
 #include "server/net/output.h"
+#include "server/net/patience.h"
 #include "server/net/secure.h"
 
 enum {
@@ -17,9 +18,11 @@ enum {
 typedef enum sinew_farewell {
     SINEW_FAREWELL_DONE,
     SINEW_FAREWELL_SHUTDOWN,
+    SINEW_FAREWELL_UNAUTHORIZED,
+    /* These are for a limit, and come with a cause. */
     SINEW_FAREWELL_TIMEOUT,
     SINEW_FAREWELL_OVERFLOW,
-    SINEW_FAREWELL_UNAUTHORIZED,
+    SINEW_FAREWELL_BUSY,
 } sinew_farewell;
 
 /* All but `read` and `release` may be NULL. */
@@ -28,29 +31,34 @@ typedef struct sinew_wire {
     /* Hands over one message at most. Returns how many bytes it used, and is called again with the rest. If it used
      * none and did not switch wires, they are held, and offered again after the next write. */
     size_t (*read)(sinew_connection *connection, const char *bytes, size_t size);
+    /* How many bytes of a message it keeps: at least 1 in the middle of one. */
+    size_t (*unfinished)(const void *state);
     /* The input has ended. */
     void (*finish)(sinew_connection *connection);
     /* Adds what goes around a message or a frame. Without it, the wire cannot be sent to. */
     void (*wrap)(sinew_piece *piece, bool binary);
     /* For a wire on which an answer is more than a message. */
     void (*answer)(sinew_connection *connection, sinew_blob *text);
-    /* Queues the last words. */
-    void (*farewell)(sinew_connection *connection, sinew_farewell reason);
+    /* Queues something that the client's side answers by itself. */
+    void (*ping)(sinew_connection *connection);
+    /* Queues the last words. `cause` may be NULL. */
+    void (*farewell)(sinew_connection *connection, sinew_farewell reason, const char *cause);
     void (*release)(void *state);
 } sinew_wire;
 
 /* What a listener's connections share. */
-typedef struct sinew_hub {
+struct sinew_hub {
+    uv_loop_t *loop;
     sinew_net_handlers handlers;
     void *user;
     sinew_guard guard;
     sinew_tls *tls; /* or NULL */
     sinew_agenda agenda;
     sinew_link connections;
-    uint64_t request_timeout_ms;
-    void (*emptied)(struct sinew_hub *hub); /* if set, called when the last connection has gone */
+    sinew_admission admission;
+    void (*emptied)(sinew_hub *hub); /* if set, called when the last connection has gone */
     char read_buffer[SINEW_READ_SIZE];
-} sinew_hub;
+};
 
 typedef enum sinew_connection_phase {
     SINEW_CONNECTION_OPEN,
@@ -75,6 +83,9 @@ struct sinew_connection {
     size_t held_used;
     bool paused;
     bool input_ended;
+    size_t input_kept; /* by its wire */
+    sinew_patience patience;
+    sinew_call_rate calls;
 
     bool has_peer; /* between the handlers `opened` and `closed` */
     void *peer;
@@ -85,24 +96,29 @@ struct sinew_connection {
     sinew_visitor visitor;
     sinew_link in_hub;
     uv_timer_t deadline;
-    struct in6_addr ip; /* the client's */
+    struct in6_addr ip;     /* the client's */
+    sinew_source *source;   /* NULL if it is past a limit, */
+    sinew_refusal *refusal; /* and then this says which; owned */
     sinew_list feeds;
     uint64_t full_since; /* the loop's time when a write last left some of the output */
 };
 
 /* For the listener. */
-void sinew_connection_accept(sinew_hub *hub, uv_stream_t *server);
+void sinew_hub_init(sinew_hub *hub, uv_loop_t *loop);
+void sinew_connection_accept(sinew_hub *hub, int descriptor, const struct sockaddr *client);
 void sinew_connection_visit(void *item);
 
 static inline bool sinew_connection_is_open(const sinew_connection *connection) {
     return connection->phase == SINEW_CONNECTION_OPEN;
 }
 
-/* Releases the old wire's state, and clears its deadline. */
-void sinew_connection_switch(sinew_connection *connection, const sinew_wire *wire, void *state);
+/* Whether it is the server that does not read. */
+static inline bool sinew_connection_is_held_back(const sinew_connection *connection) {
+    return connection->paused || connection->held.size > 0;
+}
 
-/* Starts or stops the time that a client has for the head of a request, or for more of an upload. */
-void sinew_connection_expect_head(sinew_connection *connection, bool expected);
+/* Releases the old wire's state. */
+void sinew_connection_switch(sinew_connection *connection, const sinew_wire *wire, void *state);
 
 /* Hands one message to the layer above. */
 void sinew_connection_deliver(sinew_connection *connection, const char *text, size_t size);
@@ -116,3 +132,6 @@ void sinew_connection_release_peer(sinew_connection *connection);
 /* Closes after what is queued: the first with the wire's farewell, the second with no more words. */
 void sinew_connection_dismiss(sinew_connection *connection, sinew_farewell reason);
 void sinew_connection_hang_up(sinew_connection *connection);
+
+/* Dismisses it for passing a limit, and logs that. */
+void sinew_connection_turn_out(sinew_connection *connection, sinew_farewell reason, const sinew_error *cause);

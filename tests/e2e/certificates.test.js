@@ -139,7 +139,7 @@ test("--state keeps it, until it is damaged, removed or lacks a name that was as
   const server = await serveTls(t, [SMALL, "--state", state]);
   rmSync(kept);
   server.process.kill("SIGHUP");
-  await logged(server, /fingerprint[^]*fingerprint/);
+  await logged(server, /fingerprint.*fingerprint/s);
   await openSocket({ ...server, ca: readFileSync(kept) });
   await server.stop();
 });

@@ -29,7 +29,8 @@ test("one port carries HTTP, WebSocket, rosbridge and TCP lines, with TLS and fr
     assert.match((await http(server, "/")).text, /<canvas|<script/);
     for (const client of [await connectTcp(server), await connectWebSocket(server, { Origin: server.url })]) {
       await client.call("stream.open");
-      assert.ok((await client.frame()).tick < (await client.frame()).tick);
+      const first = await client.frame();
+      assert.ok((await client.frame()).tick > first.tick);
     }
     const bridge = new WebSocket(`${server.url.replace("http", "ws")}/rosbridge?room=arm`, { ca: server.ca });
     await within(once(bridge, "open"), "rosbridge");

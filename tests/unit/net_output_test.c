@@ -18,7 +18,10 @@ static void write_some(sinew_output *output, size_t limit, sinew_buffer *written
 static void add_line(sinew_output *output, sinew_piece_kind kind, int number) {
     sinew_piece piece = {sinew_blob_new(), kind, .header = {'#'}, .header_size = 1, .newline = true};
     sinew_buffer_printf(&piece.body->bytes, "%d", number);
-    sinew_output_add(output, &piece);
+    if (kind == SINEW_PIECE_PONG)
+        sinew_output_add_pong(output, &piece);
+    else
+        sinew_output_add(output, &piece);
     sinew_blob_release(piece.body);
 }
 
@@ -52,9 +55,49 @@ TEST(short_writes_and_drops_lose_no_message_and_cut_no_piece) {
     }
 }
 
+/* Messages count up from 0 and pongs from 1000. A frame is the piece after each message, made stale by the next. */
+static void queue_with_pongs(uint64_t seed, sinew_buffer *written) {
+    sinew_output output = {0};
+    uint64_t last_frame = UINT64_MAX;
+    for (int number = 0; number < 100; number++) {
+        add_line(&output, SINEW_PIECE_MESSAGE, number);
+        sinew_output_mark_stale(&output, last_frame);
+        last_frame = output.end;
+        add_line(&output, SINEW_PIECE_FRAME, -1);
+        add_line(&output, SINEW_PIECE_PONG, 1000 + number);
+        write_some(&output, (size_t)test_random(&seed, 0, 16), written);
+        if (test_random(&seed, 0, 1) < 0.3)
+            sinew_output_drop_stale(&output);
+    }
+    while (!sinew_output_is_empty(&output))
+        write_some(&output, 10, written);
+    sinew_output_free(&output);
+}
+
+TEST(pongs_pass_other_pieces_but_not_each_other_and_none_is_lost) {
+    int passed = 0;
+    for (uint64_t seed = 1; seed <= 200; seed++) {
+        sinew_buffer written = {0};
+        queue_with_pongs(seed, &written);
+        long next[] = {0, 1000};
+        for (char *at = written.data; *at; at++) {
+            long number = strtol(at + 1, &at, 10);
+            assert_int_equal(*at, '\n');
+            if (number >= 0)
+                assert_int_equal(number, next[number >= 1000]++);
+            passed += number - 1000 >= next[0];
+        }
+        assert_int_equal(next[0] + next[1], 1200);
+        assert_int_equal(sinew_output_total(), 0);
+        sinew_buffer_free(&written);
+    }
+    assert_true(passed > 1000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_writes_and_drops_lose_no_message_and_cut_no_piece),
+        cmocka_unit_test(pongs_pass_other_pieces_but_not_each_other_and_none_is_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

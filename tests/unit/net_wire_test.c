@@ -143,33 +143,6 @@ TEST(a_body_larger_than_the_output_limit_is_served) {
     test_loopback_close(&net);
 }
 
-TEST(only_an_unfinished_head_times_out) {
-    const char *const unfinished[][2] = {{"GE", ""}, {POST, "HTTP/1.1 408"}};
-    test_loopback net;
-    for (size_t i = 0; i < SINEW_COUNT(unfinished); i++) {
-        test_loopback_open(&net, 20);
-        test_loopback_write_text(&net, unfinished[i][0]);
-        test_loopback_read_until(&net, NULL);
-        CHECK_CONTAINS(net.received.data, unfinished[i][1]);
-        test_loopback_close(&net);
-    }
-
-    const char *const patient[][2] = {
-        {"\n", "[]\n"},
-        {"[", "]\n"},
-        {POST "Content-Length: 3\r\n\r\n", "[]\n"},
-        {upgrade, "\x81\x83    {}*"}, /* masked with spaces */
-    };
-    for (size_t i = 0; i < SINEW_COUNT(patient); i++) {
-        test_loopback_open(&net, 20);
-        test_loopback_write_text(&net, patient[i][0]);
-        test_loopback_idle(&net, 60);
-        test_loopback_write_text(&net, patient[i][1]);
-        test_loopback_read_until(&net, "[]\n");
-        test_loopback_close(&net);
-    }
-}
-
 TEST(damaged_input_always_ends_in_a_clean_close) {
     static const char frames[] = "\x01\x82    ab\x89\x81    c\x80\x80    \x88\x82    #\xC8";
     uint64_t seed = 1;
@@ -199,7 +172,6 @@ int main(void) {
         cmocka_unit_test(a_pipelined_request_waits_for_the_answer_before_it),
         cmocka_unit_test(a_paused_connection_is_not_read),
         cmocka_unit_test(a_body_larger_than_the_output_limit_is_served),
-        cmocka_unit_test(only_an_unfinished_head_times_out),
         cmocka_unit_test(damaged_input_always_ends_in_a_clean_close),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

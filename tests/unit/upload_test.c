@@ -1,13 +1,13 @@
 #include "server/net/upload.h"
 
 #include "server/api/rigs.h"
-#include "server/net/limits.h"
+#include "server/net/patience.h"
 #include "server/runtime/rig_load.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/loopback.h"
 
 static void send_stride(test_loopback *net) {
-    static const char zeros[SINEW_UPLOAD_STRIDE];
+    static const char zeros[SINEW_STRIDE];
     test_loopback_write(net, zeros, sizeof zeros);
 }
 
@@ -22,17 +22,17 @@ TEST(an_upload_that_only_drips_is_refused_and_counts_no_more) {
         test_loopback_idle(&net, 5);
     }
     assert_int_equal(net.uploads.count + net.uploads.bytes, 0);
-    test_loopback_read_until(&net, "the upload has stalled\n");
+    test_loopback_read_until(&net, "may take 0.2 s (--max-handshake-time)\n");
     CHECK_CONTAINS(net.received.data, "HTTP/1.1 408");
     test_loopback_close(&net);
 }
 
 TEST(a_whole_upload_may_wait_for_its_answer) {
     test_loopback net;
-    test_loopback_open(&net, 20);
+    test_loopback_open(&net, 200);
     net.defer = true;
     test_loopback_write_text(&net, "PUT /files/a?b=c HTTP/1.1\r\nHost: localhost\r\nContent-Length: 4\r\n\r\nglTF");
-    test_loopback_idle(&net, 60);
+    test_loopback_idle(&net, 500);
     assert_string_equal(net.messages.data, "glTF|");
     sinew_connection_refuse(net.connection, &(sinew_error){SINEW_ERROR_BAD_FILE, "it is cut off"});
     test_loopback_read_until(&net, "it is cut off\n");

@@ -16,6 +16,14 @@ enum {
     MAX_INPUT = 64 << 20,
 };
 
+/* No thread of ours could answer a ping, so the server is asked to bear with any silence. NULL on failure. */
+static sinew_client *stay(sinew_client *client, sinew_fault *fault) {
+    if (sinew_notify(client, "client.stay", NULL, fault))
+        return client;
+    sinew_disconnect(client);
+    return NULL;
+}
+
 sinew_client *sinew_connect(const char *address, const char *room, double timeout, sinew_fault *fault) {
     sinew_client *client = calloc(1, sizeof *client);
     char *name = strdup(room ? room : "main");
@@ -25,7 +33,7 @@ sinew_client *sinew_connect(const char *address, const char *room, double timeou
         client->room = name;
         client->socket = sinew_socket_open(address ? address : "127.0.0.1:7420", sinew_deadline(timeout), fault);
         if (client->socket >= 0)
-            return client;
+            return stay(client, fault);
     }
     free(name);
     free(client);

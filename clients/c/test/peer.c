@@ -79,5 +79,9 @@ sinew_client *test_connect_to_socket(int *other_end) {
     sinew_client *client = connect_to(address);
     *other_end = accept(listener, NULL, NULL);
     close(listener);
+    /* What every client says as it connects. */
+    char greeting[256] = "";
+    CHECK(read(*other_end, greeting, sizeof greeting - 1) > 0, "the client said nothing");
+    CHECK_CONTAINS(greeting, "client.stay");
     return client;
 }

@@ -97,6 +97,7 @@ export interface Methods {
   "server.describe"(params: Empty): { version: string };
   "client.authenticate"(params: { token: string }): ClientDescription;
   "client.describe"(params: Empty): ClientDescription;
+  "client.stay"(params: Empty): Empty;
 
   "rig.load"(params: {
     rig: string;

@@ -45,6 +45,7 @@ function decodeLength(bytes) {
 
 class WebSocketClient extends Client {
   #upgraded = false;
+  answersPings = true;
 
   send(text) {
     this.sendFrame(OPCODE.text, text);
@@ -76,6 +77,7 @@ class WebSocketClient extends Client {
     const payload = bytes.subarray(start, start + length);
     if (opcode === OPCODE.text) this.receiveText(payload.toString());
     else if (opcode === OPCODE.binary) this.receiveBinary(payload);
+    else if (opcode === OPCODE.ping && this.answersPings) this.sendFrame(OPCODE.pong, payload);
     else this.inbox.put({ opcode, payload });
     return start + length;
   }

@@ -16,9 +16,10 @@ void fuzz_socket_poll(void) {
     socket->events->closed(socket->owner);
 }
 
-void sinew_socket_accept(sinew_socket *socket, uv_stream_t *server, char *read_buffer,
-                         const sinew_socket_events *events, void *owner) {
-    (void)server;
+void sinew_socket_open(sinew_socket *socket, uv_loop_t *loop, int descriptor, char *read_buffer,
+                       const sinew_socket_events *events, void *owner) {
+    (void)loop;
+    (void)descriptor;
     *socket = (sinew_socket){.events = events, .owner = owner};
     socket->read_buffer = read_buffer;
     current = socket;
@@ -49,10 +50,6 @@ void sinew_socket_end_input(sinew_socket *socket) {
 
 void sinew_socket_close(sinew_socket *socket) {
     socket->full = true;
-}
-
-struct sockaddr_storage sinew_socket_peer_address(const sinew_socket *socket) {
-    return sinew_socket_local_address(socket);
 }
 
 struct sockaddr_storage sinew_socket_local_address(const sinew_socket *socket) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "protocol/rpc.h"
+#include "server/base/limits.h"
 #include "server/bridges/rosbridge.h"
 #include "server/net/query.h"
 #include "server/net/wire.h"
@@ -124,10 +125,9 @@ static void start_hub(void) {
         (sinew_net_handlers){on_opened, on_message, on_ended, on_closed, find_page, sinew_rosbridge(&finder)};
     hub.handlers.uploads = (sinew_upload_route){"/rigs/", &quota, on_upload};
     hub.user = sinew_blob_copy("page", strlen("page"));
-    hub.request_timeout_ms = UINT32_MAX;
+    REQUIRE(sinew_limit_set(SINEW_LIMIT_HANDSHAKE_TIME, "3600", &err), "%s", err.message);
     uv_loop_init(&loop);
-    sinew_link_init(&hub.connections, NULL);
-    sinew_agenda_init(&hub.agenda, &loop, sinew_connection_visit);
+    sinew_hub_init(&hub, &loop);
     sinew_list allowed = {(void *[]){"http://localhost:5173"}, 1};
     REQUIRE(arm.rig && sinew_guard_init(&hub.guard, &(sinew_address){"127.0.0.1", 7420}, &allowed, &err), "%s",
             err.message);
@@ -153,7 +153,7 @@ static sinew_socket *reading_socket(void) {
 void fuzz_server_side(const char *bytes, size_t size) {
     if (!arm.rig)
         start_hub();
-    sinew_connection_accept(&hub, &(uv_stream_t){.loop = &loop});
+    sinew_connection_accept(&hub, 0, &(struct sockaddr){0});
     /* The size chooses where reads are cut. */
     size_t piece = size % 4 == 0 ? 1 + size / 64 : USUAL_PIECE + size % USUAL_PIECE;
     sinew_socket *socket = NULL;

@@ -4,6 +4,7 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
+#include "server/base/limits.h"
 #include "tests/unit/support/check.h"
 
 static const uint64_t patience_ns = 30ULL * 1000 * 1000 * 1000;
@@ -49,7 +50,7 @@ static bool find_page(void *user, const char *path, const sinew_pass *pass, sine
     return net->page && strcmp(path, "/page") == 0;
 }
 
-void test_loopback_open(test_loopback *net, unsigned request_timeout_ms) {
+void test_loopback_open(test_loopback *net, unsigned handshake_ms) {
     const sinew_net_handlers handlers = {on_opened, on_message, on_ended,
                                          on_closed, find_page,  .uploads = {"/files/", &net->uploads, on_upload}};
     *net = (test_loopback){0};
@@ -57,7 +58,10 @@ void test_loopback_open(test_loopback *net, unsigned request_timeout_ms) {
     sinew_buffer_add_text(&net->received, "");
     uv_loop_init(&net->loop);
     sinew_error err;
-    const sinew_listen_settings settings = {.address = "127.0.0.1:0", .request_timeout_ms = request_timeout_ms};
+    char time[32];
+    snprintf(time, sizeof time, "%ums", handshake_ms ? handshake_ms : 60000);
+    CHECK(sinew_limit_set(SINEW_LIMIT_HANDSHAKE_TIME, time, &err), "%s", err.message);
+    const sinew_listen_settings settings = {.address = "127.0.0.1:0"};
     net->listener = sinew_listener_open(&net->loop, &settings, &handlers, net, &err);
     CHECK(net->listener, "%s", err.message);
 

@@ -19,8 +19,8 @@ typedef struct test_loopback {
     bool at_end; /* the client has read the end of the stream */
 } test_loopback;
 
-/* A `request_timeout_ms` of 0 is the default. */
-void test_loopback_open(test_loopback *net, unsigned request_timeout_ms);
+/* Sets --max-handshake-time: to a minute for 0. */
+void test_loopback_open(test_loopback *net, unsigned handshake_ms);
 void test_loopback_close(test_loopback *net);
 
 /* Writes as the client, turning the loop meanwhile and once after. The client does not read. */

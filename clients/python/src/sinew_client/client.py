@@ -19,7 +19,10 @@ Stream = TypeVar("Stream", bound=Windowed[Any])
 
 def connect(address: str = "127.0.0.1:7420", room: str = "main", timeout: float | None = 10.0) -> Client:
     """`address` is HOST:PORT, with or without http:// or tcp://. `timeout` is for connecting and for each call."""
-    return Client(Rpc(Wire(address, timeout)), room, timeout)
+    client = Client(Rpc(Wire(address, timeout)), room, timeout)
+    # No thread of ours could answer a ping, so the server is asked to bear with any silence.
+    client.notify("client.stay")
+    return client
 
 
 def _pose(position: Iterable[float], rotation: Iterable[float] | None) -> dict[str, Any]:

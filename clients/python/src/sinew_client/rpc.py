@@ -47,9 +47,9 @@ class Rpc:
         self, method: str, params: Mapping[str, Any], on_answer: Callable[[dict[str, Any]], None] | None = None
     ) -> int:
         """Without `on_answer` it is a notification. Gives the call's id."""
-        self._last_id += 1
         message: dict[str, Any] = {"jsonrpc": "2.0", "method": method, "params": params}
         if on_answer:
+            self._last_id += 1
             message["id"] = self._last_id
         line = json.dumps(message, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode()
         if len(line) > _MAX_MESSAGE:
