@@ -39,6 +39,10 @@ has_node() {
     [ "${major#v}" -ge 18 ] || fail "$(command -v node) is $version. Put Node.js 18 or later before it on PATH."
 }
 
+has_websockets() {
+    "${WEBSOCKETS_PYTHON:-/usr/bin/python3}" -c "import websockets" 2>/dev/null
+}
+
 has_chromium() {
     has_command "${CHROMIUM:-chromium}" || has_command chromium-browser || has_command google-chrome
 }
@@ -82,6 +86,8 @@ needs_of_unit() {
 needs_of_e2e() {
     need assimp-utils "assimp's command" has_command assimp
     need openssl "openssl, to make certificates" has_command openssl
+    need util-linux "prlimit" has_command prlimit
+    need python3-websockets "websockets, for /usr/bin/python3" has_websockets
     need bsdutils "script, for a terminal" has_command script
 }
 

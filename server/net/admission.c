@@ -16,7 +16,7 @@ enum {
 };
 
 void sinew_admission_init(sinew_admission *admission) {
-    *admission = (sinew_admission){0};
+    *admission = (sinew_admission){.most_turned_away = MAX_TURNED_AWAY};
     sinew_sources_init(&admission->sources);
     sinew_link_init(&admission->turned_away, NULL);
 }
@@ -24,19 +24,20 @@ void sinew_admission_init(sinew_admission *admission) {
 static void strike_off(sinew_admission *admission, sinew_refusal *refusal) {
     admission->turned_away_count--;
     sinew_link_remove(&refusal->in_turned_away);
-    admission->cramped = false;
 }
 
 bool sinew_admission_make_room(sinew_hub *hub) {
     sinew_admission *admission = &hub->admission;
-    if (!admission->cramped && admission->turned_away_count < MAX_TURNED_AWAY)
-        return true;
-    sinew_connection *oldest = admission->turned_away.next->item;
-    bool was_told = oldest->phase == SINEW_CONNECTION_LINGERING;
-    if (admission->cramped && !was_told && uv_now(hub->loop) - oldest->refusal->since < TIME_TO_ASK_MS)
-        return false;
-    strike_off(admission, oldest->refusal);
-    sinew_socket_close(&oldest->socket);
+    while (admission->turned_away_count >= admission->most_turned_away) {
+        sinew_connection *oldest = admission->turned_away.next->item;
+        bool was_told = oldest->phase == SINEW_CONNECTION_LINGERING;
+        /* With descriptors to spare, a flood of refused clients must keep no other waiting. */
+        bool may_wait = admission->most_turned_away < MAX_TURNED_AWAY;
+        if (may_wait && !was_told && uv_now(hub->loop) - oldest->refusal->since < TIME_TO_ASK_MS)
+            return false;
+        strike_off(admission, oldest->refusal);
+        sinew_socket_close(&oldest->socket);
+    }
     return true;
 }
 
@@ -46,9 +47,9 @@ static bool check_descriptors(sinew_admission *admission, int descriptor, sinew_
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
         return true;
     rlim_t spare = limit.rlim_cur / 4 < SPARE_DESCRIPTORS ? limit.rlim_cur / 4 : SPARE_DESCRIPTORS;
-    rlim_t used = (rlim_t)descriptor + 1;
-    admission->cramped = used >= limit.rlim_cur - spare / 2;
-    return used < limit.rlim_cur - spare ||
+    bool is_spare = (rlim_t)descriptor >= limit.rlim_cur - spare;
+    admission->most_turned_away = is_spare ? (int)spare / 2 + 1 : MAX_TURNED_AWAY;
+    return !is_spare ||
            sinew_fail(err, SINEW_ERROR_LIMIT, "the server is at its limit of %llu file descriptors (ulimit -n)",
                       (unsigned long long)limit.rlim_cur);
 }

@@ -13,7 +13,7 @@ typedef struct sinew_admission {
     int64_t admitted;
     sinew_link turned_away; /* oldest first */
     int turned_away_count;
-    bool cramped; /* the last of them took the last descriptor that such a one may have */
+    int most_turned_away; /* fewer while descriptors are short */
 } sinew_admission;
 
 /* Why a connection is past a limit. */

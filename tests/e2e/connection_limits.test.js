@@ -1,7 +1,7 @@
 // The limits on how many connections there are, and on how long each may keep the server waiting.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openSocket, request } from "./support/client.js";
@@ -66,6 +66,8 @@ describe("at the descriptor limit", () => {
   test("every client is served or told, files can still be read, and the server recovers", async (t) => {
     const server = await serveWith(t);
     limitDescriptors(server, 100);
+    const count = () => readdirSync(`/proc/${server.process.pid}/fd`).length;
+    const open = [];
     const clients = await Promise.all(
       Array.from({ length: 200 }, async () => {
         const client = await connectTcp(plain(server));
@@ -78,6 +80,15 @@ describe("at the descriptor limit", () => {
     assert.ok(served.length > 30 && served.length < 100, `${served.length} were served`);
     assert.equal(clients.filter(([, answer]) => words.test(answer)).length, 200 - served.length);
     await assertFull(server, 503, words);
+    const silent = await Promise.all(Array.from({ length: 60 }, () => openSocket(plain(server))));
+    await Promise.all(
+      silent.map((socket) =>
+        lastWords(socket)
+          .catch(() => {})
+          .finally(() => open.push(count())),
+      ),
+    );
+    assert.ok(Math.max(...open) <= 90, `${Math.max(...open)} descriptors were open`);
     await served[0].call("rig.load", { rig: "arm", path: "server/robots/arm.urdf" });
     served[1].close();
     await admitted(server);
@@ -90,11 +101,15 @@ describe("at the descriptor limit", () => {
     const late = await connectTcp(plain(server));
     const answer = late.call("room.list");
     await logged(server, /new clients must wait: too many open files/);
-    // A loop that spun would never sleep.
-    const sleeps = () => Number(/^voluntary_ctxt_switches:\s*(\d+)/m.exec(readFileSync(status, "utf8"))[1]);
-    const status = `/proc/${server.process.pid}/status`;
-    const before = sleeps();
-    await eventually(() => sleeps() > before + 10, "the loop to sleep");
+    // Hundredths of a second on the loop's thread. A slow machine can only make this less.
+    const { pid } = server.process;
+    const busy = () => {
+      const fields = readFileSync(`/proc/${pid}/task/${pid}/stat`, "utf8").split(" ");
+      return Number(fields[13]) + Number(fields[14]);
+    };
+    const before = busy();
+    await sleep(1000);
+    assert.ok(busy() - before < 30, "the loop spins");
     await early.call("room.list");
     limitDescriptors(server, 256);
     await answer;

@@ -23,6 +23,7 @@ include tools/make/ik.mk
 include tools/make/latency.mk
 include tools/make/fanout.mk
 include tools/make/loading.mk
+include tools/make/soak.mk
 
 $(OUT)/bench-report: $(call objects,tests/bench/report/main.c tests/bench/report/table.c) $(BENCH_LIBRARIES)
 	$(LINK) $^ $(LIBS) -o $@

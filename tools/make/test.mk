@@ -28,9 +28,11 @@ test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
 	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) test-c-client VARIANT=asan
+	$(FIXED_ADDRESSES) $(MAKE) test-soak VARIANT=asan
 	$(MAKE) test-fuzz
 	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=tsan UNIT_TESTS='$(addprefix build/tsan/,$(THREADED_TESTS))'
 	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=tsan
+	$(FIXED_ADDRESSES) $(MAKE) test-soak VARIANT=tsan
 
 e2e: $(OUT)/sinew $(TEST_PACKAGES)
 	SINEW=$(OUT)/sinew $(NODE_TEST) $(E2E_TESTS)

@@ -38,10 +38,10 @@ export function character(file) {
 /**
  * A server, a client of it, and `open` for viewer pages, all of which end with the test `t`.
  * An error in a page's console fails the test, unless the test takes it out of the page's `errors`.
- * With `recording`, its pages can give the `vertices` that they draw.
+ * With `recording`, its pages can give the `vertices` that they draw. `flags` are further ones of Chromium's.
  */
-export async function setUp(t, serveArgs = [], { recording = false } = {}) {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+export async function setUp(t, serveArgs = [], { recording = false, flags = [] } = {}) {
+  const browser = await chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] });
   const pages = [];
   let errors = [];
   t.after(async () => {
@@ -58,7 +58,7 @@ export async function setUp(t, serveArgs = [], { recording = false } = {}) {
     await page.page.goto(`${url}/${query}`);
     return page;
   }
-  return { server, client: await connect(server.url), open };
+  return { server, client: await connect(server.url.replace("https:", "http:")), open };
 }
 
 /** The built-in mannequin alone and at rest in the room "still", so that its pages draw only what a test changes. */
