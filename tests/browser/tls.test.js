@@ -20,7 +20,6 @@ test("the viewer works with TLS and without, and a quiet page outlasts --max-idl
   for (const way of [server, plain(server)]) {
     const viewer = await open("", undefined, way);
     await viewer.showing("mannequin");
-    await viewer.page.goto(`${way.url}/healthz`);
     await viewer.page.evaluate(
       async (url) => {
         globalThis.quiet = new WebSocket(url);
