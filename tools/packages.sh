@@ -43,6 +43,10 @@ has_websockets() {
     "${WEBSOCKETS_PYTHON:-/usr/bin/python3}" -c "import websockets" 2>/dev/null
 }
 
+has_nginx() {
+    has_command nginx || [ -x /usr/sbin/nginx ]
+}
+
 has_chromium() {
     has_command "${CHROMIUM:-chromium}" || has_command chromium-browser || has_command google-chrome
 }
@@ -98,6 +102,8 @@ needs_of_clients() {
 
 needs_of_browser() {
     need chromium "Chromium, on PATH or named by \$CHROMIUM" has_chromium
+    need nginx-light "nginx, to serve from behind" has_nginx
+    need openssl "openssl, to make certificates" has_command openssl
 }
 
 needs_of_lint() {

@@ -1,5 +1,9 @@
 // Draws a room's skeletons from binary frames, with nothing but what docs/protocol.md says.
 const room = new URLSearchParams(location.search).get("room") ?? "main";
+// A token comes as #token=…, and is kept for the tab so that the address need not show it.
+const given = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
+if (given) history.replaceState({ token: given }, "", location.pathname + location.search);
+const token = history.state?.token;
 const status = document.querySelector("p");
 const canvas = document.querySelector("canvas");
 const pen = canvas.getContext("2d");
@@ -9,12 +13,16 @@ let layout = null;
 let nextDrawing = 0;
 
 socket.binaryType = "arraybuffer";
-socket.onopen = () => send("stream.open", { room, format: "matrices", space: "world", window: 3 }, 1);
-socket.onclose = () => status.replaceChildren("The connection has ended.");
+socket.onopen = () => {
+  if (token) send("client.authenticate", { token });
+  send("stream.open", { room, format: "matrices", space: "world", window: 3 }, 1);
+};
+socket.onclose = ({ code }) => code === 1008 || status.replaceChildren("The connection has ended.");
 socket.onmessage = ({ data }) => (typeof data === "string" ? onText(JSON.parse(data)) : onFrame(new DataView(data)));
 
 function onText({ method, params, error }) {
   if (error) status.textContent = error.message;
+  if (error?.code === -32009) status.textContent = token ? error.message : "This page needs a token, as #token=…";
   if (method === "stream.closed") status.textContent = "The room is gone.";
   if (method === "stream.layout") {
     layout = params;

@@ -1,10 +1,13 @@
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "protocol/json.h"
 #include "protocol/json_scan.h"
 #include "protocol/json_write.h"
+#include "server/api/tokens.h"
 #include "server/cli/command.h"
 #include "server/formats/file.h"
 #include "server/net/remote.h"
@@ -88,13 +91,40 @@ static bool call(const char *url, const sinew_remote *remote, const char *reques
     return printed;
 }
 
+/* NULL if it is neither given nor set. */
+static const char *option_or_variable(const sinew_arguments *arguments, const char *option, const char *variable) {
+    const char *value = sinew_option_value(arguments, option);
+    if (!value)
+        value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
+/* One that came from a file may still have its line end. */
+static bool read_token(const char *given, char token[SINEW_LONGEST_TOKEN + 1]) {
+    given += strspn(given, " \t\r\n");
+    size_t length = 0;
+    while (isgraph((unsigned char)given[length]))
+        length++;
+    snprintf(token, SINEW_LONGEST_TOKEN + 1, "%.*s", (int)length, given);
+    return length <= SINEW_LONGEST_TOKEN && given[length + strspn(given + length, " \t\r\n")] == '\0';
+}
+
 static int run(const sinew_arguments *arguments) {
     const char *given = sinew_option_value(arguments, "server");
-    const char *url = given ? given : DEFAULT_SERVER;
+    /* A viewer's link may end in a token, which no message must repeat. */
+    char url[2048];
+    snprintf(url, sizeof url, "%s", given ? given : DEFAULT_SERVER);
+    url[strcspn(url, "#?")] = '\0';
     sinew_error err;
     sinew_remote remote;
     if (!sinew_remote_parse(url, &remote, &err))
         return sinew_bad_usage(arguments, "--server \"%.200s\": %s", url, err.message);
+    const char *secret = option_or_variable(arguments, "token", "SINEW_TOKEN");
+    char token[SINEW_LONGEST_TOKEN + 1] = "";
+    if (secret && !read_token(secret, token))
+        return sinew_bad_usage(arguments, "the token must be one word: the first of its line");
+    remote.token = *token ? token : NULL;
+    remote.ca = option_or_variable(arguments, "ca", "SINEW_CA");
 
     bool pretty = sinew_option_value(arguments, "pretty") != NULL;
     sinew_buffer request = {0};
@@ -104,7 +134,9 @@ static int run(const sinew_arguments *arguments) {
 }
 
 static const sinew_option options[] = {
-    {"server", "URL", "http://, ws:// or tcp://HOST:PORT, or just HOST:PORT. Default: " DEFAULT_SERVER "."},
+    {"server", "URL", "http://, https://, tcp:// or tls://HOST:PORT, or just HOST:PORT. Default: " DEFAULT_SERVER "."},
+    {"token", "TOKEN", "Show this token. SINEW_TOKEN is safer, as other users can read a command line."},
+    {"ca", "FILE", "Trust the certificates in this PEM file, in place of the system's. Default: SINEW_CA."},
     {"pretty", NULL, "Indent the result, instead of printing it on one line."},
     {0},
 };

@@ -7,6 +7,8 @@ import { promisify } from "node:util";
 import { scratchFolder } from "./support/folder.js";
 import { PATIENCE_MS } from "./support/inbox.js";
 import { ROOT, serve } from "./support/server.js";
+import { makeCertificate } from "./support/tls.js";
+import { serveGuarded, TOKENS, WRONG } from "./support/tokens.js";
 
 test("the installed library builds and runs the example", async (t) => {
   const prefix = scratchFolder(t);
@@ -33,4 +35,15 @@ test("the installed library builds and runs the example", async (t) => {
   // A busy machine halts the arm now and then, and the clutch starts anew from where it stopped.
   const [, rise] = /^the tool rose (\d+) mm; halted: \w+$/.exec(report) ?? assert.fail(report);
   assert.ok(rise >= 30 && rise <= 150, report);
+
+  const certificate = makeCertificate(prefix, "server");
+  const guarded = await serveGuarded(t, [join(ROOT, "clients/python/examples/arm.json"), ...certificate.args]);
+  await assert.rejects(run(teleop, guarded.url), /not trusted: self.signed/);
+  env.SINEW_CA = certificate.cert;
+  await assert.rejects(run(teleop, `tls://localhost:${guarded.port}`), /hostname mismatch/);
+  await assert.rejects(run(teleop, guarded.url), /needs a token/);
+  env.SINEW_TOKEN = WRONG;
+  await assert.rejects(run(teleop, guarded.url), /token is wrong/);
+  env.SINEW_TOKEN = `${TOKENS.control}\n`;
+  assert.match(await run(teleop, guarded.url), /^the tool rose \d{2,3} mm/);
 });

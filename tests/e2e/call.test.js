@@ -56,7 +56,10 @@ describe("sinew call", () => {
     await assertFails(call([]), 2, /METHOD/);
     await assertFails(call(["room.list", "{}", "{}"]), 2, /./);
     await assertFails(call(["room.list"], server.url.replace("http", "ftp")), 2, /HOST:PORT/);
-    await assertFails(call(["room.list"], server.url.replace("http", "https")), 2, /TLS/);
+  });
+
+  test("TLS with a server that has none fails, and says so", async () => {
+    await assertFails(call(["room.list"], server.url.replace("http", "https")), 1, /does the server speak TLS/);
   });
 
   test("another kind of server, and then none at all, is reported as such", async () => {

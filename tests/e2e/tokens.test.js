@@ -149,13 +149,13 @@ test("a stranger is refused at the head of anything large, and does not stay", a
   }
   const [long, dripping] = [await connectTcp(server), await connectTcp(server)];
   long.socket.write(`{"a": "${"x".repeat(2000)}`);
-  dripping.socket.write("{");
+  dripping.socket.write("\t\n{");
   const [huge, idle] = [await connectWebSocket(server), await connectWebSocket(server)];
   huge.sendFrame(OPCODE.text, "", { length: 1 << 20 });
   const member = await connectWith(server, TOKENS.view);
 
   for (const client of [long, huge]) assert.match(await client.response(), /without a token.* at most 1 KiB/);
-  for (const client of [dripping, idle]) assert.match(await client.response(), /no token was shown in time/);
+  for (const client of [dripping, idle]) assert.match(await client.response(), /--max-handshake-time/);
   await Promise.all([long, huge, dripping, idle].map((client) => client.closed()));
   assert.match((await member.refusal("rig.describe", { rig: "x".repeat(100000) })).message, /"rig"/);
 });

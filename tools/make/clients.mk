@@ -8,7 +8,7 @@ C_FILES += $(shell find clients/c -name '*.[ch]')
 build/lint/clients/c/examples/%: LANGUAGE += -Iclients/c/include
 
 # Of protocol/, only files that never end the process.
-C_CLIENT_SOURCES := $(wildcard clients/c/src/*.c) $(addprefix protocol/,compact_layout.c compact_read.c error.c joint_frame.c json.c json_scan.c utf8.c)
+C_CLIENT_SOURCES := $(wildcard clients/c/src/*.c) $(addprefix protocol/,compact_layout.c compact_read.c error.c joint_frame.c json.c json_scan.c tls_client.c utf8.c)
 C_CLIENT_OBJECTS := $(patsubst %.c,$(OUT)/client/%.o,$(C_CLIENT_SOURCES))
 C_CLIENT_SONAME := libsinew-client.so.0
 C_CLIENT := $(OUT)/libsinew-client.a $(OUT)/$(C_CLIENT_SONAME)
@@ -22,13 +22,13 @@ $(OUT)/libsinew-client.a: $(C_CLIENT_OBJECTS)
 	$(AR) qcs $@ $^
 
 $(OUT)/$(C_CLIENT_SONAME): $(C_CLIENT_OBJECTS)
-	$(LINK) -shared -Wl,-soname,$(C_CLIENT_SONAME) $^ -lcjson -lm -o $@
+	$(LINK) -shared -Wl,-soname,$(C_CLIENT_SONAME) $^ -lcjson -lssl -lcrypto -lm -o $@
 
 C_CLIENT_TESTS := $(patsubst %.c,$(OUT)/%,$(wildcard clients/c/test/*_test.c))
 
 # The tests make allocations fail.
 $(C_CLIENT_TESTS): %: %.o $(OUT)/clients/c/test/peer.o $(OUT)/libsinew-client.a
-	$(LINK) -Wl,--wrap=calloc,--wrap=realloc $^ -lcmocka -lcjson -lm -o $@
+	$(LINK) -Wl,--wrap=calloc,--wrap=realloc $^ -lcmocka -lcjson -lssl -lcrypto -lm -o $@
 
 .PHONY: c-client install-c-client test-c-client test-python lint-python
 c-client: $(C_CLIENT)

@@ -34,9 +34,20 @@ typedef struct sinew_fault {
 
 /* Connecting */
 
-/* `address` is HOST:PORT, with or without http:// or tcp://; NULL is 127.0.0.1:7420. `room` is the one that the
- * functions for robots act in; NULL is "main". Looking up a host's name can take longer than `timeout`. */
+/* `address` is HOST:PORT, with or without http:// or tcp://, or for TLS with https:// or tls://; NULL is
+ * 127.0.0.1:7420. `room` is the one that the functions for robots act in; NULL is "main". Looking up a host's name can
+ * take longer than `timeout`. */
 sinew_client *sinew_connect(const char *address, const char *room, double timeout, sinew_fault *fault);
+
+typedef struct sinew_access {
+    const char *token; /* NULL for the variable SINEW_TOKEN, and "" for none */
+    const char *ca;    /* a PEM file of certificates to trust in place of the system's; NULL for SINEW_CA */
+} sinew_access;
+
+/* The same with these, which may be NULL. The code for a token that is missing or refused is -32009, here or from any
+ * later function, and the connection has then ended. */
+sinew_client *sinew_connect_with(const char *address, const char *room, const sinew_access *access, double timeout,
+                                 sinew_fault *fault);
 
 /* The server then brakes what this client drives or reports for. Takes NULL too. */
 void sinew_disconnect(sinew_client *client);

@@ -115,16 +115,21 @@ bool sinew_take_line(sinew_client *client, const char *line, size_t size, sinew_
     const char *method = cJSON_GetStringValue(sinew_json_get(message, "method"));
     const cJSON *id = sinew_json_get(message, "id");
     double number = cJSON_IsNumber(id) ? id->valuedouble : -1;
-    if (method && strcmp(method, "server.error") == 0)
+    /* The server closes after that, and this says why. */
+    const cJSON *error = sinew_json_get(message, "error");
+    bool is_shut_out = cJSON_GetNumberValue(sinew_json_get(error, "code")) == SINEW_ERROR_UNAUTHORIZED;
+    if (is_shut_out)
+        read_error(error, fault);
+    else if (method && strcmp(method, "server.error") == 0)
         read_error(sinew_json_get(message, "params"), &client->refusal);
     else if (method)
         sinew_stream_take_notice(&client->stream, method, message);
     else if (cJSON_IsNull(id))
-        read_error(sinew_json_get(message, "error"), &client->refusal);
+        read_error(error, &client->refusal);
     else if (number == (double)client->stream.refresh)
         client->stream.refresh = 0;
     else if (client->awaited && number == (double)client->awaited)
         take_answer(client, message, sinew_json_trim(line, size));
     cJSON_Delete(message);
-    return true;
+    return !is_shut_out;
 }

@@ -1,4 +1,4 @@
-/* A client's life, and the moving of its bytes. */
+/* A client's end, and the moving of its bytes. */
 #include "clients/c/src/client.h"
 
 #include <errno.h>
@@ -13,39 +13,21 @@
 enum {
     READ_SIZE = 64 << 10,
     MAX_READS = 64, /* in one turn, so that a flood cannot hold the caller */
-    MAX_INPUT = 64 << 20,
+    MOST_INPUT = 64 << 20,
 };
-
-/* No thread of ours could answer a ping, so the server is asked to bear with any silence. NULL on failure. */
-static sinew_client *stay(sinew_client *client, sinew_fault *fault) {
-    if (sinew_notify(client, "client.stay", NULL, fault))
-        return client;
-    sinew_disconnect(client);
-    return NULL;
-}
-
-sinew_client *sinew_connect(const char *address, const char *room, double timeout, sinew_fault *fault) {
-    sinew_client *client = calloc(1, sizeof *client);
-    char *name = strdup(room ? room : "main");
-    if (!client || !name) {
-        sinew_fault_set(fault, SINEW_NO_MEMORY, "out of memory");
-    } else {
-        client->room = name;
-        client->socket = sinew_socket_open(address ? address : "127.0.0.1:7420", sinew_deadline(timeout), fault);
-        if (client->socket >= 0)
-            return stay(client, fault);
-    }
-    free(name);
-    free(client);
-    return NULL;
-}
 
 void sinew_disconnect(sinew_client *client) {
     if (!client)
         return;
     /* Closing with input unread resets the connection, and the server could lose what was just sent. */
     sinew_pump(client, NULL);
-    close(client->socket);
+    sinew_client_free(client);
+}
+
+void sinew_client_free(sinew_client *client) {
+    sinew_tls_client_free(&client->tls);
+    if (client->socket >= 0)
+        close(client->socket);
     sinew_stream_free(&client->stream);
     sinew_joints_free(&client->robot);
     sinew_poses_free(&client->cast);
@@ -77,7 +59,8 @@ static bool would_wait(void) {
 
 static bool write_some(sinew_client *client, sinew_fault *fault) {
     sinew_text *output = &client->output;
-    ssize_t sent = output->size > 0 ? send(client->socket, output->data, output->size, MSG_NOSIGNAL) : 0;
+    ssize_t sent =
+        output->size > 0 ? sinew_tls_client_send(&client->tls, client->socket, output->data, output->size) : 0;
     if (sent < 0 && !would_wait()) {
         sinew_fault_set_system(fault, "cannot write to the server", errno);
         return false;
@@ -117,7 +100,7 @@ static bool take_input(sinew_client *client, sinew_fault *fault) {
     }
     if (used > 0)
         sinew_text_consume(input, used);
-    return input->size <= MAX_INPUT || sinew_give_up(fault, SINEW_DISCONNECTED, "the server sent over 64 MiB at once");
+    return input->size <= MOST_INPUT || sinew_give_up(fault, SINEW_DISCONNECTED, "the server sent over 64 MiB at once");
 }
 
 static bool read_some(sinew_client *client, sinew_fault *fault) {
@@ -125,7 +108,7 @@ static bool read_some(sinew_client *client, sinew_fault *fault) {
     for (int turn = 0; turn < MAX_READS; turn++) {
         if (!sinew_text_reserve(input, READ_SIZE))
             return sinew_give_up(fault, SINEW_DISCONNECTED, "out of memory");
-        ssize_t got = recv(client->socket, input->data + input->size, READ_SIZE, 0);
+        ssize_t got = sinew_tls_client_receive(&client->tls, client->socket, input->data + input->size, READ_SIZE);
         if (got < 0 && would_wait())
             break;
         if (got < 0) {

@@ -1,9 +1,12 @@
 /* Inside the library: a client's state, and what its files share. */
 #pragma once
 
+#include <netdb.h>
+
 #include "clients/c/include/sinew.h"
 #include "clients/c/src/text.h"
 #include "protocol/compact.h"
+#include "protocol/tls_client.h"
 
 typedef struct sinew_client_stream {
     uint32_t id;  /* 0 until it is open */
@@ -40,6 +43,7 @@ typedef struct sinew_pose_reader {
 
 struct sinew_client {
     int socket;
+    sinew_tls_client tls;
     char *room;
     sinew_text input;
     sinew_text output;
@@ -66,15 +70,24 @@ void sinew_fault_set(sinew_fault *fault, int code, const char *format, ...) SINE
 /* The same with the words for `number`, an errno, after it. */
 void sinew_fault_set_system(sinew_fault *fault, const char *what, int number);
 
+typedef struct sinew_place {
+    char host[NI_MAXHOST];
+    char port[NI_MAXSERV];
+    bool secure;
+} sinew_place;
+
 /* socket.c. A deadline is in seconds on the monotonic clock, and may be infinite. */
 double sinew_deadline(double timeout);
-int sinew_socket_open(const char *address, double deadline, sinew_fault *fault);
+bool sinew_place_read(const char *address, sinew_place *place, sinew_fault *fault);
+int sinew_socket_open(const sinew_place *place, const char *address, double deadline, sinew_fault *fault);
 
 /* False once the deadline has passed. */
 bool sinew_socket_wait(int socket, short events, double deadline);
 
 /* client.c. Writes and reads what it can without waiting. Fails if the connection has ended. */
 bool sinew_pump(sinew_client *client, sinew_fault *fault);
+
+void sinew_client_free(sinew_client *client);
 
 /* Ends the connection for the cause in `ended`. */
 void sinew_hang_up(sinew_client *client);

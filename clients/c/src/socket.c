@@ -38,8 +38,6 @@ bool sinew_socket_wait(int socket, short events, double deadline) {
 }
 
 static bool split(const char *address, char host[NI_MAXHOST], char port[NI_MAXSERV]) {
-    if (strncmp(address, "http://", 7) == 0 || strncmp(address, "tcp://", 6) == 0)
-        address = strchr(address, '/') + 2;
     const char *colon = strrchr(address, ':');
     if (!colon)
         return false;
@@ -52,6 +50,15 @@ static bool split(const char *address, char host[NI_MAXHOST], char port[NI_MAXSE
     snprintf(host, NI_MAXHOST, "%.*s", (int)size, address + brackets);
     snprintf(port, NI_MAXSERV, "%.*s", (int)digits, colon + 1);
     return !strchr(host, '/') && strtol(port, NULL, 10) <= UINT16_MAX;
+}
+
+bool sinew_place_read(const char *address, sinew_place *place, sinew_fault *fault) {
+    place->secure = strncmp(address, "https://", 8) == 0 || strncmp(address, "tls://", 6) == 0;
+    bool has_scheme = place->secure || strncmp(address, "http://", 7) == 0 || strncmp(address, "tcp://", 6) == 0;
+    /* What follows a # may be a token. */
+    return split(has_scheme ? strchr(address, '/') + 2 : address, place->host, place->port) ||
+           sinew_give_up(fault, SINEW_MISUSE, "\"%.*s\" is no address; give HOST:PORT", (int)strcspn(address, "#"),
+                         address);
 }
 
 /* 0, or an errno. */
@@ -81,17 +88,11 @@ static int open_first(const struct addrinfo *place, double deadline, int *cause)
     return -1;
 }
 
-int sinew_socket_open(const char *address, double deadline, sinew_fault *fault) {
-    char host[NI_MAXHOST];
-    char port[NI_MAXSERV];
-    if (!split(address, host, port)) {
-        sinew_fault_set(fault, SINEW_MISUSE, "\"%.200s\" is no address; give HOST:PORT", address);
-        return -1;
-    }
+int sinew_socket_open(const sinew_place *place, const char *address, double deadline, sinew_fault *fault) {
     char what[256];
     snprintf(what, sizeof what, "cannot connect to %.200s", address);
     struct addrinfo *places = NULL;
-    int cause = getaddrinfo(host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &places);
+    int cause = getaddrinfo(place->host, place->port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &places);
     if (cause != 0) {
         sinew_fault_set(fault, SINEW_DISCONNECTED, "%s: %s", what, gai_strerror(cause));
         return -1;

@@ -2,7 +2,7 @@ import { Acks } from "./acks.ts";
 import { Backoff } from "./backoff.ts";
 import { localTime } from "./clock.ts";
 import { Connection } from "./connection.ts";
-import { RpcError } from "./errors.ts";
+import { isUnauthorized, RpcError } from "./errors.ts";
 import { DEFAULT_SILENCE, Link } from "./link.ts";
 import type { Params } from "./methods.ts";
 import { RoomMirror } from "./mirror.ts";
@@ -10,7 +10,7 @@ import { packedDecoder } from "./playback/packed.ts";
 import { checkPlayback, Playback, type PlaybackOptions, type PlaybackSpace } from "./playback/playback.ts";
 import { Source, type Tuning } from "./playback/source.ts";
 import { Sender } from "./sender.ts";
-import { type ConnectOptions, DEFAULT_ADDRESS, openSocket, rootUrl, type Socket } from "./socket.ts";
+import { authorization, type ConnectOptions, DEFAULT_ADDRESS, openSocket, rootUrl, type Socket } from "./socket.ts";
 import {
   type Acknowledging,
   bonesDecoder,
@@ -74,9 +74,14 @@ export class Client extends Connection {
     return new URL(path.replace(/^\/+/, ""), this.root);
   }
 
+  /** Fetches that, with this client's token. */
+  fetch(path: string): Promise<Response> {
+    return (this.#options.fetch ?? fetch)(this.resolve(path), { headers: authorization(this.#options) });
+  }
+
   /** Sends a model of any format that the server reads, under its file's name, and shows it in a room. */
   upload(name: string, bytes: FileBytes, options: UploadOptions = {}): Promise<Uploaded> {
-    return upload(this.root, name, bytes, options);
+    return upload(this.root, this.#options, name, bytes, options);
   }
 
   watch(room: string = DEFAULT_ROOM): Promise<RoomMirror> {
@@ -163,7 +168,9 @@ export class Client extends Connection {
 
   #tryAgain(backoff: Backoff, lasted = 0): void {
     const attempt = async () => {
-      const socket = await openSocket(this.root, this.#options).catch(() => null);
+      const socket = await openSocket(this.root, this.#options).catch((error) => {
+        if (isUnauthorized(error)) this.close(error);
+      });
       if (this.closed) socket?.close();
       else if (socket) this.#restore(socket);
       else this.#tryAgain(backoff);
@@ -212,7 +219,8 @@ export class Client extends Connection {
   }
 }
 
-/** Connects to a server by its HTTP or WebSocket URL, or `HOST:PORT`. Rejects with a `ConnectionError`. */
+/** Connects to a server by its HTTP or WebSocket URL, or `HOST:PORT`. Rejects with a `ConnectionError`,
+ * or an `RpcError` if the token is refused. */
 export async function connect(address: string | URL = DEFAULT_ADDRESS, options: ConnectOptions = {}): Promise<Client> {
   const root = rootUrl(address);
   // Bad options are refused before there is a socket to leave open.

@@ -1,5 +1,5 @@
 import { Emitter } from "./emitter.ts";
-import { ConnectionError, ProtocolError, RpcError } from "./errors.ts";
+import { ConnectionError, ErrorCode, ProtocolError, RpcError } from "./errors.ts";
 import type { Arguments, Call, Method, Notifications, Params, Result } from "./methods.ts";
 import type { Socket } from "./socket.ts";
 
@@ -207,8 +207,9 @@ export class Connection extends Emitter<ConnectionEvents> {
   }
 
   #settle({ id, result, error }: Message): void {
-    if (typeof id !== "number") {
+    if (error?.code === ErrorCode.unauthorized || typeof id !== "number") {
       // Which call the server could not read is unknown, and only closing keeps it from waiting for ever.
+      // Without a good token no call will do, on this connection or the next.
       if (error) this.close(new RpcError(null, error.code, error.message));
       return;
     }

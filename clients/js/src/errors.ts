@@ -37,3 +37,8 @@ export class ConnectionError extends Error {
 export class ProtocolError extends Error {
   override readonly name = "ProtocolError";
 }
+
+/** The server wants a token, or another one. Trying again will not help. */
+export function isUnauthorized(error: unknown): error is RpcError {
+  return error instanceof RpcError && error.code === ErrorCode.unauthorized;
+}

@@ -3,10 +3,13 @@ import {
   type Client,
   ConnectionError,
   connect,
+  isUnauthorized,
   type LinkState,
   type Playback,
+  type Role,
   type RoomMirror,
 } from "sinew-client";
+import { token } from "./access/token.ts";
 import { FINE } from "./tuner.ts";
 
 /** How a session's connection is doing now. */
@@ -24,6 +27,9 @@ export interface Session {
   client: Client;
   /** This page's number, as a target's `holder` gives it. */
   id: number;
+  role: Role;
+  /** The server has tokens, and let this page in without one. */
+  guest: boolean;
   room: RoomMirror;
   /** Its `shown` is the frame on show. Its `latest` is ahead of that, and dearer. */
   stream: Playback;
@@ -51,11 +57,11 @@ function linkOf(client: Client, stream: Playback): SessionLink {
 }
 
 async function join(client: Client, name: string): Promise<Session> {
-  const [{ client: id }, stream] = await Promise.all([
+  const [{ client: id, role, guest }, stream] = await Promise.all([
     client.call("client.describe"),
     client.play({ room: name, rate: MAX_FRAME_RATE, ...FINE }),
   ]);
-  return { client, id, room: stream.room, stream, link: linkOf(client, stream) };
+  return { client, id, role, guest, room: stream.room, stream, link: linkOf(client, stream) };
 }
 
 function reasonForEnd({ client, room }: Session): Promise<Error> {
@@ -72,25 +78,30 @@ export interface SessionEvents {
   onConnect(client: Client): void;
   onJoin(session: Session): void;
   onLoss(reason: Error): void;
+  /** The token is missing or no good, so there will be no further try. */
+  onRefusal(): void;
 }
 
 /** Joins the room on the server that served this page, and joins it again whenever it is lost. */
-export async function stayInRoom(name: string, { onConnect, onJoin, onLoss }: SessionEvents): Promise<never> {
+export async function stayInRoom(name: string, { onConnect, onJoin, onLoss, onRefusal }: SessionEvents): Promise<void> {
   const backoff = new Backoff({ longest: LONGEST_RETRY_SECONDS });
   for (;;) {
     let client: Client | undefined;
     let joinedAt: number | undefined;
+    let reason: Error;
     try {
-      client = await connect(new URL(".", location.href));
+      client = await connect(new URL(".", location.href), { token });
       onConnect(client);
       const session = await join(client, name);
       joinedAt = performance.now();
       onJoin(session);
-      onLoss(await reasonForEnd(session));
+      reason = await reasonForEnd(session);
     } catch (error) {
-      onLoss(error instanceof Error ? error : new ConnectionError(String(error)));
+      reason = error instanceof Error ? error : new ConnectionError(String(error));
     }
     client?.close();
+    if (isUnauthorized(reason)) return onRefusal();
+    onLoss(reason);
     const lasted = joinedAt === undefined ? 0 : (performance.now() - joinedAt) / 1000;
     await new Promise((resolve) => setTimeout(resolve, 1000 * backoff.next(lasted)));
   }

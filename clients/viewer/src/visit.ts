@@ -1,5 +1,6 @@
 import type { Frame } from "sinew-client";
 import { type Box3, type Ray, Vector3 } from "three";
+import { hasRole } from "./access/rights.ts";
 import { Cast } from "./cast/cast.ts";
 import { FEATURES, type Feature } from "./features.ts";
 import { Drags } from "./posing/drags.ts";
@@ -227,7 +228,8 @@ export class Visit {
   #showSteering(): boolean {
     const { actor } = this.#driver;
     const bounds = actor && this.cast.boundsOf(actor.actor);
-    showHint(actor !== null && (!this.cast.crowded || this.#escort !== null), this.pendant.hint ?? gripOn(this.cast));
+    const grip = hasRole(this.session, "control") ? (this.pendant.hint ?? gripOn(this.cast)) : null;
+    showHint(actor !== null && (!this.cast.crowded || this.#escort !== null), grip);
     if (!bounds) return this.#marker.show(undefined, 0, 0, this.#stage);
     return this.#marker.show(actor.steer?.to, this.#levelOf(actor.actor), longestSide(bounds), this.#stage);
   }

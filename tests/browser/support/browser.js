@@ -39,8 +39,9 @@ export function character(file) {
  * A server, a client of it, and `open` for viewer pages, all of which end with the test `t`.
  * An error in a page's console fails the test, unless the test takes it out of the page's `errors`.
  * With `recording`, its pages can give the `vertices` that they draw. `flags` are further ones of Chromium's.
+ * `start` starts the server.
  */
-export async function setUp(t, serveArgs = [], { recording = false, flags = [] } = {}) {
+export async function setUp(t, serveArgs = [], { recording = false, flags = [], start = serve } = {}) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] });
   const pages = [];
   let errors = [];
@@ -48,7 +49,7 @@ export async function setUp(t, serveArgs = [], { recording = false, flags = [] }
     errors = pages.flatMap((page) => page.errors);
     await browser.close();
   });
-  const server = await serve(t, serveArgs);
+  const server = await start(t, serveArgs);
   t.after(() => assert.deepEqual(errors, [], "errors in the page's console"));
 
   async function open(query = "", device = DESKTOP, { url } = server) {

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { scratchFolder } from "./folder.js";
 import { serve } from "./server.js";
 import { connectTcp } from "./tcp.js";
+import { makeCertificate } from "./tls.js";
 
 export const ROLES = ["view", "play", "control", "admin"];
 export const UNAUTHORIZED = -32009;
@@ -28,4 +29,11 @@ export async function connectWith(server, token) {
   const client = await connectTcp(server);
   client.id = (await client.call("client.authenticate", { token })).client;
   return client;
+}
+
+/** Such a server with its `own` certificate, and an `other` that has the same names. */
+export async function serveSecurely(t) {
+  const folder = scratchFolder(t);
+  const [own, other] = [makeCertificate(folder, "own"), makeCertificate(folder, "other")];
+  return { server: await serveGuarded(t, own.args), own, other };
 }

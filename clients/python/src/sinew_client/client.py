@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -17,11 +18,30 @@ from .wire import Wire, deadline_after
 Stream = TypeVar("Stream", bound=Windowed[Any])
 
 
-def connect(address: str = "127.0.0.1:7420", room: str = "main", timeout: float | None = 10.0) -> Client:
-    """`address` is HOST:PORT, with or without http:// or tcp://. `timeout` is for connecting and for each call."""
-    client = Client(Rpc(Wire(address, timeout)), room, timeout)
-    # No thread of ours could answer a ping, so the server is asked to bear with any silence.
-    client.notify("client.stay")
+def connect(
+    address: str = "127.0.0.1:7420",
+    room: str = "main",
+    timeout: float | None = 10.0,
+    *,
+    token: str | None = None,
+    ca: str | os.PathLike[str] | None = None,
+) -> Client:
+    """`address` is HOST:PORT, with or without http:// or tcp://, or for TLS with https:// or tls://.
+
+    `timeout` is for connecting and for each call. `ca` is a PEM file of certificates to trust in place of the system's.
+    It and `token` are by default the variables SINEW_CA and SINEW_TOKEN. Raises Refused if the token is.
+    """
+    token = (os.environ.get("SINEW_TOKEN", "") if token is None else token).strip()
+    trusted = os.environ.get("SINEW_CA", "") if ca is None else os.fspath(ca)
+    client = Client(Rpc(Wire(address, timeout, trusted or None)), room, timeout)
+    try:
+        if token:
+            client.call("client.authenticate", token=token)
+        # No thread of ours could answer a ping, so the server is asked to bear with any silence.
+        client.notify("client.stay")
+    except BaseException:
+        client.close()
+        raise
     return client
 
 
@@ -49,7 +69,7 @@ class Client:
     def close(self) -> None:
         """The server then brakes what this client drives or reports for."""
         # Closing with input unread resets the connection, and the server could lose what was just sent.
-        with suppress(Disconnected):
+        with suppress(Disconnected, Refused):
             self._rpc.pump()
         self._rpc.wire.end("the client was closed")
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from .bits import COMPACT, read_header
-from .errors import Refused, TimedOut
+from .errors import ErrorCode, Refused, TimedOut
 from .frame import HEADER, MAGIC
 from .wire import Wire, deadline_after
 
@@ -117,6 +117,9 @@ class Rpc:
             return
         message = json.loads(unit)
         method, params = message.get("method"), message.get("params")
+        if message.get("error", {}).get("code") == ErrorCode.UNAUTHORIZED:
+            self.wire.end(message["error"]["message"])
+            raise _refusal("the connection", message["error"])
         if method == "server.error":
             self.refusals.append(_refusal(params["method"], params))
         elif method in ("stream.layout", "stream.closed") and params["stream"] in self.streams:

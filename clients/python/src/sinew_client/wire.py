@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import selectors
 import socket
+import ssl
 import time
 from collections.abc import Iterator
 from urllib.parse import urlsplit
@@ -15,25 +16,39 @@ _READ_SIZE = 1 << 16
 _MAX_READS = 64  # in one turn, so that a flood cannot hold the caller
 _MAX_INPUT = 64 << 20
 _NO_SIGNAL = getattr(socket, "MSG_NOSIGNAL", 0)
+_WOULD_WAIT = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
+_SECURE = {"tcp": False, "http": False, "tls": True, "https": True}
 
 
 def deadline_after(timeout: float | None) -> float:
     return float("inf") if timeout is None else time.monotonic() + timeout
 
 
-def _split(address: str) -> tuple[str, int]:
+def _split(address: str) -> tuple[str, int, bool]:
     url = urlsplit(address if "://" in address else f"tcp://{address}")
-    if url.scheme not in ("tcp", "http") or not url.hostname or url.port is None or url.path not in ("", "/"):
-        raise ValueError(f"{address!r} is no address; give HOST:PORT")
-    return url.hostname, url.port
+    if url.scheme not in _SECURE or not url.hostname or url.port is None or url.path not in ("", "/"):
+        raise ValueError(f"{address.partition('#')[0]!r} is no address; give HOST:PORT")
+    return url.hostname, url.port, _SECURE[url.scheme]
+
+
+def _context(ca: str | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca)
+    except OSError as error:
+        raise ValueError(f"no certificate in PEM can be read from {ca}") from error
 
 
 class Wire:
-    def __init__(self, address: str, timeout: float | None) -> None:
+    def __init__(self, address: str, timeout: float | None, ca: str | None = None) -> None:
+        host, port, secure = _split(address)
+        context = _context(ca) if secure else None
         try:
-            self._socket = socket.create_connection(_split(address), timeout)
+            self._socket = socket.create_connection((host, port), timeout)
+            if context:
+                self._socket = context.wrap_socket(self._socket, server_hostname=host)
         except OSError as error:
-            raise Disconnected(f"cannot connect to {address}: {error}") from error
+            raise Disconnected(f"cannot connect to {address.partition('#')[0]}: {error}") from error
+        self._flags = 0 if secure else _NO_SIGNAL
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._socket.setblocking(False)
         self._selector = selectors.DefaultSelector()
@@ -58,8 +73,8 @@ class Wire:
             raise Disconnected(self._ended)
         try:
             if self.output:
-                del self.output[: self._socket.send(self.output, _NO_SIGNAL)]
-        except BlockingIOError:
+                del self.output[: self._socket.send(self.output, self._flags)]
+        except _WOULD_WAIT:
             pass
         except OSError as error:
             raise self.end(f"cannot write to the server: {error}") from error
@@ -69,7 +84,7 @@ class Wire:
         for _ in range(_MAX_READS):
             try:
                 data = self._socket.recv(_READ_SIZE)
-            except BlockingIOError:
+            except _WOULD_WAIT:
                 return
             except OSError as error:
                 raise self.end(f"cannot read from the server: {error}") from error

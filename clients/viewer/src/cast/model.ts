@@ -1,4 +1,5 @@
 import { Line, type Material, type Matrix4, Mesh, type Object3D, Points, ShaderMaterial, Texture } from "three";
+import { fetchWithToken } from "../access/token.ts";
 import { canBeSkinned, rankInfluences } from "../skin/influences.ts";
 import type { Skin } from "../skin/palette.ts";
 import { readGltf } from "./gltf-file.ts";
@@ -36,7 +37,7 @@ function drawablesOf(object: Object3D, nodes: Set<Object3D>): Drawable[] {
 }
 
 export async function fetchModel(url: URL): Promise<ArrayBuffer> {
-  const response = await fetch(url);
+  const response = await fetchWithToken(url);
   if (!response.ok) throw new Error(`the server answered ${response.status}`);
   return response.arrayBuffer();
 }

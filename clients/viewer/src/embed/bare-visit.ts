@@ -1,5 +1,6 @@
 import type { Frame } from "sinew-client";
 import { type Box3, Vector3 } from "three";
+import { hasRole } from "../access/rights.ts";
 import { Cast } from "../cast/cast.ts";
 import { roams, type Session } from "../session.ts";
 import { Escort, withElbowRoom } from "../stage/escort.ts";
@@ -40,7 +41,8 @@ export class BareVisit {
     });
     this.cast.showSkeletons(options.skeleton);
     stage.scene.add(this.cast);
-    this.#hands = options.drag ? new Hands(session, this.cast, stage.view, onChange) : null;
+    this.#hands =
+      options.drag && hasRole(session, "control") ? new Hands(session, this.cast, stage.view, onChange) : null;
 
     const showRoom = () => {
       this.#captions.setAll(room.actors);

@@ -1,3 +1,4 @@
+import { refusalInWords } from "../access/token.ts";
 import { stayInRoom } from "../session.ts";
 import { sentence, showNotice } from "../ui/messages.ts";
 import { BareViewer } from "./bare-viewer.ts";
@@ -13,6 +14,10 @@ try {
     onConnect: () => {},
     onJoin: (session) => viewer.join(session),
     onLoss: (reason) => viewer.lose(reason),
+    onRefusal: () => {
+      document.body.classList.add("offline");
+      showNotice(`${refusalInWords()} Give one at the end of the address, as #token=…`);
+    },
   });
 } catch (error) {
   showNotice(`This view could not start. ${sentence(error)}`);

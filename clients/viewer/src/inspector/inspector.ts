@@ -1,4 +1,5 @@
 import type { Actor, Frame } from "sinew-client";
+import { hasRole, mayChange } from "../access/rights.ts";
 import type { Feature, Setting } from "../features.ts";
 import { offerCall } from "../ui/copy-call.ts";
 import { byId, element, setText } from "../ui/dom.ts";
@@ -9,7 +10,7 @@ import { BoneTree } from "./bone-tree.ts";
 import { CallLog } from "./call-log.ts";
 import { Chooser, named } from "./form/choices.ts";
 import { LayerStack } from "./layer-stack.ts";
-import { Complaint, plainButton, Section } from "./parts.ts";
+import { Complaint, plainButton, Section, showAsReadOnly } from "./parts.ts";
 import { saveScene } from "./save-scene.ts";
 import { SolverStack } from "./solver-stack.ts";
 import { Subject } from "./subject.ts";
@@ -52,6 +53,7 @@ export class Inspector implements Feature {
     const { client, room } = session;
     this.#setting = setting;
     const save = plainButton("Save scene", () => void this.#complaint.about(saveScene(session)));
+    save.hidden = !hasRole(session, "control");
     save.title = "Download the room as a scene file";
     offerCall(save, () => ({ method: "room.export", params: { room: room.name } }));
     this.#calls.body.append(log.element);
@@ -131,6 +133,7 @@ export class Inspector implements Feature {
   #noteOn(actor: Actor | undefined): string {
     const { id, room } = this.#setting.session;
     if (!actor) return "This room has no actor to inspect.";
+    if (!mayChange(this.#setting.session, actor.actor)) return "Your role cannot change this actor.";
     if (actor.owner === null || actor.owner === id) return "";
     return `Only ${room.people.get(actor.owner)?.name ?? "the client that added it"} may change this actor.`;
   }
@@ -145,6 +148,8 @@ export class Inspector implements Feature {
     facts.select(selection.bone);
     if (this.#layers.element.open) layers.refresh();
     if (this.#solvers.element.open) solvers.refresh();
+    const readOnly = !mayChange(subject.session, actor.actor);
+    for (const { body } of [this.#layers, this.#solvers]) showAsReadOnly(body, readOnly);
     const index = rig.bones.findIndex(({ name }) => name === selection.bone);
     this.#marked = { index, children: rig.bones.flatMap(({ parent }, child) => (parent === index ? [child] : [])) };
   }

@@ -60,6 +60,12 @@ export function arrange(parent: HTMLElement, children: HTMLElement[]): void {
   inUse.after(...children.slice(index + 1));
 }
 
+/** Cards still unfold, so that their settings can be read. */
+export function showAsReadOnly(cards: HTMLElement, readOnly: boolean): void {
+  cards.classList.toggle("read-only", readOnly);
+  for (const body of cards.querySelectorAll<HTMLElement>(".card-body")) body.inert = readOnly;
+}
+
 /** Whether each section was left open, by its title. This outlasts connections. */
 const leftOpen = new Map<string, boolean>();
 

@@ -1,4 +1,5 @@
 import { type Ray, Vector2, type Vector3 } from "three";
+import { mayChange } from "../access/rights.ts";
 import type { Cast } from "../cast/cast.ts";
 import { roams, type Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
@@ -124,7 +125,8 @@ export class Gestures {
     press.offset = this.#pixelOf(event).sub(press.start);
     if (!press.held && press.offset.length() < slackOf(event)) return;
     press.moved = true;
-    if (press.bone && !press.bone.distant) this.#pull(press, press.bone);
+    if (press.bone && !press.bone.distant && mayChange(this.#host.session, press.bone.figure.name))
+      this.#pull(press, press.bone);
     this.#drag();
   }
 
@@ -149,7 +151,7 @@ export class Gestures {
     if (!bone) onClickStage(view.rayThrough(press.start), time);
     else if (session.room.actors.get(bone.figure.name)?.steer) onClickActor(bone.figure.name);
     else if (this.#canPull(bone)) this.#pull(press, bone);
-    else if (!bone.distant)
+    else if (!bone.distant && mayChange(session, bone.figure.name))
       onError(`"${bone.joint.name}" cannot have a target, as no bone above it can bend on its own.`);
   }
 
@@ -170,7 +172,7 @@ export class Gestures {
   }
 
   #canPull({ figure, joint, chain, distant }: Pick): boolean {
-    if (distant) return false;
+    if (distant || !mayChange(this.#host.session, figure.name)) return false;
     return chain !== null || existingTarget(this.#host.session, figure.name, joint, null) !== null;
   }
 

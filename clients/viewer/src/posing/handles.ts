@@ -1,5 +1,6 @@
 import type { Place } from "sinew-client";
 import { Vector3 } from "three";
+import { mayMove } from "../access/rights.ts";
 import { heldByWords, personHolding } from "../people/holders.ts";
 import { type Holder, holderOf, type Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
@@ -45,7 +46,11 @@ export class Handles {
   }
 
   update(targets: ReadonlyMap<string, Place>, view: View): void {
-    const chosen = view.nearest(targets.keys(), (target) => targets.get(target)?.position, MOST_HANDLES);
+    const chosen = view.nearest(
+      [...targets.keys()].filter((target) => mayMove(this.#session, target)),
+      (target) => targets.get(target)?.position,
+      MOST_HANDLES,
+    );
     for (const [target, { button }] of this.#handles) {
       const inUse = this.#drags.positionOf(target) || button === document.activeElement;
       if (inUse && targets.has(target)) chosen.add(target);

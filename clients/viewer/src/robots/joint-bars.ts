@@ -1,5 +1,6 @@
 import type { Actor, JointLayout, LayoutJoint, RobotState } from "sinew-client";
 import { MathUtils } from "three";
+import { mayChange } from "../access/rights.ts";
 import type { Session } from "../session.ts";
 import { element, nameLabel, setText } from "../ui/dom.ts";
 import { showToast } from "../ui/messages.ts";
@@ -111,7 +112,7 @@ export class RobotRow {
     const barOf = (joint: LayoutJoint) => {
       const move = (goal: number) =>
         client.call("joint.move", { room: room.name, actor: layout.actor, joints: { [joint.name]: goal } });
-      return new JointBar(joint, solved.has(joint.name) ? null : move);
+      return new JointBar(joint, solved.has(joint.name) || !mayChange(this.#session, layout.actor) ? null : move);
     };
     const joints = layout.joints.filter(({ leader }) => !leader);
     joints.sort((a, b) => Number(a.arm === null) - Number(b.arm === null));

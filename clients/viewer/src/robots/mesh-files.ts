@@ -16,6 +16,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { MTLLoader } from "three/addons/loaders/MTLLoader.js";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 import { STLLoader } from "three/addons/loaders/STLLoader.js";
+import { token } from "../access/token.ts";
 import { fetchModel } from "../cast/model.ts";
 import { textOf } from "../files/text.ts";
 
@@ -96,9 +97,15 @@ function dropMissingTextures(material: Material): void {
 }
 
 /** Settles once the file's textures have come too, as nothing would draw the page again for them. */
-export async function loadMeshFile(url: URL, format: MeshFormat): Promise<Piece[]> {
-  const bytes = await fetchModel(url);
-  const manager = new LoadingManager().setURLModifier(escapePath);
+async function read(
+  bytes: ArrayBuffer,
+  url: URL,
+  format: MeshFormat,
+  locate: (path: string) => string,
+): Promise<Piece[]> {
+  const manager = new LoadingManager().setURLModifier((path) =>
+    /^(blob|data):/.test(path) ? path : locate(escapePath(path)),
+  );
   const textures = new Promise<void>((resolve) => {
     manager.onLoad = resolve;
   });
@@ -106,6 +113,31 @@ export async function loadMeshFile(url: URL, format: MeshFormat): Promise<Piece[
   const pieces = await READERS[format](bytes, new URL(".", url), manager);
   manager.itemEnd(url.href);
   await textures;
+  return pieces;
+}
+
+/** An image element can show no token. So a first reading finds the textures, and a second is given them as blobs. */
+async function readWithToken(bytes: ArrayBuffer, url: URL, format: MeshFormat): Promise<Piece[]> {
+  const nothing = "data:,";
+  const blobs = new Map<string, string>();
+  const bare = await read(bytes, url, format, (path) => {
+    blobs.set(path, nothing);
+    return nothing;
+  });
+  if (blobs.size === 0) return bare;
+  const fetchBlob = async (path: string) =>
+    blobs.set(path, URL.createObjectURL(new Blob([await fetchModel(new URL(path, url))])));
+  await Promise.allSettled([...blobs.keys()].map(fetchBlob));
+  try {
+    return await read(bytes, url, format, (path) => blobs.get(path) ?? nothing);
+  } finally {
+    for (const blob of blobs.values()) URL.revokeObjectURL(blob);
+  }
+}
+
+export async function loadMeshFile(url: URL, format: MeshFormat): Promise<Piece[]> {
+  const bytes = await fetchModel(url);
+  const pieces = await (token ? readWithToken(bytes, url, format) : read(bytes, url, format, (path) => path));
   if (pieces.length === 0) throw new Error("it has no triangles");
   for (const material of pieces.flatMap(({ material }) => material ?? [])) dropMissingTextures(material);
   return pieces;

@@ -1,4 +1,5 @@
 import type { Actor, Frame, JointStream } from "sinew-client";
+import { hasRole, mayChange } from "../access/rights.ts";
 import { Pad } from "../pad/pad.ts";
 import { byId, element, Rows } from "../ui/dom.ts";
 import { hideToast } from "../ui/messages.ts";
@@ -114,21 +115,23 @@ export class Pendant {
 
   #takeInRoom(): boolean {
     this.#stale = false;
-    const { room } = this.#host.session;
+    const { session } = this.#host;
+    const { room } = session;
     const robots = new Map([...room.actors].filter(([, { robot }]) => robot));
     const arms = armsOf(room);
     this.#present = robots.size > 0;
-    this.arms.all = arms;
+    this.arms.all = arms.filter(({ actor }) => mayChange(session, actor));
     const before = this.#arms;
     this.#arms = new Map(arms.map((arm) => [arm.target, arm]));
     for (const target of before.keys()) if (!this.drives(target)) this.#handles.get(target)?.abandon();
-    this.#handles.setAll(this.#arms);
+    this.#handles.setAll(new Map(this.arms.all.map((arm) => [arm.target, arm])));
     this.#robots.setAll(robots);
     for (const id of ["pendant", "robot-section"]) byId(id).hidden = !this.#present;
     byId("actor-section").hidden = this.#present && robots.size === room.actors.size;
     // What was refused during a stop is refused no longer.
     if (!this.stopped && !byId("reset").hidden) hideToast();
     byId("reset").hidden = !this.stopped;
+    byId("stops").hidden = !hasRole(session, "control");
     if (this.#present && !this.#streamAsked) this.#openStream().catch(this.#host.onError);
     return this.workspaces.show(arms);
   }
@@ -152,7 +155,7 @@ export class Pendant {
   }
 
   #stop(): void {
-    if (!this.#present) return;
+    if (!this.#present || byId("stops").hidden) return;
     this.#call("robot.stop");
     this.#abandon();
   }

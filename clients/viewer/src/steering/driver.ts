@@ -1,5 +1,6 @@
 import type { Actor } from "sinew-client";
 import { type Vector2, Vector3 } from "three";
+import { mayChange } from "../access/rights.ts";
 import type { Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
 import { GamepadStick } from "./gamepad.ts";
@@ -79,7 +80,11 @@ export class Driver {
   /** The actor that the visitor chose, or else the first that has steering. */
   get actor(): Actor | null {
     const { room, id } = this.#session;
-    const canSteer = (actor?: Actor) => actor?.steer && !actor.attach && (actor.owner === null || actor.owner === id);
+    const canSteer = (actor?: Actor) =>
+      actor?.steer &&
+      !actor.attach &&
+      (actor.owner === null || actor.owner === id) &&
+      mayChange(this.#session, actor.actor);
     const chosen = room.actors.get(this.#chosen ?? "");
     if (chosen && canSteer(chosen)) return chosen;
     for (const actor of room.actors.values()) if (canSteer(actor)) return actor;

@@ -1,4 +1,5 @@
 import type { Actor, Frame, Rig } from "sinew-client";
+import { mayChange } from "../access/rights.ts";
 import type { Session } from "../session.ts";
 import type { Driver } from "../steering/driver.ts";
 import { modelFor } from "../visitors/parts.ts";
@@ -47,7 +48,8 @@ export class ActorRow {
     );
     const { actors } = session.room;
     const isFirst = actors.size <= MOST_ROWS && actors.keys().next().value === actor.actor;
-    this.element.open = actor.owner === session.id || (isFirst && !modelFor(session.room));
+    this.element.open =
+      actor.owner === session.id || (isFirst && !modelFor(session.room) && mayChange(session, actor.actor));
     this.element.addEventListener("toggle", () => this.update(this.#actor));
   }
 
@@ -81,6 +83,10 @@ export class ActorRow {
 
   #addControls(rig: Rig): void {
     const { actor } = this.#actor;
+    if (!mayChange(this.#session, actor)) {
+      this.#body.replaceChildren(element("p", "empty", "Your role cannot change this actor."));
+      return;
+    }
     const clips = new ClipChooser(
       rig.clips,
       (clip) => this.#playCall(clip),

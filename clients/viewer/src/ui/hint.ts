@@ -10,14 +10,14 @@ export function gripOn(cast: Cast): string {
   return cast.hasRole("leftHand") ? "Drag a hand, a foot or any bone" : "Drag a target or any bone";
 }
 
-/** Says under the stage what can be done on it. */
-export function showHint(steerable: boolean, grip: string): void {
+/** Says under the stage what can be done on it. `grip` is null if nothing may be dragged. */
+export function showHint(steerable: boolean, grip: string | null): void {
   const steering = TOUCH.matches
     ? ["Tap the ground to walk, twice to run", "drag a hand"]
     : ["Click the ground or hold WASD to walk · Shift runs", "drag a hand"];
-  const posing = [grip, "drag the stage to look around"];
+  const posing = grip === null ? ["Drag the stage to look around"] : [grip, "drag the stage to look around"];
   const [first = "", second] = steerable ? steering : posing;
   setText(byId("hint"), first);
-  setText(byId("more-hint"), first && ` · ${second}`);
+  setText(byId("more-hint"), first && second ? ` · ${second}` : "");
   byId("more-hint").classList.toggle("wide", !steerable);
 }

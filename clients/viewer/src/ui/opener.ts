@@ -1,4 +1,5 @@
 import type { Actor } from "sinew-client";
+import { mayChange, mayUpload } from "../access/rights.ts";
 import { type DroppedModel, modelsAmong } from "../files/models.ts";
 import type { Session } from "../session.ts";
 import { byId, element, setText } from "./dom.ts";
@@ -20,7 +21,7 @@ async function removeUpload({ client, room }: Session, { actor, rig }: Actor): P
 
 /** Only an actor that was uploaded has one. */
 export function removeButton(session: Session, actor: Actor): HTMLElement[] {
-  if (!wasUploaded(actor)) return [];
+  if (!wasUploaded(actor) || !mayChange(session, actor.actor)) return [];
   const button = element("button", "remove", "×");
   button.title = `Remove ${actor.actor}`;
   button.setAttribute("aria-label", button.title);
@@ -50,7 +51,7 @@ export class Opener {
     window.addEventListener("dragover", (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
-      dropZone.hidden = false;
+      dropZone.hidden = byId("open").hidden;
     });
     dropZone.addEventListener("dragleave", () => {
       dropZone.hidden = true;
@@ -94,6 +95,7 @@ export class Opener {
   async #send({ name, read }: DroppedModel) {
     const { session } = this;
     if (!session || session.client.closed) throw new Error(`${name}: this page is not connected to a room`);
+    if (!mayUpload(session)) throw new Error(`${name}: uploading needs a token with the role control`);
     const onProgress = (share: number) => this.#say(`${share < 1 ? "Sending" : "Reading"} ${name}…`, share);
     onProgress(0);
     return session.client.upload(name, await read(), { room: session.room.name, onProgress });

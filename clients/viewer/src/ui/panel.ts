@@ -1,4 +1,5 @@
 import type { Actor, Frame, Target } from "sinew-client";
+import { hasRole, mayMove } from "../access/rights.ts";
 import { heldByWords } from "../people/holders.ts";
 import { removeTarget } from "../posing/targets.ts";
 import { armsOf } from "../robots/description.ts";
@@ -20,7 +21,7 @@ function targetRow(session: Session, { target }: Target) {
     update() {
       setText(held, holderOf(session, target) === "other" ? heldByWords(session, target) : "");
       // The arm would go with its target, and its limits with it.
-      remove.hidden = armsOf(session.room).some((arm) => arm.target === target);
+      remove.hidden = !mayMove(session, target) || armsOf(session.room).some((arm) => arm.target === target);
     },
   };
 }
@@ -33,7 +34,7 @@ export class Panel {
   constructor(session: Session, driver: Driver) {
     const { room } = session;
     const noActors = element("p", "empty", "None yet.");
-    const noTargets = element("li", "empty", "Drag a bone to give it one.");
+    const noTargets = element("li", "empty", hasRole(session, "control") ? "Drag a bone to give it one." : "None.");
     this.#actors = new ShortList(byId("actors"), "actors", noActors, (actor) => new ActorRow(session, driver, actor));
     this.#targets = new ShortList(byId("targets"), "targets", noTargets, (target) => targetRow(session, target));
     const showAll = () => {

@@ -1,3 +1,4 @@
+import { hasRole } from "../access/rights.ts";
 import type { Session } from "../session.ts";
 import { offerCall } from "./copy-call.ts";
 import { byId, element, setText } from "./dom.ts";
@@ -80,13 +81,15 @@ export class Timeline {
   update(time: number, seekable: boolean): void {
     const { paused, loop, clock, rate } = this.#session.room;
     this.#seekable = seekable;
-    for (const control of [this.#rewind, this.#back, this.#slider.element]) control.hidden = !seekable;
-    this.#forward.hidden = !seekable && clock !== "manual";
-    this.#toggle.hidden = clock === "manual";
+    const controls = hasRole(this.#session, "control");
+    const seeks = seekable && controls;
+    for (const control of [this.#rewind, this.#back, this.#slider.element]) control.hidden = !seeks;
+    this.#forward.hidden = !controls || (!seekable && clock !== "manual");
+    this.#toggle.hidden = !controls || clock === "manual";
     const [start, end] = spanAround(time, loop);
     this.#slider.show(time, start, end);
     this.#ruler.show(start, end);
-    if (!seekable) this.#track.style.setProperty("--played", `${(100 * (time - start)) / (end - start)}%`);
+    if (!seeks) this.#track.style.setProperty("--played", `${(100 * (time - start)) / (end - start)}%`);
     // Padded, or the bar would change its length under the pointer.
     const padded = (value: number, most: number, digits: number) =>
       value.toFixed(digits).padStart(most.toFixed(digits).length, FIGURE_SPACE);

@@ -1,5 +1,6 @@
 import { type Actor, ErrorCode, type Frame, RpcError } from "sinew-client";
 import { Quaternion, Ray, Vector3 } from "three";
+import { mayChange } from "../access/rights.ts";
 import type { Setting } from "../features.ts";
 import { isTyping } from "../steering/keys.ts";
 import { byId, element, setText } from "../ui/dom.ts";
@@ -86,7 +87,7 @@ export class Carrying {
       const grip = gripOf(prop);
       if (grip && prop.attach?.frame.actor === own) return { own, prop, grip, frame };
       const distance = Math.hypot(prop.position[0] - place.position[0], prop.position[2] - place.position[2]);
-      if (!grip || prop.attach || distance >= nearest) continue;
+      if (!grip || prop.attach || distance >= nearest || !mayChange(this.#setting.session, prop.actor)) continue;
       best = { own, prop, grip, frame };
       nearest = distance;
     }

@@ -7,7 +7,7 @@ function memberOf({ data }: Actor, key: string): Record<string, Json> | null {
 }
 
 export function isModel(actor: Actor): boolean {
-  return memberOf(actor, "visitors") !== null;
+  return actor.owner === null && memberOf(actor, "visitors") !== null;
 }
 
 /** The actor that each visitor gets a copy of. */

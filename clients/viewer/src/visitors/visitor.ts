@@ -1,4 +1,5 @@
 import type { Actor, Call, Frame, RoomChange } from "sinew-client";
+import { hasRole } from "../access/rights.ts";
 import type { Feature, Setting } from "../features.ts";
 import { showToast } from "../ui/messages.ts";
 import { Carrying } from "./carrying.ts";
@@ -49,7 +50,8 @@ export class Visitor implements Feature {
     // Another tab has taken this one's place and character, and this one is about to enter anew.
     if (!room.people.has(id)) this.#askedAt = null;
     // The character of an earlier connection is handed over just after this one is seen to enter.
-    if (model && !own && room.people.has(id) && this.#askedAt !== room.epoch) void this.#ask(model);
+    const isDue = !own && room.people.has(id) && this.#askedAt !== room.epoch;
+    if (model && isDue && hasRole(session, "play")) void this.#ask(model);
   }
 
   async #ask(model: Actor): Promise<void> {

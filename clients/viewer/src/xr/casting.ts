@@ -2,6 +2,7 @@
 
 import type { Actor } from "sinew-client";
 import { Vector3 } from "three";
+import { mayChange } from "../access/rights.ts";
 import type { Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
 import type { Visit } from "../visit.ts";
@@ -17,7 +18,7 @@ function candidates(session: Session, selected: string | null): Actor[] {
   const rank = ({ owner, actor }: Actor) =>
     heldByAnother(session, actor) ? -1 : 2 * Number(owner === id) + Number(actor === selected);
   const free = [...room.actors.values()].filter(({ owner, attach }) => !attach && (owner === null || owner === id));
-  return free.sort((a, b) => rank(b) - rank(a));
+  return free.filter(({ actor }) => mayChange(session, actor)).sort((a, b) => rank(b) - rank(a));
 }
 
 export function outlookOn({ cast }: Visit, view: View, actor = ""): Outlook {

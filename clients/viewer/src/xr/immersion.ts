@@ -1,3 +1,4 @@
+import { hasRole } from "../access/rights.ts";
 import { conditionsInWords } from "../robots/status.ts";
 import { sentence } from "../ui/messages.ts";
 import type { Viewer } from "../viewer.ts";
@@ -124,9 +125,9 @@ export class Immersion {
     const call = (method: "robot.stop" | "robot.reset") => {
       session.client.call(method, { room: session.room.name }).catch(this.#tell);
     };
-    if (pressed("stop") && pendant.present) call("robot.stop");
+    if (pressed("stop") && pendant.present && hasRole(session, "control")) call("robot.stop");
     else if (!pressed("first")) return;
-    else if (pendant.stopped && pulled) call("robot.reset");
+    else if (pendant.stopped && pulled && hasRole(session, "control")) call("robot.reset");
     else if (this.#role?.idle) void this.#choose(visit);
     else this.#placed = false;
   }
