@@ -76,6 +76,7 @@ needs_of_build() {
     need libwslay-dev "wslay" has_header wslay/wslay.h
     need libssl-dev "OpenSSL" has_header openssl/opensslv.h
     need libexpat1-dev "expat" has_header expat.h
+    need libxxhash-dev "xxHash" has_header xxhash.h
     need libmeshoptimizer-dev "meshoptimizer" has_header meshoptimizer.h
     need libassimp-dev "assimp" has_header assimp/cimport.h
     need node-llhttp "llhttp (elsewhere, libllhttp and pkg-config)" has_llhttp

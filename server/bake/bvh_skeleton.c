@@ -35,7 +35,7 @@ static const char *as_word(const char *name, sinew_arena *arena) {
 
 /* A name that is fit already stays, as the rig's are unique. Any other that is taken gets its joint's index. */
 static void name_nodes(sinew_bvh_skeleton *s) {
-    const sinew_rig *rig = s->take->rig;
+    const sinew_rig *rig = s->reel->rig;
     sinew_map made = {0};
     for (int i = 0; i < s->count; i++) {
         sinew_bvh_node *node = &s->nodes[i];
@@ -50,12 +50,12 @@ static void name_nodes(sinew_bvh_skeleton *s) {
 }
 
 static void list_nodes(sinew_bvh_skeleton *s) {
-    const sinew_rig *rig = s->take->rig;
+    const sinew_rig *rig = s->reel->rig;
     size_t count = (size_t)rig->bone_count;
     bool *left_out = sinew_arena_alloc(&s->arena, count, sizeof *left_out);
     int *bone_of_visit = sinew_arena_alloc(&s->arena, count, sizeof *bone_of_visit);
     int *node_of_bone = sinew_arena_alloc(&s->arena, count, sizeof *node_of_bone);
-    sinew_take_mark_skin_holders(s->take, left_out);
+    sinew_reel_mark_skin_holders(s->reel, left_out);
     int roots = 0;
     for (int bone = 0; bone < rig->bone_count; bone++) {
         bone_of_visit[rig->bones[bone].visit] = bone;
@@ -99,8 +99,8 @@ static sinew_vec end_of(const sinew_rig *rig, const sinew_bvh_node *node, const 
 }
 
 static void measure_rest(sinew_bvh_skeleton *s) {
-    const sinew_rig *rig = s->take->rig;
-    sinew_placement upright = {.scale = s->take->placements[0].scale};
+    const sinew_rig *rig = s->reel->rig;
+    sinew_placement upright = {.scale = s->reel->placements[0].scale};
     sinew_quat_store(sinew_rig_upright(rig), upright.rotation);
     for (int i = 0; i < s->count; i++) {
         sinew_bvh_node *node = &s->nodes[i];
@@ -114,9 +114,9 @@ static void measure_rest(sinew_bvh_skeleton *s) {
     }
 }
 
-sinew_bvh_skeleton sinew_bvh_skeleton_of(const sinew_take *take) {
-    sinew_bvh_skeleton s = {take};
-    s.matrices = sinew_arena_alloc(&s.arena, (size_t)take->rig->bone_count, sizeof *s.matrices);
+sinew_bvh_skeleton sinew_bvh_skeleton_of(const sinew_reel *reel) {
+    sinew_bvh_skeleton s = {reel};
+    s.matrices = sinew_arena_alloc(&s.arena, (size_t)reel->rig->bone_count, sizeof *s.matrices);
     list_nodes(&s);
     name_nodes(&s);
     measure_rest(&s);
@@ -124,12 +124,12 @@ sinew_bvh_skeleton sinew_bvh_skeleton_of(const sinew_take *take) {
 }
 
 void sinew_bvh_skeleton_pose(const sinew_bvh_skeleton *skeleton, int frame) {
-    sinew_pose pose = sinew_take_pose(skeleton->take, frame);
+    sinew_pose pose = sinew_reel_pose(skeleton->reel, frame);
     sinew_pose_matrices(&pose, NULL, skeleton->matrices);
     for (int i = 0; i < skeleton->count; i++) {
         sinew_bvh_node *node = &skeleton->nodes[i];
         const sinew_affine *model = node->bone < 0 ? &SINEW_AFFINE_IDENTITY : &skeleton->matrices[node->bone];
-        node->in_room = rigid_of(model, &skeleton->take->placements[frame]);
+        node->in_room = rigid_of(model, &skeleton->reel->placements[frame]);
         node->in_room.rotation = sinew_quat_mul(node->in_room.rotation, node->rest_undone);
         node->local = node->in_room;
         if (node->parent >= 0)

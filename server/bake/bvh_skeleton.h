@@ -1,8 +1,8 @@
-/* A take's rig as BVH can hold it: one root, no scale, and no rotation at rest. So each joint's axes at rest are the
+/* A reel's rig as BVH can hold it: one root, no scale, and no rotation at rest. So each joint's axes at rest are the
  * room's, and a frame of zeros is the rig's rest pose. */
 #pragma once
 
-#include "server/bake/take.h"
+#include "server/bake/reel.h"
 
 typedef struct sinew_bvh_node {
     const char *name; /* one word, and unique */
@@ -18,7 +18,7 @@ typedef struct sinew_bvh_node {
 } sinew_bvh_node;
 
 typedef struct sinew_bvh_skeleton {
-    const sinew_take *take;
+    const sinew_reel *reel;
     int count;
     sinew_bvh_node *nodes; /* depth first */
     sinew_affine *matrices;
@@ -26,6 +26,6 @@ typedef struct sinew_bvh_skeleton {
 } sinew_bvh_skeleton;
 
 /* The caller frees its arena. */
-sinew_bvh_skeleton sinew_bvh_skeleton_of(const sinew_take *take);
+sinew_bvh_skeleton sinew_bvh_skeleton_of(const sinew_reel *reel);
 
 void sinew_bvh_skeleton_pose(const sinew_bvh_skeleton *skeleton, int frame);

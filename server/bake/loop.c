@@ -5,7 +5,7 @@
 #include "protocol/memory.h"
 #include "server/bake/travel.h"
 
-/* Seconds at the end that are changed, up to half of the take. A change of velocity takes the body off its path for as
+/* Seconds at the end that are changed, up to half of the reel. A change of velocity takes the body off its path for as
  * long as it lasts, so it is kept short. */
 static const double gap_time = 0.5;
 static const double corner_time = 0.15;
@@ -14,9 +14,9 @@ enum {
     WIDEST = 4
 };
 
-/* One channel of the take, a number at a time. */
+/* One channel of the reel, a number at a time. */
 typedef struct seam {
-    const sinew_take *take;
+    const sinew_reel *reel;
     int last; /* frame */
     int gap_frames;
     int corner_frames;
@@ -94,7 +94,7 @@ static sinew_quat rotation_at(const seam *s, int frame) {
 static void close_lane(const seam *s, int lane, sinew_path path, sinew_vec kept) {
     bool moves = false;
     for (int frame = 0; frame <= s->last; frame++) {
-        sinew_transform local = sinew_lane_get(sinew_take_pose(s->take, frame).groups, lane);
+        sinew_transform local = sinew_lane_get(sinew_reel_pose(s->reel, frame).groups, lane);
         for (int i = 0; i < sinew_path_width(path); i++) {
             s->parts[i][frame] = sinew_transform_part(&local, path)[i];
             moves = moves || s->parts[i][frame] != s->parts[i][0];
@@ -107,7 +107,7 @@ static void close_lane(const seam *s, int lane, sinew_path path, sinew_vec kept)
     else
         close_vector(s, kept);
     for (int frame = s->last - s->gap_frames; frame <= s->last; frame++) {
-        sinew_group *groups = sinew_take_pose(s->take, frame).groups;
+        sinew_group *groups = sinew_reel_pose(s->reel, frame).groups;
         sinew_transform local = sinew_lane_get(groups, lane);
         if (path == SINEW_ROTATION)
             sinew_quat_store_floats(rotation_at(s, frame), local.rotation);
@@ -119,20 +119,20 @@ static void close_lane(const seam *s, int lane, sinew_path path, sinew_vec kept)
 
 /* The part of a bone's change from the first frame to the last that is travel. */
 static sinew_vec travel_of(const seam *s, int bone) {
-    sinew_pose first = sinew_take_pose(s->take, 0);
-    sinew_pose last = sinew_take_pose(s->take, s->last);
+    sinew_pose first = sinew_reel_pose(s->reel, 0);
+    sinew_pose last = sinew_reel_pose(s->reel, s->last);
     sinew_transform from = sinew_pose_get(&first, bone);
     sinew_transform to = sinew_pose_get(&last, bone);
     sinew_vec change = sinew_vec_sub(sinew_vec_of_floats(to.translation), sinew_vec_of_floats(from.translation));
     double length;
-    sinew_vec level = sinew_take_level_part(s->take, s->last, bone, change, &length);
-    return sinew_is_travel(s->take, length) ? level : (sinew_vec){0};
+    sinew_vec level = sinew_reel_level_part(s->reel, s->last, bone, change, &length);
+    return sinew_is_travel(s->reel, length) ? level : (sinew_vec){0};
 }
 
 /* Morphs are lanes too. */
 static void close_poses(const seam *s) {
-    const sinew_rig *rig = s->take->rig;
-    int traveller = sinew_take_traveller(s->take);
+    const sinew_rig *rig = s->reel->rig;
+    int traveller = sinew_reel_traveller(s->reel);
     sinew_vec travel = traveller >= 0 ? travel_of(s, traveller) : (sinew_vec){0};
     for (int lane = 0; lane < rig->group_count * SINEW_LANES; lane++) {
         bool travels = traveller >= 0 && lane == rig->bones[traveller].lane;
@@ -142,8 +142,8 @@ static void close_poses(const seam *s) {
 }
 
 static void close_placements(const seam *s) {
-    sinew_placement *placements = s->take->placements;
-    if (sinew_is_travel(s->take,
+    sinew_placement *placements = s->reel->placements;
+    if (sinew_is_travel(s->reel,
                         sinew_distance(placements[0].position, placements[s->last].position) / placements[0].scale))
         return;
     for (int frame = 0; frame <= s->last; frame++) {
@@ -166,14 +166,14 @@ static bool keeps_limits(const seam *s, const sinew_joint *joint, const double *
     for (int frame = s->last - s->gap_frames + 1; frame <= s->last; frame++) {
         bool inside = after[frame] >= fmin(joint->lower, before[frame]) - slack &&
                       after[frame] <= fmax(joint->upper, before[frame]) + slack;
-        if (!inside || fabs(after[frame] - after[frame - 1]) > joint->velocity * s->take->frame_time + slack)
+        if (!inside || fabs(after[frame] - after[frame - 1]) > joint->velocity * s->reel->frame_time + slack)
             return false;
     }
     return true;
 }
 
 static bool close_joints(const seam *s, sinew_error *err) {
-    const sinew_robot *robot = s->take->rig->robot;
+    const sinew_robot *robot = s->reel->rig->robot;
     double *values = s->parts[0];
     double *before = s->parts[1];
     for (int i = 0; i < robot->joint_count; i++) {
@@ -181,7 +181,7 @@ static bool close_joints(const seam *s, sinew_error *err) {
         if (joint->leader >= 0)
             continue;
         for (int frame = 0; frame <= s->last; frame++)
-            before[frame] = values[frame] = sinew_take_joints(s->take, frame)[i];
+            before[frame] = values[frame] = sinew_reel_joints(s->reel, frame)[i];
         double turns = isinf(joint->upper) ? round((values[s->last] - values[0]) / (2 * M_PI)) : 0;
         close_part(s, values, 1, turns * 2 * M_PI);
         if (!keeps_limits(s, joint, before, values))
@@ -190,26 +190,26 @@ static bool close_joints(const seam *s, sinew_error *err) {
                               "ends at %.3g; choose a range that ends nearer its start",
                               joint->name, before[0], before[s->last]);
         for (int frame = 0; frame <= s->last; frame++)
-            sinew_take_joints(s->take, frame)[i] = values[frame];
+            sinew_reel_joints(s->reel, frame)[i] = values[frame];
     }
     for (int frame = s->last - s->gap_frames; frame <= s->last; frame++)
-        sinew_take_follow_joints(s->take, frame);
+        sinew_reel_follow_joints(s->reel, frame);
     return true;
 }
 
-bool sinew_take_close_loop(const sinew_take *take, sinew_error *err) {
-    seam s = {take, take->frame_count - 1};
+bool sinew_reel_close_loop(const sinew_reel *reel, sinew_error *err) {
+    seam s = {reel, reel->frame_count - 1};
     if (s.last == 0)
         return true;
-    s.gap_frames = (int)fmax(fmin(round(gap_time / take->frame_time), floor(s.last / 2.0)), 1);
-    s.corner_frames = (int)fmin(fmax(round(corner_time / take->frame_time), 3), s.gap_frames);
-    double *memory = sinew_alloc((size_t)take->frame_count * WIDEST, sizeof *memory);
+    s.gap_frames = (int)fmax(fmin(round(gap_time / reel->frame_time), floor(s.last / 2.0)), 1);
+    s.corner_frames = (int)fmin(fmax(round(corner_time / reel->frame_time), 3), s.gap_frames);
+    double *memory = sinew_alloc((size_t)reel->frame_count * WIDEST, sizeof *memory);
     for (size_t i = 0; i < WIDEST; i++)
-        s.parts[i] = memory + i * (size_t)take->frame_count;
+        s.parts[i] = memory + i * (size_t)reel->frame_count;
 
     close_placements(&s);
-    bool closed = !take->rig->robot || close_joints(&s, err);
-    if (!take->rig->robot)
+    bool closed = !reel->rig->robot || close_joints(&s, err);
+    if (!reel->rig->robot)
         close_poses(&s);
     free(memory);
     return closed;

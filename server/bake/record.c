@@ -19,7 +19,7 @@ typedef struct recorder {
     double start; /* the room's time before the first tick */
     uint64_t ticks;
     double last;     /* the time of the last frame, or until that is known, of the end */
-    sinew_take ends; /* the actor at the tick before the latest, and at the latest */
+    sinew_reel ends; /* the actor at the tick before the latest, and at the latest */
     sinew_buffer actor;
     bool clip_has_ended; /* with the last frame, and so before the latest tick, which shows it */
     sinew_error *err;
@@ -97,7 +97,7 @@ static void hold_at_end(sinew_layer *layer, sinew_play *play, double now) {
     sinew_layer_refresh(layer);
 }
 
-/* What ends with the take must not start again in its last frame, which would then jump back. */
+/* What ends with the reel must not start again in its last frame, which would then jump back. */
 static void keep_from_wrapping(recorder *r) {
     sinew_stage *stage = &r->room->stage;
     double now = sinew_room_time(r->room);
@@ -138,36 +138,36 @@ static bool capture(recorder *r) {
         return sinew_fail(r->err, SINEW_ERROR_NOT_FOUND, "actor \"%s\" is removed at %g s; end before that with --to",
                           r->actor.data, time_played(r));
     const sinew_rig *rig = r->ends.rig;
-    sinew_take_blend(&r->ends, 0, &r->ends, 1);
-    memcpy(sinew_take_pose(&r->ends, 1).groups, actor->pose.groups, (size_t)rig->group_count * sizeof(sinew_group));
+    sinew_reel_blend(&r->ends, 0, &r->ends, 1);
+    memcpy(sinew_reel_pose(&r->ends, 1).groups, actor->pose.groups, (size_t)rig->group_count * sizeof(sinew_group));
     r->ends.placements[1] = actor->shown;
     if (actor->drive)
-        memcpy(sinew_take_joints(&r->ends, 1), actor->drive->values, (size_t)rig->robot->joint_count * sizeof(double));
+        memcpy(sinew_reel_joints(&r->ends, 1), actor->drive->values, (size_t)rig->robot->joint_count * sizeof(double));
     return true;
 }
 
-static bool record_frames(recorder *r, sinew_take *take) {
+static bool record_frames(recorder *r, sinew_reel *reel) {
     if (!capture(r))
         return false;
-    for (int frame = 0; frame < take->frame_count; frame++) {
-        double time = r->plan->from + frame * take->frame_time;
+    for (int frame = 0; frame < reel->frame_count; frame++) {
+        double time = r->plan->from + frame * reel->frame_time;
         while (time_played(r) < time - SINEW_TIME_SLACK) {
             tick(r);
             if (!capture(r))
                 return false;
         }
         double early = time_played(r) - time;
-        sinew_take_blend(take, frame, &r->ends, early <= SINEW_TIME_SLACK ? 1 : 1 - early * r->room->rate);
+        sinew_reel_blend(reel, frame, &r->ends, early <= SINEW_TIME_SLACK ? 1 : 1 - early * r->room->rate);
     }
     if (r->clip_has_ended) {
-        sinew_placement placement = take->placements[take->frame_count - 1];
-        sinew_take_blend(take, take->frame_count - 1, &r->ends, 1);
-        take->placements[take->frame_count - 1] = placement;
+        sinew_placement placement = reel->placements[reel->frame_count - 1];
+        sinew_reel_blend(reel, reel->frame_count - 1, &r->ends, 1);
+        reel->placements[reel->frame_count - 1] = placement;
     }
     return true;
 }
 
-static bool lay_out_frames(recorder *r, const sinew_rig *rig, sinew_take *take) {
+static bool lay_out_frames(recorder *r, const sinew_rig *rig, sinew_reel *reel) {
     const sinew_record_plan *plan = r->plan;
     double length = r->last - plan->from;
     double steps = floor((length + slack_of(plan)) * plan->fps);
@@ -177,7 +177,7 @@ static bool lay_out_frames(recorder *r, const sinew_rig *rig, sinew_take *take) 
         frame_time = length / steps;
     }
     r->last = plan->from + steps * frame_time;
-    return sinew_take_init(take, rig, steps + 1, frame_time, r->err) && sinew_take_init(&r->ends, rig, 2, 0, r->err);
+    return sinew_reel_init(reel, rig, steps + 1, frame_time, r->err) && sinew_reel_init(&r->ends, rig, 2, 0, r->err);
 }
 
 static void find_end(recorder *r) {
@@ -189,7 +189,7 @@ static void find_end(recorder *r) {
     r->last = length > plan->from + SINEW_TIME_SLACK ? length : plan->from + length;
 }
 
-static bool record(recorder *r, sinew_take *take) {
+static bool record(recorder *r, sinew_reel *reel) {
     const sinew_record_plan *plan = r->plan;
     sinew_room *room = r->room;
     room->stage.paused = false;
@@ -203,14 +203,14 @@ static bool record(recorder *r, sinew_take *take) {
     if (!actor)
         return fail_to_choose(r);
     sinew_buffer_add_text(&r->actor, actor->name);
-    return (!plan->accept || plan->accept(plan->user, actor, r->err)) && lay_out_frames(r, actor->pose.rig, take) &&
-           record_frames(r, take);
+    return (!plan->accept || plan->accept(plan->user, actor, r->err)) && lay_out_frames(r, actor->pose.rig, reel) &&
+           record_frames(r, reel);
 }
 
-bool sinew_record(sinew_room *room, const sinew_record_plan *plan, sinew_take *take, sinew_error *err) {
+bool sinew_record(sinew_room *room, const sinew_record_plan *plan, sinew_reel *reel, sinew_error *err) {
     recorder r = {room, plan, sinew_room_time(room), .err = err};
-    bool recorded = record(&r, take);
-    sinew_take_free(&r.ends);
+    bool recorded = record(&r, reel);
+    sinew_reel_free(&r.ends);
     sinew_buffer_free(&r.actor);
     return recorded;
 }

@@ -2,7 +2,7 @@
  * of a room's loop. */
 #pragma once
 
-#include "server/bake/take.h"
+#include "server/bake/reel.h"
 #include "server/world/actor.h"
 
 typedef struct sinew_record_plan {
@@ -19,5 +19,5 @@ typedef struct sinew_record_plan {
     void *user;
 } sinew_record_plan;
 
-/* The caller frees `take`, which starts zeroed, whatever the result. Timed calls that fail are logged. */
-bool sinew_record(sinew_room *room, const sinew_record_plan *plan, sinew_take *take, sinew_error *err);
+/* The caller frees `reel`, which starts zeroed, whatever the result. Timed calls that fail are logged. */
+bool sinew_record(sinew_room *room, const sinew_record_plan *plan, sinew_reel *reel, sinew_error *err);

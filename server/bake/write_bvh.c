@@ -25,9 +25,9 @@ static int choose_order(const double nearest_lock[3]) {
 }
 
 static void choose_channels(const sinew_bvh_skeleton *skeleton, channels *chosen) {
-    const sinew_take *take = skeleton->take;
-    double tolerance = slack * sinew_take_size(take) * take->placements[0].scale;
-    for (int frame = 0; frame < take->frame_count; frame++) {
+    const sinew_reel *reel = skeleton->reel;
+    double tolerance = slack * sinew_reel_size(reel) * reel->placements[0].scale;
+    for (int frame = 0; frame < reel->frame_count; frame++) {
         sinew_bvh_skeleton_pose(skeleton, frame);
         for (int i = 0; i < skeleton->count; i++) {
             const sinew_bvh_node *node = &skeleton->nodes[i];
@@ -85,9 +85,9 @@ static void write_hierarchy(const sinew_bvh_skeleton *skeleton, const channels *
 }
 
 static void write_motion(const sinew_bvh_skeleton *skeleton, channels *chosen, FILE *file) {
-    const sinew_take *take = skeleton->take;
-    fprintf(file, "\nMOTION\nFrames: %d\nFrame Time: %.10f\n", take->frame_count, take->frame_time);
-    for (int frame = 0; frame < take->frame_count && !ferror(file); frame++) {
+    const sinew_reel *reel = skeleton->reel;
+    fprintf(file, "\nMOTION\nFrames: %d\nFrame Time: %.10f\n", reel->frame_count, reel->frame_time);
+    for (int frame = 0; frame < reel->frame_count && !ferror(file); frame++) {
         sinew_bvh_skeleton_pose(skeleton, frame);
         for (int i = 0; i < skeleton->count; i++) {
             const sinew_rigid *local = &skeleton->nodes[i].local;
@@ -100,8 +100,8 @@ static void write_motion(const sinew_bvh_skeleton *skeleton, channels *chosen, F
     }
 }
 
-void sinew_take_write_bvh(const sinew_take *take, FILE *file) {
-    sinew_bvh_skeleton skeleton = sinew_bvh_skeleton_of(take);
+void sinew_reel_write_bvh(const sinew_reel *reel, FILE *file) {
+    sinew_bvh_skeleton skeleton = sinew_bvh_skeleton_of(reel);
     channels *chosen = sinew_arena_alloc(&skeleton.arena, (size_t)skeleton.count, sizeof *chosen);
     choose_channels(&skeleton, chosen);
     write_hierarchy(&skeleton, chosen, file);

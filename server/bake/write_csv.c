@@ -15,20 +15,20 @@ static void write_name(FILE *file, const char *name) {
     fputs(quote, file);
 }
 
-void sinew_take_write_csv(const sinew_take *take, FILE *file) {
-    const sinew_robot *robot = take->rig->robot;
+void sinew_reel_write_csv(const sinew_reel *reel, FILE *file) {
+    const sinew_robot *robot = reel->rig->robot;
     fputs("time", file);
     for (int i = 0; i < robot->joint_count; i++)
         write_name(file, robot->joints[i].name);
     fputc('\n', file);
 
     sinew_buffer row = {0};
-    for (int frame = 0; frame < take->frame_count && !ferror(file); frame++) {
+    for (int frame = 0; frame < reel->frame_count && !ferror(file); frame++) {
         sinew_buffer_clear(&row);
-        sinew_buffer_printf(&row, "%.12g", frame * take->frame_time);
+        sinew_buffer_printf(&row, "%.12g", frame * reel->frame_time);
         for (int i = 0; i < robot->joint_count; i++) {
             sinew_buffer_add_text(&row, ",");
-            sinew_json_write_double(&row, sinew_take_joints(take, frame)[i]);
+            sinew_json_write_double(&row, sinew_reel_joints(reel, frame)[i]);
         }
         fprintf(file, "%s\n", row.data);
     }

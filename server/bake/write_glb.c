@@ -13,7 +13,7 @@ static const float still = 5e-7F;
 static const char *const path_names[] = {"translation", "rotation", "scale"};
 
 typedef struct writer {
-    const sinew_take *take;
+    const sinew_reel *reel;
     sinew_glb_builder glb;
     sinew_glb_animation animation;
     cJSON **nodes;
@@ -48,7 +48,7 @@ static void add_index(cJSON *object, const char *key, int index) {
 
 /* A skin is what makes importers take nodes as bones. Its joints must have one root. */
 static void start_skeleton(writer *w) {
-    const sinew_rig *rig = w->take->rig;
+    const sinew_rig *rig = w->reel->rig;
     w->glb = sinew_glb_start("sinew " SINEW_VERSION);
     cJSON *json = w->glb.json;
     cJSON *skin = sinew_glb_append(json, "skins");
@@ -74,7 +74,7 @@ static int times_of(writer *w, int count) {
         return *accessor;
     sinew_buffer times = {0};
     for (int frame = 0; frame < count; frame++)
-        sinew_buffer_add(&times, &(float){(float)(frame * w->take->frame_time)}, sizeof(float));
+        sinew_buffer_add(&times, &(float){(float)(frame * w->reel->frame_time)}, sizeof(float));
     *accessor = sinew_glb_add_accessor(&w->glb, &times, (sinew_glb_layout){SINEW_GLB_FLOAT, 1, .bounded = true});
     return *accessor;
 }
@@ -92,9 +92,9 @@ static bool is_near(const float *a, const float *b, size_t width) {
 /* None if they stay at rest, one if they stay anywhere else, and otherwise all. */
 static int keys_needed(const writer *w, const sinew_buffer *keys, const float *rest, size_t width) {
     const float *values = (const float *)keys->data;
-    for (size_t frame = 1; frame < (size_t)w->take->frame_count; frame++) {
+    for (size_t frame = 1; frame < (size_t)w->reel->frame_count; frame++) {
         if (!is_near(values, values + frame * width, width))
-            return w->take->frame_count;
+            return w->reel->frame_count;
     }
     return is_near(values, rest, width) ? 0 : 1;
 }
@@ -105,8 +105,8 @@ static void add_channel(writer *w, int bone, const char *path, sinew_buffer *key
         sinew_buffer_free(keys);
         return;
     }
-    const sinew_rig *rig = w->take->rig;
-    keys->size = keys->size / (size_t)w->take->frame_count * (size_t)count;
+    const sinew_rig *rig = w->reel->rig;
+    keys->size = keys->size / (size_t)w->reel->frame_count * (size_t)count;
     int times = times_of(w, count);
     int values = sinew_glb_add_accessor(&w->glb, keys, (sinew_glb_layout){SINEW_GLB_FLOAT, item_width});
     sinew_glb_add_channel(&w->animation, node_of(rig, bone), path, times, values);
@@ -121,15 +121,15 @@ static void add_channel(writer *w, int bone, const char *path, sinew_buffer *key
 }
 
 /* A root takes the actor's placement along, but for the half turn that every player gives a VRM 0.x file itself. */
-static sinew_transform key_of(const sinew_take *take, int frame, int bone) {
-    sinew_pose pose = sinew_take_pose(take, frame);
+static sinew_transform key_of(const sinew_reel *reel, int frame, int bone) {
+    sinew_pose pose = sinew_reel_pose(reel, frame);
     sinew_transform key = sinew_pose_get(&pose, bone);
-    if (take->rig->bones[bone].parent >= 0)
+    if (reel->rig->bones[bone].parent >= 0)
         return key;
-    const sinew_placement *placement = &take->placements[frame];
+    const sinew_placement *placement = &reel->placements[frame];
     sinew_rigid local = {sinew_vec_of_floats(key.translation), sinew_quat_of_floats(key.rotation)};
     sinew_rigid placed = sinew_placement_rigid_out(placement, local);
-    if (take->rig->avatar.faces_back)
+    if (reel->rig->avatar.faces_back)
         placed = sinew_rigid_mul((sinew_rigid){.rotation = {SINEW_Y, 0}}, placed);
     sinew_vec_store_floats(placed.position, key.translation);
     sinew_quat_store_floats(placed.rotation, key.rotation);
@@ -138,11 +138,11 @@ static sinew_transform key_of(const sinew_take *take, int frame, int bone) {
 }
 
 /* Each rotation is on the side of the one before, for players that do not look for the short way. */
-static sinew_buffer keys_of(const sinew_take *take, int bone, sinew_path path) {
+static sinew_buffer keys_of(const sinew_reel *reel, int bone, sinew_path path) {
     sinew_buffer keys = {0};
-    sinew_transform before = sinew_rig_rest(take->rig, bone);
-    for (int frame = 0; frame < take->frame_count; frame++) {
-        sinew_transform key = key_of(take, frame, bone);
+    sinew_transform before = sinew_rig_rest(reel->rig, bone);
+    for (int frame = 0; frame < reel->frame_count; frame++) {
+        sinew_transform key = key_of(reel, frame, bone);
         if (glm_quat_dot(key.rotation, before.rotation) < 0)
             glm_vec4_negate(key.rotation);
         sinew_buffer_add(&keys, sinew_transform_part(&key, path), (size_t)sinew_path_width(path) * sizeof(float));
@@ -153,12 +153,12 @@ static sinew_buffer keys_of(const sinew_take *take, int bone, sinew_path path) {
 
 /* A clip lasts as long as its keys do. So if nothing moves, the last channel is written in full all the same. */
 static void add_bone(writer *w, int bone, bool is_last) {
-    sinew_transform rest = sinew_rig_rest(w->take->rig, bone);
+    sinew_transform rest = sinew_rig_rest(w->reel->rig, bone);
     for (sinew_path path = 0; path < SINEW_PATH_COUNT; path++) {
         int width = sinew_path_width(path);
-        sinew_buffer keys = keys_of(w->take, bone, path);
+        sinew_buffer keys = keys_of(w->reel, bone, path);
         bool gives_length = is_last && path == SINEW_SCALE && w->all_times < 0;
-        int count = gives_length ? w->take->frame_count
+        int count = gives_length ? w->reel->frame_count
                                  : keys_needed(w, &keys, sinew_transform_part(&rest, path), (size_t)width);
         add_channel(w, bone, path_names[path], &keys, count, width);
     }
@@ -168,10 +168,10 @@ static void add_bone(writer *w, int bone, bool is_last) {
 static void add_morphs(writer *w, const sinew_morph *morphs, size_t count) {
     float *rest = sinew_alloc(count, sizeof *rest);
     for (size_t i = 0; i < count; i++)
-        rest[i] = sinew_morph_get(w->take->rig->rest, &morphs[i]);
+        rest[i] = sinew_morph_get(w->reel->rig->rest, &morphs[i]);
     sinew_buffer keys = {0};
-    for (int frame = 0; frame < w->take->frame_count; frame++) {
-        const sinew_group *groups = sinew_take_pose(w->take, frame).groups;
+    for (int frame = 0; frame < w->reel->frame_count; frame++) {
+        const sinew_group *groups = sinew_reel_pose(w->reel, frame).groups;
         for (size_t i = 0; i < count; i++)
             sinew_buffer_add(&keys, &(float){sinew_morph_get(groups, &morphs[i])}, sizeof(float));
     }
@@ -180,7 +180,7 @@ static void add_morphs(writer *w, const sinew_morph *morphs, size_t count) {
 }
 
 static void add_channels(writer *w) {
-    const sinew_rig *rig = w->take->rig;
+    const sinew_rig *rig = w->reel->rig;
     for (int first = 0, end = 0; first < rig->morph_count; first = end) {
         while (end < rig->morph_count && rig->morphs[end].bone == rig->morphs[first].bone)
             end++;
@@ -188,7 +188,7 @@ static void add_channels(writer *w) {
             add_morphs(w, &rig->morphs[first], (size_t)(end - first));
     }
     bool *idle = sinew_alloc((size_t)rig->bone_count, sizeof *idle);
-    sinew_take_mark_skin_holders(w->take, idle);
+    sinew_reel_mark_skin_holders(w->reel, idle);
     int last = rig->bone_count - 1;
     while (last > 0 && idle[last])
         last--;
@@ -221,9 +221,9 @@ static void add_clip(writer *w, const char *wanted) {
     add_channels(w);
 }
 
-bool sinew_take_write_glb(const sinew_take *take, const char *name, FILE *file, sinew_error *err) {
-    writer w = {take, .all_times = -1, .first_time = -1};
-    const sinew_blob *model = take->rig->model;
+bool sinew_reel_write_glb(const sinew_reel *reel, const char *name, FILE *file, sinew_error *err) {
+    writer w = {reel, .all_times = -1, .first_time = -1};
+    const sinew_blob *model = reel->rig->model;
     if (!model)
         start_skeleton(&w);
     else if (sinew_glb_start_from((sinew_span){model->bytes.data, model->bytes.size}, &w.glb, err))

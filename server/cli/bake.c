@@ -15,7 +15,7 @@
 typedef struct baking {
     sinew_bake_request request;
     sinew_progress_bar bar;
-    sinew_take take;
+    sinew_reel reel;
     sinew_error err;
 } baking;
 
@@ -90,28 +90,28 @@ static bool record(baking *b, sinew_scene *scene) {
         .progress = show_progress,
         .user = b,
     };
-    bool recorded = sinew_record(room, &plan, &b->take, &b->err);
+    bool recorded = sinew_record(room, &plan, &b->reel, &b->err);
     sinew_room_free(room);
     return recorded;
 }
 
 static bool edit(baking *b) {
     if (b->request.in_place)
-        sinew_take_keep_in_place(&b->take);
-    sinew_take_scale(&b->take, b->request.scale);
-    return !b->request.loop || sinew_take_close_loop(&b->take, &b->err);
+        sinew_reel_keep_in_place(&b->reel);
+    sinew_reel_scale(&b->reel, b->request.scale);
+    return !b->request.loop || sinew_reel_close_loop(&b->reel, &b->err);
 }
 
-static bool write_take(baking *b, FILE *file) {
+static bool write_reel(baking *b, FILE *file) {
     sinew_progress_bar_clear(&b->bar);
     if (file != stdout)
         sinew_progress_bar_show(&b->bar, "writing", 1);
     if (b->request.format == SINEW_BAKE_GLB)
-        return sinew_take_write_glb(&b->take, b->request.name, file, &b->err);
+        return sinew_reel_write_glb(&b->reel, b->request.name, file, &b->err);
     if (b->request.format == SINEW_BAKE_BVH)
-        sinew_take_write_bvh(&b->take, file);
+        sinew_reel_write_bvh(&b->reel, file);
     else
-        sinew_take_write_csv(&b->take, file);
+        sinew_reel_write_csv(&b->reel, file);
     return true;
 }
 
@@ -120,7 +120,7 @@ static bool bake_scene(baking *b, sinew_scene *scene) {
     sinew_output_file output;
     if (!spares_inputs(b, scene) || !sinew_output_file_open(&output, b->request.output, &b->err))
         return false;
-    if (record(b, scene) && edit(b) && write_take(b, output.stream))
+    if (record(b, scene) && edit(b) && write_reel(b, output.stream))
         return sinew_output_file_keep(&output, &b->err);
     sinew_output_file_drop(&output);
     return false;
@@ -133,8 +133,8 @@ static int report(baking *b, const sinew_arguments *arguments, bool baked) {
     if (!baked)
         return sinew_bad_input(&b->err);
     if (b->bar.on_terminal)
-        sinew_log(SINEW_LOG_INFO, "baked %d frames, %.4g s at %.5g a second", b->take.frame_count,
-                  (b->take.frame_count - 1) * b->take.frame_time, 1 / b->take.frame_time);
+        sinew_log(SINEW_LOG_INFO, "baked %d frames, %.4g s at %.5g a second", b->reel.frame_count,
+                  (b->reel.frame_count - 1) * b->reel.frame_time, 1 / b->reel.frame_time);
     return SINEW_EXIT_OK;
 }
 
@@ -151,7 +151,7 @@ static int run(const sinew_arguments *arguments) {
         sinew_scene_free(scene);
     }
     int status = report(&b, arguments, baked);
-    sinew_take_free(&b.take);
+    sinew_reel_free(&b.reel);
     sinew_assets_free(&assets);
     return status;
 }

@@ -3,33 +3,17 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
-#include "server/world/compact_kernels.h"
+#include "server/world/compact_keys.h"
 #include "server/world/compact_place.h"
 #include "server/world/drive.h"
 #include "server/world/target.h"
 
 enum {
-    BATCH_ACTORS = 32,
     WAVE_BATCHES = 64,                                /* are written before their records go into the frame */
     CROWD = 2000,                                     /* actors, whose poses outgrow a core's own caches */
     MOST_HEADER = 48,                                 /* bytes */
     MOST_RECORD_LEAD = 16 + SINEW_COMPACT_MOST_PLACE, /* its length, and all before its entries */
 };
-
-/* What the key frame gave one actor. */
-typedef struct actor_key {
-    sinew_placement placement;
-    uint32_t first_block; /* among its batch's */
-    uint16_t block_count;
-    uint8_t fineness;
-    uint8_t jumps;
-} actor_key;
-
-/* Neighbours in the layout, which one thread encodes. */
-typedef struct batch {
-    sinew_buffer key_blocks;
-    actor_key keys[BATCH_ACTORS];
-} batch;
 
 /* The memory that one batch of a wave is written in. Each wave uses it again, so a crowd's frame is not held twice. */
 typedef struct desk {
@@ -39,20 +23,8 @@ typedef struct desk {
 
 struct sinew_compact_encoder {
     sinew_entries_kernel *write_entries;
-    batch *batches;
-    size_t batch_capacity;
     desk desks[WAVE_BATCHES];
-    sinew_buffer key_targets; /* of sinew_frame_target */
-
-    sinew_blob *key; /* held; NULL when the next frame must be one */
-    uint64_t key_tick;
-    uint32_t key_epoch;
-    /* Since the key frame, and with it. */
-    uint64_t frames;
-    uint64_t bytes;
-    size_t last_size;
-    uint64_t last_tick;
-    double last_time;
+    sinew_compact_keys key;
 };
 
 /* One frame that is being written. */
@@ -75,31 +47,34 @@ sinew_compact_encoder *sinew_compact_encoder_new(void) {
 }
 
 static void keep_batches(sinew_compact_encoder *encoder, size_t count) {
-    for (size_t i = count; i < encoder->batch_capacity; i++)
-        sinew_buffer_free(&encoder->batches[i].key_blocks);
     for (size_t i = count; i < WAVE_BATCHES; i++) {
         sinew_buffer_free(&encoder->desks[i].records);
         sinew_buffer_free(&encoder->desks[i].kept);
     }
-    encoder->batches = sinew_resize(encoder->batches, count, sizeof *encoder->batches);
-    for (size_t i = encoder->batch_capacity; i < count; i++)
-        encoder->batches[i] = (batch){0};
-    encoder->batch_capacity = count;
+    sinew_compact_keys_resize(&encoder->key, count);
 }
 
 void sinew_compact_encoder_free(sinew_compact_encoder *encoder) {
     if (!encoder)
         return;
     keep_batches(encoder, 0);
-    free(encoder->batches);
-    sinew_buffer_free(&encoder->key_targets);
-    sinew_blob_release(encoder->key);
+    free(encoder->key.batches);
+    sinew_buffer_free(&encoder->key.targets);
+    sinew_blob_release(encoder->key.frame);
     free(encoder);
 }
 
 void sinew_compact_encoder_restart(sinew_compact_encoder *encoder) {
-    sinew_blob_release(encoder->key);
-    encoder->key = NULL;
+    sinew_blob_release(encoder->key.frame);
+    encoder->key.frame = NULL;
+}
+
+sinew_blob *sinew_compact_encoder_key(const sinew_compact_encoder *encoder) {
+    return encoder->key.frame;
+}
+
+void sinew_compact_encoder_pack(sinew_packer *p, sinew_compact_encoder *encoder) {
+    sinew_compact_keys_pack(p, &encoder->key);
 }
 
 /* Makes room for `size` more bytes, without counting them yet. These buffers are most of what a stream keeps for an
@@ -142,9 +117,9 @@ static uint8_t jumps_of(const sinew_actor *actor) {
 }
 
 /* All before the entries. `base` is NULL for a whole record. */
-static void put_lead(sinew_bit_writer *out, const sinew_actor *actor, const actor_key *base, int fineness,
+static void put_lead(sinew_bit_writer *out, const sinew_actor *actor, const sinew_actor_key *base, int fineness,
                      sinew_place_steps steps) {
-    static const actor_key rest = {.placement = {.rotation = {0, 0, 0, 1}, .scale = 1}};
+    static const sinew_actor_key rest = {.placement = {.rotation = {0, 0, 0, 1}, .scale = 1}};
     if (base) {
         sinew_bits_put(out, 0, 1);
     } else {
@@ -169,10 +144,10 @@ typedef struct needs {
 } needs;
 
 /* Writes the record after one byte that is left for its length, and returns its end. */
-static uint8_t *try_record(const job *j, batch *b, desk *d, size_t index, needs need, bool *strained) {
+static uint8_t *try_record(const job *j, sinew_key_batch *b, desk *d, size_t index, needs need, bool *strained) {
     const sinew_stream_actor *item = &j->stream->actors[index];
     const sinew_compact_plan *plan = item->plan;
-    actor_key *key = &b->keys[index % BATCH_ACTORS];
+    sinew_actor_key *key = &b->keys[index % SINEW_BATCH_ACTORS];
     bool whole = j->is_key || need.fineness > key->fineness;
     sinew_entries entries = {plan, &item->actor->pose, finer_by(whole ? need.fineness : key->fineness)};
     if (j->is_key) {
@@ -189,8 +164,8 @@ static uint8_t *try_record(const job *j, batch *b, desk *d, size_t index, needs 
     j->encoder->write_entries(&entries, &out);
     *strained = entries.strained;
     if (j->is_key)
-        *key = (actor_key){item->actor->shown, (uint32_t)(b->key_blocks.size / sizeof *entries.kept),
-                           (uint16_t)entries.kept_count, (uint8_t)need.fineness, jumps_of(item->actor)};
+        *key = (sinew_actor_key){item->actor->shown, (uint32_t)(b->key_blocks.size / sizeof *entries.kept),
+                                 (uint16_t)entries.kept_count, (uint8_t)need.fineness, jumps_of(item->actor)};
     return sinew_bits_end(&out);
 }
 
@@ -210,7 +185,7 @@ static void close_record(sinew_buffer *records, const uint8_t *end) {
 }
 
 /* Few poses are strained, and that shows in the writing of them. If they need more, they are written again. */
-static void put_record(const job *j, batch *b, desk *d, size_t index, sinew_scratch *scratch) {
+static void put_record(const job *j, sinew_key_batch *b, desk *d, size_t index, sinew_scratch *scratch) {
     const sinew_stream_actor *item = &j->stream->actors[index];
     double scale = item->actor->shown.scale;
     double size = scale / item->plan->scale;
@@ -225,7 +200,7 @@ static void put_record(const job *j, batch *b, desk *d, size_t index, sinew_scra
     }
     close_record(&d->records, end);
     if (j->is_key)
-        append(&b->key_blocks, d->kept.data, b->keys[index % BATCH_ACTORS].block_count * sizeof(sinew_key_block));
+        append(&b->key_blocks, d->kept.data, b->keys[index % SINEW_BATCH_ACTORS].block_count * sizeof(sinew_key_block));
 }
 
 /* In a crowd, the step has pushed the first actors out of the caches by the time that the last is done. */
@@ -249,12 +224,12 @@ static void prefetch(const sinew_stream *stream, size_t index) {
 static void put_batches(void *context, size_t first, size_t end, sinew_scratch *scratch) {
     const job *j = context;
     const sinew_stream *stream = j->stream;
-    size_t end_index = (j->first_batch + end) * BATCH_ACTORS;
-    for (size_t index = (j->first_batch + first) * BATCH_ACTORS; index < end_index && index < stream->actor_count;
+    size_t end_index = (j->first_batch + end) * SINEW_BATCH_ACTORS;
+    for (size_t index = (j->first_batch + first) * SINEW_BATCH_ACTORS; index < end_index && index < stream->actor_count;
          index++) {
-        batch *b = &j->encoder->batches[index / BATCH_ACTORS];
-        desk *d = &j->encoder->desks[index / BATCH_ACTORS % WAVE_BATCHES];
-        if (index % BATCH_ACTORS == 0) {
+        sinew_key_batch *b = &j->encoder->key.batches[index / SINEW_BATCH_ACTORS];
+        desk *d = &j->encoder->desks[index / SINEW_BATCH_ACTORS % WAVE_BATCHES];
+        if (index % SINEW_BATCH_ACTORS == 0) {
             d->records.size = 0;
             b->key_blocks.size = j->is_key ? 0 : b->key_blocks.size;
         }
@@ -284,13 +259,13 @@ static void put_header(const sinew_room *room, const job *j, sinew_buffer *frame
     sinew_bits_put_varint(&out, header.epoch);
     sinew_bits_put_varint(&out, header.revision);
     sinew_bits_put_varint(&out, header.tick);
-    sinew_bits_put_varint(&out, header.tick - j->encoder->key_tick);
+    sinew_bits_put_varint(&out, header.tick - j->encoder->key.tick);
     sinew_bits_put_words(&out, &header.time, sizeof header.time);
     commit(frame, out.at);
 }
 
 static void put_targets(const sinew_list *targets, const job *j, sinew_buffer *frame) {
-    sinew_frame_target *keys = reserve(&j->encoder->key_targets, targets->count * sizeof *keys);
+    sinew_frame_target *keys = reserve(&j->encoder->key.targets, targets->count * sizeof *keys);
     sinew_place_steps steps = j->is_key ? (sinew_place_steps){0} : j->steps;
     sinew_bit_writer out = {reserve(frame, targets->count * SINEW_COMPACT_MOST_PLACE)};
     for (size_t i = 0; i < targets->count; i++) {
@@ -310,29 +285,34 @@ static void put_targets(const sinew_list *targets, const job *j, sinew_buffer *f
 
 /* After a seek, no actor's last pose is any good, however far it is. */
 static bool has_leapt(const sinew_room *room, const sinew_compact_encoder *encoder) {
-    double passed = sinew_room_time(room) - encoder->last_time;
-    return passed < 0 || passed > ((double)(room->tick - encoder->last_tick) + 0.5) / room->rate;
+    double passed = sinew_room_time(room) - encoder->key.last_time;
+    return passed < 0 || passed > ((double)(room->tick - encoder->key.last_tick) + 0.5) / room->rate;
 }
 
 /* Frames grow as poses leave the key frame's. Once one is above the mean, a new key frame lowers the mean. */
 static bool needs_key(const sinew_room *room, const sinew_compact_encoder *encoder) {
-    return !encoder->key || has_leapt(room, encoder) || encoder->key_epoch != room->epoch ||
-           (double)(room->tick - encoder->key_tick) >= room->rate ||
-           encoder->last_size * encoder->frames > encoder->bytes;
+    return !encoder->key.frame || has_leapt(room, encoder) || encoder->key.epoch != room->epoch ||
+           (double)(room->tick - encoder->key.tick) >= room->rate ||
+           encoder->key.last_size * encoder->key.frames > encoder->key.bytes;
 }
 
 sinew_blob *sinew_compact_encode(sinew_room *room, const sinew_stream *stream, sinew_blob *frame) {
     sinew_compact_encoder *encoder = stream->compact;
+    if (encoder->key.is_unchecked && !sinew_compact_keys_fit(&encoder->key, room, stream))
+        sinew_compact_encoder_restart(encoder);
+    encoder->key.is_unchecked = false;
     job j = {stream, encoder, sinew_place_steps_for(stream->accuracy), needs_key(room, encoder)};
-    size_t batch_count = (stream->actor_count + BATCH_ACTORS - 1) / BATCH_ACTORS;
-    if (batch_count > encoder->batch_capacity || batch_count + 2 < encoder->batch_capacity / 2)
+    size_t batch_count = (stream->actor_count + SINEW_BATCH_ACTORS - 1) / SINEW_BATCH_ACTORS;
+    if (batch_count > encoder->key.batch_capacity || batch_count + 2 < encoder->key.batch_capacity / 2)
         keep_batches(encoder, batch_count);
     if (j.is_key) {
-        sinew_blob_release(encoder->key);
-        encoder->key = sinew_blob_retain(frame);
-        encoder->key_tick = room->tick;
-        encoder->key_epoch = room->epoch;
-        encoder->frames = encoder->bytes = 0;
+        sinew_blob_release(encoder->key.frame);
+        encoder->key.frame = sinew_blob_retain(frame);
+        encoder->key.tick = room->tick;
+        encoder->key.epoch = room->epoch;
+        encoder->key.actor_count = stream->actor_count;
+        encoder->key.target_count = room->stage.targets.count;
+        encoder->key.frames = encoder->key.bytes = 0;
     }
 
     sinew_buffer *out = &frame->bytes;
@@ -343,10 +323,10 @@ sinew_blob *sinew_compact_encode(sinew_room *room, const sinew_stream *stream, s
     uint32_t length = (uint32_t)out->size;
     memcpy(out->data + offsetof(sinew_frame_header, length), &length, sizeof length);
 
-    encoder->frames++;
-    encoder->bytes += out->size;
-    encoder->last_size = out->size;
-    encoder->last_tick = room->tick;
-    encoder->last_time = sinew_room_time(room);
-    return sinew_blob_retain(encoder->key);
+    encoder->key.frames++;
+    encoder->key.bytes += out->size;
+    encoder->key.last_size = out->size;
+    encoder->key.last_tick = room->tick;
+    encoder->key.last_time = sinew_room_time(room);
+    return sinew_blob_retain(encoder->key.frame);
 }

@@ -199,6 +199,7 @@ cJSON *sinew_room_describe_outline(const sinew_room *room) {
     cJSON_AddNumberToObject(json, "resets", (double)room->resets);
     cJSON_AddItemToObject(json, "people", sinew_people_describe(room));
     cJSON_AddItemToObject(json, "colliders", colliders ? cJSON_Duplicate(colliders, true) : cJSON_CreateArray());
+    sinew_recording_describe(room, json);
     return json;
 }
 

@@ -120,7 +120,7 @@ void sinew_joint_stream_lay_out(const sinew_stream *stream, sinew_stream_actor *
         item->joints[item->joint_count++].joint = joint;
     for (const cJSON *name = names ? names->child : NULL; name; name = name->next) {
         int joint = sinew_robot_find_joint(robot, name->valuestring);
-        if (joint >= 0)
+        if (joint >= 0 && item->joint_count < robot->joint_count)
             item->joints[item->joint_count++].joint = joint;
     }
 

@@ -49,6 +49,7 @@ void sinew_room_free(sinew_room *room) {
     sinew_outbox_free(&room->outbox);
     sinew_map_free(&room->commons->things);
     free(room->commons);
+    free(room->recording.loss);
     free(room->description);
     free(room->name);
     free(room);

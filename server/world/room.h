@@ -10,6 +10,7 @@
 #include "server/world/news.h"
 #include "server/world/outbox.h"
 #include "server/world/playhead.h"
+#include "server/world/recording.h"
 #include "server/world/room_settings.h"
 #include "server/world/scenery.h"
 #include "server/world/script.h"
@@ -72,6 +73,10 @@ struct sinew_room {
     sinew_topic_members watchers;
     sinew_terrain *told_terrain; /* held; the one that watchers know, or NULL */
     sinew_outbox outbox;
+
+    sinew_recording recording;
+    sinew_screening *screening;      /* of a take, which this room only shows; owned by whoever runs it, or NULL */
+    const sinew_replay_view *replay; /* lent, if this is the room in which that take plays; or NULL */
 
     /* A room.step under way. No other command may be applied until it has been answered. */
     sinew_command *stepping;

@@ -5,6 +5,7 @@
 
 enum {
     SINEW_USUAL_RATE = 60,
+    SINEW_CLOCK_LIVE = 0,
     SINEW_CLOCK_MANUAL = 1,
 };
 extern const char *const sinew_clock_names[];

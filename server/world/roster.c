@@ -110,6 +110,14 @@ void sinew_roster_choose(sinew_roster *roster, const sinew_room *room, const sin
     roster->epoch = room->epoch;
 }
 
+void sinew_roster_list_present(sinew_roster *roster, const sinew_list *actors, sinew_list *present) {
+    fill_slots(&roster->now);
+    for (size_t i = 0; i < actors->count; i++) {
+        if (!is_newcomer(roster, actors->items[i]) && place_of(&roster->now, actors->items[i]) >= 0)
+            sinew_list_add(present, actors->items[i]);
+    }
+}
+
 void sinew_roster_free(sinew_roster *roster) {
     free_index(&roster->now);
     free_index(&roster->former);

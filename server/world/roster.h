@@ -27,4 +27,9 @@ typedef struct sinew_roster {
 /* From `candidates`, which are the stage's actors or its robots. `names` is an array, or NULL for any. */
 void sinew_roster_choose(sinew_roster *roster, const sinew_room *room, const sinew_list *candidates, const cJSON *names,
                          sinew_vicinity *vicinity);
+
+/* Adds those of the last choice that are still among `actors`, in that order. The room's epoch must not have changed.
+ */
+void sinew_roster_list_present(sinew_roster *roster, const sinew_list *actors, sinew_list *present);
+
 void sinew_roster_free(sinew_roster *roster);

@@ -24,10 +24,14 @@ typedef struct replace_args {
 
 #define FIELD(name) SINEW_FIELD(replace_args, name)
 static const sinew_param replace_params[] = {
-    {FIELD(state), SINEW_JSON},     {FIELD(description), SINEW_TEXT, SINEW_OPTIONAL},
-    {FIELD(rate), SINEW_NUMBER},    {FIELD(manual), SINEW_BOOL},
-    {FIELD(rests), SINEW_BOOL},     {FIELD(time), SINEW_NUMBER},
-    {FIELD(keep_time), SINEW_BOOL}, {0},
+    {FIELD(state), SINEW_JSON},
+    {FIELD(description), SINEW_TEXT, SINEW_OPTIONAL},
+    {FIELD(rate), SINEW_NUMBER, .min = 1, .max = 1000},
+    {FIELD(manual), SINEW_BOOL},
+    {FIELD(rests), SINEW_BOOL},
+    {FIELD(time), SINEW_NUMBER, .max = 1e9},
+    {FIELD(keep_time), SINEW_BOOL},
+    {0},
 };
 #undef FIELD
 

@@ -28,6 +28,9 @@ sinew_digest sinew_state_hash(const sinew_room *room);
 bool sinew_state_find_rigs(const cJSON *state, sinew_command *command, const sinew_rig_finder *finder,
                            sinew_error *err);
 
+/* Adds to `uses` those that that would give for the room's own state. They are lent. */
+void sinew_state_list_rigs(const sinew_room *room, sinew_list *uses);
+
 /* The ground that a saved state needs to have built. */
 sinew_terrain_order sinew_state_terrain_order(const cJSON *state);
 

@@ -235,25 +235,29 @@ bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_comma
     return true;
 }
 
-sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err) {
-    sinew_command restore = {.terrain = room->stage.scenery.terrain};
+void sinew_state_list_rigs(const sinew_room *room, sinew_list *uses) {
     for (size_t i = 0; i < room->stage.lenders.count; i++) {
         sinew_held_lender *held = room->stage.lenders.items[i];
         if (sinew_lender_is_wanted(held))
-            sinew_list_add(&restore.rigs, &held->use);
+            sinew_list_add(uses, &held->use);
     }
     for (size_t i = 0; i < room->stage.actors.count; i++)
-        sinew_list_add(&restore.rigs, &((sinew_actor *)room->stage.actors.items[i])->source);
+        sinew_list_add(uses, &((sinew_actor *)room->stage.actors.items[i])->source);
     for (size_t i = 0; i < room->stage.script.cues.count; i++) {
         sinew_cue *cue = room->stage.script.cues.items[i];
         if (cue->rig.rig)
-            sinew_list_add(&restore.rigs, &cue->rig);
+            sinew_list_add(uses, &cue->rig);
     }
     for (size_t i = 0; i < room->stage.script.undo.notes.count; i++) {
         sinew_undo_note *note = room->stage.script.undo.notes.items[i];
         if (note->rig.rig)
-            sinew_list_add(&restore.rigs, &note->rig);
+            sinew_list_add(uses, &note->rig);
     }
+}
+
+sinew_room *sinew_state_copy_room(const sinew_room *room, sinew_error *err) {
+    sinew_command restore = {.terrain = room->stage.scenery.terrain};
+    sinew_state_list_rigs(room, &restore.rigs);
     sinew_room *copy = sinew_room_new(room->name, room->rate, room->manual);
     cJSON *state = sinew_state_save_brief(room);
     bool copied = sinew_state_restore(copy, state, &restore, true, copy->rate, err);

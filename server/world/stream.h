@@ -53,6 +53,10 @@ typedef struct sinew_stream_move_args {
 } sinew_stream_move_args;
 extern const sinew_param sinew_stream_move_params[];
 
+/* Adds a stream like one whose `request` this was, which it takes. It has no members and no layout yet. The actors that
+ * it names need not be there. */
+sinew_stream *sinew_stream_add_as(sinew_room *room, cJSON *request, sinew_error *err);
+
 /* Brings the layout up to date, and posts it if it has changed. */
 void sinew_stream_refresh(sinew_room *room, sinew_stream *stream);
 

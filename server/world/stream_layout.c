@@ -103,13 +103,15 @@ static void lay_out_robots(sinew_stream *stream, sinew_buffer *out) {
     }
 }
 
-/* An actor that the last layout had is not looked at: its entry is copied. */
+/* An actor that the last layout had is not looked at: its entry is copied. A stream from a checkpoint has a
+ * roster, but no entries yet. */
 static void lay_out_poses(sinew_stream *stream, sinew_buffer *out) {
+    bool has_entries = stream->skeletons.count > 0;
     size_t used = 0;
     for (size_t i = 0; i < stream->actor_count; i++) {
         const sinew_actor *actor = stream->roster.now.actors.items[i];
         int place = stream->roster.former_places[i];
-        const sinew_stream_actor *former = place >= 0 ? &stream->former_actors[place] : NULL;
+        const sinew_stream_actor *former = has_entries && place >= 0 ? &stream->former_actors[place] : NULL;
         const skeleton *its = use_skeleton(stream, former ? former->bones->rig : actor->pose.rig, &used);
         stream->bone_count += (size_t)its->bones.count;
         stream->morph_count += (size_t)its->bones.rig->morph_count;

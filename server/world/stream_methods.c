@@ -187,6 +187,19 @@ static sinew_vicinity vicinity_of(const open_args *args) {
     return vicinity;
 }
 
+static sinew_stream *add(sinew_room *room, const open_args *args, cJSON *request) {
+    sinew_stream *stream = sinew_alloc(1, sizeof *stream);
+    stream->format = (sinew_format)args->format;
+    stream->space = (sinew_space)args->space;
+    stream->rate = args->rate;
+    stream->accuracy = (sinew_accuracy){args->accuracy, args->angle_accuracy};
+    stream->vicinity = vicinity_of(args);
+    stream->request = request;
+    stream->compact = stream->format == SINEW_FORMAT_COMPACT ? sinew_compact_encoder_new() : NULL;
+    sinew_list_add(&room->streams, stream);
+    return stream;
+}
+
 static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_error *err) {
     cJSON *request = cJSON_CreateObject();
     write_args(args, request);
@@ -203,16 +216,17 @@ static sinew_stream *find_or_add(sinew_room *room, const open_args *args, sinew_
         sinew_limit_refuse(err, SINEW_LIMIT_STREAMS, "the room is at its limit of", "different streams");
         return NULL;
     }
-    sinew_stream *stream = sinew_alloc(1, sizeof *stream);
-    stream->format = (sinew_format)args->format;
-    stream->space = (sinew_space)args->space;
-    stream->rate = args->rate;
-    stream->accuracy = (sinew_accuracy){args->accuracy, args->angle_accuracy};
-    stream->vicinity = vicinity_of(args);
-    stream->request = request;
-    stream->compact = stream->format == SINEW_FORMAT_COMPACT ? sinew_compact_encoder_new() : NULL;
-    sinew_list_add(&room->streams, stream);
-    return stream;
+    return add(room, args, request);
+}
+
+sinew_stream *sinew_stream_add_as(sinew_room *room, cJSON *request, sinew_error *err) {
+    open_args args;
+    if (sinew_params_read(open_params, NULL, request, &args, err) && check_space(&args, err) &&
+        check_format(&args, &(sinew_command){.params = request}, err) &&
+        (args.rate > 0 || sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "it has no rate")))
+        return add(room, &args, request);
+    cJSON_Delete(request);
+    return NULL;
 }
 
 static bool open_stream(sinew_room *room, sinew_command *command, sinew_error *err) {

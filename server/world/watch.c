@@ -20,7 +20,7 @@ static const size_t most_news = (size_t)8 << 20;
 void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params) {
     if (room->watchers.count > 0) {
         cJSON_AddStringToObject(params, "room", room->name);
-        cJSON_AddNumberToObject(params, "tick", (double)room->tick);
+        cJSON_AddNumberToObject(params, "tick", (double)(room->replay ? room->replay->tick : room->tick));
         sinew_blob *text = sinew_blob_new();
         sinew_rpc_write_notification(&text->bytes, method, params);
         sinew_outbox_add(&room->outbox,
