@@ -11,7 +11,8 @@
 static bool take_post(void *user, sinew_post *post, uint64_t deadline) {
     sinew_server *server = user;
     if (post->kind == SINEW_POST_ANSWER) {
-        sinew_exchange_take_answer(post->command);
+        if (!sinew_takes_hold_answer(server, post->command))
+            sinew_exchange_take_answer(post->command);
         return true;
     }
     /* A client that heard of its room's end as the server stops would not ask for it again once it has reconnected. */
@@ -39,9 +40,12 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
     sinew_checkup_start(server);
     sinew_pages_prepare(server);
     sinew_access_start(server);
+    sinew_takes_start(server, settings->takes_folder);
     server->listener = sinew_listener_open(loop, &settings->listen, &handlers, server, err);
     if (server->listener)
         server->runtime = sinew_runtime_start(loop, settings->threads, take_post, server, err);
+    if (server->runtime)
+        sinew_runtime_equip(server->runtime, settings->takes_folder ? &server->takes.studio : NULL, settings->screening);
     return server->runtime && sinew_rooms_open(server, SINEW_MAIN_ROOM, SINEW_USUAL_RATE, false, err);
 }
 
@@ -60,6 +64,7 @@ void sinew_server_stop(sinew_server *server) {
     sinew_rooms_close_all(server);
     if (runtime)
         sinew_runtime_stop(runtime);
+    sinew_takes_stop(server);
     sinew_clients_resume(server);
     sinew_access_stop(server);
     uv_close((uv_handle_t *)&server->next_turn, NULL);

@@ -6,6 +6,7 @@
 #include "server/api/lull.h"
 #include "server/api/rigs.h"
 #include "server/api/shutdown.h"
+#include "server/api/takes.h"
 #include "server/formats/assets.h"
 #include "server/net/listener.h"
 #include "server/runtime/runtime.h"
@@ -17,6 +18,8 @@ typedef struct sinew_server_settings {
     int threads;              /* that may share a room's tick */
     const char *state_folder; /* or NULL */
     sinew_access *access;     /* or NULL, for no tokens */
+    const char *takes_folder; /* or NULL, to keep none */
+    sinew_screening *screening; /* of a take, for the room "main" to show; or NULL */
 } sinew_server_settings;
 
 typedef struct sinew_server {
@@ -35,6 +38,7 @@ typedef struct sinew_server {
     sinew_list pages;            /* of sinew_blob: the viewer's files, and the schema of scenes */
     sinew_list yielded;          /* of sinew_client: those that go on in the loop's next turn */
     sinew_upload_quota uploads;
+    sinew_takes takes;
     sinew_lull lull;
     sinew_checkup checkup;
     sinew_shutdown shutdown;

@@ -4,14 +4,10 @@
 
 #include "protocol/json.h"
 #include "server/anim/layer_edit.h"
+#include "server/bake/actor.h"
 #include "server/bake/length.h"
 #include "server/bake/preroll.h"
 #include "server/base/log.h"
-#include "server/world/drive.h"
-
-enum {
-    MOST_LISTED = 20
-};
 
 typedef struct recorder {
     sinew_room *room;
@@ -32,30 +28,6 @@ static double slack_of(const sinew_record_plan *plan) {
 
 static double time_played(const recorder *r) {
     return r->start + (double)r->ticks / r->room->rate;
-}
-
-static const sinew_actor *find_actor(const sinew_stage *stage, const char *name) {
-    if (!name && stage->actors.count == 1)
-        name = ((const sinew_actor *)stage->actors.items[0])->name;
-    return name ? sinew_map_get(&stage->actor_names, name) : NULL;
-}
-
-static bool fail_to_choose(const recorder *r) {
-    const sinew_list *actors = &r->room->stage.actors;
-    if (actors->count == 0)
-        return sinew_fail(r->err, SINEW_ERROR_NOT_FOUND, "the scene has no actor at %g s", r->plan->from);
-    sinew_buffer names = {0};
-    for (size_t i = 0; i < actors->count && i < MOST_LISTED; i++)
-        sinew_buffer_printf(&names, "%s\"%s\"", i > 0 ? ", " : "", ((const sinew_actor *)actors->items[i])->name);
-    if (actors->count > MOST_LISTED)
-        sinew_buffer_printf(&names, " and %zu more", actors->count - MOST_LISTED);
-    if (r->plan->actor)
-        sinew_error_set(r->err, SINEW_ERROR_NOT_FOUND, "no actor is called \"%s\" at %g s; the scene has %s",
-                        r->plan->actor, r->plan->from, names.data);
-    else
-        sinew_error_set(r->err, SINEW_ERROR_BAD_PARAMS, "choose an actor with --actor; the scene has %s", names.data);
-    sinew_buffer_free(&names);
-    return false;
 }
 
 static void watch_for_failures(sinew_room *room) {
@@ -131,18 +103,12 @@ static void tick(recorder *r) {
                           (r->plan->preroll + time_played(r) - r->start) / (r->plan->preroll + r->last - r->start));
 }
 
-/* Makes the actor the later of the two ends, and what was that the earlier. */
 static bool capture(recorder *r) {
-    const sinew_actor *actor = find_actor(&r->room->stage, r->actor.data);
+    const sinew_actor *actor = sinew_bake_find_actor(&r->room->stage, r->actor.data);
     if (!actor || actor->pose.rig != r->ends.rig)
         return sinew_fail(r->err, SINEW_ERROR_NOT_FOUND, "actor \"%s\" is removed at %g s; end before that with --to",
                           r->actor.data, time_played(r));
-    const sinew_rig *rig = r->ends.rig;
-    sinew_reel_blend(&r->ends, 0, &r->ends, 1);
-    memcpy(sinew_reel_pose(&r->ends, 1).groups, actor->pose.groups, (size_t)rig->group_count * sizeof(sinew_group));
-    r->ends.placements[1] = actor->shown;
-    if (actor->drive)
-        memcpy(sinew_reel_joints(&r->ends, 1), actor->drive->values, (size_t)rig->robot->joint_count * sizeof(double));
+    sinew_bake_capture(&r->ends, actor);
     return true;
 }
 
@@ -194,20 +160,20 @@ static bool record(recorder *r, sinew_reel *reel) {
     sinew_room *room = r->room;
     room->stage.paused = false;
     find_end(r);
-    sinew_preroll(room, find_actor(&room->stage, plan->actor), plan->preroll);
+    sinew_preroll(room, sinew_bake_find_actor(&room->stage, plan->actor), plan->preroll);
     watch_for_failures(room);
     while (time_played(r) + 1 / room->rate <= plan->from + SINEW_TIME_SLACK)
         tick(r);
 
-    const sinew_actor *actor = find_actor(&room->stage, plan->actor);
+    const sinew_actor *actor = sinew_bake_find_actor(&room->stage, plan->actor);
     if (!actor)
-        return fail_to_choose(r);
+        return sinew_bake_fail_to_choose(&room->stage, plan->actor, plan->from, r->err);
     sinew_buffer_add_text(&r->actor, actor->name);
     return (!plan->accept || plan->accept(plan->user, actor, r->err)) && lay_out_frames(r, actor->pose.rig, reel) &&
            record_frames(r, reel);
 }
 
-bool sinew_record(sinew_room *room, const sinew_record_plan *plan, sinew_reel *reel, sinew_error *err) {
+bool sinew_record_actor(sinew_room *room, const sinew_record_plan *plan, sinew_reel *reel, sinew_error *err) {
     recorder r = {room, plan, sinew_room_time(room), .err = err};
     bool recorded = record(&r, reel);
     sinew_reel_free(&r.ends);

@@ -20,4 +20,4 @@ typedef struct sinew_record_plan {
 } sinew_record_plan;
 
 /* The caller frees `reel`, which starts zeroed, whatever the result. Timed calls that fail are logged. */
-bool sinew_record(sinew_room *room, const sinew_record_plan *plan, sinew_reel *reel, sinew_error *err);
+bool sinew_record_actor(sinew_room *room, const sinew_record_plan *plan, sinew_reel *reel, sinew_error *err);

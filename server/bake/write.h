@@ -12,3 +12,6 @@ void sinew_reel_write_bvh(const sinew_reel *reel, FILE *file);
 
 /* The reel must be a robot's. */
 void sinew_reel_write_csv(const sinew_reel *reel, FILE *file);
+
+/* A comma, and a column's heading. `suffix` needs no quotes. */
+void sinew_csv_write_name(FILE *file, const char *name, const char *suffix);

@@ -4,7 +4,7 @@
 #include "server/bake/write.h"
 
 /* As RFC 4180 has it. A spreadsheet would run a name that starts like a formula, so that gets an apostrophe. */
-static void write_name(FILE *file, const char *name) {
+void sinew_csv_write_name(FILE *file, const char *name, const char *suffix) {
     const char *quote = strpbrk(name, ",\"\r\n") ? "\"" : "";
     fprintf(file, ",%s%s", quote, strspn(name, "=+-@\t\r") > 0 ? "'" : "");
     for (const char *at = name; *at; at++) {
@@ -12,14 +12,14 @@ static void write_name(FILE *file, const char *name) {
             fputc('"', file);
         fputc(*at, file);
     }
-    fputs(quote, file);
+    fprintf(file, "%s%s", suffix, quote);
 }
 
 void sinew_reel_write_csv(const sinew_reel *reel, FILE *file) {
     const sinew_robot *robot = reel->rig->robot;
     fputs("time", file);
     for (int i = 0; i < robot->joint_count; i++)
-        write_name(file, robot->joints[i].name);
+        sinew_csv_write_name(file, robot->joints[i].name, "");
     fputc('\n', file);
 
     sinew_buffer row = {0};

@@ -3,6 +3,7 @@
 #include "server/api/scene.h"
 #include "server/bake/loop.h"
 #include "server/bake/record.h"
+#include "server/bake/replayed.h"
 #include "server/bake/travel.h"
 #include "server/bake/write.h"
 #include "server/base/log.h"
@@ -10,6 +11,7 @@
 #include "server/cli/model_options.h"
 #include "server/cli/output.h"
 #include "server/cli/progress.h"
+#include "server/cli/take_file.h"
 #include "server/world/actor.h"
 
 typedef struct baking {
@@ -74,12 +76,9 @@ static void show_progress(void *user, double done) {
     sinew_progress_bar_show(&((baking *)user)->bar, "baking", done);
 }
 
-static bool record(baking *b, sinew_scene *scene) {
+static sinew_record_plan plan_of(baking *b, const sinew_room *room) {
     const sinew_bake_request *request = &b->request;
-    sinew_room *room = open_room(b, scene);
-    if (!room)
-        return false;
-    sinew_record_plan plan = {
+    return (sinew_record_plan){
         .actor = request->actor,
         .from = request->from,
         .to = request->to,
@@ -90,7 +89,14 @@ static bool record(baking *b, sinew_scene *scene) {
         .progress = show_progress,
         .user = b,
     };
-    bool recorded = sinew_record(room, &plan, &b->reel, &b->err);
+}
+
+static bool record(baking *b, sinew_scene *scene) {
+    sinew_room *room = open_room(b, scene);
+    if (!room)
+        return false;
+    sinew_record_plan plan = plan_of(b, room);
+    bool recorded = sinew_record_actor(room, &plan, &b->reel, &b->err);
     sinew_room_free(room);
     return recorded;
 }
@@ -126,13 +132,60 @@ static bool bake_scene(baking *b, sinew_scene *scene) {
     return false;
 }
 
+static bool write_replay(baking *b, sinew_replay *replay, FILE *file) {
+    sinew_record_plan plan = plan_of(b, replay->room);
+    bool written = b->request.format == SINEW_BAKE_CSV
+                       ? sinew_replay_write_joints(replay, &plan, file, &b->err)
+                       : sinew_replay_record(replay, &plan, &b->reel, &b->err) && edit(b) && write_reel(b, file);
+    sinew_progress_bar_clear(&b->bar);
+    return written && (sinew_replay_report(replay) ||
+                       sinew_fail(&b->err, SINEW_ERROR_BAD_FILE, "nothing is written, as it is not what was recorded"));
+}
+
+static bool suits_take(baking *b, const sinew_list *paths) {
+    const sinew_bake_request *request = &b->request;
+    if (paths->count > 1)
+        return sinew_fail(&b->err, SINEW_ERROR_BAD_REQUEST, "a take must be the only file");
+    if (request->preroll > 0)
+        return sinew_fail(&b->err, SINEW_ERROR_BAD_REQUEST, "--preroll is not for a take, whose springs are in motion");
+    if (request->format == SINEW_BAKE_CSV && (request->loop || request->in_place))
+        return sinew_fail(&b->err, SINEW_ERROR_BAD_REQUEST,
+                          "--loop and --in-place are not for a take's CSV, which holds what happened");
+    return request->overwrite_input || !sinew_path_is_take(request->output) ||
+           sinew_fail(&b->err, SINEW_ERROR_EXISTS, "%s is a take; write to another file, or give --overwrite-input",
+                      request->output);
+}
+
+static bool bake_take(baking *b, const sinew_list *paths) {
+    sinew_take take = {0};
+    sinew_replay replay = {.skips_frames = true};
+    sinew_output_file output;
+    bool opened = suits_take(b, paths) && sinew_take_load(&take, paths->items[0], &b->err) &&
+                  sinew_replay_start(&replay, &take, NULL, &b->err) &&
+                  sinew_output_file_open(&output, b->request.output, &b->err);
+    bool written = opened && write_replay(b, &replay, output.stream);
+    if (opened && !written)
+        sinew_output_file_drop(&output);
+    sinew_replay_free(&replay);
+    sinew_take_free(&take);
+    return written && sinew_output_file_keep(&output, &b->err);
+}
+
+static bool has_take(const sinew_list *paths) {
+    for (size_t i = 0; i < paths->count; i++) {
+        if (sinew_path_is_take(paths->items[i]))
+            return true;
+    }
+    return false;
+}
+
 static int report(baking *b, const sinew_arguments *arguments, bool baked) {
     sinew_progress_bar_clear(&b->bar);
     if (!baked && b->err.code == SINEW_ERROR_BAD_REQUEST)
         return sinew_bad_usage(arguments, "%s", b->err.message);
     if (!baked)
         return sinew_bad_input(&b->err);
-    if (b->bar.on_terminal)
+    if (b->bar.on_terminal && b->reel.frame_count > 0)
         sinew_log(SINEW_LOG_INFO, "baked %d frames, %.4g s at %.5g a second", b->reel.frame_count,
                   (b->reel.frame_count - 1) * b->reel.frame_time, 1 / b->reel.frame_time);
     return SINEW_EXIT_OK;
@@ -145,7 +198,9 @@ static int run(const sinew_arguments *arguments) {
     sinew_assets assets = {0};
     bool baked = sinew_assets_from_options(arguments, &assets, &b.err) &&
                  (assets.folders.count > 0 || sinew_assets_add(&assets, ".", &b.err));
-    if (baked) {
+    if (baked && has_take(&arguments->operands)) {
+        baked = bake_take(&b, &arguments->operands);
+    } else if (baked) {
         sinew_scene *scene = sinew_scene_new(&(sinew_server){.assets = &assets}, true);
         baked = read_scene(&b, &arguments->operands, scene) && bake_scene(&b, scene);
         sinew_scene_free(scene);
@@ -158,8 +213,8 @@ static int run(const sinew_arguments *arguments) {
 
 const sinew_cli_command sinew_bake_command = {
     "bake",
-    "(SCENE.json | MODEL...) -o FILE",
-    "Runs a scene with no network, and writes an actor's motion as GLB, BVH or CSV.",
+    "(SCENE.json | TAKE | MODEL...) -o FILE",
+    "Runs a scene or a take with no network, and writes an actor's motion as GLB, BVH or CSV.",
     1,
     SIZE_MAX,
     sinew_bake_options,

@@ -3,6 +3,8 @@
 #include <time.h>
 
 #include "server/base/log.h"
+#include "server/store/replay_screening.h"
+#include "server/store/take_recorder.h"
 #include "server/world/coalesce.h"
 #include "server/world/watch.h"
 
@@ -37,8 +39,10 @@ static void apply_next(sinew_hosted_room *hosted) {
         hosted->batch_output = 0;
     if (hosted->batch_output > SINEW_MAX_BATCH_OUTPUT)
         sinew_room_refuse(room, command, SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_OUTPUT);
+    else if (room->screening)
+        sinew_screening_apply(room, command);
     else
-        sinew_room_apply(room, command);
+        sinew_recorder_apply(room, command);
     hosted->batch_output += room->outbox.bytes - before;
 
     /* The loop serves every room, so large trees are printed and freed here. */
@@ -62,7 +66,10 @@ static void tick(sinew_hosted_room *hosted, bool frames) {
     uint64_t start = uv_hrtime();
     room->wall_time = wall_time();
     room->tick_times.stopwatch.now = uv_hrtime;
-    sinew_room_tick(room, frames);
+    if (room->screening)
+        sinew_screening_tick(room, frames);
+    else
+        sinew_recorder_tick(room, frames);
     /* It follows a rise only slowly, as one tick may merely have lost its core. */
     uint64_t took = uv_hrtime() - start;
     sinew_vitals_count_tick(&hosted->vitals, took);
@@ -73,14 +80,17 @@ static void tick(sinew_hosted_room *hosted, bool frames) {
 static void tell_of_overload(sinew_room *room) {
     sinew_error cannot_fail;
     const sinew_room_method *method = sinew_room_method_find("room.overloaded");
-    sinew_room_apply(room, sinew_command_new(method, NULL, SINEW_SCENE_CALLER, NULL, &cannot_fail));
+    sinew_command *command = sinew_command_new(method, NULL, SINEW_SCENE_CALLER, NULL, &cannot_fail);
+    command->wall_time = room->wall_time = wall_time();
+    sinew_recorder_apply(room, command);
 }
 
 static void set_overloaded(sinew_room *room, bool overloaded) {
     if (overloaded == room->overloaded)
         return;
     room->overloaded = overloaded;
-    sinew_watch_room(room);
+    if (!room->screening)
+        sinew_watch_room(room);
 }
 
 /* After a tick. One stall is no overload. */
@@ -160,6 +170,7 @@ uint64_t sinew_hosted_room_serve(sinew_hosted_room *hosted, sinew_mailbox *mailb
 }
 
 void sinew_hosted_room_retire(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
+    sinew_recorder_stop(hosted->room, SINEW_ENDING_ROOM_CLOSED);
     sinew_room_close(hosted->room);
     while (hosted->waiting.first)
         sinew_room_refuse(hosted->room, sinew_command_queue_take(&hosted->waiting), SINEW_ERROR_BAD_STATE,

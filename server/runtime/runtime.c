@@ -6,6 +6,7 @@
 #include "server/runtime/shared_thread.h"
 #include "server/runtime/time_slice.h"
 #include "server/runtime/workers.h"
+#include "server/store/replay_screening.h"
 #include "server/world/coalesce.h"
 
 /* Nanoseconds, for a removed room to finish what it was asked before. */
@@ -18,6 +19,8 @@ enum {
 struct sinew_runtime {
     sinew_post_office *office;
     sinew_crew *crew;
+    sinew_studio *studio;
+    sinew_screening *screening;
     sinew_list
         shared; /* of sinew_shared_thread, owned; a new room that needs one gets the first, which then goes last */
     sinew_tick_bounds bounds;
@@ -109,6 +112,11 @@ sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_hand
     return runtime;
 }
 
+void sinew_runtime_equip(sinew_runtime *runtime, sinew_studio *studio, sinew_screening *screening) {
+    runtime->studio = studio;
+    runtime->screening = screening;
+}
+
 sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual) {
     local_room *room = sinew_alloc(1, sizeof *room);
     *room = (local_room){{submit, close_room}, runtime, .name = sinew_copy_text(name)};
@@ -116,6 +124,10 @@ sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *nam
     sinew_mailbox *mailbox = sinew_mailbox_open(runtime->office, forget_room, room);
     sinew_room *hosted = sinew_room_new(name, rate, manual);
     hosted->crew = runtime->crew;
+    hosted->recording.studio = runtime->studio;
+    if (runtime->screening)
+        sinew_screening_open(runtime->screening, hosted);
+    runtime->screening = NULL;
     sinew_shared_thread *shared = runtime->shared.items[0];
     room->thread = sinew_tick_thread_new(hosted, mailbox, sinew_shared_thread_bell(shared), &runtime->bounds);
     if (!sinew_tick_thread_try_start(room->thread)) {

@@ -14,6 +14,9 @@ typedef struct sinew_runtime sinew_runtime;
 sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_handler handler, void *user,
                                    sinew_error *err);
 
+/* Rooms that are opened from now on record through `studio`, and the next one shows `screening`. Either may be NULL. */
+void sinew_runtime_equip(sinew_runtime *runtime, sinew_studio *studio, sinew_screening *screening);
+
 sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual);
 
 typedef struct sinew_local_room_view {

@@ -60,6 +60,7 @@ static void pack_clutch(sinew_packer *p, sinew_clutch *clutch) {
 static void pack_target(sinew_packer *p, sinew_target *target) {
     pack_rotation(p, target->place.rotation);
     pack_rotation(p, target->goal.rotation);
+    pack_client(p, &target->owner);
     pack_client(p, &target->holder);
     pack_tick(p, &target->ttl);
     pack_tick(p, &target->expires);

@@ -11,7 +11,7 @@ extern const sinew_room_method sinew_room_methods[], sinew_actor_methods[], sine
     sinew_attachment_methods[], sinew_timeline_methods[], sinew_scene_methods[], sinew_steering_methods[],
     sinew_puppet_methods[];
 extern const sinew_room_method sinew_robot_methods[], sinew_clutch_methods[], sinew_people_methods[],
-    sinew_insight_methods[], sinew_crowd_methods[];
+    sinew_insight_methods[], sinew_crowd_methods[], sinew_record_methods[];
 
 const sinew_room_method *const sinew_room_method_tables[] = {
     sinew_target_methods,
@@ -32,6 +32,7 @@ const sinew_room_method *const sinew_room_method_tables[] = {
     sinew_scene_methods,
     sinew_stream_methods,
     sinew_insight_methods,
+    sinew_record_methods,
     NULL,
 };
 

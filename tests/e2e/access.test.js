@@ -22,7 +22,8 @@ const METHODS = {
     target.add target.set target.tween target.claim target.release target.remove target.clutch
     joint.set joint.move joint.report robot.stop robot.reset rig.solve`,
   control: `rig.load rig.define rig.remove room.create room.remove room.set room.save room.hash room.export
-    room.step room.pause room.resume room.seek room.advance room.schedule room.unschedule`,
+    room.step room.pause room.resume room.seek room.advance room.schedule room.unschedule
+    record.start record.stop record.list record.describe record.fetch record.discard`,
   admin: "room.load room.restore",
 };
 const ROLE_OF = new Map(ROLES.flatMap((role) => METHODS[role].split(/\s+/).map((name) => [name, role])));

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import metaSchema from "@open-rpc/meta-schema";
 import Ajv from "ajv";
 import { avatar, writeFiles } from "./support/avatar.js";
+import { scratchFolder } from "./support/folder.js";
 import { addPerformer, openRoom } from "./support/room.js";
 
 /** OpenRPC's meta-schema refers to a copy of JSON Schema's draft 7 on the web. Ajv has the original built in. */
@@ -54,7 +55,7 @@ test("the document is valid OpenRPC, with each parameter described and each defa
 });
 
 test("every method that is listed exists, takes its own defaults, and misses what it requires", async (t) => {
-  const [room, { methods }] = await discover(t);
+  const [room, { methods }] = await discover(t, { args: ["--takes", scratchFolder(t)] });
   for (const { name, params } of methods) {
     const defaults = defaultsOf(params.map((param) => [param.name, param.schema]));
     const { error } = await room.client.ask(name, "room" in defaults ? { ...defaults, room: room.room } : defaults);

@@ -30,6 +30,7 @@ import type {
   Skinning,
   Space,
   StreamSummary,
+  Take,
   Target,
   TargetFrame,
   Tween,
@@ -158,6 +159,13 @@ export interface Methods {
   "room.restore"(params: InRoom & { state: Json }): Empty;
   "room.hash"(params: InRoom): { hash: string };
 
+  "record.start"(params: InRoom & { label?: string }): Take;
+  "record.stop"(params: InRoom & { discard?: boolean }): Take;
+  "record.list"(params: InRoom): { takes: (Take | { take: string; error: string })[] };
+  "record.describe"(params: InRoom & { take: string }): Take;
+  "record.fetch"(params: InRoom & { take: string; offset?: number }): { data: string; next: number | null };
+  "record.discard"(params: InRoom & { take: string }): Empty;
+
   "actor.add"(
     params: OfActor &
       Partial<Placement> & { rig: string; skinning?: Skinning; data?: Json; owned?: boolean; rig_solvers?: boolean },
@@ -230,6 +238,7 @@ export interface Methods {
 export interface Notifications {
   "room.changed": RoomChange;
   "server.changed": { kind: "room"; name: string; value: RoomSummary | null };
+  "record.ended": { room: string; tick: number; take: string; message: string };
   "scene.failed": { room: string; tick: number; message: string };
   "call.failed": { room: string; tick: number; time: number; method: string; code: number; message: string };
   "calls.changed": { room: string; tick: number };

@@ -10,7 +10,7 @@ function put<Key, T>(things: Map<Key, T>, name: Key, value: T | null): void {
 /** A room's make-up, kept current. `change` fires after the mirror has taken the change in. */
 export class RoomMirror extends Subscription<{ change: RoomChange }> {
   readonly name: RoomSummary["room"];
-  #settings: Pick<Room, "rate" | "clock" | "description" | "paused" | "loop" | "epoch" | "colliders">;
+  #settings: Pick<Room, "rate" | "clock" | "description" | "paused" | "loop" | "epoch" | "colliders" | "recording" | "replay">;
   #ground: Room["ground"] = null;
   readonly #actors = new Map<string, Actor>();
   readonly #targets = new Map<string, Target>();
@@ -47,6 +47,14 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
   /** Grows when the room is restored or loaded again. */
   get epoch(): number {
     return this.#settings.epoch;
+  }
+
+  get recording(): Room["recording"] {
+    return this.#settings.recording;
+  }
+
+  get replay(): Room["replay"] {
+    return this.#settings.replay;
   }
 
   get ground(): Room["ground"] {

@@ -190,6 +190,10 @@ export interface Room extends RoomSummary {
   /** Whether it keeps falling further behind. */
   overloaded: boolean;
   resets: number;
+  /** The take that is being made of it. */
+  recording: Pick<Take, "take" | "label" | "tick"> | null;
+  /** The take that it shows, under `sinew replay`. It can then be paused and sought, but not changed. */
+  replay: Take | null;
   actors: Actor[];
   targets: Target[];
   people: Person[];
@@ -290,4 +294,25 @@ export interface FrameHeader {
 export interface JsonFrameMessage extends FrameHeader {
   actors: Record<string, Pose & { placement: Placement }>;
   targets: Record<string, Place>;
+}
+
+/** A recording of a room. */
+export interface Take {
+  take: string;
+  label: string | null;
+  room: string;
+  rate: number;
+  /** Seconds since 1970. */
+  started: number;
+  /** The room's last tick before it. */
+  tick: number;
+  build: string;
+  /** On the server. */
+  path: string | null;
+  bytes: number;
+  ticks: number;
+  commands: number;
+  duration: number;
+  /** null while it runs. */
+  ending: "stopped" | "room_closed" | "limit" | "slow_disk" | "cut" | "damaged" | "discarded" | null;
 }

@@ -141,7 +141,7 @@ export class Visit {
     }
     this.#panel.update(frame, this.#selection.actor);
     pendant.show(frame?.targets);
-    this.#timeline.update(frame?.time ?? 0, !pendant.hasArms);
+    this.#timeline.update(frame?.time ?? 0, pendant.hasArms);
 
     for (const feature of this.features) if (feature.update?.(frame)) changed = true;
 

@@ -47,10 +47,10 @@ export function runSinew(args, { input, ...options } = {}) {
   return finish();
 }
 
-/** Starts `sinew serve` on a free loopback port, unless `args` name one. The caller must `stop` it. */
-export async function startServer(args = [], options = {}) {
+/** Starts `sinew serve`, or another `command`, on a free loopback port unless `args` name one. The caller must `stop` it. */
+export async function startServer(args = [], { command = "serve", ...options } = {}) {
   const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-  const { child, output, closed, finish } = launch(["serve", ...listen, ...args], options);
+  const { child, output, closed, finish } = launch([command, ...listen, ...args], options);
   const firstLine = new Promise((done, fail) => {
     child.stdout.on("data", () => output.stdout.includes("\n") && done(output.stdout.split("\n")[0]));
     closed.then(() => fail(new Error(`sinew serve ended at once:\n${output.stderr}`)), fail);

@@ -41,7 +41,7 @@ export class Hands {
     });
     session.room.on("close", () => this.#gestures.dispose());
     const identity = loadIdentity([...session.room.people.values()].map(({ color }) => color));
-    session.client.notify("room.enter", { room: session.room.name, ...identity });
+    if (!session.room.replay) session.client.notify("room.enter", { room: session.room.name, ...identity });
   }
 
   update(frame: Frame): void {

@@ -83,6 +83,7 @@ export class Presence implements Feature {
 
   #enter(key: string): void {
     const { client, room } = this.#session;
+    if (room.replay) return;
     client.call("room.enter", { room: room.name, ...this.#identity, key, grace: GRACE_SECONDS }).catch((error) => {
       if (!client.closed) showToast(error);
     });

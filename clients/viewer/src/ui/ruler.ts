@@ -31,7 +31,7 @@ function stretchOf(target: string, lane: number, tween: Tween, next: Tween | und
   return { target, lane, start, end: Math.min(end, next?.start ?? Infinity), keys };
 }
 
-/** The timeline's scale, with marks for the room's timed calls and its targets' tweens. */
+/** The timeline's scale, with marks for the room's timed calls and its targets' tweens. A take has a timeline of its own, and none. */
 export class Ruler {
   readonly element = element("canvas", "ruler");
   readonly #session: Session;
@@ -80,7 +80,7 @@ export class Ruler {
   async #askForCalls(): Promise<void> {
     const { client, room } = this.#session;
     this.#callsStale = true;
-    if (this.#asking) return;
+    if (this.#asking || room.replay) return;
     this.#asking = true;
     while (this.#callsStale) {
       this.#callsStale = false;
@@ -98,7 +98,7 @@ export class Ruler {
     this.#stretches = [];
     let count = 0;
     for (const { target, tweens } of this.#session.room.targets.values()) {
-      if (tweens.length === 0) continue;
+      if (tweens.length === 0 || this.#session.room.replay) continue;
       const lane = count++ % LANES;
       this.#stretches.push(...tweens.map((tween, index) => stretchOf(target, lane, tween, tweens[index + 1])));
       if (this.#stretches.length >= MOST_TWEENS) break;

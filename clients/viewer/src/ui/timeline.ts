@@ -45,6 +45,7 @@ export class Timeline {
   readonly #track: HTMLElement;
   readonly #clock = element("span", "clock");
   readonly #count = element("span", "steps quiet wide");
+  readonly #take = element("span", "take quiet");
   readonly #steps: number[] = [];
   #pausedToScrub = false;
   #seekable = true;
@@ -56,7 +57,7 @@ export class Timeline {
     this.#slider.onGrab = () => {
       if (room.paused || room.clock === "manual") return;
       this.#pausedToScrub = true;
-      const temporary = ![...room.actors.values()].some(({ robot }) => robot);
+      const temporary = room.replay !== null || ![...room.actors.values()].some(({ robot }) => robot);
       session.client.notify("room.pause", { room: room.name, temporary });
     };
     this.#slider.onRelease = () => {
@@ -69,7 +70,7 @@ export class Timeline {
     });
     this.#count.title = "Ticks from the start of the timeline";
     const buttons = [this.#rewind, this.#back, this.#toggle, this.#forward];
-    byId("timeline").replaceChildren(...buttons, this.#track, this.#clock, this.#count);
+    byId("timeline").replaceChildren(...buttons, this.#track, this.#clock, this.#count, this.#take);
     this.#offerCalls();
 
     const listening = new AbortController();
@@ -77,9 +78,15 @@ export class Timeline {
     document.addEventListener("keydown", (event) => this.#key(event), { signal: listening.signal });
   }
 
-  /** A room with an arm is not `seekable`. */
-  update(time: number, seekable: boolean): void {
-    const { paused, loop, clock, rate } = this.#session.room;
+  /** A room with an arm cannot be sought, but a take of one can. */
+  update(time: number, hasArms: boolean): void {
+    const { paused, clock, rate, recording, replay } = this.#session.room;
+    const seekable = !hasArms || replay !== null;
+    const loop = replay?.duration ?? this.#session.room.loop;
+    const take = recording ?? replay;
+    this.#take.hidden = !take;
+    this.#take.classList.toggle("recording", recording !== null);
+    if (take) setText(this.#take, `${recording ? "Recording" : "Replay"}${take.label ? `: ${take.label}` : ""}`);
     this.#seekable = seekable;
     const controls = hasRole(this.#session, "control");
     const seeks = seekable && controls;
