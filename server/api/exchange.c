@@ -15,11 +15,13 @@
 #include "server/net/intake.h"
 
 extern const sinew_server_method sinew_connection_methods[], sinew_access_methods[], sinew_rig_methods[],
-    sinew_rig_solve_methods[], sinew_room_list_methods[], sinew_scene_file_methods[], sinew_take_methods[], sinew_discovery_methods[];
+    sinew_rig_solve_methods[], sinew_room_list_methods[], sinew_scene_file_methods[], sinew_take_methods[],
+    sinew_discovery_methods[];
 
 const sinew_server_method *const sinew_server_method_tables[] = {
-    sinew_connection_methods, sinew_access_methods,     sinew_rig_methods,       sinew_rig_solve_methods,
-    sinew_room_list_methods,  sinew_scene_file_methods, sinew_take_methods, sinew_discovery_methods, NULL,
+    sinew_connection_methods, sinew_access_methods,    sinew_rig_methods,
+    sinew_rig_solve_methods,  sinew_room_list_methods, sinew_scene_file_methods,
+    sinew_take_methods,       sinew_discovery_methods, NULL,
 };
 
 /* Bytes. A longer message, such as the state of a crowd, is parsed on the pool. */

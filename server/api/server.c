@@ -45,7 +45,8 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
     if (server->listener)
         server->runtime = sinew_runtime_start(loop, settings->threads, take_post, server, err);
     if (server->runtime)
-        sinew_runtime_equip(server->runtime, settings->takes_folder ? &server->takes.studio : NULL, settings->screening);
+        sinew_runtime_equip(server->runtime, settings->takes_folder ? &server->takes.studio : NULL,
+                            settings->screening);
     return server->runtime && sinew_rooms_open(server, SINEW_MAIN_ROOM, SINEW_USUAL_RATE, false, err);
 }
 

@@ -15,10 +15,10 @@
 typedef struct sinew_server_settings {
     sinew_listen_settings listen;
     const sinew_assets *assets;
-    int threads;              /* that may share a room's tick */
-    const char *state_folder; /* or NULL */
-    sinew_access *access;     /* or NULL, for no tokens */
-    const char *takes_folder; /* or NULL, to keep none */
+    int threads;                /* that may share a room's tick */
+    const char *state_folder;   /* or NULL */
+    sinew_access *access;       /* or NULL, for no tokens */
+    const char *takes_folder;   /* or NULL, to keep none */
     sinew_screening *screening; /* of a take, for the room "main" to show; or NULL */
 } sinew_server_settings;
 

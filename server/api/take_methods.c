@@ -20,8 +20,10 @@ typedef struct take_args {
 typedef take_args list_args, fetch_args;
 
 #define FIELD(name) SINEW_FIELD(take_args, name)
-#define TAKE_ROW {FIELD(take), SINEW_NAME, SINEW_REQUIRED, "The take."}
-#define ROOM_ROW {FIELD(room), SINEW_NAME, SINEW_OPTIONAL, "Only of this room. A token that is confined must give it."}
+#define TAKE_ROW \
+    { FIELD(take), SINEW_NAME, SINEW_REQUIRED, "The take." }
+#define ROOM_ROW \
+    { FIELD(room), SINEW_NAME, SINEW_OPTIONAL, "Only of this room. A token that is confined must give it." }
 static const sinew_param list_params[] = {ROOM_ROW, {0}};
 static const sinew_param take_params[] = {TAKE_ROW, ROOM_ROW, {0}};
 static const sinew_param fetch_params[] = {

@@ -24,8 +24,8 @@ bool sinew_bake_fail_to_choose(const sinew_stage *stage, const char *name, doubl
     if (actors->count > MOST_LISTED)
         sinew_buffer_printf(&names, " and %zu more", actors->count - MOST_LISTED);
     if (name)
-        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no actor is called \"%s\" at %g s; the scene has %s",
-                        name, time, names.data);
+        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no actor is called \"%s\" at %g s; the scene has %s", name, time,
+                        names.data);
     else
         sinew_error_set(err, SINEW_ERROR_BAD_PARAMS, "choose an actor with --actor; the scene has %s", names.data);
     sinew_buffer_free(&names);

@@ -108,8 +108,8 @@ bool sinew_replay_record(sinew_replay *replay, const sinew_record_plan *plan, si
         record_frames(&f, &ends, reel);
     sinew_reel_free(&ends);
     ready = ready && (reel->frame_count > 1 ||
-                      sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "actor \"%s\" is there for less than two frames from %g s",
-                                 f.name.data, f.from));
+                      sinew_fail(err, SINEW_ERROR_BAD_PARAMS,
+                                 "actor \"%s\" is there for less than two frames from %g s", f.name.data, f.from));
     return finish(&f, ready, err);
 }
 

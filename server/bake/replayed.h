@@ -1,5 +1,5 @@
-/* One actor's motion in a take. Times are seconds into the take, whose first tick is at 1 / rate. A plan's `from` may be
- * NAN, for the first tick that has the actor, and so may its `to`, for the last. It has no preroll. */
+/* One actor's motion in a take. Times are seconds into the take, whose first tick is at 1 / rate. A plan's `from` may
+ * be NAN, for the first tick that has the actor, and so may its `to`, for the last. It has no preroll. */
 #pragma once
 
 #include "server/bake/record.h"

@@ -24,7 +24,8 @@ static void announce(const sinew_server *server) {
     sinew_service_notify("READY=1");
 }
 
-static int serve(const sinew_arguments *arguments, const sinew_server_settings *settings, sinew_daemon_opener *open, void *user) {
+static int serve(const sinew_arguments *arguments, const sinew_server_settings *settings, sinew_daemon_opener *open,
+                 void *user) {
     uv_loop_t *loop = uv_default_loop();
     sinew_server server;
     sinew_stopper stopper;
@@ -72,7 +73,8 @@ int sinew_daemon_run(const sinew_arguments *arguments, const sinew_server_settin
     if (sinew_tls_from_options(arguments, all.state_folder, &tls) != SINEW_EXIT_OK)
         return SINEW_EXIT_BAD_USAGE;
     const char *address = sinew_option_value(arguments, "listen");
-    all.listen = (sinew_listen_settings){address ? address : usual_address, sinew_option_values(arguments, "allow-origin"), tls};
+    all.listen =
+        (sinew_listen_settings){address ? address : usual_address, sinew_option_values(arguments, "allow-origin"), tls};
     sinew_access access = {0};
     int status = sinew_access_from_options(arguments, &access);
     all.access = &access;

@@ -6,13 +6,23 @@
 #include "server/cli/command.h"
 
 extern const sinew_cli_command sinew_serve_command, sinew_inspect_command, sinew_pose_command, sinew_solve_command,
-    sinew_bake_command, sinew_replay_command, sinew_call_command, sinew_schema_command, sinew_token_command, sinew_health_command,
-    sinew_manual_command, sinew_completion_command;
+    sinew_bake_command, sinew_replay_command, sinew_call_command, sinew_schema_command, sinew_token_command,
+    sinew_health_command, sinew_manual_command, sinew_completion_command;
 
 const sinew_cli_command *const sinew_cli_commands[] = {
-    &sinew_serve_command,  &sinew_inspect_command, &sinew_pose_command,       &sinew_solve_command,
-    &sinew_bake_command, &sinew_replay_command,   &sinew_call_command,    &sinew_schema_command,     &sinew_token_command,
-    &sinew_health_command, &sinew_manual_command,  &sinew_completion_command, NULL,
+    &sinew_serve_command,
+    &sinew_inspect_command,
+    &sinew_pose_command,
+    &sinew_solve_command,
+    &sinew_bake_command,
+    &sinew_replay_command,
+    &sinew_call_command,
+    &sinew_schema_command,
+    &sinew_token_command,
+    &sinew_health_command,
+    &sinew_manual_command,
+    &sinew_completion_command,
+    NULL,
 };
 
 static void print_help(FILE *to) {

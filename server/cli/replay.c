@@ -81,8 +81,8 @@ static bool read_stream(const char *text, sinew_frames_request *request, sinew_e
     cJSON_Delete(json);
     request->stream = id >= 1 && id <= UINT32_MAX && id == floor(id) ? (uint32_t)id : 0;
     return request->stream != 0 ||
-           sinew_fail(err, SINEW_ERROR_BAD_REQUEST, "--stream must be a stream's number or a JSON object, not \"%.80s\"",
-                      text);
+           sinew_fail(err, SINEW_ERROR_BAD_REQUEST,
+                      "--stream must be a stream's number or a JSON object, not \"%.80s\"", text);
 }
 
 static bool write_frames(sinew_replay *replay, const sinew_arguments *arguments, sinew_error *err) {
@@ -120,7 +120,8 @@ static int play(const sinew_arguments *arguments, sinew_take *take) {
         print_verdict(&replay, arguments->operands.items[0]);
     sinew_replay_free(&replay);
     if (!played)
-        return err.code == SINEW_ERROR_BAD_REQUEST ? sinew_bad_usage(arguments, "%s", err.message) : sinew_bad_input(&err);
+        return err.code == SINEW_ERROR_BAD_REQUEST ? sinew_bad_usage(arguments, "%s", err.message)
+                                                   : sinew_bad_input(&err);
     return sinew_replay_report(&replay) ? SINEW_EXIT_OK : SINEW_EXIT_BAD_INPUT;
 }
 
@@ -128,7 +129,8 @@ static int run(const sinew_arguments *arguments) {
     if (sinew_log_from_options(arguments) != SINEW_EXIT_OK)
         return SINEW_EXIT_BAD_USAGE;
     bool frames = sinew_option_value(arguments, "frames") != NULL;
-    int jobs = frames + (sinew_option_value(arguments, "check") != NULL) + (sinew_option_value(arguments, "calls") != NULL);
+    int jobs =
+        frames + (sinew_option_value(arguments, "check") != NULL) + (sinew_option_value(arguments, "calls") != NULL);
     if (jobs > 1)
         return sinew_bad_usage(arguments, "give only one of --check, --calls and --frames");
     if (sinew_option_value(arguments, "stream") && !frames)
@@ -145,6 +147,12 @@ static int run(const sinew_arguments *arguments) {
 }
 
 const sinew_cli_command sinew_replay_command = {
-    "replay", "TAKE", "Plays a recorded take again, bit for bit, and serves it to viewers.", 1, 1, options, run,
+    "replay",
+    "TAKE",
+    "Plays a recorded take again, bit for bit, and serves it to viewers.",
+    1,
+    1,
+    options,
+    run,
     .is_daemon = true,
 };

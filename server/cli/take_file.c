@@ -10,8 +10,9 @@ bool sinew_take_load(sinew_take *take, const char *path, sinew_error *err) {
     sinew_take_header_adopt_limits(take->header);
     const sinew_take_summary *summary = &take->summary;
     if (summary->ending == SINEW_ENDING_CUT || summary->ending == SINEW_ENDING_DAMAGED)
-        sinew_log(SINEW_LOG_WARNING, "%s is %s after byte %" PRIu64 ", and plays up to there: %" PRIu64 " ticks, %.3f s",
-                  path, summary->ending == SINEW_ENDING_CUT ? "cut off" : "damaged", take->sound_size, summary->ticks,
+        sinew_log(SINEW_LOG_WARNING,
+                  "%s is %s after byte %" PRIu64 ", and plays up to there: %" PRIu64 " ticks, %.3f s", path,
+                  summary->ending == SINEW_ENDING_CUT ? "cut off" : "damaged", take->sound_size, summary->ticks,
                   summary->duration);
     if (!sinew_take_header_is_ours(take->header))
         sinew_log(SINEW_LOG_WARNING, "%s was recorded by another build, %s, so its frames may differ", path,

@@ -81,7 +81,8 @@ static void free_index(sinew_replay_index *index) {
     free(index);
 }
 
-sinew_replay_index *sinew_replay_index_start(sinew_take *take, void (*report)(const sinew_replay *replay), sinew_error *err) {
+sinew_replay_index *sinew_replay_index_start(sinew_take *take, void (*report)(const sinew_replay *replay),
+                                             sinew_error *err) {
     sinew_replay_index *index = sinew_alloc(1, sizeof *index);
     index->report = report;
     index->spacing = first_spacing;

@@ -13,8 +13,9 @@
 #include "server/store/take_format.h"
 #include "server/world/describe.h"
 
-static const sinew_limit_id room_limits[] = {SINEW_LIMIT_ACTORS, SINEW_LIMIT_BONES, SINEW_LIMIT_TARGETS,
-                                             SINEW_LIMIT_SOLVERS, SINEW_LIMIT_STREAMS, SINEW_LIMIT_PLAYER_ACTORS, SINEW_LIMIT_PLAYER_TARGETS};
+static const sinew_limit_id room_limits[] = {SINEW_LIMIT_ACTORS,        SINEW_LIMIT_BONES,   SINEW_LIMIT_TARGETS,
+                                             SINEW_LIMIT_SOLVERS,       SINEW_LIMIT_STREAMS, SINEW_LIMIT_PLAYER_ACTORS,
+                                             SINEW_LIMIT_PLAYER_TARGETS};
 
 static const char *const ending_names[] = {"cut",       "stopped", "room_closed", "limit",
                                            "slow_disk", "damaged", "discarded",   NULL};

@@ -116,7 +116,8 @@ static sinew_take_ending write_next(sinew_take_writer *writer, sinew_error *err)
     write_models(writer, &out);
     write_events(&events, &tally, &out);
     sinew_buffer_free(&events);
-    if (out.size == 0 || ending == SINEW_ENDING_DISCARDED || !sinew_take_folder_has_room(writer->folder, out.size, err)) {
+    if (out.size == 0 || ending == SINEW_ENDING_DISCARDED ||
+        !sinew_take_folder_has_room(writer->folder, out.size, err)) {
         sinew_buffer_free(&out);
         return err->code == SINEW_OK ? ending : SINEW_ENDING_LIMIT;
     }

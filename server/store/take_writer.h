@@ -1,4 +1,5 @@
-/* Writes one take's file, on a thread of its own. The room's thread and the loop only ever wait for a copy in memory. */
+/* Writes one take's file, on a thread of its own. The room's thread and the loop only ever wait for a copy in memory.
+ */
 #pragma once
 
 #include "server/store/take_folder.h"

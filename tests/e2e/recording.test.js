@@ -1,7 +1,7 @@
 // Making, finding and deleting takes, and how they end.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -78,7 +78,10 @@ test("watchers see a take start and end, and a running one can be discarded in b
   const watcher = await room.another();
   assert.equal((await watcher.call("room.watch")).recording, null);
   const recording = async () => (await watcher.client.notification("room.changed")).value.recording;
-  for (const discard of [() => room.call("record.stop", { discard: true }), (take) => room.call("record.discard", { take })]) {
+  for (const discard of [
+    () => room.call("record.stop", { discard: true }),
+    (take) => room.call("record.discard", { take }),
+  ]) {
     const { take } = await room.call("record.start", { label: "one" });
     assert.deepEqual(await recording(), { take, label: "one", tick: 0 });
     assert.equal((await room.call("room.describe")).recording.take, take);
@@ -133,7 +136,10 @@ test("after kill -9, a take has all but its last moment", async (t) => {
   await client.call("stream.open", { format: "compact" });
   const take = await client.call("record.start");
   const { tick } = await client.frame((frame) => frame.tick > take.tick + 30);
-  await eventually(async () => (await client.call("record.describe", { take: take.take })).ticks >= tick - take.tick, "a write");
+  await eventually(
+    async () => (await client.call("record.describe", { take: take.take })).ticks >= tick - take.tick,
+    "a write",
+  );
   server.process.kill("SIGKILL");
   await once(server.process, "close");
   const { ending, ticks, exact, stderr } = await check(take.path);

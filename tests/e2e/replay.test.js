@@ -39,7 +39,9 @@ function rewrite(path, change) {
   for (let at = 12; at < bytes.length; at += 16 + bytes.readUInt32LE(at)) {
     const payload = bytes.subarray(at + 16, at + 16 + bytes.readUInt32LE(at));
     change(bytes.readUInt32LE(at + 4), payload);
-    const sum = createHash("sha256").update(bytes.subarray(at, at + 8)).update(payload);
+    const sum = createHash("sha256")
+      .update(bytes.subarray(at, at + 8))
+      .update(payload);
     sum.digest().copy(bytes, at + 8, 0, 8);
   }
   writeFileSync(path, bytes);
@@ -180,7 +182,8 @@ test("a character is baked from a take, for as long as it is there", async (t) =
     for (const axis of [12, 13, 14]) assert.ok(Math.abs(matrix[axis] - matrices.leftHand[axis]) < 1e-4, `at ${time} s`);
   }
 
-  const framesOf = async (...args) => /Frames: (\d+)/.exec((await bake("-o", "-", "--format", "bvh", ...args)).stdout)[1];
+  const framesOf = async (...args) =>
+    /Frames: (\d+)/.exec((await bake("-o", "-", "--format", "bvh", ...args)).stdout)[1];
   assert.equal(await framesOf("--actor", "late"), "24");
   assert.equal(await framesOf("--from", "0.1", "--to", "0.3", "--fps", "25"), "6");
   assert.match((await bake("-o", glb, "--actor", "late", "--to", "1")).stderr, /"late" is removed at 0.71/);
@@ -199,7 +202,9 @@ test("a demonstration becomes a table of the commanded and measured joints that 
   const frames = [await room.client.frame(), await room.client.frame()];
   for (let tick = 0; tick < 100; tick++) {
     const { joints } = frames.at(-1).actors.r;
-    const measured = names.filter((name) => name !== "gripper_mimic").map((name) => [name, 0.9 * (joints[name] ?? 0.01)]);
+    const measured = names
+      .filter((name) => name !== "gripper_mimic")
+      .map((name) => [name, 0.9 * (joints[name] ?? 0.01)]);
     await room.call("joint.report", { actor: "r", joints: Object.fromEntries(measured) });
     await room.call("target.set", { target: "hand", position: FAR });
     await room.step();
@@ -211,14 +216,25 @@ test("a demonstration becomes a table of the commanded and measured joints that 
 
   const [headings, ...rows] = (await table()).map((line) => line.split(","));
   const columns = (kind) => names.map((name) => `${name}.${kind}`);
-  assert.deepEqual(headings, ["tick", "time", "wall_time", "status", "reason", ...columns("commanded"), ...columns("measured")]);
+  assert.deepEqual(headings, [
+    "tick",
+    "time",
+    "wall_time",
+    "status",
+    "reason",
+    ...columns("commanded"),
+    ...columns("measured"),
+  ]);
   assert.equal(rows.length, frames.length);
   for (const [index, [tick, time, wallTime, status, , ...cells]] of rows.entries()) {
     const { actors, ...frame } = frames[index];
     assert.deepEqual([Number(tick), Number(time), status], [frame.tick, (index + 1) / 1000, actors.r.status]);
     assert.ok(Math.abs(wallTime - frame.wall_time) < 2e-6);
     const seen = [actors.r.joints, actors.r.measured].flatMap((values) => names.map((name) => values[name]));
-    assert.deepEqual(cells.map((cell) => (cell === "" ? undefined : Number(cell))), seen);
+    assert.deepEqual(
+      cells.map((cell) => (cell === "" ? undefined : Number(cell))),
+      seen,
+    );
   }
   assert.notEqual(rows[10][5], rows[100][5]);
   const ticks = (await table("--fps", "50", "--from", "0.01", "--to", "0.07")).slice(1).map((row) => parseInt(row, 10));

@@ -104,7 +104,11 @@ test("a live room replays exactly, through a flood, an upload and a scene of ano
   director.socket.write(Array.from({ length: 3000 }, flood).join(""));
   await play(200);
   const body = readFileSync(`${ROOT}/build/forearm.glb`);
-  const upload = await http(server, `/rigs/limb.glb?room=${room}`, { method: "PUT", body, headers: bearer(TOKENS.admin) });
+  const upload = await http(server, `/rigs/limb.glb?room=${room}`, {
+    method: "PUT",
+    body,
+    headers: bearer(TOKENS.admin),
+  });
   assert.ok(JSON.parse(upload.text).actor, upload.text);
   await director.ask("robot.stop", { room });
   await play(50);
@@ -135,7 +139,12 @@ test("an arm that is in motion under its operator and controller replays exactly
     for (let turn = 0; turn < turns; turn++) {
       await controller.call("joint.report", { room, actor: "r", stream, joints: commanded });
       const now = Date.now() / 1000;
-      await operator.ask("target.set", { room, target: "hand", position: [0.3, 0.4, Math.sin(3 * now) / 5], sent: now });
+      await operator.ask("target.set", {
+        room,
+        target: "hand",
+        position: [0.3, 0.4, Math.sin(3 * now) / 5],
+        sent: now,
+      });
       const { r } = (controller.frames().at(-1) ?? (await controller.frame())).actors;
       commanded = { ...commanded, ...r.joints };
       statuses.add(r.status);

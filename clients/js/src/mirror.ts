@@ -10,7 +10,10 @@ function put<Key, T>(things: Map<Key, T>, name: Key, value: T | null): void {
 /** A room's make-up, kept current. `change` fires after the mirror has taken the change in. */
 export class RoomMirror extends Subscription<{ change: RoomChange }> {
   readonly name: RoomSummary["room"];
-  #settings: Pick<Room, "rate" | "clock" | "description" | "paused" | "loop" | "epoch" | "colliders" | "recording" | "replay">;
+  #settings: Pick<
+    Room,
+    "rate" | "clock" | "description" | "paused" | "loop" | "epoch" | "colliders" | "recording" | "replay"
+  >;
   #ground: Room["ground"] = null;
   readonly #actors = new Map<string, Actor>();
   readonly #targets = new Map<string, Target>();
