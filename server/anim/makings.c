@@ -37,3 +37,17 @@ void sinew_makings_release(const sinew_makings *makings) {
     cJSON_Delete(last->overrides);
     free(last);
 }
+
+static size_t own_size(const sinew_makings *makings) {
+    size_t size = makings->content ? makings->content->bytes.size : 0;
+    for (size_t i = 0; makings->robot && i < makings->robot->files.count; i++)
+        size += ((const sinew_robot_file *)makings->robot->files.items[i])->bytes->bytes.size;
+    return size;
+}
+
+size_t sinew_makings_size(const sinew_makings *makings) {
+    size_t size = own_size(makings);
+    for (int i = 0; i < makings->lent_count; i++)
+        size += own_size(makings->lent[i].makings);
+    return size;
+}

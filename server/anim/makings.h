@@ -31,3 +31,6 @@ void sinew_makings_add_lent(sinew_makings *makings, sinew_makings *from, const c
 
 /* Takes NULL too. */
 void sinew_makings_release(const sinew_makings *makings);
+
+/* About the bytes of all its files. */
+size_t sinew_makings_size(const sinew_makings *makings);

@@ -7,6 +7,7 @@
 #include "server/api/access_rigs.h"
 #include "server/api/call_log.h"
 #include "server/api/ground_load.h"
+#include "server/api/keeper.h"
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
 #include "server/api/upload.h"
@@ -107,11 +108,41 @@ static sinew_blob *join_answers(const sinew_exchange *exchange) {
     return text;
 }
 
-static void end_if_finished(sinew_exchange *exchange) {
+static void report_failed_notification(const sinew_call *call, const sinew_error *err) {
+    cJSON *params = cJSON_CreateObject();
+    cJSON_AddStringToObject(params, "method", call->request->method);
+    cJSON_AddNumberToObject(params, "code", err->code);
+    cJSON_AddStringToObject(params, "message", err->message);
+    sinew_client_notify(call->client, "server.error", params);
+}
+
+static void write_outcome(sinew_call *call, const cJSON *result, const sinew_error *err) {
+    static const cJSON nothing = {.type = cJSON_Object};
+    const char *id = call->request->id;
+    if (err) {
+        call->is_durable = false;
+        sinew_call_log_failure(call, err);
+    }
+    sinew_buffer_clear(&call->answer);
+    if (call->exchange->upload)
+        sinew_upload_finish(call, result, err);
+    else if (err && id)
+        sinew_rpc_write_error(&call->answer, id, err);
+    else if (err)
+        report_failed_notification(call, err);
+    else if (id)
+        sinew_rpc_write_result(&call->answer, id, result ? result : &nothing);
+}
+
+void sinew_exchange_end(sinew_exchange *exchange, const sinew_error *unstored) {
     sinew_client *client = exchange->client;
-    if (!exchange->dispatched || exchange->finished < exchange->message.count)
-        return;
-    if (client->connection && !exchange->upload) {
+    for (size_t i = 0; unstored && i < exchange->message.count; i++) {
+        if (exchange->calls[i].is_durable)
+            write_outcome(&exchange->calls[i], NULL, unstored);
+    }
+    if (exchange->upload) {
+        sinew_upload_end(exchange);
+    } else if (client->connection) {
         sinew_blob *text = join_answers(exchange);
         sinew_connection_answer(client->connection, text);
         sinew_blob_release(text);
@@ -130,12 +161,10 @@ static void end_if_finished(sinew_exchange *exchange) {
     free(exchange);
 }
 
-static void report_failed_notification(const sinew_call *call, const sinew_error *err) {
-    cJSON *params = cJSON_CreateObject();
-    cJSON_AddStringToObject(params, "method", call->request->method);
-    cJSON_AddNumberToObject(params, "code", err->code);
-    cJSON_AddStringToObject(params, "message", err->message);
-    sinew_client_notify(call->client, "server.error", params);
+static void end_if_finished(sinew_exchange *exchange) {
+    if (exchange->dispatched && exchange->finished == exchange->message.count &&
+        !sinew_keeper_hold(exchange->client->server->keeper, exchange))
+        sinew_exchange_end(exchange, NULL);
 }
 
 static const sinew_error dropped = {SINEW_ERROR_LIMIT, "the call was made, but its batch has too much to answer"};
@@ -147,25 +176,14 @@ static bool has_too_much_to_answer(const sinew_exchange *exchange) {
 
 static void count_finished(sinew_call *call) {
     call->exchange->answer_bytes += call->answer.size;
+    call->exchange->is_durable |= call->is_durable;
     call->exchange->finished++;
     end_if_finished(call->exchange);
 }
 
 void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err) {
-    static const cJSON nothing = {.type = cJSON_Object};
-    const char *id = call->request->id;
-    if (!err && id && result && has_too_much_to_answer(call->exchange))
-        err = &dropped;
-    if (err)
-        sinew_call_log_failure(call, err);
-    if (call->exchange->upload)
-        sinew_upload_finish(call, result, err);
-    else if (err && id)
-        sinew_rpc_write_error(&call->answer, id, err);
-    else if (err)
-        report_failed_notification(call, err);
-    else if (id)
-        sinew_rpc_write_result(&call->answer, id, result ? result : &nothing);
+    bool is_dropped = !err && call->request->id && result && has_too_much_to_answer(call->exchange);
+    write_outcome(call, result, is_dropped ? &dropped : err);
     count_finished(call);
 }
 
@@ -271,6 +289,9 @@ static bool start_call(sinew_call *call, sinew_error *err) {
         return false;
     if (!sinew_access_check_call(call->client->grant, here ? &here->spec : &in_room->spec, request->params, err))
         return false;
+    if (!sinew_keeper_admit(call->client->server->keeper, spec, err))
+        return false;
+    call->is_durable = spec->effect == SINEW_EFFECT_DURABLE;
     if (call->exchange->answer_bytes > SINEW_MAX_BATCH_OUTPUT)
         return sinew_fail(err, SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_OUTPUT);
 

@@ -14,6 +14,7 @@ typedef struct sinew_call {
     void *args;      /* a server method's parameters, as its struct */
     cJSON *result;   /* a server method sets this, or leaves NULL for {} */
     bool deferred;   /* or it sets this, and has sinew_call_finish called later */
+    bool is_durable; /* it changes what must be stored, and has not failed */
     sinew_buffer answer;
 } sinew_call;
 
@@ -26,6 +27,8 @@ struct sinew_exchange {
     size_t started;
     size_t finished;
     size_t answer_bytes;
+    bool is_durable;              /* one of its finished calls is */
+    uint64_t awaits;              /* the store's changes that its answer waits for, or 0 */
     bool dispatched;              /* it has left the queue */
     sinew_command_queue commands; /* collected, so that those for one room reach it together */
     sinew_upload_job *upload;     /* if set, that is its one call, which answers for itself */
@@ -45,6 +48,9 @@ sinew_exchange *sinew_exchange_new(sinew_client *client, const char *text, size_
 /* Starts its calls in order, until the client must wait. Returns true once all are started, after which the
  * exchange frees itself as soon as they have finished. */
 bool sinew_exchange_start_calls(sinew_exchange *exchange);
+
+/* Answers and frees one that was held back. If `unstored` is not NULL, its durable calls fail so after all. */
+void sinew_exchange_end(sinew_exchange *exchange, const sinew_error *unstored);
 
 /* Sends the commands collected so far to their rooms. */
 void sinew_exchange_submit(sinew_exchange *exchange);

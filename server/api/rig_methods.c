@@ -3,6 +3,7 @@
 
 #include "protocol/memory.h"
 #include "server/api/access_rigs.h"
+#include "server/api/keeper.h"
 #include "server/api/pool_call.h"
 #include "server/api/rig_spec.h"
 #include "server/runtime/rig_load.h"
@@ -14,6 +15,7 @@ static const sinew_param named_params[] = {{SINEW_FIELD(named_args, rig), SINEW_
 typedef struct rig_job {
     const sinew_rig_spec *spec;
     const sinew_assets *assets;
+    const sinew_keeper *keeper;
     sinew_rig_use use;
 } rig_job;
 
@@ -26,7 +28,7 @@ static bool build_rig(void *user, sinew_error *err) {
     bool loaded =
         (file || sinew_path_is_builtin(path)) && sinew_rig_spec_load(job->spec, file, job->assets, &job->use, err);
     free(file);
-    return loaded;
+    return loaded && sinew_keeper_admit_rig(job->keeper, job->use.rig, err);
 }
 
 static bool register_rig(sinew_call *call, void *user, sinew_error *err) {
@@ -46,7 +48,7 @@ static bool make_rig(sinew_call *call, sinew_error *err) {
     (void)err;
     static const sinew_pool_steps steps = {build_rig, register_rig, free_job};
     rig_job *job = sinew_alloc(1, sizeof *job);
-    *job = (rig_job){call->args, call->client->server->assets};
+    *job = (rig_job){call->args, call->client->server->assets, call->client->server->keeper};
     sinew_call_on_pool(call, &steps, job);
     return true;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/anim/makings.h"
 #include "server/base/limits.h"
 #include "server/formats/path.h"
 #include "server/world/describe.h"
@@ -67,6 +68,7 @@ static sinew_named_rig *give_name(sinew_rigs *rigs, const char *name, const sine
     sinew_rig_use shared = {share_content(rigs, use), use->units, use->origin};
     sinew_named_rig *named = sinew_named_rigs_add(&rigs->names, name, &shared);
     named->yields = true;
+    named->serial = ++rigs->revision;
     if (before)
         remove_from(&rigs->names, before);
     return named;
@@ -114,6 +116,17 @@ void sinew_rigs_share(sinew_rigs *rigs, sinew_rig_use *use) {
     use->rig = shared;
 }
 
+size_t sinew_rig_weight(const sinew_rig *rig) {
+    return sinew_arena_size(&rig->arena) + sinew_makings_size(rig->makings) +
+           (rig->robot ? sinew_arena_size(&rig->robot->arena) : 0);
+}
+
+void sinew_rigs_adopt(sinew_rigs *rigs, sinew_rig_use *use) {
+    sinew_rigs_share(rigs, use);
+    if (use->origin && strstr(use->origin->bytes.data, "\"path\":\"" SINEW_UPLOADED))
+        sinew_named_rigs_find(&rigs->contents, use->rig->hash.text)->uploaded = sinew_rig_weight(use->rig);
+}
+
 void sinew_rigs_offer(sinew_rigs *rigs, const char *name, sinew_rig_use *use) {
     sinew_rigs_share(rigs, use);
     sinew_error known_by_hash_alone;
@@ -125,6 +138,7 @@ bool sinew_rigs_remove(sinew_rigs *rigs, const char *name, sinew_error *err) {
     if (!named)
         return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no rig is called \"%s\"", name);
     remove_from(&rigs->names, named);
+    rigs->revision++;
     sweep(rigs);
     return true;
 }

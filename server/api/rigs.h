@@ -7,17 +7,23 @@ enum {
     SINEW_MAX_UPLOADED = 1 << 30, /* bytes that uploaded rigs keep */
 };
 
+/* How the path starts, in an exported scene, of a rig that was uploaded and has no file. Its hash follows. */
+#define SINEW_UPLOADED "upload:"
+
 /* One name for a rig. Two names for the same content share the rig. */
 typedef struct sinew_named_rig {
     sinew_rig_use use; /* holds the rig */
     char *name;
     bool yields;     /* a scene gave the name, and it goes to whoever asks for it next */
+    bool is_given;   /* that scene was one that the server started with */
+    uint64_t serial; /* of a name: the set's `revision` when it was given */
     size_t uploaded; /* of a content: the bytes that it counts for, if it was uploaded */
 } sinew_named_rig;
 
 typedef struct sinew_rigs {
     sinew_list names;    /* of sinew_named_rig, owned, oldest first */
     sinew_list contents; /* of sinew_named_rig, owned, one for each rig, named by its hash */
+    uint64_t revision;   /* grows when a name comes or goes */
 } sinew_rigs;
 
 /* Giving a name the same content again is no error, and nor is taking one that a scene gave. */
@@ -29,6 +35,9 @@ const sinew_named_rig *sinew_rigs_add_upload(sinew_rigs *rigs, const char *stem,
 
 /* Makes a rig known by its hash. If the server has the same content already, `use` is made to hold that. */
 void sinew_rigs_share(sinew_rigs *rigs, sinew_rig_use *use);
+
+/* The same for one that was stored, which counts as uploaded again if it was. */
+void sinew_rigs_adopt(sinew_rigs *rigs, sinew_rig_use *use);
 
 /* The same for a scene's rig, which also gets `name` unless a client has taken that. */
 void sinew_rigs_offer(sinew_rigs *rigs, const char *name, sinew_rig_use *use);
@@ -47,6 +56,9 @@ const sinew_robot_file *sinew_rigs_find_file(sinew_rigs *rigs, const char *url);
 sinew_rig_finder sinew_rigs_finder(sinew_rigs *rigs);
 
 void sinew_rigs_free(sinew_rigs *rigs);
+
+/* About the bytes that it keeps. */
+size_t sinew_rig_weight(const sinew_rig *rig);
 
 /* For lists of sinew_named_rig. The list holds what is added to it. */
 sinew_named_rig *sinew_named_rigs_add(sinew_list *list, const char *name, const sinew_rig_use *use);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "server/api/exchange.h"
+#include "server/api/keeper.h"
 #include "server/api/rooms.h"
 #include "server/base/log.h"
 #include "server/world/describe.h"
@@ -27,6 +28,7 @@ static const sinew_param remove_params[] = {{FIELD(room), SINEW_NAME, SINEW_REQU
 
 static void close_room(sinew_call *call, sinew_room_handle *room) {
     sinew_exchange_submit(call->exchange); /* the calls before this one in a batch still find the room */
+    sinew_keeper_remove_room(call->client->server->keeper, room->name);
     sinew_rooms_close(call->client->server, room);
 }
 
@@ -39,6 +41,7 @@ static bool create_room(sinew_call *call, sinew_error *err) {
     if (!room)
         return false;
     sinew_log(SINEW_LOG_INFO, "client %" PRIu64 " made room \"%s\"", call->client->id, room->name);
+    sinew_keeper_add_room(call->client->server->keeper, room);
     sinew_rooms_announce(call->client->server, room);
     call->result = sinew_room_summarise(room);
     return true;

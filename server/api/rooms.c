@@ -4,6 +4,7 @@
 
 #include "protocol/memory.h"
 #include "server/api/access_rigs.h"
+#include "server/api/keeper.h"
 #include "server/base/limits.h"
 #include "server/world/describe.h"
 #include "server/world/room_settings.h"
@@ -18,7 +19,8 @@ sinew_room_handle *sinew_rooms_open(sinew_server *server, const char *name, doub
         sinew_limit_refuse(err, SINEW_LIMIT_ROOMS, "the server is at its limit of", "rooms");
         return NULL;
     }
-    sinew_room_link *link = sinew_runtime_open_room(server->runtime, name, rate, manual);
+    sinew_room_link *link =
+        sinew_runtime_open_room(server->runtime, name, rate, manual, sinew_keeper_new_journal(server->keeper, name));
     sinew_room_handle *room = sinew_alloc(1, sizeof *room);
     *room = (sinew_room_handle){sinew_copy_text(name), rate, manual, link};
     sinew_list_add(&server->rooms, room);

@@ -12,6 +12,7 @@ typedef struct sinew_room_handle {
     char *description;            /* or NULL */
     bool yields;                  /* it shows a built-in scene, and its name goes to whoever asks for it */
     sinew_map rig_hashes;         /* of the rigs that it has been given; see access_rigs.h */
+    bool has_scene;               /* one has filled it */
     sinew_command_queue gathered; /* empty outside sinew_rooms_submit */
 } sinew_room_handle;
 

@@ -40,6 +40,7 @@ sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, con
     handle->rate = scene->rate;
     handle->manual = scene->manual;
     handle->yields = false;
+    handle->has_scene = true;
     sinew_rooms_announce(server, handle);
     for (size_t i = 0; i < scene->rigs.count; i++) {
         sinew_named_rig *named = scene->rigs.items[i];

@@ -2,6 +2,7 @@
 
 #include "server/api/client.h"
 #include "server/api/exchange.h"
+#include "server/api/keeper.h"
 #include "server/api/pages.h"
 #include "server/api/rooms.h"
 #include "server/api/scene_source.h"
@@ -13,6 +14,11 @@ static bool take_post(void *user, sinew_post *post, uint64_t deadline) {
     if (post->kind == SINEW_POST_ANSWER) {
         if (!sinew_takes_hold_answer(server, post->command))
             sinew_exchange_take_answer(post->command);
+        return true;
+    }
+    if (post->kind == SINEW_POST_CHANGES) {
+        sinew_keeper_take(server->keeper, post->changes);
+        post->changes = NULL;
         return true;
     }
     /* A client that heard of its room's end as the server stops would not ask for it again once it has reconnected. */
@@ -41,6 +47,8 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
     sinew_pages_prepare(server);
     sinew_access_start(server);
     sinew_takes_start(server, settings->takes_folder);
+    if (!sinew_keeper_open(server, settings->state_folder, settings->has_files, err))
+        return false;
     server->listener = sinew_listener_open(loop, &settings->listen, &handlers, server, err);
     if (server->listener)
         server->runtime = sinew_runtime_start(loop, settings->threads, take_post, server, err);
@@ -66,6 +74,7 @@ void sinew_server_stop(sinew_server *server) {
     if (runtime)
         sinew_runtime_stop(runtime);
     sinew_takes_stop(server);
+    sinew_keeper_stop(server->keeper);
     sinew_clients_resume(server);
     sinew_access_stop(server);
     uv_close((uv_handle_t *)&server->next_turn, NULL);
@@ -84,6 +93,7 @@ void sinew_server_free(sinew_server *server) {
     sinew_list_free(&server->clients);
     sinew_list_free(&server->rooms);
     sinew_map_free(&server->room_names);
+    sinew_keeper_free(server->keeper);
     sinew_rigs_free(&server->rigs);
 }
 

@@ -20,6 +20,7 @@ typedef struct sinew_server_settings {
     sinew_access *access;       /* or NULL, for no tokens */
     const char *takes_folder;   /* or NULL, to keep none */
     sinew_screening *screening; /* of a take, for the room "main" to show; or NULL */
+    bool has_files; /* the rooms start from the operator's files, and not from the built-in scenes */
 } sinew_server_settings;
 
 typedef struct sinew_server {
@@ -27,7 +28,8 @@ typedef struct sinew_server {
     const sinew_assets *assets;
     sinew_access *access;
     sinew_listener *listener;
-    sinew_runtime *runtime; /* NULL once the server is stopping */
+    sinew_runtime *runtime;      /* NULL once the server is stopping */
+    struct sinew_keeper *keeper; /* NULL without a state folder */
     sinew_rigs rigs;
     sinew_rig_finder rig_finder; /* of those, for the bridge */
     sinew_list rooms;            /* of sinew_room_handle, owned, oldest first */

@@ -6,8 +6,8 @@
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
 #include "server/anim/extent.h"
-#include "server/anim/makings.h"
 #include "server/api/access_rigs.h"
+#include "server/api/keeper.h"
 #include "server/api/pool_call.h"
 #include "server/api/rig_spec.h"
 #include "server/api/rooms.h"
@@ -39,17 +39,19 @@ static const sinew_param upload_params[] = {
 
 struct sinew_upload_job {
     sinew_upload *upload;
+    const sinew_keeper *keeper;
     sinew_buffer file_name;
     cJSON *query; /* `args` point into it */
     upload_args args;
 
     sinew_rig_use use;
-    size_t weight; /* about the bytes that the rig keeps */
-    cJSON *robot;  /* its joints and solvers, or NULL */
+    cJSON *robot; /* its joints and solvers, or NULL */
     double lift;
 
     char *rig_name; /* once the server has the rig */
     bool is_new_name;
+    sinew_blob *answer; /* once it has succeeded */
+    sinew_error error;  /* or failed */
 };
 
 void sinew_upload_begin(sinew_exchange *exchange, sinew_upload *upload) {
@@ -98,13 +100,11 @@ static bool load(void *user, sinew_error *err) {
     snprintf(path, sizeof path, SINEW_UPLOADED "%s", rig->hash.text);
     double units = job->args.units > 0 ? job->args.units : sinew_rig_guess_units(rig);
     job->use = (sinew_rig_use){rig, units, sinew_rig_spec_origin(&(sinew_rig_spec){.path = path})};
-    job->weight = sinew_arena_size(&rig->arena) + rig->makings->content->bytes.size;
     if (rig->robot) {
-        job->weight += sinew_arena_size(&rig->robot->arena);
         job->robot = cJSON_CreateObject();
         job->lift = sinew_scene_equip_robot(job->robot, rig, NULL);
     }
-    return true;
+    return sinew_keeper_admit_rig(job->keeper, rig, err);
 }
 
 static bool show(sinew_call *call, const sinew_upload_job *job, sinew_error *err) {
@@ -125,7 +125,7 @@ static bool register_and_show(sinew_call *call, void *user, sinew_error *err) {
     sinew_rigs *rigs = &call->client->server->rigs;
     size_t names_before = rigs->names.count;
     char *stem = sinew_name_from_path(job->file_name.data);
-    const sinew_named_rig *named = sinew_rigs_add_upload(rigs, stem, &job->use, job->weight, err);
+    const sinew_named_rig *named = sinew_rigs_add_upload(rigs, stem, &job->use, sinew_rig_weight(job->use.rig), err);
     free(stem);
     if (!named)
         return false;
@@ -157,6 +157,10 @@ bool sinew_upload_start(sinew_call *call, sinew_error *err) {
         return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "the file's name may have %d bytes", SINEW_MAX_NAME);
     if (job->args.show && !sinew_rooms_find(server, job->args.room, err))
         return false;
+    job->keeper = server->keeper;
+    call->is_durable = true;
+    if (!sinew_keeper_admit(server->keeper, &sinew_newcomer_method.spec, err))
+        return false;
     sinew_call_on_pool(call, &steps, job);
     return true;
 }
@@ -179,18 +183,24 @@ static sinew_blob *write_answer(const sinew_upload_job *job, const cJSON *shown)
 
 void sinew_upload_finish(sinew_call *call, const cJSON *result, const sinew_error *err) {
     sinew_upload_job *job = call->exchange->upload;
-    sinew_connection *connection = call->client->connection;
-    if (connection && err) {
-        sinew_connection_refuse(connection, err);
-    } else if (connection) {
-        sinew_blob *text = write_answer(job, result);
-        sinew_connection_answer(connection, text);
-        sinew_blob_release(text);
-    }
+    if (err)
+        job->error = *err;
+    else
+        job->answer = write_answer(job, result);
     sinew_rig_use_release(&job->use);
     sinew_error removed_meanwhile;
-    if (err && job->is_new_name)
+    if (err && job->is_new_name && !job->answer)
         sinew_rigs_remove(&call->client->server->rigs, job->rig_name, &removed_meanwhile);
+}
+
+void sinew_upload_end(sinew_exchange *exchange) {
+    sinew_upload_job *job = exchange->upload;
+    sinew_connection *connection = exchange->client->connection;
+    if (connection && job->error.code != SINEW_OK)
+        sinew_connection_refuse(connection, &job->error);
+    else if (connection)
+        sinew_connection_answer(connection, job->answer);
+    sinew_blob_release(job->answer);
     sinew_upload_free(job->upload);
     sinew_buffer_free(&job->file_name);
     cJSON_Delete(job->query);

@@ -1,5 +1,6 @@
 #include <stdint.h>
 
+#include "server/api/keeper.h"
 #include "server/api/opening.h"
 #include "server/cli/daemon.h"
 #include "server/cli/model_options.h"
@@ -15,7 +16,7 @@ static const sinew_option options[] = {
 
 static bool open_files(sinew_server *server, const sinew_arguments *arguments, void *user, sinew_error *err) {
     (void)user;
-    return sinew_opening_start(server, &arguments->operands, sinew_option_value(arguments, "watch") != NULL, err);
+    return sinew_opening_start(server, &arguments->operands, sinew_option_value(arguments, "watch") != NULL, err) && sinew_keeper_revive(server->keeper, err);
 }
 
 static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
@@ -27,6 +28,7 @@ static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
         .assets = assets,
         .state_folder = state,
         .takes_folder = takes ? takes : usual_takes.data,
+        .has_files = arguments->operands.count > 0,
     };
     int status = sinew_daemon_run(arguments, &settings, open_files, NULL);
     sinew_buffer_free(&usual_takes);
@@ -41,6 +43,9 @@ static int run(const sinew_arguments *arguments) {
     const char *takes = sinew_option_value(arguments, "takes");
     if (takes && *takes == '\0')
         return sinew_bad_usage(arguments, "--takes needs a folder");
+    const char *state = sinew_option_value(arguments, "state");
+    if (state && *state == '\0')
+        return sinew_bad_usage(arguments, "--state needs a folder");
     sinew_assets assets = {0};
     sinew_error err;
     bool found = sinew_assets_from_options(arguments, &assets, &err) &&

@@ -43,6 +43,7 @@ static void apply_next(sinew_hosted_room *hosted) {
         sinew_screening_apply(room, command);
     else
         sinew_recorder_apply(room, command);
+    sinew_journal_note(hosted->journal, command);
     hosted->batch_output += room->outbox.bytes - before;
 
     /* The loop serves every room, so large trees are printed and freed here. */
@@ -163,6 +164,8 @@ uint64_t sinew_hosted_room_serve(sinew_hosted_room *hosted, sinew_mailbox *mailb
     sinew_vitals_begin_turn(&hosted->vitals, start);
     apply_waiting(hosted, mailbox, end);
     uint64_t next = hosted->room->manual ? serve_manual(hosted, mailbox, end) : serve_live(hosted, mailbox);
+    uint64_t for_journal = sinew_journal_serve(hosted->journal, hosted->room);
+    next = for_journal < next ? for_journal : next;
     uint64_t for_commands = sinew_mailbox_is_full(mailbox) ? end + mailbox_retry : 0;
     sinew_mailbox_send(mailbox, &hosted->room->outbox, hosted->room->stage.robots.count > 0);
     sinew_vitals_end_turn(&hosted->vitals, hosted->room);
@@ -171,6 +174,8 @@ uint64_t sinew_hosted_room_serve(sinew_hosted_room *hosted, sinew_mailbox *mailb
 
 void sinew_hosted_room_retire(sinew_hosted_room *hosted, sinew_mailbox *mailbox) {
     sinew_recorder_stop(hosted->room, SINEW_ENDING_ROOM_CLOSED);
+    sinew_journal_finish(hosted->journal, hosted->room);
+    sinew_journal_free(hosted->journal);
     sinew_room_close(hosted->room);
     while (hosted->waiting.first)
         sinew_room_refuse(hosted->room, sinew_command_queue_take(&hosted->waiting), SINEW_ERROR_BAD_STATE,

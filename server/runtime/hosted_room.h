@@ -5,10 +5,12 @@
 #include "server/runtime/mailbox.h"
 #include "server/runtime/pacer.h"
 #include "server/runtime/vitals.h"
+#include "server/store/journal.h"
 #include "server/world/room.h"
 
 typedef struct sinew_hosted_room {
     sinew_room *room;
+    sinew_journal *journal; /* owned, or NULL */
     sinew_command_queue waiting;
     size_t batch_output;   /* bytes, of the message that is being applied */
     sinew_pacer pacer;     /* it starts anew when its rate is not the room's */

@@ -117,7 +117,7 @@ void sinew_runtime_equip(sinew_runtime *runtime, sinew_studio *studio, sinew_scr
     runtime->screening = screening;
 }
 
-sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual) {
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual, sinew_journal *journal) {
     local_room *room = sinew_alloc(1, sizeof *room);
     *room = (local_room){{submit, close_room}, runtime, .name = sinew_copy_text(name)};
     sinew_list_add(&runtime->rooms, room);
@@ -129,7 +129,7 @@ sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *nam
         sinew_screening_open(runtime->screening, hosted);
     runtime->screening = NULL;
     sinew_shared_thread *shared = runtime->shared.items[0];
-    room->thread = sinew_tick_thread_new(hosted, mailbox, sinew_shared_thread_bell(shared), &runtime->bounds);
+    room->thread = sinew_tick_thread_new(hosted, journal, mailbox, sinew_shared_thread_bell(shared), &runtime->bounds);
     if (!sinew_tick_thread_try_start(room->thread)) {
         sinew_shared_thread_add(shared, room->thread);
         sinew_list_remove_at(&runtime->shared, 0);

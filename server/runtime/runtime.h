@@ -6,6 +6,7 @@
 #include "server/runtime/mailbox.h"
 #include "server/runtime/room_link.h"
 #include "server/runtime/vitals.h"
+#include "server/store/journal.h"
 
 typedef struct sinew_runtime sinew_runtime;
 
@@ -17,7 +18,8 @@ sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_hand
 /* Rooms that are opened from now on record through `studio`, and the next one shows `screening`. Either may be NULL. */
 void sinew_runtime_equip(sinew_runtime *runtime, sinew_studio *studio, sinew_screening *screening);
 
-sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual);
+/* Takes the journal, which may be NULL. */
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual, sinew_journal *journal);
 
 typedef struct sinew_local_room_view {
     const char *name;

@@ -112,12 +112,13 @@ bool sinew_tick_thread_try_start(sinew_tick_thread *thread) {
     return started;
 }
 
-sinew_tick_thread *sinew_tick_thread_new(sinew_room *room, sinew_mailbox *mailbox, sinew_doorbell *shared,
-                                         sinew_tick_bounds *bounds) {
+sinew_tick_thread *sinew_tick_thread_new(sinew_room *room, sinew_journal *journal, sinew_mailbox *mailbox,
+                                         sinew_doorbell *shared, sinew_tick_bounds *bounds) {
     sinew_tick_thread *thread = sinew_alloc(1, sizeof *thread);
     thread->mailbox = mailbox;
     thread->bounds = bounds;
     thread->hosted.room = room;
+    thread->hosted.journal = journal;
     thread->bell = shared;
     thread->end_by = SINEW_NEVER;
     sinew_doorbell_init(&thread->own_bell);

@@ -6,6 +6,7 @@
 #include "server/runtime/mailbox.h"
 #include "server/runtime/turnstile.h"
 #include "server/runtime/vitals.h"
+#include "server/store/journal.h"
 #include "server/world/room.h"
 
 typedef struct sinew_tick_thread sinew_tick_thread;
@@ -19,9 +20,10 @@ typedef struct sinew_tick_bounds {
 
 /* These five are for the loop. */
 
-/* Takes the room, and closes the mailbox when that has ended. Until it is started, news rings `shared`. */
-sinew_tick_thread *sinew_tick_thread_new(sinew_room *room, sinew_mailbox *mailbox, sinew_doorbell *shared,
-                                         sinew_tick_bounds *bounds);
+/* Takes the room and its journal, and closes the mailbox when that has ended. Until it is started, news rings `shared`.
+ */
+sinew_tick_thread *sinew_tick_thread_new(sinew_room *room, sinew_journal *journal, sinew_mailbox *mailbox,
+                                         sinew_doorbell *shared, sinew_tick_bounds *bounds);
 
 /* Empties `commands`. */
 void sinew_tick_thread_submit(sinew_tick_thread *thread, sinew_command_queue *commands);

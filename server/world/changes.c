@@ -18,6 +18,7 @@ void sinew_changes_free(sinew_changes *changes) {
     }
     sinew_list_free(&changes->rigs);
     sinew_buffer_free(&changes->text);
+    free(changes->room);
     free(changes);
 }
 

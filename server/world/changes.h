@@ -11,7 +11,8 @@
 #define SINEW_SERVER_GROUP ""
 
 typedef struct sinew_changes {
-    uint32_t journal; /* the number of the room's journal that made them, or 0 */
+    char *room;       /* owned: that whose journal made them, or NULL */
+    uint32_t journal; /* and its number */
     sinew_buffer text;
     sinew_list rigs; /* of sinew_rig_use, owned and held: all that the text names, once each */
 } sinew_changes;

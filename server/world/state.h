@@ -19,6 +19,9 @@ cJSON *sinew_state_save_brief(const sinew_room *room);
 /* The brief one, without what a seek makes anew: for a room that seeks as soon as it has been restored. */
 cJSON *sinew_state_save_unposed(const sinew_room *room);
 
+/* The brief one, without its lists of actors, targets, timed calls and undo notes. */
+cJSON *sinew_state_save_outline(const sinew_room *room);
+
 /* Whether it is small enough to send to a client. */
 bool sinew_state_check_size(const sinew_room *room, sinew_error *err);
 

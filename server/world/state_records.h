@@ -15,6 +15,13 @@ typedef enum sinew_extent_saved {
 cJSON *sinew_actor_save(const sinew_actor *actor, sinew_extent_saved extent);
 cJSON *sinew_target_save(const sinew_target *target);
 
+/* With its motion only if a seek could not make that anew. */
+cJSON *sinew_actor_save_unposed(const sinew_actor *actor);
+
+/* An item of a state's `calls`, and its whole `undo`. */
+cJSON *sinew_cue_save(const sinew_cue *cue);
+cJSON *sinew_undo_save(const sinew_undo *undo);
+
 /* An actor on no stage yet, and not attached, whose solvers follow targets of `stage`. If it was owned, it is
  * `owner`'s. */
 sinew_actor *sinew_actor_read(const sinew_room *room, sinew_stage *stage, const cJSON *record, const sinew_rig_use *use,

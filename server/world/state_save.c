@@ -85,13 +85,19 @@ static const char *hash_or_null(const sinew_rig_use *use) {
     return use->rig ? use->rig->hash.text : NULL;
 }
 
-static cJSON *save_call(const sinew_cue *cue) {
+cJSON *sinew_cue_save(const sinew_cue *cue) {
     sinew_saved_call saved = {{cue->time, cue->method->spec.name, cue->params}, hash_or_null(&cue->rig)};
     return sinew_saved_record(sinew_saved_call_params, &saved);
 }
 
-static cJSON *save_note(const sinew_undo_note *note) {
-    return sinew_saved_record(sinew_saved_note_params, &(sinew_saved_note){*note, hash_or_null(&note->rig)});
+cJSON *sinew_undo_save(const sinew_undo *undo) {
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = 0; i < undo->notes.count; i++) {
+        const sinew_undo_note *note = undo->notes.items[i];
+        sinew_saved_note saved = {*note, hash_or_null(&note->rig)};
+        cJSON_AddItemToArray(list, sinew_saved_record(sinew_saved_note_params, &saved));
+    }
+    return list;
 }
 
 static void save_lenders(const sinew_stage *stage, cJSON *state) {
@@ -118,7 +124,7 @@ static cJSON *whole(const sinew_actor *actor) {
     return sinew_actor_save(actor, SINEW_SAVE_MOTION);
 }
 
-static cJSON *unposed(const sinew_actor *actor) {
+cJSON *sinew_actor_save_unposed(const sinew_actor *actor) {
     return sinew_actor_save(actor, needs_pose(actor) ? SINEW_SAVE_MOTION : SINEW_SAVE_TRAVEL);
 }
 
@@ -130,24 +136,12 @@ static cJSON *digested(const sinew_actor *actor) {
     return cJSON_CreateString(digest.text);
 }
 
-static cJSON *save_stage(const sinew_room *room, cJSON *(*save_actor)(const sinew_actor *actor)) {
+cJSON *sinew_state_save_outline(const sinew_room *room) {
     const sinew_stage *stage = &room->stage;
     sinew_saved_room saved = {SINEW_STATE_VERSION, room->rate,  stage->playhead,
                               stage->paused,       stage->loop, (int)stage->script.made};
     saved.colliders = stage->scenery.colliders_given;
     cJSON *state = sinew_saved_record(sinew_saved_room_params, &saved);
-    cJSON *actors = cJSON_AddArrayToObject(state, "actors");
-    for (size_t i = 0; i < stage->actors.count; i++)
-        cJSON_AddItemToArray(actors, save_actor(stage->actors.items[i]));
-    cJSON *targets = cJSON_AddArrayToObject(state, "targets");
-    for (size_t i = 0; i < stage->targets.count; i++)
-        cJSON_AddItemToArray(targets, sinew_target_save(stage->targets.items[i]));
-    cJSON *calls = cJSON_AddArrayToObject(state, "calls");
-    for (size_t i = 0; i < stage->script.cues.count; i++)
-        cJSON_AddItemToArray(calls, save_call(stage->script.cues.items[i]));
-    cJSON *notes = cJSON_AddArrayToObject(state, "undo");
-    for (size_t i = 0; i < stage->script.undo.notes.count; i++)
-        cJSON_AddItemToArray(notes, save_note(stage->script.undo.notes.items[i]));
     save_lenders(stage, state);
     if (stage->scenery.terrain) {
         cJSON_AddItemToObject(state, "ground_models", sinew_terrain_hashes(stage->scenery.terrain));
@@ -156,12 +150,28 @@ static cJSON *save_stage(const sinew_room *room, cJSON *(*save_actor)(const sine
     return state;
 }
 
+static cJSON *save_stage(const sinew_room *room, cJSON *(*save_actor)(const sinew_actor *actor)) {
+    const sinew_stage *stage = &room->stage;
+    cJSON *state = sinew_state_save_outline(room);
+    cJSON *actors = cJSON_AddArrayToObject(state, "actors");
+    for (size_t i = 0; i < stage->actors.count; i++)
+        cJSON_AddItemToArray(actors, save_actor(stage->actors.items[i]));
+    cJSON *targets = cJSON_AddArrayToObject(state, "targets");
+    for (size_t i = 0; i < stage->targets.count; i++)
+        cJSON_AddItemToArray(targets, sinew_target_save(stage->targets.items[i]));
+    cJSON *calls = cJSON_AddArrayToObject(state, "calls");
+    for (size_t i = 0; i < stage->script.cues.count; i++)
+        cJSON_AddItemToArray(calls, sinew_cue_save(stage->script.cues.items[i]));
+    cJSON_AddItemToObject(state, "undo", sinew_undo_save(&stage->script.undo));
+    return state;
+}
+
 cJSON *sinew_state_save_brief(const sinew_room *room) {
     return save_stage(room, whole);
 }
 
 cJSON *sinew_state_save_unposed(const sinew_room *room) {
-    return save_stage(room, unposed);
+    return save_stage(room, sinew_actor_save_unposed);
 }
 
 cJSON *sinew_state_save(const sinew_room *room) {

@@ -137,3 +137,9 @@ void sinew_timeline_seek(sinew_room *room, double time, double preroll) {
     room->seeking = false;
     room->advanced = 0;
 }
+
+void sinew_timeline_settle(sinew_room *room) {
+    room->seeking = true;
+    settle(room);
+    room->seeking = false;
+}

@@ -119,7 +119,7 @@ static bool check_call(sinew_command *command, const sinew_rig_finder *finder, s
 static void hand_over_actor(sinew_room *room, const cJSON *params) {
     sinew_actor *actor = sinew_map_get(&room->stage.actor_names, sinew_json_get(params, "actor")->valuestring);
     if (actor && (sinew_params_has(params, "position") || sinew_params_has(params, "rotation")))
-        actor->placed_by_hand = false;
+        actor->placed_by_hand = actor->news.stored = false;
 }
 
 /* What a client set by hand gives way to a call that it schedules later. */
@@ -131,7 +131,7 @@ static bool schedule(sinew_room *room, sinew_command *command, sinew_error *err)
     const sinew_cue *cue = sinew_script_add(script, args, command->rigs.count > 0 ? command->rigs.items[0] : NULL);
     sinew_target *target = sinew_target_named_by(&room->stage, cue->method, cue->params);
     if (target)
-        target->by_hand = false;
+        target->by_hand = target->news.stored = false;
     if (cue->method->places)
         hand_over_actor(room, args->params);
     sinew_watch_notify(room, "calls.changed", cJSON_CreateObject());

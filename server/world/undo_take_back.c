@@ -17,11 +17,16 @@ static void move_to(sinew_list *list, void *item, size_t index) {
     sinew_list_insert(list, index < list->count ? index : list->count, item);
 }
 
+static void deal_ticket(sinew_stage *stage, sinew_news *news) {
+    news->ticket = ++stage->news.tickets;
+    news->stored = false;
+}
+
 static void deal_tickets(sinew_stage *stage) {
     for (size_t i = 0; i < stage->actors.count; i++)
-        ((sinew_actor *)stage->actors.items[i])->news.ticket = ++stage->news.tickets;
+        deal_ticket(stage, &((sinew_actor *)stage->actors.items[i])->news);
     for (size_t i = 0; i < stage->targets.count; i++)
-        ((sinew_target *)stage->targets.items[i])->news.ticket = ++stage->news.tickets;
+        deal_ticket(stage, &((sinew_target *)stage->targets.items[i])->news);
 }
 
 static void keep_motion(sinew_actor *draft, const sinew_actor *actor) {

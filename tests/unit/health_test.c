@@ -44,8 +44,8 @@ TEST(a_stuck_room_is_named_even_once_it_is_removed_and_holds_up_no_scrape) {
     sinew_error err;
     sinew_server server = {.loop = uv_default_loop()};
     server.runtime = sinew_runtime_start(server.loop, 1, note_answer, &answered, &err);
-    sinew_room_link *idle = sinew_runtime_open_room(server.runtime, "idle", 60, true);
-    sinew_room_link *link = sinew_runtime_open_room(server.runtime, "la\nb", 60, true);
+    sinew_room_link *idle = sinew_runtime_open_room(server.runtime, "idle", 60, true, NULL);
+    sinew_room_link *link = sinew_runtime_open_room(server.runtime, "la\nb", 60, true, NULL);
     uv_sem_init(&entered, 0);
     uv_sem_init(&released, 0);
     sinew_command_queue queue = {0};

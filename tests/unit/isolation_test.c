@@ -48,7 +48,7 @@ TEST(a_light_room_ticks_and_answers_while_all_others_are_stuck) {
     sinew_runtime *runtime = sinew_runtime_start(&loop, 2, note_tick, NULL, &err);
     sinew_room_link *links[HEAVY_ROOMS + 1];
     for (int i = 0; i <= HEAVY_ROOMS; i++)
-        links[i] = sinew_runtime_open_room(runtime, "room", 1000, false);
+        links[i] = sinew_runtime_open_room(runtime, "room", 1000, false, NULL);
     for (int i = 0; i < HEAVY_ROOMS; i++)
         submit(links[i], &endless);
 

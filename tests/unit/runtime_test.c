@@ -85,7 +85,7 @@ TEST(every_command_is_answered_once_and_in_order_even_as_rooms_close) {
     sinew_room_link *links[ROOMS];
     for (int i = 0; i < ROOMS; i++) {
         tallies[i] = (tally){.manual = i % 3 == 0};
-        links[i] = sinew_runtime_open_room(runtime, "room", i < 6 ? 1000 : 100, tallies[i].manual);
+        links[i] = sinew_runtime_open_room(runtime, "room", i < 6 ? 1000 : 100, tallies[i].manual, NULL);
     }
     for (int first = 1; first < COMMANDS; first += 3) {
         for (int i = 0; i < ROOMS; i++)

@@ -68,7 +68,7 @@ cJSON *test_json(const char *format, ...) {
 }
 
 /* The result goes through text, as a client's does. */
-static sinew_error run(test_room *t, const char *method, cJSON *params) {
+sinew_error test_try(test_room *t, const char *method, cJSON *params) {
     sinew_error err = {0};
     sinew_rig_finder finder = sinew_rigs_finder(&t->rigs);
     const sinew_room_method *row = sinew_room_method_find(method);
@@ -95,7 +95,7 @@ static sinew_error run(test_room *t, const char *method, cJSON *params) {
 }
 
 const cJSON *test_call_json(test_room *t, const char *method, cJSON *params) {
-    sinew_error err = run(t, method, params);
+    sinew_error err = test_try(t, method, params);
     CHECK(err.code == SINEW_OK, "%s: %s", method, err.message);
     return t->result;
 }
@@ -110,7 +110,7 @@ const cJSON *test_call(test_room *t, const char *method, const char *format, ...
 
 sinew_error test_refuse(test_room *t, const char *method, cJSON *params) {
     sinew_digest before = sinew_state_hash(t->room);
-    sinew_error err = run(t, method, params);
+    sinew_error err = test_try(t, method, params);
     CHECK(err.code != SINEW_OK, "%s should have failed", method);
     sinew_digest after = sinew_state_hash(t->room);
     CHECK(sinew_digest_equals(&before, &after), "%s failed with \"%s\", but changed the room", method, err.message);

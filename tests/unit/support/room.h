@@ -30,6 +30,9 @@ sinew_transform test_link(float x, float angle);
 const cJSON *test_call(test_room *t, const char *method, const char *format, ...) SINEW_PRINTF(3);
 const cJSON *test_call_json(test_room *t, const char *method, cJSON *params);
 
+/* It may succeed or fail. */
+sinew_error test_try(test_room *t, const char *method, cJSON *params);
+
 /* The call must fail, and leave the room's hash as it was. */
 sinew_error test_refuse(test_room *t, const char *method, cJSON *params);
 cJSON *test_json(const char *format, ...) SINEW_PRINTF(1);
