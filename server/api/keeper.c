@@ -85,6 +85,13 @@ static void put_rig(sinew_keeper *keeper, sinew_named_rig *named) {
         cJSON_AddStringToObject(json, "origin", named->use.origin->bytes.data);
     cJSON_AddBoolToObject(json, "yields", named->yields);
     cJSON_AddBoolToObject(json, "given", named->is_given);
+    /* A token that is confined to one of these may know the rig, even if no actor has it. */
+    cJSON *rooms = cJSON_AddArrayToObject(json, "rooms");
+    for (size_t i = 0; i < keeper->server->rooms.count; i++) {
+        const sinew_room_handle *room = keeper->server->rooms.items[i];
+        if (sinew_map_get(&room->rig_hashes, named->use.rig->hash.text))
+            cJSON_AddItemToArray(rooms, cJSON_CreateString(room->name));
+    }
     sinew_buffer value = {0};
     sinew_json_write(&value, json);
     void *use = &named->use;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/api/access_rigs.h"
 #include "server/api/keeper.h"
 #include "server/base/log.h"
 #include "server/store/room_entries.h"
@@ -16,6 +17,7 @@ typedef struct stored_name {
     const char *origin;
     double units;
     bool given;
+    const cJSON *rooms;
 
     double rate; /* and these a room's */
     bool manual;
@@ -29,6 +31,7 @@ static const sinew_param rig_params[] = {
     {FIELD(origin), SINEW_TEXT, SINEW_OPTIONAL},
     {FIELD(units), SINEW_NUMBER, .min = 1e-6, .max = 1e6},
     {FIELD(given), SINEW_BOOL},
+    {FIELD(rooms), SINEW_LIST, .inner = &(const sinew_param){.type = SINEW_NAME}},
     {0},
 };
 static const sinew_param room_params[] = {
@@ -176,6 +179,19 @@ static bool revive_room(sinew_keeper *keeper, const cJSON *json, sinew_error *er
     return stored.removed || empty;
 }
 
+static bool show_rig_to_rooms(sinew_keeper *keeper, const cJSON *json, sinew_error *err) {
+    stored_name stored;
+    if (!read_name(rig_params, json, &stored, err))
+        return false;
+    const sinew_named_rig *named = sinew_named_rigs_find(&keeper->server->rigs.names, json->string);
+    for (const cJSON *name = named && stored.rooms ? stored.rooms->child : NULL; name; name = name->next) {
+        sinew_room_handle *room = sinew_map_get(&keeper->server->room_names, name->valuestring);
+        if (room)
+            sinew_room_note_rig(room, named->use.rig);
+    }
+    return true;
+}
+
 static bool revive_each(sinew_keeper *keeper, const char *kind,
                         bool (*revive)(sinew_keeper *keeper, const cJSON *json, sinew_error *err), sinew_error *err) {
     cJSON *list = sinew_ledger_read(sinew_ledger_find_group(&keeper->folder.ledger, SINEW_SERVER_GROUP), kind, err);
@@ -205,7 +221,7 @@ bool sinew_keeper_revive(sinew_keeper *keeper, sinew_error *err) {
     sinew_changes_clear_group(keeper->pending, SINEW_SERVER_GROUP);
     sinew_list held = {0};
     bool revived = load_rigs(keeper, &held, err) && revive_each(keeper, "rig", revive_rig, err) &&
-                   revive_each(keeper, "room", revive_room, err);
+                   revive_each(keeper, "room", revive_room, err) && revive_each(keeper, "rig", show_rig_to_rooms, err);
     sinew_named_rigs_free(&held);
     if (!revived) {
         err->code = SINEW_ERROR_BAD_FILE;

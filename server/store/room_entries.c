@@ -99,17 +99,14 @@ static void remove_missing(writer *w, const char *kind, sinew_map *known, const 
 
 static void update_things(writer *w) {
     const sinew_stage *stage = &w->room->stage;
-    /* A loop's new round shifts the times that every actor remembers, and tells no one. */
-    bool went_back = sinew_room_time(w->room) < w->entries->time;
-    w->entries->time = sinew_room_time(w->room);
     for (size_t i = 0; i < stage->actors.count; i++) {
         sinew_actor *actor = stage->actors.items[i];
-        if (!actor->news.stored || went_back)
+        if (!actor->news.stored)
             put_actor(w, actor);
     }
     for (size_t i = 0; i < stage->targets.count; i++) {
         sinew_target *target = stage->targets.items[i];
-        if (!target->news.stored || went_back)
+        if (!target->news.stored)
             put_target(w, target);
     }
     remove_missing(w, "actor", &w->entries->actors, &stage->actor_names);

@@ -13,7 +13,6 @@ typedef struct sinew_room_entries {
     sinew_digest outline;
     sinew_digest clock;
     sinew_digest ground;
-    double time;
     sinew_buffer scratch;
 } sinew_room_entries;
 

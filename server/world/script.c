@@ -116,6 +116,9 @@ void sinew_script_rewind(sinew_room *room) {
     sinew_undo_take_back(room);
     sinew_steering_rewind(room);
     script->made = 0;
+    /* A seek or a new round of a loop changes what every actor remembers, and tells no watcher. */
+    for (size_t i = 0; i < room->stage.actors.count; i++)
+        ((sinew_actor *)room->stage.actors.items[i])->news.stored = false;
 
     /* One that was scheduled late was made out of turn. This sorts them in place. */
     size_t count = script->cues.count;

@@ -1,10 +1,10 @@
 // What comes back from a state folder.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { request } from "./support/client.js";
-import { http } from "./support/http.js";
+import { http, postRpc } from "./support/http.js";
 import { Kept } from "./support/kept.js";
 import { addPerformer, eventually, Visitor } from "./support/room.js";
 import { ROOT, runSinew } from "./support/server.js";
@@ -21,7 +21,8 @@ async function openLab(t, settings) {
 }
 
 /** Until a snapshot has it. */
-const stored = (kept, text) => eventually(() => readFileSync(kept.journal, "latin1").includes(text), `${text} on disk`);
+const stored = ({ journal }, text) =>
+  eventually(() => existsSync(journal) && readFileSync(journal, "latin1").includes(text), `${text} on disk`);
 
 test("rooms, rigs and all that is in them survive kill -9", async (t) => {
   const { kept, lab } = await openLab(t, { clock: "manual", rate: 50 });
@@ -91,7 +92,7 @@ test("what belonged to a connection is gone", async (t) => {
   const { kept, lab } = await openLab(t);
   await lab("actor.add", { actor: "shared", rig: "figure" });
   await lab("actor.add", { actor: "mine", rig: "figure", owned: true });
-  await lab("actor.puppet", { actor: "mine" });
+  await lab("actor.puppet", { actor: "mine", prefix: "mine/" });
   await lab("actor.attach", { actor: "shared", frame: { actor: "mine", bone: "head" } });
   const pull = { solver: "pull", type: "two_bone", tip: "leftHand", target: "drag", temporary: true };
   await lab("solver.add", { actor: "shared", ...pull });
@@ -112,6 +113,25 @@ test("what belonged to a connection is gone", async (t) => {
   );
   assert.equal(paused, false);
   await lab("target.set", { target: "t", position: [0, 0, 1] });
+});
+
+test("a player's targets are gone too, and a confined token still knows what it uploaded", async (t) => {
+  const kept = new Kept(t);
+  const token = "a-token-for-the-main-room-alone";
+  const tokens = join(kept.scratch, "tokens");
+  writeFileSync(tokens, `anyone play\n${token} control main\n`);
+  const headers = { Authorization: `Bearer ${token}` };
+  await kept.start(FOREARM, "--tokens", tokens);
+  const [shared, [rig]] = [await kept.names("actor"), await kept.names("rig")];
+  await kept.call("actor.add", { actor: "mine", rig, owned: true });
+  await kept.call("target.add", { target: "my target" });
+  const upload = await http(kept.server, "/rigs/walk.bvh?show=false", { method: "PUT", body: MOTION, headers });
+  assert.equal(upload.status, 200, upload.text);
+
+  await kept.crashAndStart(FOREARM, "--tokens", tokens);
+  assert.deepEqual([await kept.names("actor"), await kept.names("target")], [shared, []]);
+  const answer = await postRpc(kept.server, request("rig.describe", { rig: "walk" }, 1), headers);
+  assert.equal(JSON.parse(answer.text).result?.rig, "walk", answer.text);
 });
 
 test("a moving arm comes back halted, and a tween does not start it again", async (t) => {
