@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "protocol/json_write.h"
-#include "server/api/rooms.h"
+#include "server/api/access_rigs.h"
 #include "server/base/log.h"
 #include "server/cli/daemon.h"
 #include "server/cli/output.h"
@@ -36,12 +36,13 @@ static bool open_take(sinew_server *server, const sinew_arguments *arguments, vo
     const sinew_take *take = user;
     server->last_client = last_recorded_client;
     server->last_topic = last_recorded_topic;
+    sinew_room_handle *room = sinew_rooms_find(server, SINEW_MAIN_ROOM, err);
     for (size_t i = 0; i < take->models.uses.count; i++) {
         sinew_rig_use use = sinew_rig_use_retain(take->models.uses.items[i]);
         sinew_rigs_share(&server->rigs, &use);
+        sinew_room_note_rig(room, use.rig);
         sinew_rig_use_release(&use);
     }
-    sinew_room_handle *room = sinew_rooms_find(server, SINEW_MAIN_ROOM, err);
     room->rate = sinew_json_get(take->header, "rate")->valuedouble;
     return true;
 }

@@ -128,12 +128,13 @@ bool sinew_solver_connect(sinew_solver *solver, const sinew_actor *actor, sinew_
     for (size_t i = 0; can && i < names.count; i++) {
         const sinew_target *target = sinew_target_find(stage, cJSON_GetStringValue(names.items[i]), err);
         missing += !target;
-        can = !room || sinew_player_check_follower(stage, actor, target, solver->leaves_with != 0, err);
+        can = room ? sinew_player_check_follower(stage, actor, target, solver->leaves_with != 0, err) : target != NULL;
     }
-    can = can && (missing == 0 || (room && sinew_targets_fit(stage, missing, err)));
+    can = can && (missing == 0 || sinew_targets_fit(stage, missing, err));
     for (size_t i = 0; can && i < names.count; i++) {
         const char *name = cJSON_GetStringValue(names.items[i]);
         sinew_target *target = sinew_map_get(&stage->target_names, name);
+        assert(target || room);
         follow(solver, target ? target : create_at_bone(room, actor, solver, i, name));
     }
     sinew_list_free(&names);

@@ -94,11 +94,13 @@ for (const [door, open] of Object.entries(DOORS)) {
         assertVerdict(await call(name, harmless()), atLeast(role, ROLE_OF.get(name)), `${name} as ${role}`);
     }
     const call = await open(server, TOKENS.confined);
-    for (const { name, takesRoom } of methods) {
+    for (const { name, params, takesRoom } of methods) {
       const allowed = !FOR_ALL_ROOMS.includes(name);
       assertVerdict(await call(name, harmless(takesRoom && { room: "plaza" })), allowed, `${name} in its room`);
       for (const room of takesRoom ? ["pose", "nowhere", "plaz", "Plaza"] : [])
         assertVerdict(await call(name, harmless({ room })), false, `${name} in ${room}`);
+      if (params.some((param) => param.name === "room" && param.schema.default === "main"))
+        assertVerdict(await call(name, harmless({ room: null })), false, `${name} in the room by default`);
     }
     assert.doesNotMatch(server.output.stderr, /SeCrEt/);
   });

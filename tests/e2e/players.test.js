@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { scratchFolder } from "./support/folder.js";
 import { http } from "./support/http.js";
 import { eventually } from "./support/room.js";
+import { runSinew } from "./support/server.js";
 import { bearer, connectWith, FORBIDDEN, serveGuarded, TOKENS } from "./support/tokens.js";
 
 const room = "stage";
@@ -215,4 +216,27 @@ test("a confined token hears of no other room, and knows no rig or file of one",
   await admin.call("room.remove", { room: "private" });
   await confined.call("room.list");
   assert.deepEqual(new Set(confined.notifications("server.changed").map(({ name }) => name)), new Set(["plaza"]));
+});
+
+test("a confined token reaches no take of another room, and a player's take replays exactly", async (t) => {
+  const { admin, server, player, refuse } = await openStage(t, ["--takes", scratchFolder(t)]);
+  await furnish(player, "own", { owned: true });
+  await admin.call("record.start", { room });
+  await refuse(player, "target.set", { target: "shared hand", position: [0, 0, 0] });
+  await player.call("target.add", { room, target: "later" });
+  await player.call("target.set", { room, target: "own hand", position: [0, 1, 0] });
+  await admin.call("room.step", { room, ticks: 3 });
+  player.close();
+  await eventually(async () => (await admin.ask("target.describe", { room, target: "later" })).error, "it to leave");
+  await admin.call("room.step", { room, ticks: 3 });
+  const { take, path } = await admin.call("record.stop", { room });
+  assert.equal(JSON.parse((await runSinew(["replay", path, "--check"])).stdout).exact, true);
+
+  const confined = await connectWith(server, TOKENS.confined);
+  assert.equal((await confined.refusal("record.list")).code, FORBIDDEN);
+  assert.deepEqual((await confined.call("record.list", { room: "plaza" })).takes, []);
+  for (const method of ["record.describe", "record.fetch", "record.discard"]) {
+    for (const named of [undefined, room, "plaza"]) await confined.refusal(method, { take, room: named });
+  }
+  await admin.call("record.describe", { take });
 });
