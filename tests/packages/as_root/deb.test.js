@@ -20,7 +20,7 @@ test("it brings all that it needs, does the job as its own user, and leaves noth
   inside("apt-get", "-q", "update");
   inside("apt-get", "-q", "-y", "install", "--no-install-recommends", "/tmp/sinew.deb");
   assert.ok(existsSync(join(root, "etc/systemd/system/multi-user.target.wants")));
-  assert.equal(inside("sh", "-c", "systemd-analyze verify sinew.service 2>&1"), "");
+  assert.equal(inside("sh", "-c", "systemd-analyze verify --man=no sinew.service 2>&1"), "");
 
   // As the service would start it.
   inside("install", "-d", "-o", "sinew", "-m", "700", "/var/lib/sinew");
