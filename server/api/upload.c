@@ -94,6 +94,9 @@ static const sinew_rig *read_rig(sinew_upload_job *job, sinew_error *err) {
 static bool load(void *user, sinew_error *err) {
     sinew_upload_job *job = user;
     const sinew_rig *rig = read_rig(job, err);
+    /* A file that names another is at fault itself, and not its sender's token. */
+    if (!rig && err->code == SINEW_ERROR_FORBIDDEN)
+        err->code = SINEW_ERROR_BAD_FILE;
     if (!rig)
         return sinew_fail_in(err, "%.200s", job->file_name.data);
     char path[sizeof SINEW_UPLOADED + sizeof rig->hash.text];
