@@ -7,6 +7,7 @@
 #include "server/api/builtin_scenes.h"
 #include "server/api/rooms.h"
 #include "server/api/scene_source.h"
+#include "server/base/log.h"
 #include "server/runtime/rig_load.h"
 
 static bool open_builtin(sinew_server *server, const char *name, sinew_error *err) {
@@ -55,8 +56,9 @@ static bool sort_into_rooms(sinew_server *server, const sinew_list *paths, sinew
 
 bool sinew_opening_start(sinew_server *server, const sinew_list *paths, bool watch, sinew_error *err) {
     for (const char *name = NULL; paths->count == 0 && (name = sinew_builtin_scene_after(name));) {
+        /* Only a limit that the operator has lowered can stand in its way. */
         if (!open_builtin(server, name, err))
-            return false;
+            sinew_log(SINEW_LOG_WARNING, "the built-in scene \"%s\" is left out: %s", name, err->message);
     }
     sinew_list sources = {0};
     bool opened = sort_into_rooms(server, paths, &sources, err);

@@ -7,6 +7,7 @@
 #include "server/world/scene_build.h"
 #include "server/world/state.h"
 #include "server/world/timeline.h"
+#include "server/world/work.h"
 
 typedef struct builder {
     const sinew_json_file *file;
@@ -91,7 +92,8 @@ bool sinew_scene_read_json(sinew_scene *scene, const sinew_json_file *file, sine
     b.room = sinew_room_new(SINEW_MAIN_ROOM, scene->rate, true);
     b.room->stage.loop = outline.loop;
     b.room->stage.paused = outline.paused;
-    if (add_scenery(&b, &outline) && fill_room(&b, &outline))
+    if (add_scenery(&b, &outline) && fill_room(&b, &outline) &&
+        (sinew_work_check_seek(b.room, scene->time, 0, err) || blame(&b, file->root)))
         scene->state = sinew_state_save_unposed(b.room);
     bool read = scene->state && rehearse(&b, outline.calls);
     sinew_room_free(b.room);

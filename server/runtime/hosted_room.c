@@ -33,18 +33,18 @@ static void apply_next(sinew_hosted_room *hosted) {
     sinew_command *command = sinew_command_queue_take(&hosted->waiting);
     if (sinew_coalesced_skip(room, command))
         return;
+    sinew_error refusal;
+    bool is_admitted = sinew_batch_budget_admit(&hosted->batch, command, &refusal);
     size_t before = room->outbox.bytes;
     command->wall_time = room->wall_time = wall_time();
-    if (!command->follows)
-        hosted->batch_output = 0;
-    if (hosted->batch_output > SINEW_MAX_BATCH_OUTPUT)
-        sinew_room_refuse(room, command, SINEW_ERROR_LIMIT, SINEW_TOO_MUCH_OUTPUT);
+    if (!is_admitted)
+        sinew_room_refuse(room, command, refusal.code, refusal.message);
     else if (room->screening)
         sinew_screening_apply(room, command);
     else
         sinew_recorder_apply(room, command);
     sinew_journal_note(hosted->journal, command);
-    hosted->batch_output += room->outbox.bytes - before;
+    hosted->batch.output += room->outbox.bytes - before;
 
     /* The loop serves every room, so large trees are printed and freed here. */
     if (room->outbox.bytes - before > large_answer)
@@ -116,6 +116,7 @@ static uint64_t serve_manual(sinew_hosted_room *hosted, sinew_mailbox *mailbox, 
         if (sinew_mailbox_is_full(mailbox))
             return end + mailbox_retry;
         tick(hosted, true);
+        sinew_batch_budget_pause(&hosted->batch);
         apply_waiting(hosted, mailbox, end);
         if (uv_hrtime() >= end)
             return end;

@@ -1,6 +1,7 @@
 /* A room as its thread runs it: its waiting commands, and its clock. Times are nanoseconds of uv_hrtime. */
 #pragma once
 
+#include "server/runtime/batch_budget.h"
 #include "server/runtime/doorbell.h"
 #include "server/runtime/mailbox.h"
 #include "server/runtime/pacer.h"
@@ -12,10 +13,10 @@ typedef struct sinew_hosted_room {
     sinew_room *room;
     sinew_journal *journal; /* owned, or NULL */
     sinew_command_queue waiting;
-    size_t batch_output;   /* bytes, of the message that is being applied */
-    sinew_pacer pacer;     /* it starts anew when its rate is not the room's */
-    uint64_t usual_tick;   /* how long one takes */
-    uint64_t losing_since; /* time; 0 unless it has lost some lately */
+    sinew_batch_budget batch; /* of the message that is being applied */
+    sinew_pacer pacer;        /* it starts anew when its rate is not the room's */
+    uint64_t usual_tick;      /* how long one takes */
+    uint64_t losing_since;    /* time; 0 unless it has lost some lately */
     uint64_t last_loss;
     uint64_t next_warning;
     sinew_vitals vitals;

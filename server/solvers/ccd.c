@@ -12,6 +12,7 @@ const sinew_solver_type sinew_ccd = {
     .params_size = sizeof(sinew_links_params),
     .reaches = true,
     .bind = sinew_links_bind,
+    .work = sinew_links_work,
     .target_bone = sinew_links_target_bone,
     .solve = solve,
     .report = sinew_links_report,

@@ -193,12 +193,20 @@ static sinew_solver_report report(const void *values, const double *state, const
     return worst;
 }
 
+/* Each joint solves a system of six equations. */
+static int64_t work(const void *values, const sinew_rig *rig) {
+    (void)rig;
+    const sinew_body_tree *tree = &((const sinew_full_body_params *)values)->plan->tree;
+    return 8 * (int64_t)(tree->joint_count + tree->effector_count);
+}
+
 const sinew_solver_type sinew_full_body = {
     .name = "full_body",
     .summary = "Moves a whole body, pelvis and spine too, so that any number of bones meet their targets.",
     .params = sinew_full_body_table,
     .params_size = sizeof(sinew_full_body_params),
     .bind = bind,
+    .work = work,
     .target_bone = target_bone,
     .must_restart = must_restart,
     .solve = solve,

@@ -43,6 +43,11 @@ int sinew_links_bind(void *values, const sinew_binding *binding, sinew_error *er
     return paced_size(params, links) + (params->warm_start ? 4 * links : 0);
 }
 
+int64_t sinew_links_work(const void *values, const sinew_rig *rig) {
+    const sinew_links_params *params = values;
+    return sinew_rig_links_between(rig, params->root.index, params->tip.index);
+}
+
 int sinew_links_target_bone(const void *values, const sinew_ref *target) {
     (void)target;
     return ((const sinew_links_params *)values)->tip.index;

@@ -50,6 +50,7 @@ void sinew_links_kink(sinew_links *links);
 
 /* The parts of a solver type. */
 int sinew_links_bind(void *values, const sinew_binding *binding, sinew_error *err);
+int64_t sinew_links_work(const void *values, const sinew_rig *rig);
 int sinew_links_target_bone(const void *values, const sinew_ref *target);
 void sinew_links_solve(const sinew_links_params *params, double *state, const sinew_solve *with,
                        sinew_links_pass *pass);

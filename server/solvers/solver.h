@@ -103,6 +103,10 @@ typedef struct sinew_solver_type {
      * given are resolved, in lists too. Returns the number of doubles of state, or -1 with `err`. */
     int (*bind)(void *params, const sinew_binding *binding, sinew_error *err);
 
+    /* Optional, for one that can do more than a pass over the rig. The most work of a tick, or of each of its
+     * `iterations` if it has them; see server/world/work.h. */
+    int64_t (*work)(const void *params, const sinew_rig *rig);
+
     /* The bone at which `target`, one of the parameters, is created if it is new. NULL for a solver with no targets. */
     int (*target_bone)(const void *params, const sinew_ref *target);
 

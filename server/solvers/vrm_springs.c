@@ -142,6 +142,15 @@ static void mark(const void *values, const double *state, const sinew_solve *wit
     }
 }
 
+/* Testing a joint against a collider takes a fraction of what turning it does. */
+static int64_t work(const void *values, const sinew_rig *rig) {
+    (void)values;
+    int64_t pairs = 0;
+    for (int i = 0; i < rig->avatar.joint_count; i++)
+        pairs += rig->avatar.chains[rig->avatar.joints[i].chain].collider_count;
+    return rig->avatar.joint_count + pairs / 8;
+}
+
 const sinew_solver_type sinew_vrm_springs = {
     .name = "vrm_springs",
     .summary = "Swings the spring bones of the rig's file round its colliders, as VRMC_springBone describes.",
@@ -151,6 +160,7 @@ const sinew_solver_type sinew_vrm_springs = {
     .lateness = SINEW_RUNS_WITH_SPRINGS,
     .suits = suits,
     .bind = bind,
+    .work = work,
     .start = sinew_hair_start,
     .carry = carry,
     .solve = solve,

@@ -8,6 +8,7 @@
 
 typedef struct sinew_commons {
     sinew_map things;
+    int64_t work; /* of all the solvers that there are of its plans; see work.h */
     sinew_gait_memo gaits;
 } sinew_commons;
 

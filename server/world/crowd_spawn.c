@@ -6,6 +6,7 @@
 #include "server/world/lenders.h"
 #include "server/world/players.h"
 #include "server/world/solver.h"
+#include "server/world/work.h"
 
 /* Bytes. A short call could otherwise ask for more memory than any machine has. */
 static const size_t largest_crowd = (size_t)1 << 30;
@@ -113,7 +114,10 @@ static bool check_limits(const spawner *s, const sinew_stage *home, sinew_error 
     }
     if (home != stage && stage->lenders.count + home->lenders.count > SINEW_MAX_LENDERS)
         return sinew_fail(err, SINEW_ERROR_LIMIT, "the room plays from its limit of %d other rigs", SINEW_MAX_LENDERS);
-    return sinew_actors_fit(stage, s->model->pose.rig, (size_t)s->count, err) && sinew_targets_fit(stage, targets, err);
+    int64_t work = sinew_work_of_actor(s->model);
+    return sinew_actors_fit(stage, s->model->pose.rig, (size_t)s->count, err) &&
+           sinew_targets_fit(stage, targets, err) &&
+           sinew_work_fits(s->room, work * s->count, home != stage ? work : 0, err);
 }
 
 static size_t tree_size(const cJSON *json) {

@@ -4,6 +4,7 @@
 #include "server/base/limits.h"
 #include "server/world/describe.h"
 #include "server/world/players.h"
+#include "server/world/work.h"
 
 enum {
     MOST_PARTS = 64
@@ -94,7 +95,9 @@ static bool make_solvers(const sinew_room *room, const sinew_actor *actor, const
         if (!sinew_player_check_follower(&room->stage, actor, target, false, err))
             return false;
     }
-    return sinew_targets_fit(&room->stage, (size_t)cJSON_GetArraySize(names), err);
+    int64_t work = sinew_work_of_actor(&(sinew_actor){.solvers = *solvers});
+    return sinew_work_fits(room, work, work, err) &&
+           sinew_targets_fit(&room->stage, (size_t)cJSON_GetArraySize(names), err);
 }
 
 /* Before the solvers at the end that only dress a finished pose. */

@@ -56,6 +56,14 @@ static void insert_by_time(sinew_list *cues, size_t first, sinew_cue *cue) {
     sinew_list_insert(cues, at, cue);
 }
 
+size_t sinew_cue_spawns(const sinew_cue_args *args) {
+    if (strcmp(args->method, "actor.spawn") != 0)
+        return 0;
+    const cJSON *count = sinew_json_get(args->params, "count");
+    return (size_t)(cJSON_IsNumber(count) ? count->valueint
+                                          : cJSON_GetArraySize(sinew_json_get(args->params, "places")));
+}
+
 sinew_cue *sinew_script_add(sinew_script *script, const sinew_cue_args *args, const sinew_rig_use *rig) {
     sinew_cue *cue = sinew_alloc(1, sizeof *cue);
     *cue = (sinew_cue){args->time, sinew_room_method_find(args->method), cJSON_Duplicate(args->params, true),
@@ -63,6 +71,7 @@ sinew_cue *sinew_script_add(sinew_script *script, const sinew_cue_args *args, co
     if (rig)
         cue->rig = sinew_rig_use_retain(rig);
     insert_by_time(&script->cues, script->made, cue);
+    script->spawns += sinew_cue_spawns(args);
     return cue;
 }
 
@@ -75,7 +84,7 @@ void sinew_script_free(sinew_script *script) {
     }
     sinew_list_free(&script->cues);
     sinew_undo_free(&script->undo);
-    script->made = 0;
+    script->made = script->spawns = 0;
 }
 
 const sinew_cue *sinew_script_due(const sinew_script *script, double time) {

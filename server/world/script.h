@@ -29,6 +29,7 @@ typedef struct sinew_cue {
 typedef struct sinew_script {
     sinew_list cues; /* of sinew_cue, owned: those that were made, and then the rest by time and in the order given */
     size_t made;
+    size_t spawns; /* the actors that all its actor.spawn calls make */
     sinew_undo undo;
 } sinew_script;
 
@@ -36,6 +37,9 @@ bool sinew_method_can_be_timed(const sinew_room_method *method);
 
 /* The command that a timed call would be, which checks all that can be checked without a room. */
 sinew_command *sinew_cue_command(const sinew_cue_args *args, const sinew_rig_finder *finder, sinew_error *err);
+
+/* The actors that a call which has passed that would spawn. */
+size_t sinew_cue_spawns(const sinew_cue_args *args);
 
 /* Adds a call that has passed that. One whose time is past is the next to be made. `rig` may be NULL. */
 sinew_cue *sinew_script_add(sinew_script *script, const sinew_cue_args *args, const sinew_rig_use *rig);

@@ -29,6 +29,7 @@ static sinew_solver *lay_out(const sinew_actor *actor, const char *name, const s
     size_t tail = 2 * targets * sizeof(void *) + (size_t)plan->state_size * sizeof(double) + name_size;
     sinew_solver *solver = sinew_alloc(1, sizeof *solver + tail);
     *solver = (sinew_solver){.type = type, .plan = plan};
+    plan->commons->work += plan->work;
     memcpy(sinew_solver_targets(solver) + targets, name, name_size);
     sinew_solver_restart(solver, actor);
     return solver;
@@ -167,6 +168,7 @@ bool sinew_solver_inherit(sinew_solver *solver, const sinew_solver *before) {
 void sinew_solver_free(sinew_solver *solver) {
     for (int i = 0; i < solver->target_count; i++)
         sinew_solver_targets(solver)[i]->users--;
+    solver->plan->commons->work -= solver->plan->work;
     sinew_solver_plan_release(solver->plan);
     cJSON_Delete(solver->given);
     free(solver);

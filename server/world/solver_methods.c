@@ -2,6 +2,7 @@
 
 #include "server/world/arm_changes.h"
 #include "server/world/describe.h"
+#include "server/world/work.h"
 
 typedef struct solver_args {
     const char *actor;
@@ -73,10 +74,13 @@ static sinew_solver *make_solver(sinew_room *room, const sinew_actor *actor, con
     cJSON *settings = merge_settings(type, kept, command);
     cJSON_Delete(kept);
     sinew_solver *solver = sinew_solver_new(room, actor, args->solver, type, settings, err);
-    if (solver)
-        solver->leaves_with = before ? before->leaves_with : args->temporary ? command->caller : 0;
-    if (!solver || (sinew_arm_check(room, actor, solver, before, command, err) &&
-                    sinew_solver_connect(solver, actor, &room->stage, room, err)))
+    if (!solver)
+        return NULL;
+    solver->leaves_with = before ? before->leaves_with : args->temporary ? command->caller : 0;
+    int64_t work = solver->plan->work;
+    if (sinew_work_fits(room, work - (before ? before->plan->work : 0), work, err) &&
+        sinew_arm_check(room, actor, solver, before, command, err) &&
+        sinew_solver_connect(solver, actor, &room->stage, room, err))
         return solver;
     sinew_solver_free(solver);
     return NULL;

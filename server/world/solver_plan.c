@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/world/work.h"
 
 static sinew_buffer key_of(const sinew_room *room, const sinew_rig *rig, const sinew_solver_type *type,
                            const cJSON *settings) {
@@ -25,7 +26,7 @@ static sinew_solver_plan *bind_to_rig(const sinew_rig *rig, double dt, const sin
     sinew_binding binding = {rig, dt, &plan->arena, plan->settings};
     bool read = sinew_solver_params_read(type, plan->settings, &binding, plan->params, &plan->refs, err);
     plan->state_size = read ? type->bind(plan->params, &binding, err) : -1;
-    if (plan->state_size < 0) {
+    if (plan->state_size < 0 || !sinew_work_measure_plan(plan, type, rig, err)) {
         sinew_solver_plan_release(plan);
         return NULL;
     }
@@ -42,6 +43,8 @@ sinew_solver_plan *sinew_solver_plan_get(const sinew_room *room, const sinew_rig
     sinew_solver_plan *plan = sinew_share_find(&room->commons->things, key.data);
     if (!plan) {
         plan = bind_to_rig(rig, 1 / room->rate, type, settings, err);
+        if (plan)
+            plan->commons = room->commons;
         /* An arm goes by the name of its target. */
         if (plan && !rig->robot)
             sinew_share_offer(&plan->share, &room->commons->things, key.data);

@@ -9,7 +9,9 @@ typedef struct sinew_solver_plan {
     sinew_share share;
     void *params;
     int state_size;
-    cJSON *settings; /* `params` borrows its text */
+    int64_t work;           /* of one solver in a tick, at most */
+    sinew_commons *commons; /* which counts that for each */
+    cJSON *settings;        /* `params` borrows its text */
     sinew_solver_refs refs;
     sinew_arena arena;
     sinew_buffer description; /* the parameters as a JSON object, once someone has asked */

@@ -7,6 +7,7 @@
 #include "server/world/state.h"
 #include "server/world/state_format.h"
 #include "server/world/state_records.h"
+#include "server/world/work.h"
 
 typedef struct restorer {
     const sinew_room *room;
@@ -211,7 +212,7 @@ static bool read_stage(restorer *r, const cJSON *state, sinew_error *err) {
            sinew_saved_each(saved.targets, read_target, r, err) && sinew_saved_each(saved.actors, read_actor, r, err) &&
            sinew_saved_each(saved.calls, read_call, r, err) && sinew_saved_each(saved.undo, read_note, r, err) &&
            sinew_saved_each(saved.targets, read_target_frame, r, err) &&
-           sinew_saved_each(saved.actors, read_attachment, r, err);
+           sinew_saved_each(saved.actors, read_attachment, r, err) && sinew_work_check_stage(&r->stage, err);
 }
 
 bool sinew_state_restore(sinew_room *room, const cJSON *state, const sinew_command *command, bool exact,

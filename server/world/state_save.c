@@ -1,3 +1,4 @@
+#include "server/base/limits.h"
 #include "server/world/describe.h"
 #include "server/world/drive_state.h"
 #include "server/world/layer.h"
@@ -6,9 +7,6 @@
 #include "server/world/state_format.h"
 #include "server/world/state_records.h"
 #include "server/world/steering.h"
-
-/* Bytes, by weight. Much more would close the connection that asked. */
-static const size_t largest_state = (size_t)32 << 20;
 
 static void add_floats(cJSON *list, const float *values, int count) {
     for (int i = 0; i < count; i++)
@@ -183,6 +181,8 @@ cJSON *sinew_state_save(const sinew_room *room) {
 }
 
 bool sinew_state_check_size(const sinew_room *room, sinew_error *err) {
+    /* Much more would close the connection that asked. */
+    const size_t largest_state = (size_t)sinew_limit_value(SINEW_LIMIT_OUTPUT) / 2;
     size_t weight = 0;
     for (size_t i = 0; i < room->stage.actors.count; i++) {
         cJSON *record = whole(room->stage.actors.items[i]);
@@ -190,8 +190,9 @@ bool sinew_state_check_size(const sinew_room *room, sinew_error *err) {
         cJSON_Delete(record);
         if (weight > largest_state)
             return sinew_fail(err, SINEW_ERROR_LIMIT,
-                              "its first %zu actors fill the %zu MiB that an answer may be; room.export is smaller", i,
-                              largest_state >> 20);
+                              "its first %zu actors fill the %zu KiB that an answer may be, half of --max-output; "
+                              "room.export is smaller",
+                              i, largest_state >> 10);
     }
     return true;
 }

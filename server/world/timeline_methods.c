@@ -1,6 +1,8 @@
 /* A room's time: stepping, pausing, seeking and timed calls. */
+#include "server/base/limits.h"
 #include "server/world/describe.h"
 #include "server/world/timeline.h"
+#include "server/world/work.h"
 
 typedef struct step_args {
     int ticks;
@@ -17,8 +19,11 @@ static bool step(sinew_room *room, sinew_command *command, sinew_error *err) {
         return sinew_fail(err, SINEW_ERROR_BAD_STATE,
                           "room \"%s\" has a live clock; only one created with \"clock\": \"manual\" can be stepped",
                           room->name);
+    int ticks = ((const step_args *)command->args)->ticks;
+    if (ticks > sinew_limit_value(SINEW_LIMIT_STEP_TICKS))
+        return sinew_fail_limit(err, SINEW_LIMIT_STEP_TICKS, "parameter \"ticks\": it may be at most", "");
     room->stepping = command;
-    room->ticks_left = ((const step_args *)command->args)->ticks;
+    room->ticks_left = ticks;
     return true;
 }
 
@@ -69,9 +74,6 @@ static const sinew_param seek_params[] = {
     {0},
 };
 
-/* Steps of one actor. A seek is not interrupted, so it holds up the other rooms of its thread. */
-static const double most_preroll_work = 1e6;
-
 static bool check_no_arm(const sinew_room *room, const char *verb, sinew_error *err) {
     for (size_t i = 0; i < room->stage.robots.count; i++) {
         const sinew_actor *actor = room->stage.robots.items[i];
@@ -85,13 +87,8 @@ static bool check_no_arm(const sinew_room *room, const char *verb, sinew_error *
 
 static bool seek(sinew_room *room, sinew_command *command, sinew_error *err) {
     const seek_args *args = command->args;
-    if (!check_no_arm(room, "seek", err))
+    if (!check_no_arm(room, "seek", err) || !sinew_work_check_seek(room, args->time, args->preroll, err))
         return false;
-    double steps = fmin(args->preroll, args->time) * room->rate;
-    if (steps * (double)room->stage.actors.count > most_preroll_work)
-        return sinew_fail(err, SINEW_ERROR_LIMIT, "parameter \"preroll\": with %zu actors at %g Hz it may be %.3g s",
-                          room->stage.actors.count, room->rate,
-                          most_preroll_work / (double)room->stage.actors.count / room->rate);
     sinew_room_seek(room, args->time, args->preroll);
     command->result = sinew_room_describe_time(room);
     return true;
@@ -128,6 +125,8 @@ static bool schedule(sinew_room *room, sinew_command *command, sinew_error *err)
     sinew_script *script = &room->stage.script;
     if (script->cues.count >= SINEW_MAX_CUES)
         return sinew_fail(err, SINEW_ERROR_LIMIT, "the room is at its limit of %d timed calls", SINEW_MAX_CUES);
+    if (!sinew_work_check_spawns(script, sinew_cue_spawns(args), err))
+        return false;
     const sinew_cue *cue = sinew_script_add(script, args, command->rigs.count > 0 ? command->rigs.items[0] : NULL);
     sinew_target *target = sinew_target_named_by(&room->stage, cue->method, cue->params);
     if (target)
