@@ -78,14 +78,24 @@ static bool read_chain(const char *path, STACK_OF(X509) * chain, sinew_error *er
            sinew_fail(err, SINEW_ERROR_BAD_FILE, "%.200s holds no certificate in PEM or DER", path);
 }
 
-static void configure(SSL_CTX *context) {
-    SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+/* The groups leave out the finite-field ones, with which a client could make a handshake take a hundred times as long.
+ * What the system's openssl.cnf chooses goes before these choices. */
+static void choose_algorithms(SSL_CTX *context) {
     SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20");
-    /* Both would let a client ask for a great deal of work: the first on the loop, the second with huge groups. */
+    if (!SSL_CTX_set1_groups_list(context, "X25519MLKEM768:X25519:P-256:P-384"))
+        SSL_CTX_set1_groups_list(context, "X25519:P-256:P-384");
+    SSL_CTX_config(context, "system_default");
+    ERR_clear_error();
+    if (SSL_CTX_get_min_proto_version(context) < TLS1_2_VERSION)
+        SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION);
+}
+
+static void configure(SSL_CTX *context) {
+    choose_algorithms(context);
+    /* That would be a handshake on the loop. */
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION);
-    SSL_CTX_set1_groups_list(context, "X25519:P-256:P-384");
     /* A quiet connection keeps no buffers, and a client that has left keeps nothing: its ticket holds its session. */
-    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS);
+    SSL_CTX_set_mode(context, SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_num_tickets(context, 1);
 }

@@ -42,7 +42,7 @@ async function stall(director, onStep = () => {}) {
 for (const [transport, connect, args] of [
   ["TCP", connectTcp],
   ["WebSocket", connectWebSocket],
-  ["WebSocket with TLS", connectWebSocket, ["--tls-self-signed"]],
+  ["WebSocket with TLS", connectWebSocket, ["builtin:club", "--tls-self-signed"]],
 ]) {
   describe(`frames over ${transport}`, () => {
     test("a prompt reader gets every frame of a burst", async (t) => {

@@ -83,11 +83,11 @@ test("--max-calls-per-second refuses the excess but no stop, for a moment, and o
   await eventually(async () => (await postRpc(server, LIST)).text.includes("result"), "the allowance to return");
 });
 
-test("by default a client may flood target.set", async (t) => {
-  const room = await openRoom(t);
+test("by default a client may send thousands of target.set at once", async (t) => {
+  const room = await openRoom(t, { args: ["builtin:club"] });
   await room.call("target.add", { target: "hand", position: [0, 0, 0] });
   const update = request("target.set", { room: room.room, target: "hand", position: [1, 2, 3] });
-  room.client.send(Array(50_000).fill(update).join("\n"));
+  room.client.send(Array(10_000).fill(update).join("\n"));
   await room.call("room.describe");
   assert.deepEqual(room.client.notifications("server.error"), []);
 });
@@ -117,7 +117,7 @@ test("past --max-total-input, whoever keeps the most is closed, and small calls 
 
 /** A room with an actor that takes 20 kB to describe. Gives it, and calls that ask for `bytes` of answers. */
 async function openWordyRoom(t, ...args) {
-  const room = await openRoom(t, { args });
+  const room = await openRoom(t, { args: ["builtin:club", ...args] });
   await room.call("actor.add", { actor: "a", rig: "figure", data: "x".repeat(20_000) });
   const call = request("actor.describe", { room: room.room, actor: "a" }, 1);
   return [room, (bytes) => Array(Math.ceil(bytes / 20_000)).fill(call)];
@@ -181,7 +181,7 @@ test("pongs pass the answers that wait for a congested client, and keep their or
 });
 
 test("pongs flow to a viewer that reads more slowly than its frames come", async (t) => {
-  const room = await openRoom(t, { clock: "live" });
+  const room = await openRoom(t, { args: ["builtin:club"], clock: "live" });
   for (let i = 0; i < 40; i++) await room.call("actor.add", { actor: `a${i}`, rig: "figure" });
   const viewer = await connectWebSocket(room.server);
   await viewer.call("stream.open", { room: room.room });

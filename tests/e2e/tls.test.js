@@ -1,5 +1,6 @@
 // What clients see of TLS. delivery.test.js runs its tests of flow control over it too.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { buffer } from "node:stream/consumers";
 import { describe, test } from "node:test";
@@ -14,6 +15,7 @@ import { clientHello, logged, plain, serveTls } from "./support/tls.js";
 import { connectWebSocket, UPGRADE_HEADERS } from "./support/websocket.js";
 
 const LIST = request("room.list", {}, 1);
+const serveSmall = (t, args = []) => serveTls(t, ["builtin:club", ...args]);
 
 async function handshake({ host, port, ca }, options) {
   const socket = connect({ host, port, ca, ...options }).unref();
@@ -41,7 +43,7 @@ test("one port carries HTTP, WebSocket, rosbridge and TCP lines, with TLS and fr
 });
 
 test("megabytes cross whole in both directions, to a reader who starts late", async (t) => {
-  const client = await connectTcp(await serveTls(t));
+  const client = await connectTcp(await serveSmall(t));
   const data = Array.from({ length: 400_000 }, (_, i) => i.toString(36)).join(" é");
   await client.call("actor.add", { actor: "a", rig: (await client.call("rig.list")).rigs[0].rig, data });
   client.socket.pause();
@@ -51,13 +53,13 @@ test("megabytes cross whole in both directions, to a reader who starts late", as
 });
 
 test("a client that ends its side with its last calls still gets every answer, and a clean end", async (t) => {
-  const server = await serveTls(t);
+  const server = await serveSmall(t);
   const answers = await exchange(server, Array(2000).fill(LIST).join("\n"));
   assert.equal(answers.match(/"result"/g).length, 2000);
 });
 
 test("TLS 1.2 and 1.3 work and resume; older versions and renegotiation are refused", async (t) => {
-  const server = await serveTls(t);
+  const server = await serveSmall(t);
   for (const maxVersion of ["TLSv1.2", "TLSv1.3"]) {
     const first = connect({ ...server, maxVersion });
     const [session] = await within(once(first, "session"), "a ticket");
@@ -74,7 +76,7 @@ test("TLS 1.2 and 1.3 work and resume; older versions and renegotiation are refu
 });
 
 test("broken handshakes and records end their own connection and no other", async (t) => {
-  const server = await serveTls(t);
+  const server = await serveSmall(t);
   const good = await connectTcp(server);
   const hello = await clientHello();
   for (let cut = 1; cut < hello.length; cut += 17) {
@@ -95,8 +97,34 @@ test("broken handshakes and records end their own connection and no other", asyn
   assert.match(await exchange(server, hello), /binary data is not JSON"/);
 });
 
+test("a few key updates are followed, and a flood of them is cut off", async (t) => {
+  const server = await serveSmall(t);
+  const client = spawn("openssl", ["s_client", "-connect", `${server.host}:${server.port}`]);
+  t.after(() => client.kill());
+  let heard = "";
+  for (const stream of [client.stdout, client.stderr]) {
+    stream.on("data", (text) => {
+      heard += text;
+    });
+  }
+  const say = async (line, pattern, count) => {
+    client.stdin.write(`${line}\n`);
+    await eventually(() => heard.match(pattern)?.length >= count, `${count} of ${pattern}`);
+  };
+  await say("K", /KEYUPDATE/g, 1);
+  await say(LIST, /"result"/g, 1);
+  // While the server is frozen they gather, and so come in one read.
+  server.process.kill("SIGSTOP");
+  try {
+    for (let count = 2; count < 30; count++) await say("k", /KEYUPDATE/g, count);
+  } finally {
+    server.process.kill("SIGCONT");
+  }
+  await within(once(client, "close"), "the server to close");
+});
+
 test("past --max-handshakes a client gets an alert, and room returns as they end", async (t) => {
-  const server = await serveTls(t, ["--max-handshakes", "2"]);
+  const server = await serveSmall(t, ["--max-handshakes", "2"]);
   const early = await connectTcp(server);
   await early.call("room.list");
   const stuck = [await openSocket(plain(server)), await openSocket(plain(server))];
@@ -110,7 +138,7 @@ test("past --max-handshakes a client gets an alert, and room returns as they end
 });
 
 test("a stop in the middle of handshakes is clean", async (t) => {
-  const server = await serveTls(t);
+  const server = await serveSmall(t);
   const hello = await clientHello();
   const sockets = await Promise.all(Array.from({ length: 200 }, () => openSocket(plain(server))));
   for (const socket of sockets) socket.on("error", () => {}).write(hello);
@@ -119,7 +147,7 @@ test("a stop in the middle of handshakes is clean", async (t) => {
 
 describe("without TLS, from an address that needs it", () => {
   const outsider = async (t) => ({
-    ...(await serveTls(t, ["--plain-from", "127.0.0.0/31"])),
+    ...(await serveSmall(t, ["--plain-from", "127.0.0.0/31"])),
     localAddress: "127.0.0.2",
   });
 
@@ -158,7 +186,7 @@ describe("without TLS, from an address that needs it", () => {
   });
 
   test("--plain-from none holds loopback to it too", async (t) => {
-    const server = await serveTls(t, ["--plain-from", "none"]);
+    const server = await serveSmall(t, ["--plain-from", "none"]);
     assert.equal((await postRpc(plain(server), LIST)).status, 403);
     assert.equal((await postRpc(server, LIST)).status, 200);
   });
