@@ -153,7 +153,7 @@ test("a take that does not replay says at which tick, which is an error only on 
   const theirs = await runSinew(["replay", take.path, "--check"]);
   const { same_build, exact, ticks } = JSON.parse(theirs.stdout);
   assert.deepEqual([theirs.status, same_build, exact, ticks], [0, false, false, 60]);
-  assert.match(theirs.stderr, /recorded by another build, 9[^]*warning: the replay first differs at tick 38/);
+  assert.match(theirs.stderr, /recorded by another build, 9.*warning: the replay first differs at tick 38/s);
 });
 
 test("a take of version 1 opens, and a later version or another file is refused", async (t) => {

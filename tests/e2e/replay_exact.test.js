@@ -165,7 +165,7 @@ test("an arm that is in motion under its operator and controller replays exactly
   const take = await director.call("record.stop", { room });
   await sleep(50);
   assert.ok((await assertReplaysAs(take, wires)) > 100);
-  assert.match((await runSinew(["replay", take.path, "--calls"])).stdout, /"room.overloaded"[^]*"client.leave"/);
+  assert.match((await runSinew(["replay", take.path, "--calls"])).stdout, /"room.overloaded".*"client.leave"/s);
 });
 
 test("a crowd replays exactly, and is as it would be with no take", async (t) => {

@@ -1,9 +1,8 @@
-/* The decoding of text, JSON, the JSON-RPC envelope, and the JSON Lines that `sinew solve` answers. */
+/* The decoding of text, JSON, and the JSON Lines that `sinew solve` answers. */
 #include <stdio.h>
 #include <string.h>
 
 #include "protocol/json_write.h"
-#include "protocol/rpc.h"
 #include "server/api/ik_lines.h"
 #include "server/api/ik_question.h"
 #include "server/formats/file.h"
@@ -34,27 +33,6 @@ static void read_as_json(const char *text, size_t size) {
     sinew_buffer_free(&second);
 }
 
-/* Whatever came, the answer is JSON. */
-static void read_as_calls(const char *text, size_t size) {
-    static const sinew_error refusal = {SINEW_ERROR_UNKNOWN_METHOD, "no"};
-    sinew_rpc_message message;
-    sinew_rpc_read(text, size, &message);
-    for (size_t i = 0; i < message.count; i++) {
-        const sinew_rpc_call *call = &message.calls[i];
-        REQUIRE(call->method || (call->id && call->error), "a bad call cannot be answered");
-        if (!call->id)
-            continue;
-        sinew_buffer answer = {0};
-        sinew_error err;
-        sinew_rpc_write_error(&answer, call->id, call->method ? &refusal : call->error);
-        cJSON *json = sinew_json_parse(answer.data, answer.size, &err);
-        REQUIRE(json, "the answer %s is no JSON: %s", answer.data, err.message);
-        cJSON_Delete(json);
-        sinew_buffer_free(&answer);
-    }
-    sinew_rpc_message_free(&message);
-}
-
 static void read_as_questions(const uint8_t *data, size_t size) {
     static const sinew_rig *arm;
     static sinew_ik ik;
@@ -82,7 +60,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     else
         fuzz_check_error(&err);
     sinew_buffer_free(&text);
-    read_as_calls((const char *)data, size);
     read_as_questions(data, size);
     return 0;
 }

@@ -1,8 +1,8 @@
-/* What arrives on a socket: at the server, lines, HTTP, WebSocket and rosbridge; at the C client, lines and frames. */
+/* Whatever arrives on a socket, and above all TCP lines and rosbridge. */
 #include <string.h>
 
 #include "tests/fuzz/support/fuzz.h"
-#include "tests/fuzz/wire/sides.h"
+#include "tests/fuzz/wire/server_side.h"
 
 /* Each line after a blank one, as a WebSocket's text message. So a seed can be read, and a message can change length
  * without spoiling its frame. */
@@ -28,12 +28,12 @@ static void frame_lines(const char *bytes, size_t size, sinew_buffer *framed) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *bytes = (const char *)data;
-    fuzz_server_side(bytes, size);
-    fuzz_client_side(bytes, size);
+    fuzz_server_side(bytes, size, false);
+    fuzz_server_side(bytes, size, true);
     sinew_buffer framed = {0};
     frame_lines(bytes, size, &framed);
     if (framed.size > 0)
-        fuzz_server_side(framed.data, framed.size);
+        fuzz_server_side(framed.data, framed.size, false);
     sinew_buffer_free(&framed);
     return 0;
 }

@@ -13,13 +13,16 @@ FUZZ_SEEDS_urdf := server/robots/arm.urdf
 FUZZ_SEEDS_scene := $(SCENES)
 # Otherwise no input grows past the largest seed, and a saved state is larger than its scene.
 FUZZ_SIZE_scene := -max_len=131072
+FUZZ_SIZE_rpc := -max_len=16384
+FUZZ_SIZE_take := -max_len=65536
 
 ifeq ($(VARIANT),fuzz)
 $(OUT)/%_fuzz: $(OUT)/tests/fuzz/%_fuzz.o $(call objects,$(wildcard tests/fuzz/support/*.c)) $(OUT)/libsinew.a
 	$(LINK) -fsanitize=fuzzer $(filter %.o,$^) $(OUT)/libsinew.a $(LIBS) -o $@
 
-# The first of these stands in for server/net/socket.c.
-$(OUT)/wire_fuzz: $(call objects,$(wildcard tests/fuzz/wire/*.c clients/c/src/*.c))
+# One of these stands in for server/net/socket.c.
+$(OUT)/wire_fuzz $(OUT)/http_fuzz $(OUT)/websocket_fuzz: $(call objects,$(wildcard tests/fuzz/wire/*.c))
+$(OUT)/frame_fuzz: $(call objects,$(wildcard tests/fuzz/frame/*.c clients/c/src/*.c))
 endif
 
 .PHONY: fuzzers fuzz test-fuzz

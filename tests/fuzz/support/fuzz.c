@@ -7,6 +7,7 @@
 #include "protocol/json_scan.h"
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
+#include "server/base/limits.h"
 #include "server/anim/extent.h"
 #include "server/api/rigs.h"
 #include "server/formats/triangles.h"
@@ -30,6 +31,12 @@ void fuzz_fail(const char *format, ...) {
 
 void fuzz_check_error(const sinew_error *err) {
     REQUIRE(err->code != SINEW_OK && err->message[0] != '\0', "a refusal has no cause");
+}
+
+void fuzz_keep_rooms_small(void) {
+    sinew_error err;
+    REQUIRE(sinew_limit_set(SINEW_LIMIT_ACTORS, "12", &err) && sinew_limit_set(SINEW_LIMIT_SOLVERS, "8", &err), "%s",
+            err.message);
 }
 
 bool fuzz_call(sinew_room *room, const char *name, cJSON *params, const sinew_rig_finder *finder, sinew_error *err) {

@@ -22,6 +22,9 @@ void fuzz_check_error(const sinew_error *err);
 /* Builds the rig of a source that `was_read`, and uses it as a server would. Frees the source. */
 void fuzz_use_source(bool was_read, sinew_rig_source *source, sinew_error *err);
 
+/* Lowers the limits, so that no call takes long only for being large. */
+void fuzz_keep_rooms_small(void);
+
 /* Applies a room method with `params`, which it takes. The answer is in the room's outbox, unless this fails. */
 bool fuzz_call(sinew_room *room, const char *name, cJSON *params, const sinew_rig_finder *finder, sinew_error *err);
 

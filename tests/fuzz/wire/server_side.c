@@ -1,4 +1,6 @@
 /* All of net, and the rosbridge. Messages are echoed, but the bridge's calls go to a room with an arm. */
+#include "tests/fuzz/wire/server_side.h"
+
 #include <string.h>
 
 #include "protocol/rpc.h"
@@ -9,7 +11,6 @@
 #include "server/runtime/rig_load.h"
 #include "tests/fuzz/support/fuzz.h"
 #include "tests/fuzz/wire/memory_socket.h"
-#include "tests/fuzz/wire/sides.h"
 
 enum {
     TURNS_TO_SETTLE = 3,
@@ -117,6 +118,18 @@ static bool find_page(void *user, const char *path, const sinew_pass *pass, sine
     return strcmp(path, "/") == 0;
 }
 
+static sinew_standing judge_pass(void *user, const sinew_pass *pass) {
+    (void)user;
+    sinew_pass good = sinew_pass_of("good");
+    return sinew_pass_equals(pass, &good) ? SINEW_MEMBER : SINEW_STRANGER;
+}
+
+static bool admit(void *user, const sinew_knock *knock, sinew_error *err) {
+    bool is_open = strcmp(knock->path, "/") == 0 || strcmp(knock->path, "/ws") == 0;
+    return is_open || judge_pass(user, knock->pass) == SINEW_MEMBER ||
+           sinew_fail(err, SINEW_ERROR_UNAUTHORIZED, "this server needs a token");
+}
+
 static void start_hub(void) {
     sinew_error err;
     arm = (sinew_rig_use){sinew_rig_load_file(SINEW_BUILTIN "arm", NULL, &err), 1};
@@ -150,9 +163,10 @@ static sinew_socket *reading_socket(void) {
     return fuzz_socket() && fuzz_socket()->reading ? fuzz_socket() : NULL;
 }
 
-void fuzz_server_side(const char *bytes, size_t size) {
+void fuzz_server_side(const char *bytes, size_t size, bool guarded) {
     if (!arm.rig)
         start_hub();
+    hub.handlers.gate = guarded ? (sinew_gate){judge_pass, admit} : (sinew_gate){0};
     sinew_connection_accept(&hub, 0, &(struct sockaddr){0});
     /* The size chooses where reads are cut. */
     size_t piece = size % 4 == 0 ? 1 + size / 64 : USUAL_PIECE + size % USUAL_PIECE;

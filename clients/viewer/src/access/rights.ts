@@ -4,8 +4,17 @@ import type { Session } from "../session.ts";
 
 const ROLES: Role[] = ["view", "play", "control", "admin"];
 
-export function hasRole({ role }: Session, least: Role): boolean {
+function isAtLeast(role: Role, least: Role): boolean {
   return ROLES.indexOf(role) >= ROLES.indexOf(least);
+}
+
+/** In a replay, everyone only looks. */
+export function hasRole({ role, room }: Session, least: Role): boolean {
+  return isAtLeast(room.replay ? "view" : role, least);
+}
+
+export function mayRunTimeline({ role }: Session): boolean {
+  return isAtLeast(role, "control");
 }
 
 export function mayChange(session: Session, actor: string): boolean {

@@ -1,4 +1,4 @@
-import { hasRole } from "../access/rights.ts";
+import { mayRunTimeline } from "../access/rights.ts";
 import type { Session } from "../session.ts";
 import { offerCall } from "./copy-call.ts";
 import { byId, element, setText } from "./dom.ts";
@@ -86,9 +86,10 @@ export class Timeline {
     const take = recording ?? replay;
     this.#take.hidden = !take;
     this.#take.classList.toggle("recording", recording !== null);
-    if (take) setText(this.#take, `${recording ? "Recording" : "Replay"}${take.label ? `: ${take.label}` : ""}`);
+    setText(this.#take, recording ? "Recording" : "Replay");
+    if (take && this.#take.title !== (take.label ?? take.take)) this.#take.title = take.label ?? take.take;
     this.#seekable = seekable;
-    const controls = hasRole(this.#session, "control");
+    const controls = mayRunTimeline(this.#session);
     const seeks = seekable && controls;
     for (const control of [this.#rewind, this.#back, this.#slider.element]) control.hidden = !seeks;
     this.#forward.hidden = !controls || (!seekable && clock !== "manual");

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "clients/c/src/client.h"
-#include "tests/fuzz/wire/sides.h"
+#include "tests/fuzz/frame/readers.h"
 
 /* Where the reads of a frame end up, so that none is optimised away. */
 static volatile double sum;
@@ -38,7 +38,7 @@ static void read_stream(const char *bytes, size_t size, bool compact) {
     sinew_client *client = calloc(1, sizeof *client);
     if (!client || socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) != 0)
         abort();
-    *client = (sinew_client){ends[0], strdup("main"), .last_id = 1, .awaited = 1, .stream = {1, compact}};
+    *client = (sinew_client){ends[0], .room = strdup("main"), .last_id = 1, .awaited = 1, .stream = {1, compact}};
     send(ends[1], bytes, size, 0);
     const sinew_poses *poses = compact ? sinew_next_poses(client, 0, NULL) : NULL;
     if (poses)
@@ -52,7 +52,7 @@ static void read_stream(const char *bytes, size_t size, bool compact) {
     close(ends[1]);
 }
 
-void fuzz_client_side(const char *bytes, size_t size) {
+void fuzz_c_client(const char *bytes, size_t size) {
     read_stream(bytes, size, false);
     read_stream(bytes, size, true);
 }

@@ -1,9 +1,9 @@
-/* The reader of compact streams. An input is a layout on one line, and then frames. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "protocol/compact.h"
 #include "protocol/memory.h"
+#include "tests/fuzz/frame/readers.h"
 #include "tests/fuzz/support/fuzz.h"
 
 /* All that a caller sees of it. */
@@ -39,18 +39,18 @@ static void read_frame(sinew_compact_reader *reader, const uint8_t *data, size_t
     free(frame);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+void fuzz_compact_reader(const uint8_t *data, size_t size) {
     const uint8_t *at = size > 0 ? memchr(data, '\n', size) : NULL;
     sinew_error err = {0};
     cJSON *layout = at ? sinew_json_parse((const char *)data, (size_t)(at - data), &err) : NULL;
     if (!layout)
-        return 0;
+        return;
     sinew_compact_reader reader;
     bool has_layout = sinew_compact_reader_init(&reader, layout, &err);
     cJSON_Delete(layout);
     if (!has_layout) {
         fuzz_check_error(&err);
-        return 0;
+        return;
     }
     for (size_t left = (size_t)(data + size - ++at); left > 0;) {
         uint32_t length = 0;
@@ -62,5 +62,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         left -= taken;
     }
     sinew_compact_reader_free(&reader);
-    return 0;
 }
