@@ -6,6 +6,7 @@
 # make plot       measure and draw the plot of docs/performance.md; RESULTS=FILE takes JSON from `make bench`
 # make fuzz       fuzz each parser for ten minutes; FUZZERS=gltf and FUZZ_SECONDS=60 narrow that
 # make soak       load a server for ten minutes with 2,000 clients, good and bad; SOAK_SECONDS=120 shortens that
+# make test-kills kill a busy server 200 times, and check that it lost nothing
 # make reference  write docs/reference.md and the schema of scenes from the method tables
 # make picture    draw the README's picture of the viewer; `make stills` draws the gallery's
 # make format     format the C (format-web does the rest)

@@ -84,10 +84,9 @@ const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const 
 static bool check_room_for_upload(const sinew_rigs *rigs, size_t weight, sinew_error *err) {
     for (size_t i = 0; i < rigs->contents.count; i++)
         weight += ((const sinew_named_rig *)rigs->contents.items[i])->uploaded;
-    return weight <= SINEW_MAX_UPLOADED ||
-           sinew_fail(err, SINEW_ERROR_LIMIT,
-                      "uploaded rigs may keep %d MiB in all; remove some with actor.remove and rig.remove",
-                      SINEW_MAX_UPLOADED >> 20);
+    return weight <= (size_t)sinew_limit_value(SINEW_LIMIT_UPLOADED) ||
+           sinew_fail_limit(err, SINEW_LIMIT_UPLOADED, "uploaded rigs may keep",
+                            "in all; remove some with actor.remove and rig.remove");
 }
 
 const sinew_named_rig *sinew_rigs_add_upload(sinew_rigs *rigs, const char *stem, const sinew_rig_use *use,

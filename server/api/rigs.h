@@ -3,10 +3,6 @@
 
 #include "server/world/command.h"
 
-enum {
-    SINEW_MAX_UPLOADED = 1 << 30, /* bytes that uploaded rigs keep */
-};
-
 /* How the path starts, in an exported scene, of a rig that was uploaded and has no file. Its hash follows. */
 #define SINEW_UPLOADED "upload:"
 

@@ -20,7 +20,7 @@ typedef struct sinew_server_settings {
     sinew_access *access;       /* or NULL, for no tokens */
     const char *takes_folder;   /* or NULL, to keep none */
     sinew_screening *screening; /* of a take, for the room "main" to show; or NULL */
-    bool has_files; /* the rooms start from the operator's files, and not from the built-in scenes */
+    bool has_files;             /* the rooms start from the operator's files, and not from the built-in scenes */
 } sinew_server_settings;
 
 typedef struct sinew_server {

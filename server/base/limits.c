@@ -64,6 +64,7 @@ const sinew_limit_row sinew_limit_rows[SINEW_LIMIT_COUNT] = {
     [SINEW_LIMIT_UPLOADS] = {"max-uploads", SINEW_UNIT_COUNT, 8, 1, 1024, "Uploads that are arriving or being read."},
     [SINEW_LIMIT_TOTAL_UPLOAD] = {"max-total-upload", SINEW_UNIT_BYTES, 512 * MIB, KIB, 1024 * GIB,
                                   "Those uploads together."},
+    [SINEW_LIMIT_UPLOADED] = {"max-uploaded", SINEW_UNIT_BYTES, GIB, 0, 1024 * GIB, "What all uploaded rigs keep."},
     [SINEW_LIMIT_TAKES] = {"max-takes", SINEW_UNIT_BYTES, 4 * GIB, 0, 65536 * GIB, "All the takes in their folder."},
     [SINEW_LIMIT_TAKE_BACKLOG] = {"max-take-backlog", SINEW_UNIT_BYTES, 256 * MIB, KIB, 64 * GIB,
                                   "What a take may have waiting for the disk."},

@@ -42,6 +42,7 @@ typedef enum sinew_limit_id {
     SINEW_LIMIT_UPLOAD,
     SINEW_LIMIT_UPLOADS,
     SINEW_LIMIT_TOTAL_UPLOAD,
+    SINEW_LIMIT_UPLOADED,
 
     SINEW_LIMIT_COUNT,
 } sinew_limit_id;

@@ -16,7 +16,8 @@ static const sinew_option options[] = {
 
 static bool open_files(sinew_server *server, const sinew_arguments *arguments, void *user, sinew_error *err) {
     (void)user;
-    return sinew_opening_start(server, &arguments->operands, sinew_option_value(arguments, "watch") != NULL, err) && sinew_keeper_revive(server->keeper, err);
+    return sinew_opening_start(server, &arguments->operands, sinew_option_value(arguments, "watch") != NULL, err) &&
+           sinew_keeper_revive(server->keeper, err);
 }
 
 static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {

@@ -117,7 +117,8 @@ void sinew_runtime_equip(sinew_runtime *runtime, sinew_studio *studio, sinew_scr
     runtime->screening = screening;
 }
 
-sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual, sinew_journal *journal) {
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual,
+                                         sinew_journal *journal) {
     local_room *room = sinew_alloc(1, sizeof *room);
     *room = (local_room){{submit, close_room}, runtime, .name = sinew_copy_text(name)};
     sinew_list_add(&runtime->rooms, room);

@@ -19,7 +19,8 @@ sinew_runtime *sinew_runtime_start(uv_loop_t *loop, int threads, sinew_post_hand
 void sinew_runtime_equip(sinew_runtime *runtime, sinew_studio *studio, sinew_screening *screening);
 
 /* Takes the journal, which may be NULL. */
-sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual, sinew_journal *journal);
+sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual,
+                                         sinew_journal *journal);
 
 typedef struct sinew_local_room_view {
     const char *name;

@@ -14,10 +14,13 @@ extern const sinew_room_method sinew_robot_methods[], sinew_clutch_methods[], si
     sinew_insight_methods[], sinew_crowd_methods[], sinew_record_methods[], sinew_revival_methods[];
 
 const sinew_room_method *const sinew_room_method_tables[] = {
-    sinew_target_methods, sinew_clutch_methods,     sinew_robot_methods,   sinew_actor_methods,  sinew_crowd_methods,
-    sinew_layer_methods,  sinew_steering_methods,   sinew_pose_methods,    sinew_morph_methods,  sinew_solver_methods,
-    sinew_puppet_methods, sinew_attachment_methods, sinew_room_methods,    sinew_people_methods, sinew_timeline_methods,
-    sinew_scene_methods,  sinew_stream_methods,     sinew_insight_methods, sinew_record_methods, sinew_revival_methods, NULL,
+    sinew_target_methods,   sinew_clutch_methods,  sinew_robot_methods,
+    sinew_actor_methods,    sinew_crowd_methods,   sinew_layer_methods,
+    sinew_steering_methods, sinew_pose_methods,    sinew_morph_methods,
+    sinew_solver_methods,   sinew_puppet_methods,  sinew_attachment_methods,
+    sinew_room_methods,     sinew_people_methods,  sinew_timeline_methods,
+    sinew_scene_methods,    sinew_stream_methods,  sinew_insight_methods,
+    sinew_record_methods,   sinew_revival_methods, NULL,
 };
 
 const sinew_param sinew_room_params[] = {

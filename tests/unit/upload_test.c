@@ -1,6 +1,7 @@
 #include "server/net/upload.h"
 
 #include "server/api/rigs.h"
+#include "server/base/limits.h"
 #include "server/net/patience.h"
 #include "server/runtime/rig_load.h"
 #include "tests/unit/support/check.h"
@@ -42,7 +43,8 @@ TEST(a_whole_upload_may_wait_for_its_answer) {
 
 static bool add_upload(sinew_rigs *rigs, const char *path, const sinew_rig **held, sinew_error *err) {
     sinew_rig_use use = {sinew_rig_load_file(path, NULL, err), 1};
-    const sinew_named_rig *named = sinew_rigs_add_upload(rigs, "a", &use, SINEW_MAX_UPLOADED / 2 + 1, err);
+    size_t over_half = (size_t)sinew_limit_value(SINEW_LIMIT_UPLOADED) / 2 + 1;
+    const sinew_named_rig *named = sinew_rigs_add_upload(rigs, "a", &use, over_half, err);
     sinew_rig_use_release(&use);
     if (named && held)
         *held = sinew_rig_retain(named->use.rig);
@@ -56,7 +58,7 @@ TEST(an_uploaded_rig_counts_once_and_for_as_long_as_anything_holds_it) {
     assert_true(add_upload(&rigs, "builtin:club", &held, &err) && add_upload(&rigs, "builtin:club", NULL, &err));
     assert_true(sinew_rigs_remove(&rigs, "a", &err));
     assert_false(add_upload(&rigs, "builtin:arm", NULL, &err));
-    CHECK_CONTAINS(err.message, "1024 MiB in all");
+    CHECK_CONTAINS(err.message, "1 GiB in all");
     sinew_rig_release(held);
     assert_true(add_upload(&rigs, "builtin:arm", NULL, &err));
     sinew_rigs_free(&rigs);

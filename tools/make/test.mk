@@ -14,7 +14,7 @@ export UBSAN_OPTIONS ?= print_stacktrace=1
 # Two npm installs at once would share one cache.
 $(TEST_PACKAGES): | $(CLIENT_PACKAGES)
 
-.PHONY: test e2e test-tools test-web measure-network
+.PHONY: test e2e test-tools test-web test-kills measure-network
 
 # What the variants share is built first, so that no two makes ever build one file.
 test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
@@ -39,6 +39,9 @@ e2e: $(OUT)/sinew $(TEST_PACKAGES)
 
 test-tools: $(BUILTIN_MODELS) build/sinew $(C_CLIENT) $(REFERENCE_TOOL) $(TEST_PACKAGES)
 	$(NODE_TEST) $(TOOL_TESTS)
+
+test-kills: build/sinew $(TEST_PACKAGES)
+	SINEW_KILLS=200 $(NODE_TEST) tests/e2e/state_kills.test.js
 
 measure-network: build/sinew $(JS_CLIENT) $(TEST_PACKAGES)
 	SINEW_NETWORK_SECONDS=60 $(NODE_TEST) tests/browser/network_minute.test.js

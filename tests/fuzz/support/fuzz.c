@@ -7,9 +7,9 @@
 #include "protocol/json_scan.h"
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
-#include "server/base/limits.h"
 #include "server/anim/extent.h"
 #include "server/api/rigs.h"
+#include "server/base/limits.h"
 #include "server/formats/triangles.h"
 #include "server/world/vertices.h"
 
