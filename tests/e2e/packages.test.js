@@ -19,6 +19,8 @@ const COMPLETE = {
   node: "echo v22.1.0",
   npm: "true",
   chromium: "true",
+  nginx: "true",
+  openssl: "true",
   "apt-get": `${RECORD}; [ "$2" = update ] || /bin/cp "$PATH/npm" "$PATH/chromium"`,
 };
 
