@@ -9,7 +9,7 @@ import {
   type Role,
   type RoomMirror,
 } from "sinew-client";
-import { token } from "./access/token.ts";
+import { pageToken } from "./access/token.ts";
 import { FINE } from "./tuner.ts";
 
 /** How a session's connection is doing now. */
@@ -90,7 +90,7 @@ export async function stayInRoom(name: string, { onConnect, onJoin, onLoss, onRe
     let joinedAt: number | undefined;
     let reason: Error;
     try {
-      client = await connect(new URL(".", location.href), { token });
+      client = await connect(new URL(".", location.href), { token: pageToken() });
       onConnect(client);
       const session = await join(client, name);
       joinedAt = performance.now();

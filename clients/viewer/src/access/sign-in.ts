@@ -5,7 +5,7 @@ import { showDialog } from "../ui/dialogs.ts";
 import { byId, setText } from "../ui/dom.ts";
 import { showNotice, showStatus } from "../ui/messages.ts";
 import { mayUpload } from "./rights.ts";
-import { changeToken, refusalInWords, token } from "./token.ts";
+import { changeToken, pageToken, refusalInWords } from "./token.ts";
 
 const ROLE_WORDS: Record<Role, [label: string, meaning: string]> = {
   view: ["View only", "You can watch, and change nothing."],
@@ -21,7 +21,7 @@ export function installSignIn(): void {
     // A whole line of the server's file will do.
     changeToken((byId("token") as HTMLInputElement).value.trim().split(/\s/)[0] ?? "");
   });
-  byId("forget-token").hidden = !token;
+  byId("forget-token").hidden = !pageToken();
   byId("forget-token").addEventListener("click", () => changeToken(""));
 }
 
@@ -31,7 +31,7 @@ function showAccess(label: string, meaning: string): void {
 }
 
 export function showRole(session: Session): void {
-  const isOpen = !token && !session.guest;
+  const isOpen = !pageToken() && !session.guest;
   byId("role").hidden = isOpen;
   byId("open").hidden = !mayUpload(session);
   showAccess(...ROLE_WORDS[session.role]);

@@ -16,7 +16,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { MTLLoader } from "three/addons/loaders/MTLLoader.js";
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 import { STLLoader } from "three/addons/loaders/STLLoader.js";
-import { token } from "../access/token.ts";
+import { pageToken } from "../access/token.ts";
 import { fetchModel } from "../cast/model.ts";
 import { textOf } from "../files/text.ts";
 
@@ -137,7 +137,7 @@ async function readWithToken(bytes: ArrayBuffer, url: URL, format: MeshFormat): 
 
 export async function loadMeshFile(url: URL, format: MeshFormat): Promise<Piece[]> {
   const bytes = await fetchModel(url);
-  const pieces = await (token ? readWithToken(bytes, url, format) : read(bytes, url, format, (path) => path));
+  const pieces = await (pageToken() ? readWithToken(bytes, url, format) : read(bytes, url, format, (path) => path));
   if (pieces.length === 0) throw new Error("it has no triangles");
   for (const material of pieces.flatMap(({ material }) => material ?? [])) dropMissingTextures(material);
   return pieces;
