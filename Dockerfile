@@ -15,7 +15,7 @@ RUN make && install -s build/sinew /usr/local/bin/sinew
 FROM ${BASE}
 RUN apt-get update \
     && apt-get install -y --no-install-recommends libassimp5 libcjson1 libexpat1 libmeshoptimizer2d \
-        libssl3 libuv1 libwslay1 \
+        libnats3.4 libssl3 libuv1 libwslay1 \
     && apt-get clean \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --no-create-home --shell /usr/sbin/nologin sinew \

@@ -47,6 +47,10 @@ has_nginx() {
     has_command nginx || [ -x /usr/sbin/nginx ]
 }
 
+has_nats_server() {
+    has_command nats-server || [ -x /usr/sbin/nats-server ]
+}
+
 has_chromium() {
     has_command "${CHROMIUM:-chromium}" || has_command chromium-browser || has_command google-chrome
 }
@@ -78,6 +82,7 @@ needs_of_build() {
     need libexpat1-dev "expat" has_header expat.h
     need libxxhash-dev "xxHash" has_header xxhash.h
     need libmeshoptimizer-dev "meshoptimizer" has_header meshoptimizer.h
+    need libnats-dev "the NATS client" has_header nats/nats.h
     need libassimp-dev "assimp" has_header assimp/cimport.h
     need node-llhttp "llhttp (elsewhere, libllhttp and pkg-config)" has_llhttp
     need nodejs "Node.js 18 or later" has_node
@@ -94,6 +99,10 @@ needs_of_e2e() {
     need util-linux "prlimit" has_command prlimit
     need python3-websockets "websockets, for /usr/bin/python3" has_websockets
     need bsdutils "script, for a terminal" has_command script
+}
+
+needs_of_cluster() {
+    need nats-server "a NATS server, 2.9 or later" has_nats_server
 }
 
 needs_of_clients() {

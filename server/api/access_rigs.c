@@ -1,32 +1,23 @@
 #include "server/api/access_rigs.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "server/base/name_set.h"
 
-#include "protocol/memory.h"
-
-void sinew_room_note_rig(sinew_room_handle *room, const sinew_rig *rig) {
-    if (sinew_map_get(&room->rig_hashes, rig->hash.text))
-        return;
-    char *hash = sinew_copy_text(rig->hash.text);
-    sinew_map_put(&room->rig_hashes, hash, hash);
+void sinew_room_note_rig(sinew_server *server, sinew_room_handle *room, const sinew_rig *rig) {
+    server->rooms_revision += sinew_name_set_add(&room->rig_hashes, rig->hash.text);
 }
 
-void sinew_room_note_rigs(sinew_room_handle *room, const sinew_command *command) {
-    for (size_t i = 0; i < command->rigs.count; i++)
-        sinew_room_note_rig(room, ((const sinew_rig_use *)command->rigs.items[i])->rig);
-    for (int i = 0; command->terrain && i < command->terrain->shape_count; i++) {
-        if (command->terrain->models[i].rig)
-            sinew_room_note_rig(room, command->terrain->models[i].rig);
+void sinew_rooms_note_rigs(sinew_server *server, const sinew_command *command) {
+    size_t count = sinew_command_count_models(command);
+    sinew_room_handle *room = count > 0 ? sinew_map_get(&server->room_names, command->room) : NULL;
+    for (size_t i = 0; room && i < count; i++) {
+        const sinew_rig *rig = sinew_command_model(command, i)->rig;
+        if (rig)
+            sinew_room_note_rig(server, room, rig);
     }
 }
 
-void sinew_room_forget_rigs(sinew_room_handle *room) {
-    for (size_t i = 0; i < room->rig_hashes.capacity; i++) {
-        if (room->rig_hashes.slots[i].key)
-            free(room->rig_hashes.slots[i].value);
-    }
-    sinew_map_free(&room->rig_hashes);
+void sinew_room_forget_rig(sinew_server *server, sinew_room_handle *room, const char *hash) {
+    server->rooms_revision += sinew_name_set_remove(&room->rig_hashes, hash);
 }
 
 bool sinew_access_knows_rig(const sinew_server *server, const sinew_grant *grant, const char *hash) {

@@ -5,10 +5,10 @@
 #include "server/api/rooms.h"
 #include "server/api/scene.h"
 
-/* As a command goes to its room. */
-void sinew_room_note_rigs(sinew_room_handle *room, const sinew_command *command);
-void sinew_room_note_rig(sinew_room_handle *room, const sinew_rig *rig);
-void sinew_room_forget_rigs(sinew_room_handle *room);
+/* The first is for a command on its way to its room. */
+void sinew_rooms_note_rigs(sinew_server *server, const sinew_command *command);
+void sinew_room_note_rig(sinew_server *server, sinew_room_handle *room, const sinew_rig *rig);
+void sinew_room_forget_rig(sinew_server *server, sinew_room_handle *room, const char *hash);
 
 bool sinew_access_knows_rig(const sinew_server *server, const sinew_grant *grant, const char *hash);
 

@@ -127,6 +127,7 @@ static void free_client(sinew_client *client) {
     sinew_log(SINEW_LOG_DEBUG, "client %" PRIu64 " has gone", client->id);
     sinew_list_remove(&client->server->clients, client);
     sinew_list_free(&client->subscriptions);
+    sinew_list_free(&client->held);
     sinew_list_free(&client->rooms);
     free(client);
 }

@@ -24,9 +24,9 @@ typedef struct sinew_client {
     sinew_exchange *last_waiting;
     size_t parsing;    /* long messages on the pool; its socket is not read meanwhile */
     size_t open_calls; /* in messages that have not been answered */
-    size_t held;       /* of those messages, whose answers wait for the disk */
     size_t open_bytes; /* of those messages */
 
+    sinew_list held;          /* of sinew_exchange, oldest first; see held_answers.h */
     sinew_list rooms;         /* of sinew_room_handle: those that must hear when it leaves */
     sinew_list subscriptions; /* of sinew_subscription */
 } sinew_client;

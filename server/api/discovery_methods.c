@@ -108,6 +108,14 @@ static bool describe_server(sinew_call *call, sinew_error *err) {
     return true;
 }
 
+static bool describe_cluster(sinew_call *call, sinew_error *err) {
+    (void)err;
+    sinew_cluster_hooks *cluster = call->client->server->cluster;
+    call->result =
+        cluster ? cluster->describe(cluster, call->client->grant) : cJSON_CreateRaw("{\"node\":null,\"nodes\":[]}");
+    return true;
+}
+
 const sinew_server_method sinew_discovery_methods[] = {
     {{"rpc.discover", "Describes every method, each solver type under `x-solvers`, and each limit under `x-limits`.",
       "An OpenRPC document", SINEW_SCOPE_SERVER},
@@ -117,5 +125,8 @@ const sinew_server_method sinew_discovery_methods[] = {
       "counts.",
       "`{version, simd, limits}`", SINEW_SCOPE_SERVER},
      describe_server},
+    {{"cluster.describe", "Gives this node's number, and the nodes of its cluster. A server by itself has none.",
+      "`{node, nodes: [{node, name, relay, draining, load, rooms: [{room, fence}]}]}`", SINEW_SCOPE_SERVER},
+     describe_cluster},
     {{0}},
 };

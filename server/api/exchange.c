@@ -7,6 +7,7 @@
 #include "server/api/access_rigs.h"
 #include "server/api/call_log.h"
 #include "server/api/ground_load.h"
+#include "server/api/held_answers.h"
 #include "server/api/keeper.h"
 #include "server/api/rooms.h"
 #include "server/api/topic.h"
@@ -134,11 +135,11 @@ static void write_outcome(sinew_call *call, const cJSON *result, const sinew_err
         sinew_rpc_write_result(&call->answer, id, result ? result : &nothing);
 }
 
-void sinew_exchange_end(sinew_exchange *exchange, const sinew_error *unstored) {
+void sinew_exchange_end(sinew_exchange *exchange) {
     sinew_client *client = exchange->client;
-    for (size_t i = 0; unstored && i < exchange->message.count; i++) {
+    for (size_t i = 0; exchange->loss && i < exchange->message.count; i++) {
         if (exchange->calls[i].is_durable)
-            write_outcome(&exchange->calls[i], NULL, unstored);
+            write_outcome(&exchange->calls[i], NULL, exchange->loss);
     }
     if (exchange->upload) {
         sinew_upload_end(exchange);
@@ -157,14 +158,17 @@ void sinew_exchange_end(sinew_exchange *exchange, const sinew_error *unstored) {
         free(exchange->calls[i].args);
     }
     free(exchange->calls);
+    free(exchange->loss);
     sinew_rpc_message_free(&exchange->message);
     free(exchange);
 }
 
 static void end_if_finished(sinew_exchange *exchange) {
-    if (exchange->dispatched && exchange->finished == exchange->message.count &&
-        !sinew_keeper_hold(exchange->client->server->keeper, exchange))
-        sinew_exchange_end(exchange, NULL);
+    if (!exchange->dispatched || exchange->finished < exchange->message.count)
+        return;
+    sinew_keeper_await(exchange->client->server->keeper, exchange);
+    if (!sinew_exchange_hold(exchange))
+        sinew_exchange_end(exchange);
 }
 
 static const sinew_error dropped = {SINEW_ERROR_LIMIT, "the call was made, but its batch has too much to answer"};
@@ -233,16 +237,48 @@ void sinew_call_send(sinew_call *call, sinew_command *command) {
     command->ticket = call;
     command->role = call->role;
     command->answer_id = call->request->id;
-    command->unused_id = command->method->spec.subscribes ? ++call->client->server->last_topic : 0;
+    command->unused_id = command->method->spec.subscribes ? sinew_server_take_topic_id(call->client->server) : 0;
+    sinew_rooms_note_rigs(call->client->server, command);
     sinew_command_queue_add(&call->exchange->commands, command);
     call->deferred = true;
 }
 
-void sinew_call_settle(sinew_call *call, const sinew_error *err) {
+static void settle(sinew_call *call, const sinew_error *err) {
     cJSON *result = call->result;
     if (err || !call->deferred)
         sinew_call_finish(call, result, err);
     cJSON_Delete(result);
+}
+
+void sinew_call_settle(sinew_call *call, const sinew_error *err) {
+    sinew_client *client = call->client;
+    sinew_cluster_hooks *cluster = client->server->cluster;
+    if (cluster && !err && !client->waiting && cluster->hold_call(cluster, call))
+        client->waiting = true;
+    else
+        settle(call, err);
+}
+
+sinew_command *sinew_call_queued_command(const sinew_call *call) {
+    const sinew_command_queue *commands = &call->exchange->commands;
+    return commands->first && commands->last->ticket == call ? commands->last : NULL;
+}
+
+static void drop_last(sinew_command_queue *commands) {
+    sinew_command_queue kept = {0};
+    while (commands->first != commands->last)
+        sinew_command_queue_add(&kept, sinew_command_queue_take(commands));
+    sinew_command_free(commands->last);
+    *commands = kept;
+}
+
+void sinew_call_resume(sinew_call *call, const sinew_error *err) {
+    sinew_client *client = call->client;
+    if (err && sinew_call_queued_command(call))
+        drop_last(&call->exchange->commands);
+    settle(call, err);
+    client->waiting = false;
+    sinew_client_advance(client);
 }
 
 void sinew_exchange_submit(sinew_exchange *exchange) {
@@ -289,7 +325,7 @@ static bool start_call(sinew_call *call, sinew_error *err) {
         return false;
     if (!sinew_access_check_call(call->client->grant, here ? &here->spec : &in_room->spec, request->params, err))
         return false;
-    if (!sinew_keeper_admit(call->client->server->keeper, spec, err))
+    if (!sinew_server_admit(call->client->server, spec, err))
         return false;
     call->is_durable = spec->effect == SINEW_EFFECT_DURABLE;
     if (call->exchange->answer_bytes > SINEW_MAX_BATCH_OUTPUT)

@@ -29,6 +29,8 @@ struct sinew_exchange {
     size_t answer_bytes;
     bool is_durable;              /* one of its finished calls is */
     uint64_t awaits;              /* the store's changes that its answer waits for, or 0 */
+    size_t unstored;              /* see held_answers.h */
+    sinew_error *loss;            /* owned, or NULL; likewise */
     bool dispatched;              /* it has left the queue */
     sinew_command_queue commands; /* collected, so that those for one room reach it together */
     sinew_upload_job *upload;     /* if set, that is its one call, which answers for itself */
@@ -49,8 +51,8 @@ sinew_exchange *sinew_exchange_new(sinew_client *client, const char *text, size_
  * exchange frees itself as soon as they have finished. */
 bool sinew_exchange_start_calls(sinew_exchange *exchange);
 
-/* Answers and frees one that was held back. If `unstored` is not NULL, its durable calls fail so after all. */
-void sinew_exchange_end(sinew_exchange *exchange, const sinew_error *unstored);
+/* Answers and frees one that was held back. */
+void sinew_exchange_end(sinew_exchange *exchange);
 
 /* Sends the commands collected so far to their rooms. */
 void sinew_exchange_submit(sinew_exchange *exchange);
@@ -67,6 +69,12 @@ void sinew_call_send(sinew_call *call, sinew_command *command);
 /* After its method has run: finishes it with `err` if that is not NULL, or else with its result unless it is deferred.
  */
 void sinew_call_settle(sinew_call *call, const sinew_error *err);
+
+/* The command that a call has just been handed to a room as, or NULL. */
+sinew_command *sinew_call_queued_command(const sinew_call *call);
+
+/* Goes on with a call that the cluster held, and then with its client. With `err`, it fails after all. */
+void sinew_call_resume(sinew_call *call, const sinew_error *err);
 
 /* With `err` if that is not NULL, else with `result`. The call must not be used afterwards. From outside
  * sinew_client_advance, follow it with that. */

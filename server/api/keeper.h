@@ -57,8 +57,8 @@ bool sinew_keeper_admit(const sinew_keeper *keeper, const sinew_method *method, 
 /* Refuses a rig for which the disk has no room. It blocks, and may run on any thread. */
 bool sinew_keeper_admit_rig(const sinew_keeper *keeper, const sinew_rig *rig, sinew_error *err);
 
-/* For an exchange whose calls have all finished. If it returns true, sinew_exchange_end is called later. */
-bool sinew_keeper_hold(sinew_keeper *keeper, sinew_exchange *exchange);
+/* For an exchange whose calls have all finished: has it await the storing of its changes. */
+void sinew_keeper_await(sinew_keeper *keeper, sinew_exchange *exchange);
 
 /* Inside the keeper. The first finds or adds a name; the second gives the store the server's own changes. */
 sinew_kept_name *sinew_kept_name_of(sinew_map *names, const char *name);

@@ -4,20 +4,15 @@
 #include <sys/statvfs.h>
 
 #include "server/anim/makings.h"
+#include "server/api/held_answers.h"
 #include "server/api/keeper.h"
 #include "server/base/faults.h"
 
 /* Bytes that a rig must leave free. */
 static const uint64_t spare = (uint64_t)1 << 20;
 
-/* These may be what lets the store catch up. */
-static bool makes_room(const sinew_method *method) {
-    return strstr(method->name, ".remove") || strstr(method->name, ".despawn");
-}
-
 bool sinew_keeper_admit(const sinew_keeper *keeper, const sinew_method *method, sinew_error *err) {
-    if (!keeper || keeper->progress.fault.code == SINEW_OK || method->effect != SINEW_EFFECT_DURABLE ||
-        makes_room(method))
+    if (!keeper || keeper->progress.fault.code == SINEW_OK || !sinew_method_needs_storage(method))
         return true;
     return sinew_fail(err, SINEW_ERROR_BAD_STATE, "no change is taken while the state cannot be stored: %s",
                       keeper->progress.fault.message);
@@ -31,21 +26,16 @@ bool sinew_keeper_admit_rig(const sinew_keeper *keeper, const sinew_rig *rig, si
     return sinew_fail(err, SINEW_ERROR_BAD_STATE, "the rig cannot be stored: %s", strerror(ENOSPC));
 }
 
-bool sinew_keeper_hold(sinew_keeper *keeper, sinew_exchange *exchange) {
-    sinew_client *client = exchange->client;
-    /* A later answer would tell the client that its earlier calls are done, so it waits with them. */
-    if (!keeper || (client->held == 0 && (!exchange->is_durable || !keeper->store)))
-        return false;
-    if (exchange->is_durable && keeper->store) {
-        sinew_keeper_flush(keeper);
-        if (client->held == 0 && keeper->newest <= keeper->progress.safe)
-            return false;
-        exchange->awaits = keeper->newest;
-        sinew_store_hurry(keeper->store);
-    }
-    client->held++;
+void sinew_keeper_await(sinew_keeper *keeper, sinew_exchange *exchange) {
+    if (!keeper || !keeper->store || !exchange->is_durable)
+        return;
+    sinew_keeper_flush(keeper);
+    if (keeper->newest <= keeper->progress.safe)
+        return;
+    exchange->awaits = keeper->newest;
+    sinew_exchange_await_storing(exchange);
     sinew_list_add(&keeper->held, exchange);
-    return true;
+    sinew_store_hurry(keeper->store);
 }
 
 void sinew_keeper_hear(void *user, const sinew_store_progress *progress) {
@@ -66,10 +56,7 @@ void sinew_keeper_hear(void *user, const sinew_store_progress *progress) {
         sinew_exchange *exchange = keeper->held.items[done];
         if (exchange->awaits > progress->tried)
             break;
-        sinew_client *client = exchange->client;
-        client->held--;
-        sinew_exchange_end(exchange, exchange->awaits > progress->safe ? &unstored : NULL);
-        sinew_client_advance(client);
+        sinew_exchange_note_stored(exchange, exchange->awaits > progress->safe ? &unstored : NULL);
     }
     keeper->held.count -= done;
     if (done > 0)

@@ -187,7 +187,7 @@ static bool show_rig_to_rooms(sinew_keeper *keeper, const cJSON *json, sinew_err
     for (const cJSON *name = named && stored.rooms ? stored.rooms->child : NULL; name; name = name->next) {
         sinew_room_handle *room = sinew_map_get(&keeper->server->room_names, name->valuestring);
         if (room)
-            sinew_room_note_rig(room, named->use.rig);
+            sinew_room_note_rig(keeper->server, room, named->use.rig);
     }
     return true;
 }

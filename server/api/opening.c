@@ -54,8 +54,19 @@ static bool sort_into_rooms(sinew_server *server, const sinew_list *paths, sinew
     return true;
 }
 
+/* A node that starts must not undo what clients have done on the others. */
+static bool open_source(sinew_server *server, sinew_scene_source *source, sinew_error *err) {
+    if (!server->cluster || !sinew_map_get(&server->room_names, source->room))
+        return sinew_scene_source_apply(source, err);
+    sinew_log(SINEW_LOG_INFO,
+              "room \"%s\" is as the cluster has it, and not as its file is; room.load goes back to that",
+              source->room);
+    return sinew_scene_source_check(source, err);
+}
+
 bool sinew_opening_start(sinew_server *server, const sinew_list *paths, bool watch, sinew_error *err) {
-    for (const char *name = NULL; paths->count == 0 && (name = sinew_builtin_scene_after(name));) {
+    bool is_new = !server->cluster || server->rooms.count == 0;
+    for (const char *name = NULL; is_new && paths->count == 0 && (name = sinew_builtin_scene_after(name));) {
         /* Only a limit that the operator has lowered can stand in its way. */
         if (!open_builtin(server, name, err))
             sinew_log(SINEW_LOG_WARNING, "the built-in scene \"%s\" is left out: %s", name, err->message);
@@ -63,12 +74,12 @@ bool sinew_opening_start(sinew_server *server, const sinew_list *paths, bool wat
     sinew_list sources = {0};
     bool opened = sort_into_rooms(server, paths, &sources, err);
     for (size_t i = 0; i < sources.count; i++) {
-        opened = opened && sinew_scene_source_apply(sources.items[i], err);
+        opened = opened && open_source(server, sources.items[i], err);
         if (opened && watch)
             sinew_scene_source_watch(sources.items[i]);
         else
             sinew_scene_source_close(sources.items[i]);
     }
     sinew_list_free(&sources);
-    return opened;
+    return opened && sinew_rooms_open_main(server, err);
 }

@@ -27,9 +27,9 @@ static void finish(uv_work_t *work, int status) {
     bool succeeded = task->worked && sinew_server_is_running(client->server, &task->error) &&
                      task->steps->finish(call, task->job, &task->error);
     task->steps->free(task->job);
+    client->waiting = false;
     sinew_call_settle(call, succeeded ? NULL : &task->error);
     free(task);
-    client->waiting = false;
     sinew_client_advance(client);
 }
 

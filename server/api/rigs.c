@@ -52,6 +52,17 @@ static bool is_same_use(const sinew_rig_use *a, const sinew_rig_use *b) {
     return sinew_digest_equals(&a->rig->hash, &b->rig->hash) && a->units == b->units;
 }
 
+sinew_named_rig *sinew_rigs_impose(sinew_rigs *rigs, const char *name, const sinew_rig_use *use) {
+    sinew_named_rig *before = sinew_named_rigs_find(&rigs->names, name);
+    sinew_rig_use shared = {share_content(rigs, use), use->units, use->origin};
+    sinew_named_rig *named = sinew_named_rigs_add(&rigs->names, name, &shared);
+    named->yields = true;
+    named->serial = ++rigs->revision;
+    if (before)
+        remove_from(&rigs->names, before);
+    return named;
+}
+
 static sinew_named_rig *give_name(sinew_rigs *rigs, const char *name, const sinew_rig_use *use, sinew_error *err) {
     sinew_named_rig *before = sinew_named_rigs_find(&rigs->names, name);
     if (before && !before->yields) {
@@ -65,13 +76,7 @@ static sinew_named_rig *give_name(sinew_rigs *rigs, const char *name, const sine
         sinew_limit_refuse(err, SINEW_LIMIT_RIGS, "the server is at its limit of", "rigs");
         return NULL;
     }
-    sinew_rig_use shared = {share_content(rigs, use), use->units, use->origin};
-    sinew_named_rig *named = sinew_named_rigs_add(&rigs->names, name, &shared);
-    named->yields = true;
-    named->serial = ++rigs->revision;
-    if (before)
-        remove_from(&rigs->names, before);
-    return named;
+    return sinew_rigs_impose(rigs, name, use);
 }
 
 const sinew_named_rig *sinew_rigs_add(sinew_rigs *rigs, const char *name, const sinew_rig_use *use, sinew_error *err) {
@@ -191,6 +196,17 @@ static const sinew_rig_use *find_use(void *user, const char *name, sinew_error *
 
 sinew_rig_finder sinew_rigs_finder(sinew_rigs *rigs) {
     return (sinew_rig_finder){find_use, rigs};
+}
+
+static const sinew_rig_use *find_in_list(void *list, const char *name, sinew_error *err) {
+    const sinew_named_rig *named = sinew_named_rigs_find(list, name);
+    if (!named)
+        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no rig is called \"%s\"", name);
+    return named ? &named->use : NULL;
+}
+
+sinew_rig_finder sinew_named_rigs_finder(sinew_list *list) {
+    return (sinew_rig_finder){find_in_list, list};
 }
 
 void sinew_named_rigs_free(sinew_list *list) {

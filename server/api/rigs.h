@@ -38,6 +38,9 @@ void sinew_rigs_adopt(sinew_rigs *rigs, sinew_rig_use *use);
 /* The same for a scene's rig, which also gets `name` unless a client has taken that. */
 void sinew_rigs_offer(sinew_rigs *rigs, const char *name, sinew_rig_use *use);
 
+/* Gives the name to that rig, whichever had it and whatever the limit, as another node of a cluster has done so. */
+sinew_named_rig *sinew_rigs_impose(sinew_rigs *rigs, const char *name, const sinew_rig_use *use);
+
 /* Frees the name. The content stays known by its hash for as long as an actor uses it. */
 bool sinew_rigs_remove(sinew_rigs *rigs, const char *name, sinew_error *err);
 
@@ -59,6 +62,7 @@ size_t sinew_rig_weight(const sinew_rig *rig);
 /* For lists of sinew_named_rig. The list holds what is added to it. */
 sinew_named_rig *sinew_named_rigs_add(sinew_list *list, const char *name, const sinew_rig_use *use);
 sinew_named_rig *sinew_named_rigs_find(const sinew_list *list, const char *name);
+sinew_rig_finder sinew_named_rigs_finder(sinew_list *list);
 void sinew_named_rigs_free(sinew_list *list);
 
 /* As rig.list gives it, and as rig.describe does. The caller frees the result with cJSON_Delete. */

@@ -6,6 +6,7 @@
 #include "server/api/access_rigs.h"
 #include "server/api/keeper.h"
 #include "server/base/limits.h"
+#include "server/base/name_set.h"
 #include "server/world/describe.h"
 #include "server/world/room_settings.h"
 
@@ -19,12 +20,26 @@ sinew_room_handle *sinew_rooms_open(sinew_server *server, const char *name, doub
         sinew_limit_refuse(err, SINEW_LIMIT_ROOMS, "the server is at its limit of", "rooms");
         return NULL;
     }
-    sinew_room_link *link =
-        sinew_runtime_open_room(server->runtime, name, rate, manual, sinew_keeper_new_journal(server->keeper, name));
+    sinew_room_link *link = server->cluster ? server->cluster->open_link(server->cluster)
+                                            : sinew_runtime_open_room(server->runtime, name, rate, manual,
+                                                                      sinew_keeper_new_journal(server->keeper, name));
+    sinew_room_handle *room = sinew_rooms_add(server, server->rooms.count, name, link);
+    room->rate = rate;
+    room->manual = manual;
+    return room;
+}
+
+bool sinew_rooms_open_main(sinew_server *server, sinew_error *err) {
+    return sinew_map_get(&server->room_names, SINEW_MAIN_ROOM) ||
+           sinew_rooms_open(server, SINEW_MAIN_ROOM, SINEW_USUAL_RATE, false, err);
+}
+
+sinew_room_handle *sinew_rooms_add(sinew_server *server, size_t index, const char *name, sinew_room_link *link) {
     sinew_room_handle *room = sinew_alloc(1, sizeof *room);
-    *room = (sinew_room_handle){sinew_copy_text(name), rate, manual, link};
-    sinew_list_add(&server->rooms, room);
+    *room = (sinew_room_handle){sinew_copy_text(name), .link = link};
+    sinew_list_insert(&server->rooms, index, room);
     sinew_map_put(&server->room_names, room->name, room);
+    server->rooms_revision++;
     return room;
 }
 
@@ -44,7 +59,8 @@ cJSON *sinew_room_summarise(const sinew_room_handle *room) {
     return json;
 }
 
-static void announce(const sinew_server *server, const sinew_room_handle *room, bool is_gone) {
+static void announce(sinew_server *server, const sinew_room_handle *room, bool is_gone) {
+    server->rooms_revision++;
     for (size_t i = 0; i < server->clients.count; i++) {
         sinew_client *client = server->clients.items[i];
         if (!client->watches_rooms || !sinew_grant_has_room(client->grant, room->name))
@@ -57,7 +73,7 @@ static void announce(const sinew_server *server, const sinew_room_handle *room, 
     }
 }
 
-void sinew_rooms_announce(const sinew_server *server, const sinew_room_handle *room) {
+void sinew_rooms_announce(sinew_server *server, const sinew_room_handle *room) {
     announce(server, room, false);
 }
 
@@ -68,7 +84,7 @@ void sinew_rooms_close(sinew_server *server, sinew_room_handle *room) {
     sinew_map_remove(&server->room_names, room->name);
     sinew_list_remove(&server->rooms, room);
     room->link->close(room->link);
-    sinew_room_forget_rigs(room);
+    sinew_name_set_free(&room->rig_hashes);
     free(room->description);
     free(room->name);
     free(room);
@@ -87,8 +103,7 @@ sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue
         sinew_command *command = sinew_command_queue_take(commands);
         sinew_room_handle *room = sinew_rooms_find(client->server, command->room, &command->error);
         sinew_command_queue_add(room ? &room->gathered : &homeless, command);
-        if (room)
-            sinew_room_note_rigs(room, command);
+        sinew_rooms_note_rigs(client->server, command);
         if (room && !sinew_list_has(&client->rooms, room))
             sinew_list_add(&client->rooms, room);
     }
@@ -101,7 +116,6 @@ sinew_command_queue sinew_rooms_submit(sinew_client *client, sinew_command_queue
 }
 
 static void submit_one(sinew_room_handle *room, sinew_command *command) {
-    sinew_room_note_rigs(room, command);
     sinew_command_queue one = {0};
     sinew_command_queue_add(&one, command);
     room->link->submit(room->link, &one);
@@ -109,6 +123,7 @@ static void submit_one(sinew_room_handle *room, sinew_command *command) {
 
 void sinew_rooms_tell(sinew_server *server, sinew_command *command) {
     sinew_room_handle *room = sinew_map_get(&server->room_names, command->room);
+    sinew_rooms_note_rigs(server, command);
     if (room)
         submit_one(room, command);
     else

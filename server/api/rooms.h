@@ -17,6 +17,13 @@ typedef struct sinew_room_handle {
 } sinew_room_handle;
 
 sinew_room_handle *sinew_rooms_open(sinew_server *server, const char *name, double rate, bool manual, sinew_error *err);
+
+/* Opens the room "main", unless it is there. */
+bool sinew_rooms_open_main(sinew_server *server, sinew_error *err);
+
+/* Lists a room that is open already, at `index`, whatever the limit. Its name must be free. */
+sinew_room_handle *sinew_rooms_add(sinew_server *server, size_t index, const char *name, sinew_room_link *link);
+
 sinew_room_handle *sinew_rooms_find(const sinew_server *server, const char *name, sinew_error *err);
 void sinew_rooms_close(sinew_server *server, sinew_room_handle *room);
 void sinew_rooms_close_all(sinew_server *server);
@@ -36,4 +43,4 @@ void sinew_rooms_tell_client_left(sinew_client *client);
 cJSON *sinew_room_summarise(const sinew_room_handle *room);
 
 /* Tells those who watch the server of a room that is new or has changed. Closing one tells them by itself. */
-void sinew_rooms_announce(const sinew_server *server, const sinew_room_handle *room);
+void sinew_rooms_announce(sinew_server *server, const sinew_room_handle *room);

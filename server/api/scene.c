@@ -48,7 +48,7 @@ sinew_command *sinew_scene_install(sinew_scene *scene, sinew_server *server, con
             sinew_rigs_share(&server->rigs, &named->use);
         else
             sinew_rigs_offer(&server->rigs, named->name, &named->use);
-        sinew_room_note_rig(handle, named->use.rig);
+        sinew_room_note_rig(server, handle, named->use.rig);
     }
     sinew_ground_offer_models(server, scene->terrain);
     return sinew_scene_command(scene, room, keep_time, err);

@@ -31,13 +31,16 @@ static void log_warnings(const sinew_scene *scene) {
     }
 }
 
+static void take_stamps(sinew_scene_source *source) {
+    sinew_stamps_free(&source->stamps);
+    source->stamps = source->reading->stamps;
+    source->reading->stamps = (sinew_stamps){0};
+}
+
 /* An author who saves a change wants to see it at the same moment, unless the change is to the moment. */
 static bool use_reading(sinew_scene_source *source, bool again) {
     sinew_scene *scene = source->reading;
-    sinew_stamps_free(&source->stamps);
-    source->stamps = scene->stamps;
-    scene->stamps = (sinew_stamps){0};
-
+    take_stamps(source);
     bool keep_time = again && scene->time == source->time && scene->paused == source->paused;
     sinew_command *command =
         source->was_read ? sinew_scene_install(scene, source->server, source->room, keep_time, &source->error) : NULL;
@@ -58,6 +61,18 @@ bool sinew_scene_source_apply(sinew_scene_source *source, sinew_error *err) {
     bool applied = use_reading(source, false);
     *err = source->error;
     return applied;
+}
+
+bool sinew_scene_source_check(sinew_scene_source *source, sinew_error *err) {
+    source->reading = sinew_scene_new(source->server, true);
+    read_files(source);
+    take_stamps(source);
+    source->time = source->reading->time;
+    source->paused = source->reading->paused;
+    sinew_scene_free(source->reading);
+    source->reading = NULL;
+    *err = source->error;
+    return source->was_read;
 }
 
 static void report_failure(const sinew_scene_source *source) {

@@ -28,6 +28,9 @@ sinew_scene_source *sinew_scene_source_new(sinew_server *server, const char *roo
 /* Reads the files now, which blocks, and fills the room. */
 bool sinew_scene_source_apply(sinew_scene_source *source, sinew_error *err);
 
+/* The same, but the room stays as it is. */
+bool sinew_scene_source_check(sinew_scene_source *source, sinew_error *err);
+
 /* Hands it to the server, which from now on applies it after each change. An error is logged and told to the room's
  * watchers, and leaves the room as it is. */
 void sinew_scene_source_watch(sinew_scene_source *source);

@@ -89,5 +89,7 @@ void sinew_scrape_write(const sinew_server *server, sinew_buffer *out) {
     write_refusals(out);
     write_rooms(server, out);
     write_ticks(out);
+    if (server->cluster)
+        server->cluster->write_metrics(server->cluster, out);
     sinew_process_metrics_write(out);
 }

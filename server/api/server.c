@@ -12,7 +12,8 @@
 static bool take_post(void *user, sinew_post *post, uint64_t deadline) {
     sinew_server *server = user;
     if (post->kind == SINEW_POST_ANSWER) {
-        if (!sinew_takes_hold_answer(server, post->command))
+        /* In a cluster, the room's owner has seen to its takes. */
+        if (server->cluster || !sinew_takes_hold_answer(server, post, sinew_exchange_take_answer))
             sinew_exchange_take_answer(post->command);
         return true;
     }
@@ -47,7 +48,7 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
     sinew_pages_prepare(server);
     sinew_access_start(server);
     sinew_takes_start(server, settings->takes_folder);
-    if (!sinew_keeper_open(server, settings->state_folder, settings->has_files, err))
+    if (!sinew_keeper_open(server, settings->joins_cluster ? NULL : settings->state_folder, settings->has_files, err))
         return false;
     server->listener = sinew_listener_open(loop, &settings->listen, &handlers, server, err);
     if (server->listener)
@@ -55,7 +56,7 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
     if (server->runtime)
         sinew_runtime_equip(server->runtime, settings->takes_folder ? &server->takes.studio : NULL,
                             settings->screening);
-    return server->runtime && sinew_rooms_open(server, SINEW_MAIN_ROOM, SINEW_USUAL_RATE, false, err);
+    return server->runtime && (settings->joins_cluster || sinew_rooms_open_main(server, err));
 }
 
 void sinew_server_stop_watching(sinew_server *server) {
@@ -70,6 +71,8 @@ void sinew_server_stop(sinew_server *server) {
     /* Rooms go first, so that every call under way is answered before its connection closes. */
     sinew_runtime *runtime = server->runtime;
     server->runtime = NULL;
+    if (server->cluster)
+        server->cluster->stop(server->cluster);
     sinew_rooms_close_all(server);
     if (runtime)
         sinew_runtime_stop(runtime);
@@ -94,9 +97,20 @@ void sinew_server_free(sinew_server *server) {
     sinew_list_free(&server->rooms);
     sinew_map_free(&server->room_names);
     sinew_keeper_free(server->keeper);
+    if (server->cluster)
+        server->cluster->free(server->cluster);
     sinew_rigs_free(&server->rigs);
 }
 
 bool sinew_server_is_running(const sinew_server *server, sinew_error *err) {
     return server->runtime || sinew_fail(err, SINEW_ERROR_BAD_STATE, "the server is stopping");
+}
+
+bool sinew_server_admit(const sinew_server *server, const sinew_method *method, sinew_error *err) {
+    return server->cluster ? server->cluster->admit(server->cluster, method, err)
+                           : sinew_keeper_admit(server->keeper, method, err);
+}
+
+uint32_t sinew_server_take_topic_id(sinew_server *server) {
+    return server->cluster ? server->cluster->take_topic_id(server->cluster) : ++server->last_topic;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/api/access.h"
+#include "server/api/cluster_hooks.h"
 #include "server/api/health.h"
 #include "server/api/lull.h"
 #include "server/api/rigs.h"
@@ -21,6 +22,7 @@ typedef struct sinew_server_settings {
     const char *takes_folder;   /* or NULL, to keep none */
     sinew_screening *screening; /* of a take, for the room "main" to show; or NULL */
     bool has_files;             /* the rooms start from the operator's files, and not from the built-in scenes */
+    bool joins_cluster;         /* its rooms are to come from there, so it starts with none and keeps none on disk */
 } sinew_server_settings;
 
 typedef struct sinew_server {
@@ -28,12 +30,14 @@ typedef struct sinew_server {
     const sinew_assets *assets;
     sinew_access *access;
     sinew_listener *listener;
-    sinew_runtime *runtime;      /* NULL once the server is stopping */
-    struct sinew_keeper *keeper; /* NULL without a state folder */
+    sinew_runtime *runtime;       /* NULL once the server is stopping */
+    struct sinew_keeper *keeper;  /* NULL without a state folder */
+    sinew_cluster_hooks *cluster; /* NULL unless it is in one */
     sinew_rigs rigs;
     sinew_rig_finder rig_finder; /* of those, for the bridge */
     sinew_list rooms;            /* of sinew_room_handle, owned, oldest first */
     sinew_map room_names;        /* to the same */
+    uint64_t rooms_revision;     /* grows when one comes, goes, changes, or is given a rig */
     sinew_list clients;          /* of sinew_client */
     sinew_list topics;           /* of sinew_topic, owned, by rising id */
     sinew_list watched;          /* of sinew_scene_source, owned */
@@ -60,3 +64,8 @@ void sinew_server_stop_watching(sinew_server *server);
 
 /* Fails once it is stopping. */
 bool sinew_server_is_running(const sinew_server *server, sinew_error *err);
+
+/* Refuses a durable change that could not be stored. */
+bool sinew_server_admit(const sinew_server *server, const sinew_method *method, sinew_error *err);
+
+uint32_t sinew_server_take_topic_id(sinew_server *server);

@@ -6,6 +6,7 @@
 #include "server/api/rooms.h"
 #include "server/base/limits.h"
 #include "server/base/log.h"
+#include "server/world/winding_down.h"
 
 enum {
     LONGEST_WAIT_FOR_CALLS_MS = 2000
@@ -13,19 +14,15 @@ enum {
 
 static const char *const needed_to_the_end[] = {"joint.report", "robot.stop", "stream.ack"};
 
-static void wind_down(sinew_server *server, const sinew_room_handle *room) {
-    cJSON *params = cJSON_CreateObject();
-    cJSON_AddStringToObject(params, "room", room->name);
-    sinew_error cannot_fail;
-    const sinew_room_method *method = sinew_room_method_find("room.wind_down");
-    sinew_rooms_tell(server, sinew_command_new(method, params, SINEW_SCENE_CALLER, NULL, &cannot_fail));
-}
-
 void sinew_shutdown_begin(sinew_server *server) {
     server->shutdown = (sinew_shutdown){true, uv_now(server->loop)};
     sinew_server_stop_watching(server);
-    for (size_t i = 0; i < server->rooms.count; i++)
-        wind_down(server, server->rooms.items[i]);
+    if (server->cluster)
+        server->cluster->drain(server->cluster);
+    for (size_t i = 0; !server->cluster && i < server->rooms.count; i++) {
+        const sinew_room_handle *room = server->rooms.items[i];
+        sinew_rooms_tell(server, sinew_winding_down_command(room->name, false));
+    }
     for (size_t i = 0; i < server->clients.count; i++)
         sinew_client_notify(server->clients.items[i], "server.stopping", cJSON_CreateObject());
 }
@@ -41,6 +38,9 @@ static bool has_calls_under_way(const sinew_server *server) {
 
 bool sinew_shutdown_is_done(const sinew_server *server) {
     int64_t waited = (int64_t)(uv_now(server->loop) - server->shutdown.began_at);
+    if (server->cluster)
+        return server->cluster->has_left(server->cluster,
+                                         waited >= LONGEST_WAIT_FOR_CALLS_MS || !has_calls_under_way(server));
     bool time_is_up = waited >= sinew_limit_value(SINEW_LIMIT_STOP_TIME);
     sinew_local_room_view room;
     for (size_t i = 0; sinew_runtime_view_room(server->runtime, i, &room); i++) {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "protocol/memory.h"
-#include "server/api/exchange.h"
 #include "server/api/rooms.h"
 #include "server/base/log.h"
 #include "server/store/take_recorder.h"
@@ -15,7 +14,8 @@ typedef struct running_take {
     atomic_int answers_due; /* that the room has sent, and that have not arrived */
 
     /* These are the loop's. */
-    sinew_call *starting, *stopping;
+    sinew_command *starting, *stopping; /* owned */
+    void (*answer)(sinew_command *command);
     bool is_reported;
 } running_take;
 
@@ -83,20 +83,20 @@ static void report_failure(sinew_server *server, running_take *take, const sinew
 }
 
 /* With `failure`, unless its code is SINEW_OK. The client may make further calls before this returns. */
-static void answer(const running_take *take, sinew_call **waiting, const sinew_take_progress *progress,
+static void answer(const running_take *take, sinew_command **waiting, const sinew_take_progress *progress,
                    sinew_error failure) {
-    sinew_call *call = *waiting;
-    sinew_client *client = call->client;
+    sinew_command *command = *waiting;
     *waiting = NULL;
     if (failure.code != SINEW_OK && progress->has_begun)
         sinew_error_prefix(&failure, "the take %s ended early", take->name);
     bool is_gone = progress->summary.ending == SINEW_ENDING_DISCARDED;
-    cJSON *result = sinew_take_describe(sinew_take_writer_header(take->writer),
-                                        is_gone ? NULL : sinew_take_writer_path(take->writer),
-                                        is_gone ? 0 : progress->bytes, &progress->summary);
-    sinew_call_finish(call, result, failure.code == SINEW_OK ? NULL : &failure);
-    cJSON_Delete(result);
-    sinew_client_advance(client);
+    cJSON_Delete(command->result);
+    command->result = sinew_take_describe(sinew_take_writer_header(take->writer),
+                                          is_gone ? NULL : sinew_take_writer_path(take->writer),
+                                          is_gone ? 0 : progress->bytes, &progress->summary);
+    command->error = failure;
+    take->answer(command);
+    sinew_command_free(command);
 }
 
 static void forget(sinew_takes *takes, running_take *take) {
@@ -147,11 +147,14 @@ void sinew_takes_stop(sinew_server *server) {
     uv_close((uv_handle_t *)&takes->bell, NULL);
 }
 
-bool sinew_takes_hold_answer(sinew_server *server, const sinew_command *command) {
+bool sinew_takes_hold_answer(sinew_server *server, sinew_post *post, void (*answer_later)(sinew_command *command)) {
+    sinew_command *command = post->command;
     if (!command->result || !sinew_command_is_for_recorder(command))
         return false;
     running_take *take = find(&server->takes, text_of(command->result, "take"));
-    *(strcmp(command->method->spec.name, "record.start") == 0 ? &take->starting : &take->stopping) = command->ticket;
+    *(strcmp(command->method->spec.name, "record.start") == 0 ? &take->starting : &take->stopping) = command;
+    post->command = NULL;
+    take->answer = answer_later;
     take->answers_due--;
     uv_async_send(&server->takes.bell);
     return true;

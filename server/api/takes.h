@@ -4,6 +4,7 @@
 #include <uv.h>
 
 #include "server/store/take_folder.h"
+#include "server/world/outbox.h"
 #include "server/world/recording.h"
 
 typedef struct sinew_server sinew_server;
@@ -20,8 +21,9 @@ typedef struct sinew_takes {
 void sinew_takes_start(sinew_server *server, const char *folder);
 void sinew_takes_stop(sinew_server *server);
 
-/* For every answer of a room. Returns true if it has taken the call over, to finish it when the take is written. */
-bool sinew_takes_hold_answer(sinew_server *server, const sinew_command *command);
+/* For every answer of a room. Returns true if it has taken the post's command, to lend it to `answer_later` once the
+ * take is written. */
+bool sinew_takes_hold_answer(sinew_server *server, sinew_post *post, void (*answer_later)(sinew_command *command));
 
 /* The room of a take that is being written, lent; or NULL. */
 const char *sinew_takes_room_of(sinew_server *server, const char *take);

@@ -72,11 +72,7 @@ static void hold(sinew_subscription *subscription, sinew_post post) {
         sinew_blob_release(skipped->blob);
         sinew_blob_release(skipped->base);
     }
-    if (post.blob)
-        sinew_blob_retain(post.blob);
-    if (post.base)
-        sinew_blob_retain(post.base);
-    sinew_outbox_add(held, post);
+    sinew_outbox_add(held, sinew_post_retain(&post));
 }
 
 static sinew_urgency urgency_of(const sinew_subscription *subscription, const sinew_blob *blob) {

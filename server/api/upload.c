@@ -134,7 +134,7 @@ static bool register_and_show(sinew_call *call, void *user, sinew_error *err) {
         return false;
     sinew_room_handle *room = sinew_map_get(&call->client->server->room_names, job->args.room);
     if (room)
-        sinew_room_note_rig(room, named->use.rig);
+        sinew_room_note_rig(call->client->server, room, named->use.rig);
     job->rig_name = sinew_copy_text(named->name);
     job->is_new_name = rigs->names.count > names_before;
     return !job->args.show || show(call, job, err);
@@ -162,7 +162,8 @@ bool sinew_upload_start(sinew_call *call, sinew_error *err) {
         return false;
     job->keeper = server->keeper;
     call->is_durable = true;
-    if (!sinew_keeper_admit(server->keeper, &sinew_newcomer_method.spec, err))
+    if (!sinew_server_admit(
+            server, &(sinew_method){"upload", .scope = SINEW_SCOPE_SERVER, .effect = SINEW_EFFECT_DURABLE}, err))
         return false;
     sinew_call_on_pool(call, &steps, job);
     return true;
@@ -184,16 +185,23 @@ static sinew_blob *write_answer(const sinew_upload_job *job, const cJSON *shown)
     return text;
 }
 
+/* Meanwhile it may have been removed, or given to another rig. */
+static void take_name_back(const sinew_upload_job *job, sinew_rigs *rigs) {
+    const sinew_named_rig *named = sinew_named_rigs_find(&rigs->names, job->rig_name);
+    sinew_error cannot_fail;
+    if (named && sinew_digest_equals(&named->use.rig->hash, &job->use.rig->hash))
+        sinew_rigs_remove(rigs, job->rig_name, &cannot_fail);
+}
+
 void sinew_upload_finish(sinew_call *call, const cJSON *result, const sinew_error *err) {
     sinew_upload_job *job = call->exchange->upload;
     if (err)
         job->error = *err;
     else
         job->answer = write_answer(job, result);
-    sinew_rig_use_release(&job->use);
-    sinew_error removed_meanwhile;
     if (err && job->is_new_name && !job->answer)
-        sinew_rigs_remove(&call->client->server->rigs, job->rig_name, &removed_meanwhile);
+        take_name_back(job, &call->client->server->rigs);
+    sinew_rig_use_release(&job->use);
 }
 
 void sinew_upload_end(sinew_exchange *exchange) {

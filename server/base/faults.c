@@ -5,7 +5,12 @@
 
 #include "server/base/log.h"
 
-static const char *const parts[SINEW_FAULT_COUNT] = {[SINEW_FAULT_STORE] = "saved state"};
+static const char *const parts[SINEW_FAULT_COUNT] = {
+    [SINEW_FAULT_STORE] = "saved state",
+    [SINEW_FAULT_BROKER] = "the broker",
+    [SINEW_FAULT_ROOMS] = "the store of rooms",
+    [SINEW_FAULT_CATALOG] = "the catalog",
+};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char causes[SINEW_FAULT_COUNT][640]; /* empty unless it stands */

@@ -4,7 +4,10 @@
 #include "protocol/buffer.h"
 
 typedef enum sinew_fault {
-    SINEW_FAULT_STORE, /* saved state cannot be written */
+    SINEW_FAULT_STORE,   /* saved state cannot be written */
+    SINEW_FAULT_BROKER,  /* a cluster's broker is out of reach */
+    SINEW_FAULT_ROOMS,   /* a room of this node's cannot be restored from there, or stored */
+    SINEW_FAULT_CATALOG, /* the lists of rooms and rigs cannot be written there */
     SINEW_FAULT_COUNT,
 } sinew_fault;
 

@@ -168,7 +168,8 @@ void sinew_log(sinew_log_level level, const char *format, ...) {
 }
 
 void sinew_log_detach(void) {
-    atomic_store(&is_detached, sinew_log_queue_start());
+    if (!atomic_load(&is_detached))
+        atomic_store(&is_detached, sinew_log_queue_start());
 }
 
 void sinew_log_flush(void) {

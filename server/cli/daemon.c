@@ -40,7 +40,7 @@ static int serve(const sinew_arguments *arguments, const sinew_server_settings *
                               misspelt ? sinew_bad_usage(arguments, "%s", err.message) : sinew_bad_input(&err));
     } else if (!open(&server, arguments, user, &err)) {
         sinew_stopper_abandon(&stopper, sinew_bad_input(&err));
-    } else {
+    } else if (!server.shutdown.has_begun) {
         announce(&server);
     }
 

@@ -40,7 +40,7 @@ static bool open_take(sinew_server *server, const sinew_arguments *arguments, vo
     for (size_t i = 0; i < take->models.uses.count; i++) {
         sinew_rig_use use = sinew_rig_use_retain(take->models.uses.items[i]);
         sinew_rigs_share(&server->rigs, &use);
-        sinew_room_note_rig(room, use.rig);
+        sinew_room_note_rig(server, room, use.rig);
         sinew_rig_use_release(&use);
     }
     room->rate = sinew_json_get(take->header, "rate")->valuedouble;

@@ -2,8 +2,10 @@
 
 #include "server/api/keeper.h"
 #include "server/api/opening.h"
+#include "server/cli/cluster_options.h"
 #include "server/cli/daemon.h"
 #include "server/cli/model_options.h"
+#include "server/cluster/cluster.h"
 
 static const sinew_option options[] = {
     SINEW_ASSETS_OPTION("A folder that rig.load and room.load may read. By default the current one."),
@@ -11,16 +13,25 @@ static const sinew_option options[] = {
     {"takes", "DIR", "Keep recordings here. By default in \"takes\", under --state or else the current folder."},
     {"watch", NULL, "Load a scene or model again whenever it is saved. An error keeps the old one."},
     SINEW_DAEMON_OPTIONS,
+    SINEW_CLUSTER_OPTIONS,
     {0},
 };
 
 static bool open_files(sinew_server *server, const sinew_arguments *arguments, void *user, sinew_error *err) {
-    (void)user;
-    return sinew_opening_start(server, &arguments->operands, sinew_option_value(arguments, "watch") != NULL, err) &&
-           sinew_keeper_revive(server->keeper, err);
+    const sinew_cluster_settings *cluster = user;
+    bool watches = sinew_option_value(arguments, "watch") != NULL;
+    if (cluster->urls->count == 0)
+        return sinew_opening_start(server, &arguments->operands, watches, err) &&
+               sinew_keeper_revive(server->keeper, err);
+    return sinew_cluster_join(server, cluster, err) &&
+           (cluster->is_relay || sinew_opening_start(server, &arguments->operands, watches, err)) &&
+           sinew_cluster_settle(server, err);
 }
 
 static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
+    sinew_cluster_settings cluster;
+    if (sinew_cluster_from_options(arguments, &cluster) != SINEW_EXIT_OK)
+        return SINEW_EXIT_BAD_USAGE;
     const char *state = sinew_option_value(arguments, "state");
     const char *takes = sinew_option_value(arguments, "takes");
     sinew_buffer usual_takes = {0};
@@ -30,8 +41,9 @@ static int serve(const sinew_arguments *arguments, const sinew_assets *assets) {
         .state_folder = state,
         .takes_folder = takes ? takes : usual_takes.data,
         .has_files = arguments->operands.count > 0,
+        .joins_cluster = cluster.urls->count > 0,
     };
-    int status = sinew_daemon_run(arguments, &settings, open_files, NULL);
+    int status = sinew_daemon_run(arguments, &settings, open_files, &cluster);
     sinew_buffer_free(&usual_takes);
     return status;
 }

@@ -19,6 +19,8 @@ struct sinew_mailbox {
     atomic_bool urgent;
 
     /* The loop's own. */
+    sinew_post_handler handler;
+    void *user;
     sinew_outbox delivering;
     size_t delivered;
 
@@ -65,7 +67,8 @@ static void take_waiting(sinew_mailbox *mailbox) {
 }
 
 static void free_mailbox(sinew_mailbox *mailbox) {
-    mailbox->emptied(mailbox->owner);
+    if (mailbox->emptied)
+        mailbox->emptied(mailbox->owner);
     sinew_outbox_free(&mailbox->waiting);
     sinew_outbox_free(&mailbox->delivering);
     uv_mutex_destroy(&mailbox->lock);
@@ -88,7 +91,7 @@ static void deliver_until(sinew_mailbox *mailbox, uint64_t deadline) {
     sinew_post_office *office = mailbox->office;
     for (bool first = true; mailbox->delivered < mailbox->delivering.count; first = false) {
         sinew_post *post = &mailbox->delivering.posts[mailbox->delivered];
-        if ((!first && uv_hrtime() >= deadline) || !office->handler(office->user, post, deadline)) {
+        if ((!first && uv_hrtime() >= deadline) || !mailbox->handler(mailbox->user, post, deadline)) {
             sinew_list_add(&office->unfinished, mailbox);
             return;
         }
@@ -172,9 +175,15 @@ sinew_mailbox *sinew_mailbox_open(sinew_post_office *office, void (*emptied)(voi
     mailbox->office = office;
     mailbox->emptied = emptied;
     mailbox->owner = owner;
+    sinew_mailbox_redirect(mailbox, office->handler, office->user);
     if (uv_mutex_init(&mailbox->lock) != 0)
         abort();
     return mailbox;
+}
+
+void sinew_mailbox_redirect(sinew_mailbox *mailbox, sinew_post_handler handler, void *user) {
+    mailbox->handler = handler;
+    mailbox->user = user;
 }
 
 static void unlock_and_announce(sinew_mailbox *mailbox) {

@@ -21,8 +21,11 @@ void sinew_post_office_await(sinew_post_office *office, uint64_t longest);
 /* On the loop, once every mailbox is closed. Delivers what is left, and frees the office. */
 void sinew_post_office_close(sinew_post_office *office);
 
-/* `emptied` is called on the loop, when the mailbox is closed and its last post delivered. */
+/* `emptied`, unless NULL, is called on the loop, when the mailbox is closed and its last post delivered. */
 sinew_mailbox *sinew_mailbox_open(sinew_post_office *office, void (*emptied)(void *owner), void *owner);
+
+/* On the loop. Its posts go to this handler from now on, and not to the office's. */
+void sinew_mailbox_redirect(sinew_mailbox *mailbox, sinew_post_handler handler, void *user);
 
 /* The rest are for the room's thread. */
 

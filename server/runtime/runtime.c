@@ -33,6 +33,9 @@ typedef struct local_room {
     sinew_room_link link; /* first, so that the link is this */
     sinew_runtime *runtime;
     sinew_tick_thread *thread; /* NULL once it has been freed */
+    sinew_mailbox *mailbox;
+    void (*ended)(void *user); /* or NULL */
+    void *user;
     char *name;
     bool is_closing;
     bool called;
@@ -82,6 +85,8 @@ static void forget_room(void *owner) {
     if (room->thread)
         sinew_tick_thread_free(room->thread);
     sinew_list_remove(&room->runtime->rooms, room);
+    if (room->ended)
+        room->ended(room->user);
     free(room->name);
     free(room);
 }
@@ -122,7 +127,7 @@ sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *nam
     local_room *room = sinew_alloc(1, sizeof *room);
     *room = (local_room){{submit, close_room}, runtime, .name = sinew_copy_text(name)};
     sinew_list_add(&runtime->rooms, room);
-    sinew_mailbox *mailbox = sinew_mailbox_open(runtime->office, forget_room, room);
+    sinew_mailbox *mailbox = room->mailbox = sinew_mailbox_open(runtime->office, forget_room, room);
     sinew_room *hosted = sinew_room_new(name, rate, manual);
     hosted->crew = runtime->crew;
     hosted->recording.studio = runtime->studio;
@@ -137,6 +142,21 @@ sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *nam
         sinew_list_add(&runtime->shared, shared);
     }
     return &room->link;
+}
+
+void sinew_runtime_redirect(sinew_room_link *link, sinew_post_handler handler, void (*ended)(void *user), void *user) {
+    local_room *room = (local_room *)link;
+    room->ended = ended;
+    room->user = user;
+    sinew_mailbox_redirect(room->mailbox, handler, user);
+}
+
+const sinew_vitals *sinew_runtime_vitals(const sinew_room_link *link) {
+    return sinew_tick_thread_vitals(((const local_room *)link)->thread);
+}
+
+sinew_mailbox *sinew_runtime_open_mailbox(sinew_runtime *runtime) {
+    return sinew_mailbox_open(runtime->office, NULL, NULL);
 }
 
 bool sinew_runtime_view_room(const sinew_runtime *runtime, size_t index, sinew_local_room_view *view) {

@@ -22,6 +22,14 @@ void sinew_runtime_equip(sinew_runtime *runtime, sinew_studio *studio, sinew_scr
 sinew_room_link *sinew_runtime_open_room(sinew_runtime *runtime, const char *name, double rate, bool manual,
                                          sinew_journal *journal);
 
+/* These two take a link that that has given. After the first, `handler` gets the room's posts in place of the
+ * runtime's, and `ended` is called after the last. */
+void sinew_runtime_redirect(sinew_room_link *link, sinew_post_handler handler, void (*ended)(void *user), void *user);
+const sinew_vitals *sinew_runtime_vitals(const sinew_room_link *link);
+
+/* For the posts of a room that runs elsewhere. Close it before the runtime stops. */
+sinew_mailbox *sinew_runtime_open_mailbox(sinew_runtime *runtime);
+
 typedef struct sinew_local_room_view {
     const char *name;
     const sinew_vitals *vitals;

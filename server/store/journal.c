@@ -1,7 +1,6 @@
 #include "server/store/journal.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <uv.h>
 
 #include "protocol/memory.h"
@@ -38,10 +37,6 @@ void sinew_journal_free(sinew_journal *journal) {
     free(journal);
 }
 
-static bool is_method(const sinew_command *command, const char *name) {
-    return strcmp(command->method->spec.name, name) == 0;
-}
-
 void sinew_journal_note(sinew_journal *journal, const sinew_command *command) {
     const sinew_method *method = &command->method->spec;
     if (!journal || method->effect == SINEW_EFFECT_READ || command->error.code != SINEW_OK)
@@ -51,10 +46,10 @@ void sinew_journal_note(sinew_journal *journal, const sinew_command *command) {
         /* Who only looks on leaves a scene as it was. */
         journal->is_touched |= method->role > SINEW_ROLE_VIEW || method->effect == SINEW_EFFECT_DURABLE;
         journal->is_started = journal->is_started || journal->is_touched;
-    } else if (is_method(command, "room.revive")) {
+    } else if (sinew_command_is(command, "room.revive")) {
         journal->is_touched = cJSON_IsTrue(sinew_json_get(command->params, "touched"));
         journal->is_started = true;
-    } else if (is_method(command, "room.replace")) {
+    } else if (sinew_command_is(command, "room.replace")) {
         journal->is_touched = false;
         journal->is_started = journal->is_started || journal->keeps_scenes;
     }
@@ -84,6 +79,8 @@ static sinew_changes *gather(sinew_journal *journal, sinew_room *room) {
     sinew_changes *changes = sinew_changes_new();
     changes->room = sinew_copy_text(room->name);
     changes->journal = journal->number;
+    changes->tick = room->tick;
+    changes->epoch = room->epoch;
     sinew_room_entries_update(&journal->entries, room, journal->is_touched, changes);
     journal->is_awaited = false;
     return changes;

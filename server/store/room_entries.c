@@ -42,9 +42,11 @@ static void put(writer *w, const char *kind, const char *name, cJSON *value, sin
 }
 
 /* Takes `record`. */
-static cJSON *in_order(uint64_t order, cJSON *record) {
+static cJSON *in_order(uint64_t order, uint64_t owner, cJSON *record) {
     cJSON *value = cJSON_CreateObject();
     cJSON_AddNumberToObject(value, "order", (double)order);
+    if (owner != 0)
+        cJSON_AddNumberToObject(value, "owner", (double)owner);
     cJSON_AddItemToObject(value, "record", record);
     return value;
 }
@@ -60,14 +62,14 @@ static sinew_digest *digest_for(sinew_map *things, const char *name) {
 }
 
 static void put_actor(writer *w, sinew_actor *actor) {
-    cJSON *value = in_order(actor->news.ticket, sinew_actor_save_unposed(actor));
+    cJSON *value = in_order(actor->news.ticket, actor->owner, sinew_actor_save_unposed(actor));
     cJSON *temporary = NULL;
     for (size_t i = 0; i < actor->solvers.count; i++) {
         const sinew_solver *solver = actor->solvers.items[i];
         if (solver->leaves_with == 0)
             continue;
-        temporary = temporary ? temporary : cJSON_AddArrayToObject(value, "temporary");
-        cJSON_AddItemToArray(temporary, cJSON_CreateString(sinew_solver_name(solver)));
+        temporary = temporary ? temporary : cJSON_AddObjectToObject(value, "temporary");
+        cJSON_AddNumberToObject(temporary, sinew_solver_name(solver), (double)solver->leaves_with);
     }
     need(w, &actor->source);
     put(w, "actor", actor->name, value, digest_for(&w->entries->actors, actor->name));
@@ -75,7 +77,7 @@ static void put_actor(writer *w, sinew_actor *actor) {
 }
 
 static void put_target(writer *w, sinew_target *target) {
-    put(w, "target", target->name, in_order(target->news.ticket, sinew_target_save(target)),
+    put(w, "target", target->name, in_order(target->news.ticket, target->owner, sinew_target_save(target)),
         digest_for(&w->entries->targets, target->name));
     target->news.stored = true;
 }
@@ -122,7 +124,7 @@ static void update_calls(writer *w) {
         if (cue->stored == 1 + is_made)
             continue;
         cue->stored = 1 + is_made;
-        cJSON *value = in_order(cue->ordinal, sinew_cue_save(cue));
+        cJSON *value = in_order(cue->ordinal, 0, sinew_cue_save(cue));
         cJSON_AddBoolToObject(value, "made", is_made);
         snprintf(name, sizeof name, "%zu", cue->ordinal);
         need(w, &cue->rig);

@@ -30,14 +30,20 @@ static cJSON *add_records(const sinew_ledger_group *group, const char *kind, cJS
     return entries;
 }
 
+/* Moves each entry's `key` into `to`, under the entry's name. `entries` may be NULL. */
+static void gather(cJSON *entries, const char *key, cJSON *to) {
+    for (cJSON *entry = entries ? entries->child : NULL; entry; entry = entry->next)
+        move(entry, key, to, entry->string);
+}
+
 static bool add_lists(const sinew_ledger_group *group, cJSON *params, cJSON *state, sinew_error *err) {
     cJSON *actors = add_records(group, "actor", state, "actors", err);
     cJSON *targets = actors ? add_records(group, "target", state, "targets", err) : NULL;
     cJSON *calls = targets ? add_records(group, "call", state, "calls", err) : NULL;
     bool added = calls != NULL;
-    cJSON *temporary = cJSON_AddObjectToObject(params, "temporary");
-    for (cJSON *actor = actors ? actors->child : NULL; actor; actor = actor->next)
-        move(actor, "temporary", temporary, actor->string);
+    gather(actors, "temporary", cJSON_AddObjectToObject(params, "temporary"));
+    gather(actors, "owner", cJSON_AddObjectToObject(params, "actor_owners"));
+    gather(targets, "owner", cJSON_AddObjectToObject(params, "target_owners"));
     cJSON_Delete(actors);
     cJSON_Delete(targets);
     cJSON_Delete(calls);

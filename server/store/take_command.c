@@ -50,15 +50,25 @@ void sinew_take_write_outcome(const sinew_command *command, sinew_buffer *out) {
     sinew_pack_whole(&(sinew_packer){out}, (uint64_t)-command->error.code, UINT16_MAX);
 }
 
+static const sinew_room_method *find_method(const char *name) {
+    return strcmp(name, sinew_newcomer_method.spec.name) == 0 ? &sinew_newcomer_method : sinew_room_method_find(name);
+}
+
 /* Its rigs are looked up only so that it checks itself and shows how many it needs. It then gets those that it had. */
-static sinew_command *make(const sinew_room_method *method, cJSON *params, sinew_command *kept, sinew_error *err) {
+sinew_command *sinew_command_remake(const char *name, cJSON *params, sinew_command *kept, sinew_error *err) {
+    const sinew_room_method *method = name ? find_method(name) : NULL;
+    if (!method) {
+        cJSON_Delete(params);
+        sinew_error_set(err, SINEW_ERROR_BAD_FILE, "the call of \"%.200s\" is malformed or unknown", name ? name : "");
+        return NULL;
+    }
     sinew_rig_finder finder = sinew_rig_finder_of(kept->rigs.count > 0 ? kept->rigs.items[0] : &(sinew_rig_use){0});
     sinew_command *command = sinew_command_new(method, params, kept->caller, &finder, err);
     if (!command)
         return NULL;
-    if (!sinew_take_keeps(command) || command->rigs.count != kept->rigs.count) {
+    if (command->rigs.count != kept->rigs.count) {
         sinew_command_free(command);
-        sinew_error_set(err, SINEW_ERROR_BAD_FILE, "no take can hold such a call of %s", method->spec.name);
+        sinew_error_set(err, SINEW_ERROR_BAD_FILE, "the call of %s has the wrong rigs", name);
         return NULL;
     }
     sinew_list stand_ins = command->rigs;
@@ -71,10 +81,6 @@ static sinew_command *make(const sinew_room_method *method, cJSON *params, sinew
     return command;
 }
 
-static const sinew_room_method *find_method(const char *name) {
-    return strcmp(name, sinew_newcomer_method.spec.name) == 0 ? &sinew_newcomer_method : sinew_room_method_find(name);
-}
-
 sinew_command *sinew_take_read_command(sinew_packer *p, sinew_take_models *models, sinew_error_code *outcome,
                                        sinew_error *err) {
     sinew_command *kept = sinew_alloc(1, sizeof *kept);
@@ -83,11 +89,11 @@ sinew_command *sinew_take_read_command(sinew_packer *p, sinew_take_models *model
     cJSON *params = sinew_pack_json(p, NULL);
     *outcome = (sinew_error_code) - (int)sinew_pack_whole(p, 0, UINT16_MAX);
 
-    const sinew_room_method *method = name && !p->broken ? find_method(name) : NULL;
-    sinew_command *command = method ? make(method, params, kept, err) : NULL;
-    if (!method) {
-        cJSON_Delete(params);
-        sinew_error_set(err, SINEW_ERROR_BAD_FILE, "the call of \"%.200s\" is malformed or unknown", name ? name : "");
+    sinew_command *command = sinew_command_remake(p->broken ? NULL : name, params, kept, err);
+    if (command && !sinew_take_keeps(command)) {
+        sinew_error_set(err, SINEW_ERROR_BAD_FILE, "no take can hold such a call of %s", command->method->spec.name);
+        sinew_command_free(command);
+        command = NULL;
     }
     free(name);
     sinew_command_free(kept);

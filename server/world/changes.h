@@ -13,6 +13,8 @@
 typedef struct sinew_changes {
     char *room;       /* owned: that whose journal made them, or NULL */
     uint32_t journal; /* and its number */
+    uint64_t tick;    /* these two are that room's */
+    uint32_t epoch;
     sinew_buffer text;
     sinew_list rigs; /* of sinew_rig_use, owned and held: all that the text names, once each */
 } sinew_changes;

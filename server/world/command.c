@@ -11,16 +11,33 @@ extern const sinew_room_method sinew_room_methods[], sinew_actor_methods[], sine
     sinew_attachment_methods[], sinew_timeline_methods[], sinew_scene_methods[], sinew_steering_methods[],
     sinew_puppet_methods[];
 extern const sinew_room_method sinew_robot_methods[], sinew_clutch_methods[], sinew_people_methods[],
-    sinew_insight_methods[], sinew_crowd_methods[], sinew_record_methods[], sinew_revival_methods[];
+    sinew_insight_methods[], sinew_crowd_methods[], sinew_record_methods[], sinew_revival_methods[],
+    sinew_moving_methods[], sinew_winding_down_methods[];
 
 const sinew_room_method *const sinew_room_method_tables[] = {
-    sinew_target_methods,   sinew_clutch_methods,  sinew_robot_methods,
-    sinew_actor_methods,    sinew_crowd_methods,   sinew_layer_methods,
-    sinew_steering_methods, sinew_pose_methods,    sinew_morph_methods,
-    sinew_solver_methods,   sinew_puppet_methods,  sinew_attachment_methods,
-    sinew_room_methods,     sinew_people_methods,  sinew_timeline_methods,
-    sinew_scene_methods,    sinew_stream_methods,  sinew_insight_methods,
-    sinew_record_methods,   sinew_revival_methods, NULL,
+    sinew_target_methods,
+    sinew_clutch_methods,
+    sinew_robot_methods,
+    sinew_actor_methods,
+    sinew_crowd_methods,
+    sinew_layer_methods,
+    sinew_steering_methods,
+    sinew_pose_methods,
+    sinew_morph_methods,
+    sinew_solver_methods,
+    sinew_puppet_methods,
+    sinew_attachment_methods,
+    sinew_room_methods,
+    sinew_people_methods,
+    sinew_timeline_methods,
+    sinew_scene_methods,
+    sinew_stream_methods,
+    sinew_insight_methods,
+    sinew_record_methods,
+    sinew_revival_methods,
+    sinew_moving_methods,
+    sinew_winding_down_methods,
+    NULL,
 };
 
 const sinew_param sinew_room_params[] = {
@@ -109,6 +126,10 @@ void sinew_command_drop_trees(sinew_command *command) {
     }
 }
 
+bool sinew_command_is(const sinew_command *command, const char *method) {
+    return strcmp(command->method->spec.name, method) == 0;
+}
+
 bool sinew_command_has(const sinew_command *command, const char *key) {
     return sinew_params_has(command->params, key);
 }
@@ -121,6 +142,15 @@ bool sinew_command_add_rig(sinew_command *command, const sinew_rig_finder *finde
     *use = sinew_rig_use_retain(found);
     sinew_list_add(&command->rigs, use);
     return true;
+}
+
+size_t sinew_command_count_models(const sinew_command *command) {
+    return command->rigs.count + (command->terrain ? (size_t)command->terrain->shape_count : 0);
+}
+
+const sinew_rig_use *sinew_command_model(const sinew_command *command, size_t index) {
+    return index < command->rigs.count ? command->rigs.items[index]
+                                       : &command->terrain->models[index - command->rigs.count];
 }
 
 bool sinew_command_needs_terrain(const sinew_command *command) {

@@ -106,11 +106,17 @@ void sinew_command_free(sinew_command *command);
 void sinew_command_write_answer(sinew_command *command);
 void sinew_command_drop_trees(sinew_command *command);
 
+bool sinew_command_is(const sinew_command *command, const char *method);
+
 /* Whether the parameter was given, as something other than null. */
 bool sinew_command_has(const sinew_command *command, const char *key);
 
 /* For `find_rigs`: adds a rig to the command's `rigs`. */
 bool sinew_command_add_rig(sinew_command *command, const sinew_rig_finder *finder, const char *name, sinew_error *err);
+
+/* Its rigs, and then one for each shape of its ground, which is zeroed unless that is a mesh. */
+size_t sinew_command_count_models(const sinew_command *command);
+const sinew_rig_use *sinew_command_model(const sinew_command *command, size_t index);
 
 /* Whether it has a ground yet to be built. The second builds it if so, which blocks. */
 bool sinew_command_needs_terrain(const sinew_command *command);

@@ -33,6 +33,14 @@ void sinew_outbox_move(sinew_outbox *outbox, sinew_outbox *from) {
     from->bytes = 0;
 }
 
+sinew_post sinew_post_retain(const sinew_post *post) {
+    if (post->blob)
+        sinew_blob_retain(post->blob);
+    if (post->base)
+        sinew_blob_retain(post->base);
+    return *post;
+}
+
 void sinew_post_free(sinew_post *post) {
     sinew_blob_release(post->blob);
     sinew_blob_release(post->base);

@@ -25,6 +25,8 @@ typedef struct sinew_post {
     sinew_changes *changes;
 } sinew_post;
 
+/* A copy of a notice, a frame or an end, with holds of its own. */
+sinew_post sinew_post_retain(const sinew_post *post);
 void sinew_post_free(sinew_post *post);
 
 /* A zeroed outbox is empty. It keeps its memory when emptied. */

@@ -109,6 +109,25 @@ void sinew_recording_describe(const sinew_room *room, cJSON *json) {
     replace(json, "loop", cJSON_CreateNull());
 }
 
+typedef sinew_take_args ask_args;
+
+#define FIELD(name) SINEW_FIELD(ask_args, name)
+static const sinew_param ask_params[] = {
+    {FIELD(take), SINEW_NAME, SINEW_OPTIONAL},
+    {FIELD(of), SINEW_NAME, SINEW_OPTIONAL},
+    {FIELD(offset), SINEW_SERIAL},
+    {FIELD(question), SINEW_INT, .max = SINEW_TAKE_DISCARD},
+    {0},
+};
+#undef FIELD
+
+static bool check_question(sinew_room *room, sinew_command *command, sinew_error *err) {
+    (void)room;
+    const ask_args *args = command->args;
+    return args->take || args->question == SINEW_TAKES_LIST ||
+           sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "it names no take");
+}
+
 const sinew_room_method sinew_record_methods[] = {
     {{"record.start", "Starts a take: all that the room is now, and every command and tick from here on.",
       "The take, as `record.describe` gives it, once its start is on disk", .role = SINEW_ROLE_CONTROL,
@@ -118,5 +137,6 @@ const sinew_room_method sinew_record_methods[] = {
       .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(stop)},
      stop},
     {{"record.lost", SINEW_TAKES(lost)}, lose, .internal = true},
+    {{"record.ask", SINEW_TAKES(ask)}, check_question, .internal = true},
     {{0}},
 };

@@ -34,3 +34,18 @@ bool sinew_command_is_for_recorder(const sinew_command *command);
 
 /* Adds `recording` and `replay` to a room's description, and gives a replayed one its view's clock. */
 void sinew_recording_describe(const sinew_room *room, cJSON *json);
+
+typedef enum sinew_take_question {
+    SINEW_TAKES_LIST,
+    SINEW_TAKE_DESCRIBE,
+    SINEW_TAKE_FETCH,
+    SINEW_TAKE_DISCARD,
+} sinew_take_question;
+
+/* The parameters of the internal method record.ask, which only carries a question to the node that runs the room. */
+typedef struct sinew_take_args {
+    const char *take; /* NULL only for a list */
+    const char *of;   /* a room, or NULL for any */
+    uint64_t offset;
+    int question;
+} sinew_take_args;

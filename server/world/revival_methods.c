@@ -1,4 +1,4 @@
-/* A room that comes back from a store, after its server has ended. None of its clients is here any more. */
+/* A room that comes back from a store, after its server has ended. */
 #include <stdlib.h>
 
 #include "protocol/memory.h"
@@ -10,20 +10,26 @@
 
 typedef struct revive_args {
     const cJSON *state;
-    const cJSON *temporary; /* for an actor, the solvers that were to end with their clients */
+    const cJSON *temporary;    /* by actor and solver, the client with which that was to end */
+    const cJSON *actor_owners; /* these two by name */
+    const cJSON *target_owners;
+    bool keeps_clients; /* they may still be connected, to another node */
     const char *description;
     bool manual;
     bool rests;
     bool touched; /* for the room's journal */
 } revive_args;
 
-static const sinew_param name_item = {.type = SINEW_NAME};
-static const sinew_param names_item = {.type = SINEW_LIST, .inner = &name_item};
+static const sinew_param client_item = {.type = SINEW_SERIAL};
+static const sinew_param clients_item = {.type = SINEW_MAP, .inner = &client_item};
 
 #define FIELD(name) SINEW_FIELD(revive_args, name)
 static const sinew_param revive_params[] = {
     {FIELD(state), SINEW_JSON},
-    {FIELD(temporary), SINEW_MAP, .inner = &names_item},
+    {FIELD(temporary), SINEW_MAP, .inner = &clients_item},
+    {FIELD(actor_owners), SINEW_MAP, .inner = &client_item},
+    {FIELD(target_owners), SINEW_MAP, .inner = &client_item},
+    {FIELD(keeps_clients), SINEW_BOOL, SINEW_DEFAULTED},
     {FIELD(description), SINEW_TEXT, SINEW_OPTIONAL},
     {FIELD(manual), SINEW_BOOL},
     {FIELD(rests), SINEW_BOOL},
@@ -40,19 +46,44 @@ static sinew_terrain_order saved_ground(const sinew_command *command) {
     return sinew_state_terrain_order(((const revive_args *)command->args)->state);
 }
 
-/* The caller stands in for all of them: what they owned is now its own, and it leaves as any client would. */
-static void see_clients_off(sinew_room *room, const cJSON *temporary, uint64_t caller) {
-    sinew_error passed_over;
-    for (const cJSON *names = temporary->child; names; names = names->next) {
-        const sinew_actor *actor = sinew_actor_find(&room->stage, names->string, &passed_over);
-        for (const cJSON *name = actor ? names->child : NULL; name; name = name->next) {
-            int index = sinew_solver_index(actor, name->valuestring);
+/* Adds it to `clients`, unless it is there. */
+static uint64_t note_client(cJSON *clients, const cJSON *number) {
+    const cJSON *known = clients->child;
+    while (known && known->valuedouble != number->valuedouble)
+        known = known->next;
+    if (!known)
+        cJSON_AddItemToArray(clients, cJSON_CreateNumber(number->valuedouble));
+    return (uint64_t)number->valuedouble;
+}
+
+/* The restore has made all that was owned the caller's. Returns the clients that it goes back to. */
+static cJSON *give_back(sinew_stage *stage, const revive_args *args) {
+    cJSON *clients = cJSON_CreateArray();
+    for (const cJSON *owner = args->actor_owners->child; owner; owner = owner->next) {
+        sinew_actor *actor = sinew_map_get(&stage->actor_names, owner->string);
+        if (actor)
+            actor->owner = note_client(clients, owner);
+    }
+    for (const cJSON *owner = args->target_owners->child; owner; owner = owner->next) {
+        sinew_target *target = sinew_map_get(&stage->target_names, owner->string);
+        if (target)
+            target->owner = note_client(clients, owner);
+    }
+    for (const cJSON *solvers = args->temporary->child; solvers; solvers = solvers->next) {
+        const sinew_actor *actor = sinew_map_get(&stage->actor_names, solvers->string);
+        for (const cJSON *client = actor ? solvers->child : NULL; client; client = client->next) {
+            int index = sinew_solver_index(actor, client->string);
             if (index >= 0)
-                ((sinew_solver *)actor->solvers.items[index])->leaves_with = caller;
+                ((sinew_solver *)actor->solvers.items[index])->leaves_with = note_client(clients, client);
         }
     }
-    sinew_command *leave = sinew_command_new(sinew_room_method_find("client.leave"), NULL, caller, NULL, &passed_over);
-    leave->method->apply(room, leave, &passed_over);
+    return clients;
+}
+
+static void see_off(sinew_room *room, uint64_t client) {
+    sinew_error cannot_fail;
+    sinew_command *leave = sinew_command_new(sinew_room_method_find("client.leave"), NULL, client, NULL, &cannot_fail);
+    leave->method->apply(room, leave, &cannot_fail);
     sinew_command_free(leave);
 }
 
@@ -73,7 +104,14 @@ static bool revive(sinew_room *room, sinew_command *command, sinew_error *err) {
     free(room->description);
     room->description = args->description ? sinew_copy_text(args->description) : NULL;
     sinew_timeline_settle(room);
-    see_clients_off(room, args->temporary, command->caller);
+    cJSON *clients = give_back(&room->stage, args);
+    for (const cJSON *client = clients->child; client && !args->keeps_clients; client = client->next) {
+        if (client->valuedouble > 0)
+            see_off(room, (uint64_t)client->valuedouble);
+    }
+    see_off(room, command->caller);
+    sinew_command_answer_with(command, "clients", clients);
+    cJSON_AddBoolToObject(command->result, "has_robots", room->stage.robots.count > 0);
     room->stage.paused = room->stage.paused || (!room->manual && could_move_a_robot(&room->stage));
     sinew_watch_room_replaced(room);
     return true;

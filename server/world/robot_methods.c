@@ -4,7 +4,6 @@
 #include "server/world/joint_stream.h"
 #include "server/world/operator.h"
 #include "server/world/players.h"
-#include "server/world/winding_down.h"
 
 typedef struct joint_args {
     const char *actor;
@@ -245,6 +244,5 @@ const sinew_room_method sinew_robot_methods[] = {
      reset,
      .for_connection = true},
     {{"room.overloaded", .effect = SINEW_EFFECT_TRANSIENT}, overloaded, .internal = true},
-    {{"room.wind_down", .effect = SINEW_EFFECT_TRANSIENT}, sinew_room_wind_down, .internal = true},
     {{0}},
 };

@@ -22,6 +22,26 @@ void sinew_stream_refresh(sinew_room *room, sinew_stream *stream) {
                                                  .blob = sinew_blob_retain(stream->layout)});
 }
 
+sinew_stream *sinew_stream_with_id(const sinew_room *room, uint64_t id) {
+    for (size_t i = 0; i < room->streams.count; i++) {
+        sinew_stream *stream = room->streams.items[i];
+        if (stream->members.topic == id)
+            return stream;
+    }
+    return NULL;
+}
+
+void sinew_stream_join(sinew_room *room, sinew_stream *stream, sinew_command *command) {
+    sinew_members_join(&stream->members, command);
+    sinew_stream_refresh(room, stream);
+    /* So that nothing from before its call is sent to the new member. */
+    if (stream->compact)
+        sinew_compact_encoder_restart(stream->compact);
+    command->membership.binary = stream->format != SINEW_FORMAT_JSON;
+    command->membership.urgent = stream->space == SINEW_SPACE_JOINT;
+    command->membership.greeting = sinew_blob_retain(stream->layout);
+}
+
 /* A blob to write a frame into, with a hold for the caller. */
 static sinew_blob *take_frame(sinew_stream *stream) {
     for (size_t i = 0; i < stream->frames.count; i++) {

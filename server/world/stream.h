@@ -57,6 +57,12 @@ extern const sinew_param sinew_stream_move_params[];
  * it names need not be there. */
 sinew_stream *sinew_stream_add_as(sinew_room *room, cJSON *request, sinew_error *err);
 
+/* NULL if the room has none. */
+sinew_stream *sinew_stream_with_id(const sinew_room *room, uint64_t id);
+
+/* Makes the caller a member, and fills in the command's membership but for its window and description. */
+void sinew_stream_join(sinew_room *room, sinew_stream *stream, sinew_command *command);
+
 /* Brings the layout up to date, and posts it if it has changed. */
 void sinew_stream_refresh(sinew_room *room, sinew_stream *stream);
 

@@ -237,17 +237,9 @@ static bool open_stream(sinew_room *room, sinew_command *command, sinew_error *e
     sinew_stream *stream = sound ? find_or_add(room, args, err) : NULL;
     if (!stream)
         return false;
-    sinew_members_join(&stream->members, command);
-    sinew_stream_refresh(room, stream);
-    /* So that nothing from before its call is sent to the new member. */
-    if (stream->compact)
-        sinew_compact_encoder_restart(stream->compact);
-
+    sinew_stream_join(room, stream, command);
     sinew_membership *membership = &command->membership;
-    membership->binary = stream->format != SINEW_FORMAT_JSON;
-    membership->urgent = stream->space == SINEW_SPACE_JOINT;
     membership->window = args->window;
-    membership->greeting = sinew_blob_retain(stream->layout);
     membership->stream = cJSON_CreateObject();
     cJSON_AddNumberToObject(membership->stream, "stream", stream->members.topic);
     command->result = cJSON_Duplicate(membership->stream, true);
@@ -264,14 +256,11 @@ static const sinew_param leave_params[] = {{SINEW_FIELD(leave_args, stream), SIN
 
 static bool leave_stream(sinew_room *room, sinew_command *command, sinew_error *err) {
     uint64_t id = ((const leave_args *)command->args)->stream;
-    for (size_t i = 0; i < room->streams.count; i++) {
-        sinew_stream *stream = room->streams.items[i];
-        if (stream->members.topic == id && sinew_stream_leave(room, stream, command->caller)) {
-            command->membership.left = (uint32_t)id;
-            return true;
-        }
-    }
-    return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "stream %llu is already closed", (unsigned long long)id);
+    sinew_stream *stream = sinew_stream_with_id(room, id);
+    if (!stream || !sinew_stream_leave(room, stream, command->caller))
+        return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "stream %llu is already closed", (unsigned long long)id);
+    command->membership.left = (uint32_t)id;
+    return true;
 }
 
 #define FIELD(name) SINEW_FIELD(sinew_stream_move_args, name)
@@ -285,17 +274,14 @@ const sinew_param sinew_stream_move_params[] = {
 /* The server has seen to it that the caller is a member, and a movable stream has no other. */
 static bool move_stream(sinew_room *room, sinew_command *command, sinew_error *err) {
     const sinew_stream_move_args *args = command->args;
-    for (size_t i = 0; i < room->streams.count; i++) {
-        sinew_stream *stream = room->streams.items[i];
-        if (stream->members.topic != args->stream)
-            continue;
-        if (!stream->vicinity.movable)
-            return sinew_fail(err, SINEW_ERROR_BAD_STATE, "stream %llu was not opened around a \"movable\" position",
-                              (unsigned long long)args->stream);
-        memcpy(stream->vicinity.centre, args->position, sizeof args->position);
-        return true;
-    }
-    return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "stream %llu is already closed", (unsigned long long)args->stream);
+    unsigned long long id = args->stream;
+    sinew_stream *stream = sinew_stream_with_id(room, id);
+    if (!stream)
+        return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "stream %llu is already closed", id);
+    if (!stream->vicinity.movable)
+        return sinew_fail(err, SINEW_ERROR_BAD_STATE, "stream %llu was not opened around a \"movable\" position", id);
+    memcpy(stream->vicinity.centre, args->position, sizeof args->position);
+    return true;
 }
 
 const sinew_room_method sinew_stream_methods[] = {

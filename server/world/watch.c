@@ -17,24 +17,40 @@ static const size_t small_cast = 256;
  * second. The rest waits, so that a watcher which reads is never far behind. */
 static const size_t most_news = (size_t)8 << 20;
 
-void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params) {
-    if (room->watchers.count > 0) {
-        cJSON_AddStringToObject(params, "room", room->name);
-        cJSON_AddNumberToObject(params, "tick", (double)(room->replay ? room->replay->tick : room->tick));
-        sinew_blob *text = sinew_blob_new();
-        sinew_rpc_write_notification(&text->bytes, method, params);
-        sinew_outbox_add(&room->outbox,
-                         (sinew_post){.kind = SINEW_POST_NOTICE, .topic = room->watchers.topic, .blob = text});
-    }
+/* Takes `params`. */
+static sinew_blob *write_notice(const char *room, uint64_t tick, const char *method, cJSON *params) {
+    cJSON_AddStringToObject(params, "room", room);
+    cJSON_AddNumberToObject(params, "tick", (double)tick);
+    sinew_blob *text = sinew_blob_new();
+    sinew_rpc_write_notification(&text->bytes, method, params);
     cJSON_Delete(params);
+    return text;
 }
 
-void sinew_watch_announce(sinew_room *room, const char *kind, const char *name, cJSON *value) {
+void sinew_watch_notify(sinew_room *room, const char *method, cJSON *params) {
+    if (room->watchers.count == 0) {
+        cJSON_Delete(params);
+        return;
+    }
+    sinew_blob *text = write_notice(room->name, room->replay ? room->replay->tick : room->tick, method, params);
+    sinew_outbox_add(&room->outbox,
+                     (sinew_post){.kind = SINEW_POST_NOTICE, .topic = room->watchers.topic, .blob = text});
+}
+
+static cJSON *describe_change(const char *kind, const char *name, cJSON *value) {
     cJSON *params = cJSON_CreateObject();
     cJSON_AddStringToObject(params, "kind", kind);
     cJSON_AddStringToObject(params, "name", name);
     cJSON_AddItemToObject(params, "value", value ? value : cJSON_CreateNull());
-    sinew_watch_notify(room, "room.changed", params);
+    return params;
+}
+
+void sinew_watch_announce(sinew_room *room, const char *kind, const char *name, cJSON *value) {
+    sinew_watch_notify(room, "room.changed", describe_change(kind, name, value));
+}
+
+sinew_blob *sinew_watch_write_room(const char *room, uint64_t tick, cJSON *value) {
+    return write_notice(room, tick, "room.changed", describe_change("room", room, value));
 }
 
 /* Whether to announce a change now. If it must wait, it is noted as due. */

@@ -38,3 +38,6 @@ void sinew_watch_events(sinew_room *room, sinew_actor *actor);
 
 /* Announces those, and what was held back and is now due. */
 void sinew_watch_catch_up(sinew_room *room);
+
+/* The notification that a room is now as `value`, which it takes, or with NULL that it has gone. */
+sinew_blob *sinew_watch_write_room(const char *room, uint64_t tick, cJSON *value);

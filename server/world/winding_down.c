@@ -3,11 +3,31 @@
 #include "server/world/drive.h"
 #include "server/world/stream.h"
 
-bool sinew_room_wind_down(sinew_room *room, sinew_command *command, sinew_error *err) {
-    (void)command;
+typedef struct wind_down_args {
+    bool cancel;
+} wind_down_args;
+
+static const sinew_param wind_down_params[] = {{SINEW_FIELD(wind_down_args, cancel), SINEW_BOOL, SINEW_DEFAULTED}, {0}};
+
+static bool wind_down(sinew_room *room, sinew_command *command, sinew_error *err) {
     (void)err;
-    room->stage.winding_down = true;
+    room->stage.winding_down = !((const wind_down_args *)command->args)->cancel;
+    if (!room->stage.winding_down)
+        room->stage.rested_ticks = 0;
     return true;
+}
+
+const sinew_room_method sinew_winding_down_methods[] = {
+    {{"room.wind_down", .effect = SINEW_EFFECT_TRANSIENT, SINEW_TAKES(wind_down)}, wind_down, .internal = true},
+    {{0}},
+};
+
+sinew_command *sinew_winding_down_command(const char *room, bool cancel) {
+    cJSON *params = cJSON_CreateObject();
+    cJSON_AddStringToObject(params, "room", room);
+    cJSON_AddBoolToObject(params, "cancel", cancel);
+    sinew_error cannot_fail;
+    return sinew_command_new(&sinew_winding_down_methods[0], params, SINEW_SCENE_CALLER, NULL, &cannot_fail);
 }
 
 void sinew_winding_down_step(sinew_room *room) {

@@ -3,8 +3,8 @@
 
 #include "server/world/room.h"
 
-/* The internal method room.wind_down. From then on, an interlock holds every robot of the room. */
-bool sinew_room_wind_down(sinew_room *room, sinew_command *command, sinew_error *err);
+/* From this command on, an interlock holds every robot of the room, until one with `cancel` comes. */
+sinew_command *sinew_winding_down_command(const char *room, bool cancel);
 
 /* Whether it has a joint stream that must go on: to end that now might leave a controller in mid-motion. */
 bool sinew_room_owes_rest(const sinew_room *room);

@@ -21,7 +21,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I. $(LLHTTP_FLAGS) -fno-math-errno -fno-delete-null-pointer-checks
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -g -pthread $(VARIANT_FLAGS_$(VARIANT)) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pthread $(VARIANT_FLAGS_$(VARIANT)) -Wl,-z,relro,-z,now $(CFLAGS) $(LDFLAGS)
-LIBS := -luv -lcjson -lwslay -lssl -lcrypto -lexpat -lmeshoptimizer $(LLHTTP_LIBS) -lm
+LIBS := -luv -lcjson -lwslay -lssl -lcrypto -lexpat -lmeshoptimizer -lnats $(LLHTTP_LIBS) -lm
 
 C_FILES := $(shell find protocol server tests tools -name node_modules -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
 objects = $(patsubst %.c,$(OUT)/%.o,$(1))

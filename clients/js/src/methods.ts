@@ -92,10 +92,25 @@ export interface OpenRpcDocument {
   methods: { name: string; params: { name: string; required?: boolean; schema: Json }[] }[];
 }
 
+/** A server that is by itself has `node` null, and no `nodes`. */
+export interface ClusterDescription {
+  node: number | null;
+  nodes: {
+    node: number;
+    name: string | null;
+    relay: boolean;
+    draining: boolean;
+    /** The share of its cores that ticks take. */
+    load: number;
+    rooms: { room: string; fence: number }[];
+  }[];
+}
+
 /** Each method is written as a function from its parameters to its result. */
 export interface Methods {
   "rpc.discover"(params: Empty): OpenRpcDocument;
   "server.describe"(params: Empty): { version: string };
+  "cluster.describe"(params: Empty): ClusterDescription;
   "client.authenticate"(params: { token: string }): ClientDescription;
   "client.describe"(params: Empty): ClientDescription;
   "client.stay"(params: Empty): Empty;

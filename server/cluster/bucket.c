@@ -1,0 +1,76 @@
+#include "server/cluster/bucket.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/memory.h"
+
+static const char operation_header[] = "KV-Operation";
+
+void sinew_bucket_entry_free(sinew_bucket_entry *entry) {
+    if (!entry)
+        return;
+    free(entry->key);
+    free(entry->value);
+    free(entry);
+}
+
+bool sinew_bucket_values_equal(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+/* Takes `message`, which may be NULL. The mark of a deletion has no value. */
+static sinew_bucket_entry *entry_of(const char *key, natsMsg *message) {
+    sinew_bucket_entry *entry = sinew_alloc(1, sizeof *entry);
+    entry->key = sinew_copy_text(key);
+    if (!message)
+        return entry;
+    entry->revision = natsMsg_GetSequence(message);
+    entry->written = natsMsg_GetTime(message) / 1000000000;
+    size_t size = (size_t)natsMsg_GetDataLength(message);
+    if (size > 0)
+        entry->value = memcpy(sinew_alloc(size + 1, 1), natsMsg_GetData(message), size);
+    natsMsg_Destroy(message);
+    return entry;
+}
+
+sinew_bucket_entry *sinew_bucket_get(const sinew_shelf *bucket, const char *key, sinew_error *err) {
+    natsMsg *message = NULL;
+    return sinew_shelf_last(bucket, key, &message, err) == SINEW_FAILED ? NULL : entry_of(key, message);
+}
+
+sinew_outcome sinew_bucket_update(const sinew_shelf *bucket, const char *key, const char *value, uint64_t *revision,
+                                  sinew_error *err) {
+    const sinew_writing writing = {
+        key, value, value ? strlen(value) : 0, *revision, {value ? NULL : operation_header, "DEL"}};
+    return sinew_shelf_write(bucket, &writing, revision, err);
+}
+
+sinew_outcome sinew_bucket_replace(const sinew_shelf *bucket, const char *key, const char *before, const char *value,
+                                   uint64_t *revision, sinew_error *err) {
+    sinew_outcome outcome = sinew_bucket_update(bucket, key, value, revision, err);
+    if (outcome != SINEW_NONE)
+        return outcome;
+    sinew_bucket_entry *found = sinew_bucket_get(bucket, key, err);
+    if (!found)
+        return SINEW_FAILED;
+    bool is_done = sinew_bucket_values_equal(found->value, value);
+    bool is_as_before = sinew_bucket_values_equal(found->value, before);
+    if (is_done || is_as_before)
+        *revision = found->revision;
+    sinew_bucket_entry_free(found);
+    if (is_done)
+        return SINEW_DONE;
+    return is_as_before ? sinew_bucket_update(bucket, key, value, revision, err) : SINEW_NONE;
+}
+
+bool sinew_bucket_read_on(const sinew_shelf *bucket, uint64_t *revision, sinew_list *entries, sinew_error *err) {
+    for (;;) {
+        natsMsg *message = NULL;
+        sinew_outcome outcome = sinew_shelf_next(bucket, ">", *revision, &message, err);
+        if (outcome != SINEW_DONE)
+            return outcome == SINEW_NONE;
+        *revision = natsMsg_GetSequence(message);
+        sinew_list_add(entries, entry_of(sinew_shelf_subject(bucket, message), message));
+    }
+}

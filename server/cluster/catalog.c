@@ -1,0 +1,293 @@
+/* The listings, and what the server's own lists make of them. */
+#include "server/cluster/catalog.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/json_write.h"
+#include "protocol/memory.h"
+#include "server/api/access_rigs.h"
+#include "server/cluster/node.h"
+#include "server/cluster/shared_room.h"
+
+/* Bytes. A longer description or origin stays on its own node, as a value must fit in one message. */
+static const size_t longest_text = (size_t)8 << 10;
+
+static const char *const prefixes[] = {"room.", "rig.", "use."};
+
+#define FIELD(name) SINEW_FIELD(sinew_listing_value, name)
+static const sinew_param room_params[] = {
+    {FIELD(name), SINEW_NAME},
+    {FIELD(yields), SINEW_BOOL},
+    {FIELD(id), SINEW_SERIAL},
+    {FIELD(born_ms), SINEW_SERIAL},
+    SINEW_RATE_ROW(sinew_listing_value),
+    {FIELD(manual), SINEW_BOOL},
+    {FIELD(description), SINEW_TEXT, SINEW_OPTIONAL},
+    {0},
+};
+static const sinew_param rig_params[] = {
+    {FIELD(name), SINEW_NAME},
+    {FIELD(yields), SINEW_BOOL},
+    {FIELD(hash), SINEW_NAME},
+    {FIELD(units), SINEW_NUMBER, .min = 1e-6, .max = 1e6},
+    {FIELD(origin), SINEW_TEXT, SINEW_OPTIONAL},
+    {0},
+};
+#undef FIELD
+
+cJSON *sinew_listing_read(sinew_listing_kind kind, const char *value, sinew_listing_value *listed) {
+    sinew_error passed_over;
+    *listed = (sinew_listing_value){0};
+    cJSON *json = value && kind != SINEW_LISTING_USE ? sinew_json_parse(value, strlen(value), &passed_over) : NULL;
+    const sinew_param *table = kind == SINEW_LISTING_ROOM ? room_params : rig_params;
+    if (json && sinew_params_read(table, sinew_any_params, json, listed, &passed_over))
+        return json;
+    cJSON_Delete(json);
+    *listed = (sinew_listing_value){0};
+    return NULL;
+}
+
+/* Past the last kind if it has none. */
+static size_t kind_of(const char *key) {
+    size_t kind = 0;
+    while (kind < SINEW_COUNT(prefixes) && strncmp(key, prefixes[kind], strlen(prefixes[kind])) != 0)
+        kind++;
+    return kind;
+}
+
+sinew_listing *sinew_listing_of(sinew_catalog *catalog, const char *key) {
+    sinew_listing *listing = sinew_map_get(&catalog->keys, key);
+    size_t kind = kind_of(key);
+    if (listing || kind == SINEW_COUNT(prefixes))
+        return listing;
+    listing = sinew_alloc(1, sizeof *listing);
+    *listing = (sinew_listing){sinew_copy_text(key), (sinew_listing_kind)kind};
+    if (kind == SINEW_LISTING_USE)
+        listing->room = strtoull(key + strlen(prefixes[kind]), NULL, 10);
+    sinew_list_add(&catalog->listings, listing);
+    sinew_map_put(&catalog->keys, listing->key, listing);
+    return listing;
+}
+
+sinew_subject sinew_listing_key_of_use(const sinew_shared_room *room, const char *hash) {
+    return sinew_subject_of("%s%s.%s", prefixes[SINEW_LISTING_USE], room->key, hash);
+}
+
+sinew_digest sinew_listing_hash(const char *key, const char *value) {
+    sinew_listing_value listed = {0};
+    cJSON *json = kind_of(key) == SINEW_LISTING_RIG ? sinew_listing_read(SINEW_LISTING_RIG, value, &listed) : NULL;
+    const char *text = value && kind_of(key) == SINEW_LISTING_USE ? strrchr(key, '.') + 1 : listed.hash;
+    sinew_digest hash = {0};
+    if (text && sinew_is_digest(text))
+        memcpy(hash.text, text, sizeof hash.text);
+    cJSON_Delete(json);
+    return hash;
+}
+
+static void replace_text(char **text, const char *with) {
+    char *copy = with ? sinew_copy_text(with) : NULL;
+    free(*text);
+    *text = copy;
+}
+
+void sinew_listing_set_stored(sinew_cluster *cluster, sinew_listing *listing, const char *value, uint64_t revision) {
+    replace_text(&listing->stored, value);
+    listing->revision = revision;
+    sinew_listing_value listed;
+    cJSON *json = sinew_listing_read(listing->kind, value, &listed);
+    if (listed.name)
+        replace_text(&listing->name, listed.name);
+    if (listing->kind == SINEW_LISTING_ROOM) {
+        sinew_shared_room *room = sinew_shared_room_find(cluster, listing->room);
+        if (room)
+            room->is_listed = false;
+        listing->room = listed.id;
+        room = listed.name ? sinew_shared_room_of(cluster, listed.id) : NULL;
+        if (room) {
+            room->is_listed = true;
+            room->born_ms = listed.born_ms;
+            room->name = room->name ? room->name : sinew_copy_text(listed.name);
+        }
+    }
+    cJSON_Delete(json);
+}
+
+typedef struct catalog_round {
+    sinew_cluster *cluster;
+    bool is_heard;
+    sinew_list *changed;
+} catalog_round;
+
+/* `use` may be NULL. */
+static void set_local(const catalog_round *r, sinew_listing *listing, const char *value, const sinew_rig_use *use) {
+    sinew_catalog *catalog = &r->cluster->catalog;
+    listing->seen = catalog->round;
+    if (sinew_bucket_values_equal(listing->local, value))
+        return;
+    replace_text(&listing->local, value);
+    sinew_rig_use held = use ? sinew_rig_use_retain(use) : (sinew_rig_use){0};
+    sinew_rig_use_release(&listing->use);
+    listing->use = held;
+    listing->is_dirty = (listing->is_dirty || !r->is_heard) && !sinew_bucket_values_equal(value, listing->stored);
+    catalog->has_dirt = catalog->has_dirt || listing->is_dirty;
+    if (r->changed)
+        sinew_list_add(r->changed, listing);
+}
+
+static sinew_listing *listing_named(sinew_catalog *catalog, sinew_listing_kind kind, const char *name) {
+    const sinew_subject key = sinew_subject_of("%s%s", prefixes[kind], sinew_digest_of(name, strlen(name)).text);
+    sinew_listing *listing = sinew_listing_of(catalog, key.text);
+    listing->name = listing->name ? listing->name : sinew_copy_text(name);
+    return listing;
+}
+
+static void set_listed(const catalog_round *r, sinew_listing *listing, const sinew_listing_value *listed,
+                       const sinew_rig_use *use) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(listing->kind == SINEW_LISTING_ROOM ? room_params : rig_params, listed, json);
+    sinew_buffer text = {0};
+    sinew_json_write(&text, json);
+    set_local(r, listing, text.data, use);
+    sinew_buffer_free(&text);
+    cJSON_Delete(json);
+}
+
+static const char *if_short(const char *text) {
+    return text && strlen(text) <= longest_text ? text : NULL;
+}
+
+static void look_at_rig(const catalog_round *r, const sinew_named_rig *named) {
+    sinew_listing *listing = listing_named(&r->cluster->catalog, SINEW_LISTING_RIG, named->name);
+    listing->seen = r->cluster->catalog.round;
+    if (listing->serial == named->serial)
+        return;
+    listing->serial = named->serial;
+    listing->yields = named->yields;
+    const sinew_rig_use *use = &named->use;
+    const sinew_listing_value listed = {named->name, named->yields, .hash = use->rig->hash.text, .units = use->units,
+                                        .origin = if_short(use->origin ? use->origin->bytes.data : NULL)};
+    set_listed(r, listing, &listed, use);
+}
+
+static void look_at_use(const catalog_round *r, const sinew_shared_room *room, const char *hash) {
+    sinew_listing *listing = sinew_listing_of(&r->cluster->catalog, sinew_listing_key_of_use(room, hash).text);
+    const sinew_named_rig *content =
+        listing->local ? NULL : sinew_named_rigs_find(&r->cluster->server->rigs.contents, hash);
+    if (listing->local || content)
+        set_local(r, listing, "{}", content ? &content->use : NULL);
+}
+
+static void look_at_room(const catalog_round *r, const sinew_room_handle *handle) {
+    sinew_shared_room *room = (sinew_shared_room *)handle->link;
+    room->name = room->name ? room->name : sinew_copy_text(handle->name);
+    const sinew_listing_value listed = {handle->name,
+                                        handle->yields,
+                                        room->id,
+                                        room->born_ms,
+                                        handle->rate,
+                                        handle->manual,
+                                        if_short(handle->description)};
+    set_listed(r, listing_named(&r->cluster->catalog, SINEW_LISTING_ROOM, handle->name), &listed, NULL);
+    for (size_t i = 0; i < handle->rig_hashes.capacity; i++) {
+        if (handle->rig_hashes.slots[i].key)
+            look_at_use(r, room, handle->rig_hashes.slots[i].key);
+    }
+}
+
+static void free_listing(sinew_listing *listing) {
+    sinew_rig_use_release(&listing->use);
+    free(listing->key);
+    free(listing->stored);
+    free(listing->local);
+    free(listing->name);
+    free(listing);
+}
+
+/* Until its deletion has been read back, an older value might be taken for news. */
+static bool is_spent(const sinew_catalog *catalog, const sinew_listing *listing) {
+    return !listing->stored && !listing->local && !listing->is_writing && listing->holds == 0 &&
+           listing->revision <= catalog->news.accepted;
+}
+
+void sinew_catalog_look_over(sinew_cluster *cluster, bool is_heard, sinew_list *changed) {
+    sinew_catalog *catalog = &cluster->catalog;
+    const sinew_server *server = cluster->server;
+    if (catalog->rooms_revision == server->rooms_revision && catalog->rigs_revision == server->rigs.revision)
+        return;
+    catalog->rooms_revision = server->rooms_revision;
+    catalog->rigs_revision = server->rigs.revision;
+    catalog->round++;
+    const catalog_round r = {cluster, is_heard, changed};
+    for (size_t i = 0; i < server->rigs.names.count; i++)
+        look_at_rig(&r, server->rigs.names.items[i]);
+    for (size_t i = 0; i < server->rooms.count; i++)
+        look_at_room(&r, server->rooms.items[i]);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < catalog->listings.count; i++) {
+        sinew_listing *listing = catalog->listings.items[i];
+        if (is_spent(catalog, listing)) {
+            sinew_map_remove(&catalog->keys, listing->key);
+            free_listing(listing);
+            continue;
+        }
+        catalog->listings.items[kept++] = listing;
+        if (listing->seen != catalog->round)
+            set_local(&r, listing, NULL, NULL);
+    }
+    catalog->listings.count = kept;
+}
+
+bool sinew_catalog_covers(sinew_shared_room *room, const sinew_command *command, uint64_t *revision) {
+    size_t count = sinew_command_count_models(command);
+    if (count == 0)
+        return true;
+    sinew_cluster *cluster = room->cluster;
+    /* The owner may have struck one off since the call was made. */
+    if (room->route.is_open)
+        sinew_rooms_note_rigs(cluster->server, command);
+    sinew_catalog_look_over(cluster, false, NULL);
+    const sinew_rig *last = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const sinew_rig *rig = sinew_command_model(command, i)->rig;
+        if (!rig || rig == last)
+            continue;
+        last = rig;
+        const sinew_listing *listing =
+            sinew_map_get(&cluster->catalog.keys, sinew_listing_key_of_use(room, rig->hash.text).text);
+        if (listing && listing->local && (!listing->stored || listing->is_writing))
+            return false;
+        *revision = listing && listing->revision > *revision ? listing->revision : *revision;
+    }
+    return true;
+}
+
+void sinew_catalog_start(sinew_cluster *cluster) {
+    sinew_follower_start(&cluster->catalog.news, &cluster->names, cluster->catalog_errands, sinew_catalog_hear,
+                         cluster);
+}
+
+void sinew_catalog_tend(sinew_cluster *cluster, uint64_t now) {
+    sinew_catalog *catalog = &cluster->catalog;
+    sinew_catalog_look_over(cluster, false, NULL);
+    if (catalog->must_fetch_again && now >= catalog->next_try)
+        sinew_catalog_hear(cluster);
+    sinew_catalog_write(cluster, now);
+    sinew_catalog_answer(cluster, now);
+}
+
+bool sinew_catalog_is_settled(sinew_cluster *cluster) {
+    const sinew_catalog *catalog = &cluster->catalog;
+    sinew_catalog_look_over(cluster, false, NULL);
+    return !catalog->has_dirt && !catalog->is_writing && sinew_catalog_is_known(cluster, catalog->written);
+}
+
+void sinew_catalog_free(sinew_catalog *catalog) {
+    for (size_t i = 0; i < catalog->listings.count; i++)
+        free_listing(catalog->listings.items[i]);
+    sinew_list_free(&catalog->listings);
+    sinew_map_free(&catalog->keys);
+    sinew_list_free(&catalog->calls);
+    sinew_follower_free(&catalog->news);
+}

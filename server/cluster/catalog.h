@@ -1,0 +1,126 @@
+/* The cluster's lists of rooms and rigs, in a bucket that every node follows.
+ *
+ * A call changes its own server's lists, as it would with no cluster. The catalog notices, and writes the difference on
+ * condition that no other node has changed that key. The call is answered once every node has read it, so whoever is
+ * told of a room or a rig finds it anywhere. */
+#pragma once
+
+#include "server/api/exchange.h"
+#include "server/cluster/follower.h"
+#include "server/cluster/peers.h"
+
+typedef struct sinew_shared_room sinew_shared_room;
+
+typedef enum sinew_listing_kind {
+    SINEW_LISTING_ROOM, /* room.DIGEST, of its name */
+    SINEW_LISTING_RIG,  /* rig.DIGEST, likewise */
+    SINEW_LISTING_USE,  /* use.ID.HASH: that room has been given that rig, so every node keeps it */
+} sinew_listing_kind;
+
+/* One key. Its values are JSON text, owned, or NULL for none. */
+typedef struct sinew_listing {
+    char *key;
+    sinew_listing_kind kind;
+    char *stored; /* in the bucket, at `revision` */
+    uint64_t revision;
+    char *local;   /* as this server has it */
+    bool is_dirty; /* that was a change of this node's, and is to be written */
+    bool is_writing;
+
+    char *name;        /* of its room or rig, or NULL */
+    uint64_t room;     /* the id in `stored`, or in its key */
+    sinew_rig_use use; /* held: the rig of `local` */
+    uint64_t serial;   /* of the server's name for a rig, when `local` was made */
+    bool yields;       /* that name is only a scene's offer */
+
+    uint64_t seen;    /* the catalog's `round` when the server last had it */
+    size_t conflicts; /* times that another node's change has overruled this node's */
+    size_t holds;     /* by calls */
+    bool is_suspect;  /* for the sweeper */
+} sinew_listing;
+
+typedef struct sinew_catalog {
+    sinew_follower news;
+    sinew_list listings; /* owned, oldest first */
+    sinew_map keys;      /* to the same */
+    uint64_t round;
+    uint64_t rooms_revision; /* the server's two, at the last round */
+    uint64_t rigs_revision;
+
+    bool has_dirt;
+    bool is_writing;
+    uint64_t written; /* the revision of its last write */
+    uint64_t next_try;
+    uint64_t failing_since; /* or 0 */
+    sinew_error error;      /* since then */
+
+    bool must_fetch_again; /* the rigs that its news needs */
+    sinew_list calls;      /* owned: those that it holds */
+} sinew_catalog;
+
+void sinew_catalog_start(sinew_cluster *cluster);
+
+/* Notices the server's changes, and writes what is due. It may answer calls. */
+void sinew_catalog_tend(sinew_cluster *cluster, uint64_t now);
+
+/* Whether all of this node's changes are written, and every node has read them. */
+bool sinew_catalog_is_settled(sinew_cluster *cluster);
+
+/* Whether the bucket lists each of the command's rigs for that room. It raises `revision` to where it does so. */
+bool sinew_catalog_covers(sinew_shared_room *room, const sinew_command *command, uint64_t *revision);
+
+/* The hook. */
+bool sinew_catalog_hold_call(sinew_cluster_hooks *hooks, sinew_call *call);
+
+/* Each for a letter of that kind. */
+void sinew_catalog_catch_up_for(sinew_peer *peer, uint64_t revision);
+void sinew_catalog_note_caught_up(sinew_peer *peer, uint64_t revision);
+
+/* The first fails the calls that it holds. */
+void sinew_catalog_stop(sinew_cluster *cluster);
+void sinew_catalog_free(sinew_catalog *catalog);
+
+/* The rest are inside the catalog. */
+
+/* A room's value, and a rig's. */
+typedef struct sinew_listing_value {
+    const char *name;
+    bool yields;
+
+    uint64_t id;
+    uint64_t born_ms;
+    double rate;
+    bool manual;
+    const char *description;
+
+    const char *hash;
+    double units;
+    const char *origin;
+} sinew_listing_value;
+
+/* What it gives lasts as long as the tree that it returns. NULL if the value is none, or of no such form. */
+cJSON *sinew_listing_read(sinew_listing_kind kind, const char *value, sinew_listing_value *listed);
+
+/* Finds or adds one. NULL for a key of no known kind. */
+sinew_listing *sinew_listing_of(sinew_catalog *catalog, const char *key);
+sinew_subject sinew_listing_key_of_use(const sinew_shared_room *room, const char *hash);
+
+/* The hash of the rig that the key needs if it has that value; or empty. */
+sinew_digest sinew_listing_hash(const char *key, const char *value);
+
+void sinew_listing_set_stored(sinew_cluster *cluster, sinew_listing *listing, const char *value, uint64_t revision);
+
+/* Brings each `local` up to date. The differences are this node's own changes, and are added to `changed` unless that
+ * is NULL; but with `is_heard` they are only what the catalog has done to the server. */
+void sinew_catalog_look_over(sinew_cluster *cluster, bool is_heard, sinew_list *changed);
+
+void sinew_catalog_write(sinew_cluster *cluster, uint64_t now);
+
+/* For its follower. `user` is the cluster. */
+void sinew_catalog_hear(void *user);
+
+/* Whether every node has that revision. It asks those that have not said so. */
+bool sinew_catalog_is_known(sinew_cluster *cluster, uint64_t revision);
+
+/* Lets those calls go on that need wait no longer, and tells the nodes that asked how far it has read. */
+void sinew_catalog_answer(sinew_cluster *cluster, uint64_t now);

@@ -1,0 +1,253 @@
+#include "server/cluster/peers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "protocol/json_write.h"
+#include "protocol/memory.h"
+#include "server/base/log.h"
+#include "server/cluster/letters.h"
+#include "server/cluster/node.h"
+#include "server/cluster/shared_room.h"
+
+#define NODE_KEY "node."
+
+enum {
+    RETRY_MS = 250
+};
+
+/* Bytes for a node that renews its lease, and yet takes none of them. */
+static const size_t largest_backlog = (size_t)1 << 30;
+
+typedef struct record {
+    uint64_t life; /* 0 in the first of a life, whose own revision that is */
+    uint64_t lease_ms;
+    const char *name;
+    bool relay;
+    bool draining;
+    double load;
+} record;
+
+#define FIELD(name) SINEW_FIELD(record, name)
+static const sinew_param record_params[] = {
+    {FIELD(life), SINEW_SERIAL},
+    {FIELD(lease_ms), SINEW_SERIAL},
+    {FIELD(name), SINEW_TEXT},
+    {FIELD(relay), SINEW_BOOL},
+    {FIELD(draining), SINEW_BOOL},
+    {FIELD(load), SINEW_NUMBER},
+    {0},
+};
+#undef FIELD
+
+sinew_subject sinew_node_key(uint32_t node) {
+    return sinew_subject_of(NODE_KEY "%" PRIu32, node);
+}
+
+static record own_record(const sinew_cluster *cluster) {
+    const sinew_cluster_settings *settings = &cluster->settings;
+    return (record){cluster->lease.life, settings->lease_ms,           settings->node_name,
+                    settings->is_relay,  cluster->draining_since != 0, round(cluster->lease.load * 1000) / 1000};
+}
+
+void sinew_peers_write_own_record(const sinew_cluster *cluster, sinew_buffer *out) {
+    record own = own_record(cluster);
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(record_params, &own, json);
+    sinew_json_write(out, json);
+    cJSON_Delete(json);
+}
+
+static void take_record(sinew_peer *peer, const record *read) {
+    if (!peer->name)
+        peer->name = sinew_copy_text(read->name);
+    peer->is_relay = read->relay;
+    peer->is_draining = read->draining;
+    peer->load = read->load;
+}
+
+static bool is_self(const sinew_peer *peer) {
+    return peer->node == peer->cluster->lease.node;
+}
+
+/* Where it is, or would go. */
+static size_t place_of(const sinew_cluster *cluster, uint32_t node) {
+    size_t place = 0;
+    while (place < cluster->peers.count && ((const sinew_peer *)cluster->peers.items[place])->node < node)
+        place++;
+    return place;
+}
+
+static sinew_peer *find_any_life(const sinew_cluster *cluster, uint32_t node) {
+    size_t place = place_of(cluster, node);
+    sinew_peer *peer = place < cluster->peers.count ? cluster->peers.items[place] : NULL;
+    return peer && peer->node == node ? peer : NULL;
+}
+
+sinew_peer *sinew_peers_find(const sinew_cluster *cluster, uint32_t node, uint64_t life) {
+    sinew_peer *peer = find_any_life(cluster, node);
+    return peer && peer->life == life ? peer : NULL;
+}
+
+static void send_packet(void *user, sinew_blob *packet) {
+    sinew_peer *peer = user;
+    sinew_courier_send(&peer->cluster->courier, peer->node, packet);
+}
+
+static void forget(sinew_peer *peer) {
+    sinew_cluster *cluster = peer->cluster;
+    if (cluster->lease.life != 0)
+        sinew_log(SINEW_LOG_INFO, "node %" PRIu32 " has gone", peer->node);
+    sinew_list_remove(&cluster->peers, peer);
+    sinew_shared_rooms_lose_peer(cluster, peer);
+    sinew_circuit_free(&peer->circuit);
+    free(peer->name);
+    free(peer);
+}
+
+/* A node begins a life only once its last has ended. NULL if a later one is known. */
+static sinew_peer *meet(sinew_cluster *cluster, uint32_t node, uint64_t life) {
+    sinew_peer *peer = find_any_life(cluster, node);
+    if (peer && peer->life >= life)
+        return peer->life == life ? peer : NULL;
+    if (peer)
+        forget(peer);
+    peer = sinew_alloc(1, sizeof *peer);
+    const sinew_packet_head head = {SINEW_PACKET_VERSION, cluster->lease.node, cluster->lease.life, life};
+    *peer = (sinew_peer){cluster, node, life, {head, send_packet, sinew_letter_take, peer}};
+    sinew_list_insert(&cluster->peers, place_of(cluster, node), peer);
+    if (!is_self(peer))
+        sinew_log(SINEW_LOG_INFO, "node %" PRIu32 " is here", node);
+    sinew_letter_send(peer, SINEW_LETTER_LOOK, 0);
+    sinew_shared_rooms_meet_peer(cluster, peer);
+    return peer;
+}
+
+void sinew_peers_note(sinew_cluster *cluster, const sinew_bucket_entry *entry) {
+    if (cluster->lease.life == 0 || strncmp(entry->key, NODE_KEY, strlen(NODE_KEY)) != 0)
+        return;
+    uint32_t node = (uint32_t)strtoul(entry->key + strlen(NODE_KEY), NULL, 10);
+    sinew_peer *peer = find_any_life(cluster, node);
+    if (node == cluster->lease.node)
+        return;
+    if (!entry->value) {
+        if (peer && peer->life < entry->revision)
+            forget(peer);
+        return;
+    }
+    sinew_error err;
+    record read;
+    cJSON *json = sinew_json_parse(entry->value, strlen(entry->value), &err);
+    bool is_sound = json && sinew_params_read(record_params, sinew_any_params, json, &read, &err);
+    peer = is_sound ? meet(cluster, node, read.life ? read.life : entry->revision) : NULL;
+    if (peer) {
+        take_record(peer, &read);
+        peer->revision = entry->revision;
+        peer->expires = sinew_cluster_now() + read.lease_ms;
+    }
+    cJSON_Delete(json);
+}
+
+static void update_self(sinew_cluster *cluster) {
+    sinew_peer *self = meet(cluster, cluster->lease.node, cluster->lease.life);
+    record own = own_record(cluster);
+    take_record(self, &own);
+    self->revision = cluster->lease.revision;
+}
+
+void sinew_peers_meet_all(sinew_cluster *cluster) {
+    update_self(cluster);
+    const sinew_map *entries = &cluster->lease_news.entries;
+    for (size_t i = 0; i < entries->capacity; i++) {
+        if (entries->slots[i].key)
+            sinew_peers_note(cluster, entries->slots[i].value);
+    }
+}
+
+void sinew_peers_forget_all(sinew_cluster *cluster) {
+    sinew_shared_rooms_abandon(cluster);
+    while (cluster->peers.count > 0)
+        forget(cluster->peers.items[cluster->peers.count - 1]);
+}
+
+void sinew_peers_take_packet(void *user, const char *bytes, size_t size) {
+    sinew_cluster *cluster = user;
+    sinew_packet_head head;
+    uint64_t now = sinew_cluster_now();
+    if (size < sizeof head || !sinew_lease_is_held(cluster, now))
+        return;
+    memcpy(&head, bytes, sizeof head);
+    if (head.version != SINEW_PACKET_VERSION || head.to_life != cluster->lease.life || head.from == cluster->lease.node)
+        return;
+    /* A life that began before what has been read, and is not known, has ended. */
+    sinew_peer *peer = head.from_life > cluster->lease_news.accepted
+                           ? meet(cluster, head.from, head.from_life)
+                           : sinew_peers_find(cluster, head.from, head.from_life);
+    if (peer)
+        sinew_circuit_receive(&peer->circuit, &head, bytes + sizeof head, size - sizeof head, now);
+}
+
+void sinew_peers_flush(sinew_cluster *cluster, uint64_t now) {
+    for (size_t i = 0; i < cluster->peers.count; i++) {
+        sinew_peer *peer = cluster->peers.items[i];
+        if (is_self(peer))
+            sinew_circuit_loop_back(&peer->circuit);
+        else
+            sinew_circuit_flush(&peer->circuit, cluster->courier.broker.piece_size, now);
+    }
+}
+
+void sinew_peers_nudge(sinew_cluster *cluster) {
+    for (size_t i = 0; i < cluster->peers.count; i++)
+        sinew_letter_send(cluster->peers.items[i], SINEW_LETTER_LOOK, 0);
+}
+
+typedef struct ending {
+    sinew_errand errand;
+    sinew_cluster *cluster;
+    uint32_t node;
+    uint64_t revision;
+    sinew_outcome outcome;
+} ending;
+
+static void end_lease(sinew_errand *errand) {
+    ending *e = (ending *)errand;
+    sinew_error tried_again;
+    e->outcome =
+        sinew_bucket_update(&e->cluster->leases, sinew_node_key(e->node).text, NULL, &e->revision, &tried_again);
+}
+
+static void take_ending(sinew_errand *errand) {
+    ending *e = (ending *)errand;
+    if (e->outcome == SINEW_DONE)
+        sinew_log(SINEW_LOG_WARNING, "the lease of node %" PRIu32 " has run out", e->node);
+    if (e->outcome != SINEW_FAILED)
+        sinew_peers_nudge(e->cluster);
+    free(e);
+}
+
+static void start_ending(sinew_peer *peer, uint64_t now) {
+    ending *e = sinew_alloc(1, sizeof *e);
+    *e = (ending){{end_lease, take_ending}, peer->cluster, peer->node, peer->revision};
+    peer->expires = now + RETRY_MS;
+    sinew_errands_add(peer->cluster->lease_errands, &e->errand);
+}
+
+void sinew_peers_tend(sinew_cluster *cluster, uint64_t now) {
+    if (cluster->lease.life != 0)
+        update_self(cluster);
+    for (size_t i = 0; i < cluster->peers.count; i++) {
+        sinew_peer *peer = cluster->peers.items[i];
+        if (is_self(peer))
+            continue;
+        sinew_circuit_tend(&peer->circuit, now);
+        if (peer->revision != 0 && now >= peer->expires && !sinew_lease_is_at_risk(cluster, now))
+            start_ending(peer, now);
+        bool is_deaf = sinew_circuit_lag(&peer->circuit, now) > 3 * sinew_cluster_patience(cluster) &&
+                       now + RETRY_MS < peer->expires;
+        if (is_deaf || sinew_circuit_backlog(&peer->circuit) > largest_backlog)
+            sinew_lease_give_up(cluster, "another node holds a lease, and yet takes no letters");
+    }
+}

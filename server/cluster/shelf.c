@@ -1,0 +1,157 @@
+#include "server/cluster/shelf.h"
+
+#include <string.h>
+
+#include "protocol/memory.h"
+
+enum {
+    USUAL_PATIENCE_MS = 5000,
+    USUAL_REPLICAS = 3,
+    OPENING_MS = 20000,
+    OPENING_TRY_MS = 1000,
+    RETRY_MS = 100,
+};
+
+static jsOptions options_for(int64_t patience_ms) {
+    jsOptions options;
+    jsOptions_Init(&options);
+    options.Wait = patience_ms;
+    return options;
+}
+
+static sinew_subject in_full(const sinew_shelf *shelf, const char *subject) {
+    return sinew_subject_of("%s%s", shelf->prefix.text, subject);
+}
+
+/* As NATS's own clients make buckets and object stores, so that their tools read these. */
+static natsStatus add_stream(const sinew_shelf *shelf, sinew_shelf_kind kind, int replicas, jsErrCode *code) {
+    const sinew_subject all = in_full(shelf, ">");
+    jsStreamConfig config;
+    jsStreamConfig_Init(&config);
+    config.Name = shelf->stream.text;
+    config.Subjects = (const char *[]){all.text};
+    config.SubjectsLen = 1;
+    config.MaxMsgsPerSubject = kind == SINEW_SHELF_BUCKET ? 1 : -1;
+    config.Storage = js_FileStorage;
+    config.Discard = js_DiscardNew;
+    config.Replicas = replicas;
+    config.AllowRollup = kind != SINEW_SHELF_LOG;
+    config.DenyDelete = kind == SINEW_SHELF_BUCKET;
+    config.AllowDirect = true;
+    jsOptions options = options_for(OPENING_TRY_MS);
+    return js_AddStream(NULL, shelf->broker->jetstream, &config, &options, code);
+}
+
+static natsStatus find_or_add(const sinew_shelf *shelf, sinew_shelf_kind kind, jsErrCode *code) {
+    jsOptions options = options_for(OPENING_TRY_MS);
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, shelf->broker->jetstream, shelf->stream.text, &options, code);
+    jsStreamInfo_Destroy(info);
+    if (*code != JSStreamNotFoundErr)
+        return status;
+    int replicas = shelf->broker->settings->replicas;
+    status = add_stream(shelf, kind, replicas > 0 ? replicas : USUAL_REPLICAS, code);
+    return *code == JSStreamReplicasNotSupportedErr && replicas == 0 ? add_stream(shelf, kind, 1, code) : status;
+}
+
+static bool lacks_jetstream(natsStatus status, jsErrCode code) {
+    return status == NATS_NO_RESPONDERS || code == JSNotEnabledErr || code == JSNotEnabledForAccountErr;
+}
+
+bool sinew_shelf_open(sinew_shelf *shelf, sinew_broker *broker, sinew_shelf_kind kind, const char *name,
+                      sinew_error *err) {
+    static const char *const stream_starts[] = {"KV_", "OBJ_", ""};
+    static const char *const subject_starts[] = {"$KV.", "$O.", ""};
+    *shelf = (sinew_shelf){broker, sinew_subject_of("%s_%s", broker->settings->name, name)};
+    shelf->stream = sinew_subject_of("%s%s", stream_starts[kind], shelf->name.text);
+    shelf->prefix = sinew_subject_of("%s%s.", subject_starts[kind], shelf->name.text);
+    shelf->patience_ms = USUAL_PATIENCE_MS;
+
+    for (int64_t end = nats_Now() + OPENING_MS;; nats_Sleep(RETRY_MS)) {
+        jsErrCode code = 0;
+        natsStatus status = find_or_add(shelf, kind, &code);
+        if (status == NATS_OK)
+            return true;
+        if (lacks_jetstream(status, code))
+            return sinew_fail(err, SINEW_ERROR_BAD_STATE, "it has no JetStream; start nats-server with --jetstream");
+        if (code == JSStreamReplicasNotSupportedErr || nats_Now() >= end) {
+            sinew_broker_fail(status, err);
+            return sinew_fail_in(err, "the stream %s", shelf->stream.text);
+        }
+    }
+}
+
+static sinew_outcome outcome_of(natsStatus status, bool is_none, sinew_error *err) {
+    if (status == NATS_OK)
+        return SINEW_DONE;
+    sinew_broker_fail(status, err);
+    return is_none ? SINEW_NONE : SINEW_FAILED;
+}
+
+sinew_outcome sinew_shelf_write(const sinew_shelf *shelf, const sinew_writing *writing, uint64_t *number,
+                                sinew_error *err) {
+    jsPubOptions options;
+    jsPubOptions_Init(&options);
+    options.MaxWait = shelf->patience_ms;
+    options.ExpectNoMessage = writing->after == 0;
+    options.ExpectLastSubjectSeq = writing->after == SINEW_WHATEVER_IS_THERE ? 0 : writing->after;
+    natsMsg *message = NULL;
+    jsPubAck *receipt = NULL;
+    jsErrCode code = 0;
+    natsStatus status =
+        natsMsg_Create(&message, in_full(shelf, writing->subject).text, NULL, writing->bytes, (int)writing->size);
+    if (status == NATS_OK && writing->header[0])
+        status = natsMsgHeader_Set(message, writing->header[0], writing->header[1]);
+    if (status == NATS_OK)
+        status = js_PublishMsg(&receipt, shelf->broker->jetstream, message, &options, &code);
+    if (status == NATS_OK)
+        *number = receipt->Sequence;
+    jsPubAck_Destroy(receipt);
+    natsMsg_Destroy(message);
+    return outcome_of(status, code == JSStreamWrongLastSequenceErr, err);
+}
+
+sinew_outcome sinew_shelf_next(const sinew_shelf *shelf, const char *subject, uint64_t after, natsMsg **message,
+                               sinew_error *err) {
+    const sinew_subject filter = in_full(shelf, subject);
+    jsOptions options = options_for(shelf->patience_ms);
+    jsDirectGetMsgOptions wanted = {.Sequence = after + 1, .NextBySubject = filter.text};
+    natsStatus status = js_DirectGetMsg(message, shelf->broker->jetstream, shelf->stream.text, &options, &wanted);
+    return outcome_of(status, status == NATS_NOT_FOUND, err);
+}
+
+sinew_outcome sinew_shelf_last(const sinew_shelf *shelf, const char *subject, natsMsg **message, sinew_error *err) {
+    jsOptions options = options_for(shelf->patience_ms);
+    jsErrCode code = 0;
+    natsStatus status = js_GetLastMsg(message, shelf->broker->jetstream, shelf->stream.text,
+                                      in_full(shelf, subject).text, &options, &code);
+    return outcome_of(status, code == JSNoMessageFoundErr, err);
+}
+
+const char *sinew_shelf_subject(const sinew_shelf *shelf, const natsMsg *message) {
+    return natsMsg_GetSubject(message) + strlen(shelf->prefix.text);
+}
+
+bool sinew_shelf_purge(const sinew_shelf *shelf, const char *subject, uint64_t before, sinew_error *err) {
+    const sinew_subject filter = in_full(shelf, subject);
+    jsOptions options = options_for(shelf->patience_ms);
+    options.Stream.Purge.Subject = filter.text;
+    options.Stream.Purge.Sequence = before;
+    natsStatus status = js_PurgeStream(shelf->broker->jetstream, shelf->stream.text, &options, NULL);
+    return status == NATS_OK || sinew_broker_fail(status, err);
+}
+
+bool sinew_shelf_list(const sinew_shelf *shelf, sinew_list *subjects, uint64_t *last, sinew_error *err) {
+    jsOptions options = options_for(shelf->patience_ms);
+    options.Stream.Info.SubjectsFilter = ">";
+    jsStreamInfo *info = NULL;
+    natsStatus status = js_GetStreamInfo(&info, shelf->broker->jetstream, shelf->stream.text, &options, NULL);
+    if (status != NATS_OK)
+        return sinew_broker_fail(status, err);
+    const jsStreamStateSubjects *found = info->State.Subjects;
+    for (int i = 0; found && i < found->Count; i++)
+        sinew_list_add(subjects, sinew_copy_text(found->List[i].Subject + strlen(shelf->prefix.text)));
+    *last = info->State.LastSeq;
+    jsStreamInfo_Destroy(info);
+    return true;
+}
