@@ -1,5 +1,6 @@
 # make            build build/sinew
 # make run        build it and serve; ARGS='Fox.glb' passes arguments to `sinew serve`
+# make cluster    build it and run a NATS server and three nodes, on ports 7420 to 7422; ARGS likewise
 # make test       run every test: as released, and under the sanitizers
 # make lint       check warnings, format, static analysis and types
 # make bench      run the benchmarks and print a table, or JSON with FORMAT=json; `make bench-poses` runs one

@@ -12,7 +12,7 @@ import { connectWebSocket, UPGRADE_HEADERS } from "./support/websocket.js";
 
 /** The least role of each method. A new method fails the test until it is here. */
 const METHODS = {
-  view: `rpc.discover server.describe server.watch server.unwatch client.authenticate client.describe client.stay
+  view: `rpc.discover server.describe cluster.describe server.watch server.unwatch client.authenticate client.describe client.stay
     stream.open stream.ack stream.set stream.move stream.close stream.describe stream.list rig.describe rig.list
     room.list room.describe room.watch room.unwatch room.enter room.leave room.scheduled room.stats
     actor.describe actor.list actor.pose actor.marks target.describe target.list

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { request } from "./support/client.js";
 import { eventually, openRoom } from "./support/room.js";
+import { ownerOf } from "./support/server.js";
 import { connectTcp } from "./support/tcp.js";
 import { connectWebSocket } from "./support/websocket.js";
 
@@ -50,7 +51,7 @@ const listsThreads = { skip: !existsSync("/proc/self/task") };
 
 test("past 32 rooms only a heavy one or a robot's gets a thread, which ends with it", listsThreads, async (t) => {
   const room = await openRoom(t, { args: ["builtin:club"] });
-  const tasks = `/proc/${room.server.process.pid}/task`;
+  const tasks = `/proc/${ownerOf(room.server).process.pid}/task`;
   const isRooms = (id) => {
     try {
       return readFileSync(`${tasks}/${id}/comm`, "utf8") === "sinew-tick\n";

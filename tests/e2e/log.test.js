@@ -33,7 +33,7 @@ test("by default it tells of the start, rooms, refusals and the stop, each with 
   await eventually(() => /warning: [123] refused at the limit --max-rooms/.test(server.output.stderr), "the warning");
   await server.stop();
   for (const line of linesOf(server)) assert.match(line, /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z sinew: /);
-  assert.match(server.output.stderr, /serves .*client 1 made room "lab".*stopping on SIGTERM.*stopped\n$/s);
+  assert.match(server.output.stderr, /serves .*client \d+ made room "lab".*stopping on SIGTERM.*stopped\n$/s);
   assert.doesNotMatch(server.output.stderr, /debug/);
 });
 
@@ -48,7 +48,7 @@ test("as JSON, a name stays inside its string", async (t) => {
   await server.stop();
   const entries = linesOf(server).map((line) => JSON.parse(line));
   assert.equal(entries.find(({ message }) => message.includes(room)).level, "info");
-  assert.ok(entries.some(({ level, message }) => level === "debug" && message.startsWith("client 1 ")));
+  assert.ok(entries.some(({ level, message }) => level === "debug" && /^client \d+ /.test(message)));
   for (const { time } of entries) assert.ok(Math.abs(Date.parse(time) - Date.now()) < 600_000);
 
   const failed = await runSinew(["serve", "missing.json", "--listen", "127.0.0.1:0", "--log-format", "json"]);

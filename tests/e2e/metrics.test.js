@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { http } from "./support/http.js";
 import { eventually, openRoom } from "./support/room.js";
-import { ROOT, serve } from "./support/server.js";
+import { needsOwnRooms, ROOT, serve } from "./support/server.js";
 import { connectTcp } from "./support/tcp.js";
 
 const SAMPLE = /^([a-z_]+(?:\{[a-z]+="(?:[^"\\\n]|\\["\\n])*"\})?) (-?[\d.]+(?:e[-+]\d+)?)$/;
@@ -22,6 +22,8 @@ async function scrape(server) {
   return samples;
 }
 
+const OWN_ROOMS = needsOwnRooms("a node counts only its own rooms' actors and ticks");
+
 test("/healthz answers a probe under any Host, which gets nothing else", async (t) => {
   const server = await serve(t, ["builtin:club"]);
   const headers = { host: "probe.example" };
@@ -34,7 +36,7 @@ test("/healthz answers a probe under any Host, which gets nothing else", async (
   }
 });
 
-test("calls, errors, refusals, actors, ticks and frames are counted exactly", async (t) => {
+test("calls, errors, refusals, actors, ticks and frames are counted exactly", OWN_ROOMS, async (t) => {
   const room = await openRoom(t, { args: ["builtin:club", "--max-actors", "2"] });
   const before = await scrape(room.server);
   for (const actor of ["a", "b"]) await room.call("actor.add", { actor, rig: "figure" });
@@ -84,7 +86,7 @@ test("connections and descriptors follow the clients", async (t) => {
   assert.ok(alone.sinew_connections_accepted_total >= 22);
 });
 
-test("rooms' names are escaped, and only so many become labels", async (t) => {
+test("rooms' names are escaped, and only so many become labels", OWN_ROOMS, async (t) => {
   const room = await openRoom(t, { args: ["builtin:club"] });
   await room.create('a"} 1 \\ é');
   for (let i = 0; i < 70; i++) await room.create(`room ${i}`);

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { scratchFolder } from "./support/folder.js";
 import { addPerformer, eventually, openRoom } from "./support/room.js";
-import { runSinew, serve, startServer } from "./support/server.js";
+import { ownerOf, runSinew, serve, startServer } from "./support/server.js";
 import { connectTcp } from "./support/tcp.js";
 import { connectWith, FORBIDDEN, serveGuarded, TOKENS } from "./support/tokens.js";
 
@@ -185,7 +185,7 @@ test("a disk that falls behind ends the take", async (t) => {
 
 test("a write that fails ends the take, which plays up to there", async (t) => {
   const [room] = await openStudio(t);
-  const { status, error } = spawnSync("prlimit", ["--fsize=5000", "--pid", String(room.server.process.pid)]);
+  const { status, error } = spawnSync("prlimit", ["--fsize=5000", "--pid", String(ownerOf(room.server).process.pid)]);
   assert.equal(status, 0, error?.message);
   const { message, ending, ticks, exact } = await recordUntilLost(room);
   assert.match(message, /cannot write the take in .*: File too large/);

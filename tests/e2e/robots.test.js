@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { decodeJoints, FAR, openCell } from "./support/cell.js";
 import { within } from "./support/inbox.js";
 import { eventually } from "./support/room.js";
-import { CORPUS, needsCorpus, ROOT, runSinew } from "./support/server.js";
+import { CORPUS, needsCorpus, ownerOf, ROOT, runSinew } from "./support/server.js";
 
 const armOf = async (room) => (await room.call("actor.pose", { actor: "r", space: "joint" })).solvers.arm;
 const isAtRest = ({ actors }) => Object.values(actors.r.velocities).every((velocity) => velocity === 0);
@@ -70,10 +70,10 @@ test("a room that falls behind halts its arm, and sends no burst of ticks", asyn
     await room.call("target.set", { target: "hand", position: FAR });
     return (await armOf(room)).status !== "halted";
   }, "the arm to move");
-  room.server.process.kill("SIGSTOP");
+  ownerOf(room.server).process.kill("SIGSTOP");
   await sleep(300);
   const resumed = Date.now() / 1000;
-  room.server.process.kill("SIGCONT");
+  ownerOf(room.server).process.kill("SIGCONT");
   await room.client.frame((frame) => frame.wall_time >= resumed && isAtRest(frame));
   assert.equal((await armOf(room)).reason, "overloaded");
   assert.ok((await room.call("room.describe")).lost_time > 0.25);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { addPerformer, eventually, openRoom } from "./support/room.js";
+import { ownerOf } from "./support/server.js";
 
 test("a manual room stands still until it is stepped, by 1 / rate", async (t) => {
   const room = await openRoom(t, { rate: 50 });
@@ -93,7 +94,7 @@ test("a restore takes time back, while the tick and the epoch grow and streams g
 test("after a stall a live room catches up a little, gives up the rest, and says so", async (t) => {
   const started = performance.now();
   const room = await openRoom(t, { clock: "live", rate: 100 });
-  const { process: child, output } = room.server;
+  const { process: child, output } = ownerOf(room.server);
   await eventually(async () => (await room.call("room.describe")).tick > 0, "the room's clock to start");
   child.kill("SIGSTOP");
   await sleep(1200);

@@ -7,10 +7,11 @@ import { scratchFolder } from "./support/folder.js";
 import { http } from "./support/http.js";
 import { within } from "./support/inbox.js";
 import { eventually, Visitor } from "./support/room.js";
-import { serve, startServer } from "./support/server.js";
+import { needsOwnRooms, serve, startServer } from "./support/server.js";
 import { connectTcp } from "./support/tcp.js";
 
 const RATE = 100;
+const OWN_ROBOTS = needsOwnRooms("a node that stops waits only for its own robots");
 const speedOf = (frame) => Math.max(...Object.values(frame.actors.r.velocities).map(Math.abs));
 
 /** Sets an arm off on a long way, and gives its controller once a joint has that speed. */
@@ -36,25 +37,29 @@ async function setOff(server, { acceleration, speed, rate = RATE }) {
 }
 
 for (const rate of [RATE, 10]) {
-  test(`a moving arm brakes within its limits, and a controller at ${rate} Hz is fed until it rests`, async (t) => {
-    const server = await serve(t, ["builtin:club"]);
-    const { client } = await setOff(server, { acceleration: 1, speed: 0.5, rate });
-    await server.stop();
-    await client.notification("server.stopping");
-    await client.closed();
+  test(
+    `a moving arm brakes within its limits, and a controller at ${rate} Hz is fed until it rests`,
+    OWN_ROBOTS,
+    async (t) => {
+      const server = await serve(t, ["builtin:club"]);
+      const { client } = await setOff(server, { acceleration: 1, speed: 0.5, rate });
+      await server.stop();
+      await client.notification("server.stopping");
+      await client.closed();
 
-    const frames = client.frames();
-    assert.ok(frames.length >= 0.3 * rate, `${frames.length} frames`);
-    for (let i = 1; i < frames.length; i++) {
-      const seconds = (frames[i].tick - frames[i - 1].tick) / RATE;
-      assert.ok(Math.abs(speedOf(frames[i]) - speedOf(frames[i - 1])) <= seconds * 1.001);
-    }
-    assert.deepEqual([speedOf(frames.at(-1)), frames.at(-1).actors.r.reason], [0, "stopped"]);
-    assert.doesNotMatch(server.output.stderr, /not seen at rest/);
-  });
+      const frames = client.frames();
+      assert.ok(frames.length >= 0.3 * rate, `${frames.length} frames`);
+      for (let i = 1; i < frames.length; i++) {
+        const seconds = (frames[i].tick - frames[i - 1].tick) / RATE;
+        assert.ok(Math.abs(speedOf(frames[i]) - speedOf(frames[i - 1])) <= seconds * 1.001);
+      }
+      assert.deepEqual([speedOf(frames.at(-1)), frames.at(-1).actors.r.reason], [0, "stopped"]);
+      assert.doesNotMatch(server.output.stderr, /not seen at rest/);
+    },
+  );
 }
 
-test("meanwhile it is unhealthy, and takes reports and questions but no changes", async (t) => {
+test("meanwhile it is unhealthy, and takes reports and questions but no changes", OWN_ROBOTS, async (t) => {
   const server = await serve(t, ["builtin:club"]);
   const room = await setOff(server, { acceleration: 0.4, speed: 0.5 });
   const stopped = server.stop();
@@ -72,14 +77,14 @@ test("meanwhile it is unhealthy, and takes reports and questions but no changes"
   await stopped;
 });
 
-test("the wait for an arm is bounded, and says when it was cut short", async (t) => {
+test("the wait for an arm is bounded, and says when it was cut short", OWN_ROBOTS, async (t) => {
   const server = await serve(t, ["builtin:club", "--max-stop-time", "0.05"]);
   await setOff(server, { acceleration: 1, speed: 0.8 });
   await server.stop();
   assert.match(server.output.stderr, /warning: room "lab": its robots were not seen at rest within --max-stop-time/);
 });
 
-test("a second signal ends it at once", async () => {
+test("a second signal ends it at once", OWN_ROBOTS, async () => {
   const server = await startServer(["builtin:club"]);
   const { client } = await setOff(server, { acceleration: 1, speed: 0.8 });
   const exit = once(server.process, "exit");
@@ -98,26 +103,30 @@ test("a call that is under way gets its result", async (t) => {
   assert.equal((await stepping).tick, 30_000);
 });
 
-test("a service manager hears when it is ready and when it stops, and a reload does not end it", async (t) => {
-  const path = join(scratchFolder(t), "notices");
-  // Node has no datagrams on a Unix socket.
-  const script = `import socket, sys
+test(
+  "a service manager hears when it is ready and when it stops, and a reload does not end it",
+  needsOwnRooms("both nodes would report"),
+  async (t) => {
+    const path = join(scratchFolder(t), "notices");
+    // Node has no datagrams on a Unix socket.
+    const script = `import socket, sys
 manager = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
 manager.bind(sys.argv[1])
 print(flush=True)
 print(manager.recv(99).decode(), manager.recv(99).decode())`;
-  const manager = spawn("python3", ["-c", script, path], { stdio: ["ignore", "pipe", "inherit"] });
-  t.after(() => manager.kill());
-  await within(once(manager.stdout, "data"), "the manager");
-  let heard = "";
-  manager.stdout.on("data", (text) => {
-    heard += text;
-  });
-  const ended = once(manager, "close");
-  const server = await serve(t, ["builtin:club"], { env: { ...process.env, NOTIFY_SOCKET: path } });
-  server.process.kill("SIGHUP");
-  assert.equal((await http(server, "/healthz")).status, 200);
-  await server.stop();
-  await within(ended, "the notices");
-  assert.equal(heard, "READY=1 STOPPING=1\n");
-});
+    const manager = spawn("python3", ["-c", script, path], { stdio: ["ignore", "pipe", "inherit"] });
+    t.after(() => manager.kill());
+    await within(once(manager.stdout, "data"), "the manager");
+    let heard = "";
+    manager.stdout.on("data", (text) => {
+      heard += text;
+    });
+    const ended = once(manager, "close");
+    const server = await serve(t, ["builtin:club"], { env: { ...process.env, NOTIFY_SOCKET: path } });
+    server.process.kill("SIGHUP");
+    assert.equal((await http(server, "/healthz")).status, 200);
+    await server.stop();
+    await within(ended, "the notices");
+    assert.equal(heard, "READY=1 STOPPING=1\n");
+  },
+);

@@ -24,6 +24,7 @@ include tools/make/latency.mk
 include tools/make/fanout.mk
 include tools/make/loading.mk
 include tools/make/soak.mk
+include tools/make/cluster.mk
 
 $(OUT)/bench-report: $(call objects,tests/bench/report/main.c tests/bench/report/table.c) $(BENCH_LIBRARIES)
 	$(LINK) $^ $(LIBS) -o $@

@@ -4,6 +4,8 @@ NODE_TEST := node --test --test-reporter=spec
 # These test the tools and not the server, so once is enough.
 TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js tests/e2e/reference.test.js tests/e2e/c_client.test.js
 E2E_TESTS := $(filter-out $(TOOL_TESTS),$(wildcard tests/e2e/*.test.js))
+# Those that are left out test the state folder and `sinew replay`, which no cluster has.
+RELAY_TESTS := $(filter-out $(wildcard tests/e2e/state*.test.js tests/e2e/replay*.test.js),$(E2E_TESTS))
 WEB_TESTS := $(wildcard clients/js/test/*.test.js tests/browser/*.test.js)
 THREADED_TESTS = $(basename $(shell grep -lE 'server/runtime/|pthread_create' tests/unit/*_test.c))
 
@@ -14,12 +16,14 @@ export UBSAN_OPTIONS ?= print_stacktrace=1
 # Two npm installs at once would share one cache.
 $(TEST_PACKAGES): | $(CLIENT_PACKAGES)
 
-.PHONY: test e2e test-tools test-web test-kills measure-network
+.PHONY: test e2e test-tools test-web test-cluster test-relay test-kills measure-network
 
 # What the variants share is built first, so that no two makes ever build one file.
 test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
 	$(MAKE) unit VARIANT=release
 	$(MAKE) e2e VARIANT=release
+	$(MAKE) test-cluster VARIANT=release
+	$(MAKE) test-relay VARIANT=release
 	$(MAKE) test-tools
 	$(MAKE) test-web
 	$(MAKE) test-c-client VARIANT=release
@@ -27,15 +31,23 @@ test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
 	$(MAKE) test-packages
 	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=asan
+	$(FIXED_ADDRESSES) $(MAKE) test-cluster VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) test-c-client VARIANT=asan
 	$(FIXED_ADDRESSES) $(MAKE) test-soak VARIANT=asan
 	$(MAKE) test-fuzz
 	$(FIXED_ADDRESSES) $(MAKE) unit VARIANT=tsan UNIT_TESTS='$(addprefix build/tsan/,$(THREADED_TESTS))'
 	$(FIXED_ADDRESSES) $(MAKE) e2e VARIANT=tsan
+	$(FIXED_ADDRESSES) $(MAKE) test-cluster VARIANT=tsan
 	$(FIXED_ADDRESSES) $(MAKE) test-soak VARIANT=tsan
 
 e2e: $(OUT)/sinew $(TEST_PACKAGES)
 	SINEW=$(OUT)/sinew $(NODE_TEST) $(E2E_TESTS)
+
+test-cluster: $(OUT)/sinew $(JS_CLIENT) $(TEST_PACKAGES)
+	SINEW=$(OUT)/sinew $(NODE_TEST) $(wildcard tests/cluster/*.test.js)
+
+test-relay: $(OUT)/sinew $(TEST_PACKAGES)
+	THROUGH_RELAY=1 SINEW=$(OUT)/sinew $(NODE_TEST) $(RELAY_TESTS)
 
 test-tools: $(BUILTIN_MODELS) build/sinew $(C_CLIENT) $(REFERENCE_TOOL) $(TEST_PACKAGES)
 	$(NODE_TEST) $(TOOL_TESTS)

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { spawnForTests } from "./children.js";
 import { http } from "./http.js";
 import { within } from "./inbox.js";
+import { startBehindRelay } from "./relay.js";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const SINEW = resolve(ROOT, process.env.SINEW ?? "build/sinew");
@@ -14,21 +15,24 @@ export const CORPUS = resolve(ROOT, process.env.SINEW_CORPUS ?? "../shared/corpu
 /** Options for a test that reads the corpus: `test(name, needsCorpus, ...)`. */
 export const needsCorpus = { skip: !existsSync(CORPUS) && `no corpus at ${CORPUS}` };
 
-const running = new Set();
-process.on("exit", () => {
-  for (const child of running) child.kill("SIGKILL");
-});
+/** With it, each server is the relay of a cluster, whose other node owns all the rooms. */
+export const THROUGH_RELAY = Boolean(process.env.THROUGH_RELAY);
+
+/** The server whose process runs the rooms. */
+export const ownerOf = (server) => server.owner ?? server;
+
+/** Options for a test of what only a server that runs its own rooms can show. `what` says what that is. */
+export const needsOwnRooms = (what) => ({ skip: THROUGH_RELAY && `not through a relay: ${what}` });
 
 function launch(args, options) {
-  const child = spawn(SINEW, args, options);
-  running.add(child);
+  const child = spawnForTests(SINEW, args, options);
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (text) => {
       output[name] += text;
     });
   }
-  const closed = once(child, "close").finally(() => running.delete(child));
+  const closed = once(child, "close");
 
   async function finish() {
     const [status, signal] = await within(closed, `sinew ${args[0]} to exit`).finally(() => child.kill("SIGKILL"));
@@ -48,7 +52,12 @@ export function runSinew(args, { input, ...options } = {}) {
 }
 
 /** Starts `sinew serve`, or another `command`, on a free loopback port unless `args` name one. The caller must `stop` it. */
-export async function startServer(args = [], { command = "serve", ...options } = {}) {
+export function startServer(args = [], options = {}) {
+  const start = (words) => startProcess(words, options);
+  return THROUGH_RELAY && !options.command ? startBehindRelay(args, start) : start(args);
+}
+
+async function startProcess(args, { command = "serve", ...options }) {
   const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
   const { child, output, closed, finish } = launch([command, ...listen, ...args], options);
   const firstLine = new Promise((done, fail) => {

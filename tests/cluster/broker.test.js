@@ -1,0 +1,193 @@
+// A broker that restarts, loses a server, stalls, fills up, or asks who is there.
+import assert from "node:assert/strict";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Broker, threeBrokers } from "../e2e/support/broker.js";
+import { addPerformer, eventually } from "../e2e/support/room.js";
+import { runSinew } from "../e2e/support/server.js";
+import { makeCertificate } from "../e2e/support/tls.js";
+import { operatorMode } from "./support/accounts.js";
+import { connectTo, replicasCaughtUp } from "./support/nats.js";
+import { assertOneOwnerAtATime, Cluster, healthOf, metric, openTrio, SMALL, STEADY, visit } from "./support/nodes.js";
+
+const refuse = (...args) => runSinew(["serve", "--listen", "127.0.0.1:0", ...args]);
+
+/** Gives a check that the room is as it was, takes changes, and feeds the viewer that it had. */
+async function furnish({ c, lab }) {
+  await addPerformer(lab, "ada");
+  const viewer = await visit(c, "lab");
+  await viewer.call("actor.add", { actor: "guest", rig: "figure" });
+  await viewer.call("stream.open");
+  let count = 0;
+  return async () => {
+    const actor = `after ${++count}`;
+    const isThere = async () =>
+      (await lab.client.ask("actor.add", { room: "lab", actor, rig: "figure" })).error?.code === -32002;
+    await eventually(isThere, "the room to take changes");
+    const { actors, tick } = await lab.call("room.describe");
+    assert.deepEqual([actors.length, actors[0].solvers.length], [2 + count, 2]);
+    await eventually(() => viewer.client.inbox.items.some(({ frame }) => frame?.tick > tick), "frames");
+    assertOneOwnerAtATime(viewer.client.frames());
+  };
+}
+
+for (const signal of ["SIGTERM", "SIGKILL"]) {
+  test(`a broker that ends on ${signal} and starts again loses no room, and /healthz shows its absence`, async (t) => {
+    const trio = await openTrio(t, { args: [], spare: true, clock: "live" });
+    const check = await furnish(trio);
+    const { cluster, a, b } = trio;
+    await cluster.brokers[0].stop(signal);
+    for (const node of cluster.nodes) assert.match(await healthOf(node, 503), /the broker: it is out of reach/);
+    assert.match((await a.client.refusal("room.create", { room: "new" })).message, /out of touch with the broker/);
+    await eventually(async () => (await metric(b, "sinew_cluster_rooms_owned")) === 0, "the owner to stop");
+
+    await cluster.brokers[0].start();
+    for (const node of cluster.nodes) await healthOf(node, 200);
+    await check();
+    await a.client.call("room.create", { room: "new" });
+  });
+}
+
+test("within a lease, a broker that stalls or restarts stops no tick and fails no call", async (t) => {
+  const { cluster, b, lab } = await openTrio(t, { clock: "live" });
+  const [broker] = cluster.brokers;
+  const near = await visit(b, "lab");
+  await lab.call("actor.spawn", { group: "g", rig: "figure", count: 200 });
+  await lab.call("stream.open");
+  await near.call("stream.open", { actors: ["g.1"] });
+  lab.client.socket.on("data", () => lab.client.frames());
+
+  broker.process.kill("SIGSTOP");
+  const adding = near.call("actor.add", { actor: "meanwhile", rig: "figure" });
+  const { tick } = await near.client.frame();
+  for (let next = tick + 1; next < tick + 120; next++) assert.equal((await near.client.frame()).tick, next);
+  await broker.stop();
+  await broker.start();
+  await adding;
+  const { epoch, actors } = await lab.call("room.describe");
+  assert.deepEqual([epoch, actors.length], [0, 201]);
+});
+
+test("losing any one of three servers loses no room", async (t) => {
+  const trio = await openTrio(t, { args: [], spare: true, clock: "live", brokers: await threeBrokers() });
+  const check = await furnish(trio);
+  for (const broker of trio.cluster.brokers) {
+    await broker.stop();
+    await check();
+    await broker.start();
+    await replicasCaughtUp(t, broker);
+  }
+});
+
+test("a broker that is full says so, the room runs on, and all is stored once there is space", async (t) => {
+  const { cluster, b, lab } = await openTrio(t, { args: [], spare: true });
+  await lab.call("actor.add", { actor: "first", rig: "figure" });
+  const { streams } = await (await connectTo(t, cluster.brokers[0])).jetstreamManager();
+  await streams.update("sinew_rooms", { max_bytes: (await streams.info("sinew_rooms")).state.bytes + 50_000 });
+  const unstored = await lab.refusal("actor.add", { actor: "large", rig: "figure", data: "x".repeat(100_000) });
+  assert.match(`${unstored.code} ${unstored.message}`, /^-32603 the change was made, but could not be stored/);
+  assert.equal((await lab.refusal("actor.add", { actor: "refused", rig: "figure" })).code, -32006);
+  assert.match(await healthOf(b, 503), /room "lab" cannot be stored: maximum bytes/);
+  await lab.step();
+
+  await streams.update("sinew_rooms", { max_bytes: -1 });
+  await healthOf(b, 200);
+  await cluster.kill(b);
+  assert.deepEqual(
+    (await lab.call("actor.list")).actors.map(({ actor }) => actor),
+    ["first", "large"],
+  );
+});
+
+test("a node does not mix with a cluster that was begun anew on a broker that lost its data", async (t) => {
+  const cluster = await new Cluster(t, ["--lease", "1"]).open();
+  const old = await cluster.add("old", [SMALL]);
+  const [broker] = cluster.brokers;
+  await broker.stop();
+  await eventually(() => /stops its rooms/.test(old.output.stderr), "its lease to run out");
+  rmSync(join(broker.folder, "jetstream"), { recursive: true });
+  await broker.start();
+  const fresh = await cluster.add("fresh", [SMALL]);
+  await eventually(async () => /lost this cluster's data/.test(await healthOf(old, 503)), "it to say so");
+  assert.deepEqual(
+    (await fresh.client.call("cluster.describe")).nodes.map(({ name }) => name),
+    ["fresh"],
+  );
+});
+
+async function assertWorks(cluster, args) {
+  await cluster.add("B", [SMALL, ...args]);
+  const a = await cluster.add("A", ["--relay", ...args]);
+  await a.client.call("target.add", { target: "t" });
+  return a;
+}
+
+test("a password or a token in the URL signs in, and is never shown", async (t) => {
+  const ways = { "ada:hunter22": "user: ada, password: hunter22", hunter22: "token: hunter22" };
+  for (const [secret, setting] of Object.entries(ways)) {
+    const cluster = await new Cluster(t, STEADY).open([new Broker({ settings: `authorization { ${setting} }` })]);
+    const url = cluster.urls[0].replace("//", `//${secret}@`);
+    const a = await assertWorks(cluster, ["--nats", url]);
+    const wrong = await refuse("--nats", url.replace("22", "23"));
+    assert.equal(wrong.status, 1);
+    assert.match(wrong.stderr, /cannot use the broker: .*Authorization Violation/i);
+    const malformed = await refuse("--nats", `${url}x`);
+    assert.doesNotMatch(a.output.stderr + wrong.stderr + malformed.stderr, /hunter/);
+  }
+});
+
+test("a credentials file signs in", async (t) => {
+  const cluster = new Cluster(t, STEADY);
+  const { settings, credentials } = await operatorMode();
+  await cluster.open([new Broker({ settings })]);
+  const file = join(cluster.folder, "node.creds");
+  writeFileSync(file, credentials);
+  await assertWorks(cluster, ["--nats-creds", file]);
+  assert.equal((await refuse("--nats", cluster.urls[0])).status, 1);
+});
+
+test("TLS checks the broker's certificate, and shows the node's", async (t) => {
+  const cluster = new Cluster(t, STEADY);
+  const issuer = makeCertificate(cluster.folder, "authority", { authority: true });
+  const [own, node, stranger] = ["broker", "node", "stranger"].map((name) =>
+    makeCertificate(cluster.folder, name, name === "stranger" ? {} : { issuer }),
+  );
+  const settings = `tls { cert_file: "${own.cert}", key_file: "${own.key}", ca_file: "${issuer.cert}", verify: true, timeout: 20 }`;
+  await cluster.open([new Broker({ settings })]);
+  const nats = ["--nats", cluster.urls[0].replace("nats:", "tls:")];
+  const identity = ["--nats-cert", node.cert, "--nats-key", node.key];
+  await assertWorks(cluster, [...nats, "--nats-ca", issuer.cert, ...identity]);
+  for (const args of [["--nats-ca", stranger.cert, ...identity], identity, ["--nats-ca", issuer.cert]]) {
+    const { status, stderr } = await refuse(...nats, ...args);
+    assert.equal(status, 1);
+    assert.match(stderr, /cannot use the broker: .*(certificate|SSL)/i);
+  }
+  const otherName = await refuse(
+    "--nats",
+    nats[1].replace("127.0.0.1", "localhost"),
+    "--nats-ca",
+    issuer.cert,
+    ...identity,
+  );
+  assert.match(otherName.stderr, /hostname mismatch/i);
+});
+
+test("bad options and a broker without JetStream are named", async (t) => {
+  const { urls, folder } = await new Cluster(t).open([new Broker({ jetstream: false })]);
+  const nats = ["--nats", urls[0]];
+  for (const [args, status, words] of [
+    [["--relay"], 2, /--relay needs --nats/],
+    [["--nats", "http://127.0.0.1:1"], 2, /--nats must be like/],
+    [[...nats, "--lease", "0"], 2, /--lease must be from/],
+    [[...nats, "--cluster", "a.b"], 2, /--cluster takes/],
+    [[...nats, "--nats-replicas", "1.5"], 2, /whole number/],
+    [[...nats, "--relay", SMALL], 2, /a relay takes no scene/],
+    [[...nats, "--nats-creds", join(folder, "none")], 1, /none: No such file/],
+    [nats, 1, /it has no JetStream/],
+  ]) {
+    const outcome = await refuse(...args);
+    assert.deepEqual([outcome.status, outcome.stdout], [status, ""]);
+    assert.match(outcome.stderr, words);
+  }
+});

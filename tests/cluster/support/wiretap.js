@@ -1,0 +1,35 @@
+// A TCP proxy between one node and its broker, which a test can cut or stall.
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+
+export async function tap(t, broker) {
+  const pairs = new Set();
+  let isStalled = false;
+  const flow = ([near, far]) => near.pipe(far).pipe(near);
+  const server = createServer((near) => {
+    const pair = [near, connect(broker.port, "127.0.0.1")];
+    pairs.add(pair);
+    for (const socket of pair) {
+      socket.setNoDelay().unref();
+      socket.on("error", () => {});
+      socket.on("close", () => pairs.delete(pair) && pair.map((each) => each.destroy()));
+    }
+    if (!isStalled) flow(pair);
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const cut = () => [...pairs].flat().map((socket) => socket.destroy());
+  t.after(() => server.close());
+  return {
+    args: ["--nats", `nats://127.0.0.1:${server.address().port}`],
+    /** What was on its way is lost, and the node may connect again. */
+    cut,
+    stall() {
+      isStalled = true;
+      for (const socket of [...pairs].flat()) socket.unpipe().pause();
+    },
+    resume() {
+      isStalled = false;
+      pairs.forEach(flow);
+    },
+  };
+}
