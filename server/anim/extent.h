@@ -20,5 +20,5 @@ double sinew_rig_guess_units(const sinew_rig *rig);
 
 /* Whether its model has anything to draw. */
 static inline bool sinew_rig_has_body(const sinew_rig *rig) {
-    return rig->part_count > 0 || rig->mesh_fault || rig->robot;
+    return sinew_rig_has_mesh(rig) || rig->robot;
 }

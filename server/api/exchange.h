@@ -60,6 +60,9 @@ void sinew_exchange_submit(sinew_exchange *exchange);
 /* Finishes the call that a command came from. */
 void sinew_exchange_take_answer(sinew_command *command);
 
+/* Checks it, and runs its method or queues its command. Follow it with sinew_call_settle. */
+bool sinew_call_start(sinew_call *call, sinew_error *err);
+
 /* Hands the call to a room, as `method` with `params`, which it takes. */
 bool sinew_call_forward(sinew_call *call, const sinew_room_method *method, cJSON *params, sinew_error *err);
 

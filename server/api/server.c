@@ -7,7 +7,6 @@
 #include "server/api/rooms.h"
 #include "server/api/scene_source.h"
 #include "server/api/topic.h"
-#include "server/bridges/rosbridge.h"
 
 static bool take_post(void *user, sinew_post *post, uint64_t deadline) {
     sinew_server *server = user;
@@ -34,7 +33,7 @@ bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_serve
         sinew_client_ended,
         sinew_client_closed,
         sinew_pages_find,
-        sinew_rosbridge(&server->rig_finder),
+        settings->open_bridge ? settings->open_bridge(&server->rig_finder) : (sinew_interpreter){0},
         {SINEW_RIGS_PATH, &server->uploads, sinew_client_upload},
         sinew_access_gate,
         sinew_client_awaits,

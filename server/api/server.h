@@ -16,13 +16,14 @@
 typedef struct sinew_server_settings {
     sinew_listen_settings listen;
     const sinew_assets *assets;
-    int threads;                /* that may share a room's tick */
-    const char *state_folder;   /* or NULL */
-    sinew_access *access;       /* or NULL, for no tokens */
-    const char *takes_folder;   /* or NULL, to keep none */
-    sinew_screening *screening; /* of a take, for the room "main" to show; or NULL */
-    bool has_files;             /* the rooms start from the operator's files, and not from the built-in scenes */
-    bool joins_cluster;         /* its rooms are to come from there, so it starts with none and keeps none on disk */
+    int threads;                                              /* that may share a room's tick */
+    const char *state_folder;                                 /* or NULL */
+    sinew_access *access;                                     /* or NULL, for no tokens */
+    const char *takes_folder;                                 /* or NULL, to keep none */
+    sinew_screening *screening;                               /* of a take, for the room "main" to show; or NULL */
+    sinew_interpreter (*open_bridge)(sinew_rig_finder *rigs); /* or NULL */
+    bool has_files;     /* the rooms start from the operator's files, and not from the built-in scenes */
+    bool joins_cluster; /* its rooms are to come from there, so it starts with none and keeps none on disk */
 } sinew_server_settings;
 
 typedef struct sinew_server {

@@ -14,26 +14,6 @@ static const size_t most_prompt_bytes = (size_t)1 << 20;
 
 static const size_t deliveries_per_look = 32; /* at the clock */
 
-/* Where the topic is among the server's, or would go. */
-static size_t place_of(const sinew_server *server, uint32_t id) {
-    size_t low = 0;
-    size_t high = server->topics.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (((const sinew_topic *)server->topics.items[middle])->id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static sinew_topic *find_topic(const sinew_server *server, uint32_t id) {
-    size_t place = place_of(server, id);
-    sinew_topic *topic = place < server->topics.count ? server->topics.items[place] : NULL;
-    return topic && topic->id == id ? topic : NULL;
-}
-
 sinew_subscription *sinew_subscription_find(const sinew_client *client, uint64_t topic) {
     for (size_t i = 0; i < client->subscriptions.count; i++) {
         sinew_subscription *subscription = client->subscriptions.items[i];
@@ -117,7 +97,7 @@ static void prefetch_next(const sinew_topic *topic) {
 }
 
 bool sinew_topic_take_post(sinew_server *server, const sinew_post *post, uint64_t deadline) {
-    sinew_topic *topic = find_topic(server, post->topic);
+    sinew_topic *topic = sinew_list_find_id(&server->topics, post->topic);
     if (!topic)
         return true;
     if (!topic->fanning_out)
@@ -138,11 +118,11 @@ bool sinew_topic_take_post(sinew_server *server, const sinew_post *post, uint64_
 
 static sinew_subscription *subscribe(sinew_client *client, uint32_t id) {
     sinew_server *server = client->server;
-    sinew_topic *topic = find_topic(server, id);
+    sinew_topic *topic = sinew_list_find_id(&server->topics, id);
     if (!topic) {
         topic = sinew_alloc(1, sizeof *topic);
         topic->id = id;
-        sinew_list_insert(&server->topics, place_of(server, id), topic);
+        sinew_list_insert(&server->topics, sinew_list_place_of_id(&server->topics, id), topic);
     }
     sinew_subscription *subscription = sinew_alloc(1, sizeof *subscription);
     subscription->client = client;

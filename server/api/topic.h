@@ -5,7 +5,7 @@
 #include "server/net/feed.h"
 
 typedef struct sinew_topic {
-    uint32_t id;
+    uint32_t id;              /* first, for sinew_list_find_id */
     sinew_list subscriptions; /* of sinew_subscription, owned; never empty */
     bool fanning_out;
     size_t unserved; /* meanwhile, the first so many subscriptions have yet to get the post */

@@ -35,7 +35,5 @@ size_t sinew_arena_size(const sinew_arena *arena) {
 }
 
 void sinew_arena_free(sinew_arena *arena) {
-    for (size_t i = 0; i < arena->blocks.count; i++)
-        free(arena->blocks.items[i]);
-    sinew_list_free(&arena->blocks);
+    sinew_list_free_all(&arena->blocks);
 }

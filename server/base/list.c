@@ -58,3 +58,27 @@ void sinew_list_free(sinew_list *list) {
     free(list->items);
     *list = (sinew_list){0};
 }
+
+void sinew_list_free_all(sinew_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    sinew_list_free(list);
+}
+
+size_t sinew_list_place_of_id(const sinew_list *list, uint32_t id) {
+    size_t low = 0;
+    size_t high = list->count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (*(const uint32_t *)list->items[middle] < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void *sinew_list_find_id(const sinew_list *list, uint32_t id) {
+    size_t place = sinew_list_place_of_id(list, id);
+    return place < list->count && *(const uint32_t *)list->items[place] == id ? list->items[place] : NULL;
+}

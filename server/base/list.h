@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct sinew_list {
     void **items;
@@ -17,6 +18,11 @@ void sinew_list_remove_at(sinew_list *list, size_t index);
 /* `count` if it is not there. */
 size_t sinew_list_index(const sinew_list *list, const void *item);
 
+/* For structs that start with a uint32_t id, and are in its order. The first gives where that id is or would go, and
+ * the second its item or NULL. */
+size_t sinew_list_place_of_id(const sinew_list *list, uint32_t id);
+void *sinew_list_find_id(const sinew_list *list, uint32_t id);
+
 /* Returns whether `item` was there. */
 bool sinew_list_remove(sinew_list *list, const void *item);
 
@@ -25,3 +31,6 @@ void sinew_list_remove_all(sinew_list *list, const sinew_list *going);
 
 bool sinew_list_has(const sinew_list *list, const void *item);
 void sinew_list_free(sinew_list *list);
+
+/* The same, after calling free() on each item. */
+void sinew_list_free_all(sinew_list *list);

@@ -174,9 +174,7 @@ int sinew_cli_run(const sinew_cli_command *command, int count, char **words) {
 
     for (size_t row = 0; row < rows; row++)
         sinew_list_free(&arguments.values[row]);
-    for (size_t i = 0; i < arguments.copies.count; i++)
-        free(arguments.copies.items[i]);
-    sinew_list_free(&arguments.copies);
+    sinew_list_free_all(&arguments.copies);
     sinew_list_free(&arguments.operands);
     free(arguments.values);
     free(arguments.options);

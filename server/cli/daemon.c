@@ -6,6 +6,7 @@
 #include "server/base/log.h"
 #include "server/base/process_metrics.h"
 #include "server/base/version.h"
+#include "server/bridges/rosbridge.h"
 #include "server/cli/access_options.h"
 #include "server/cli/hangup.h"
 #include "server/cli/service_manager.h"
@@ -66,6 +67,7 @@ static int threads_of(const sinew_arguments *arguments) {
 int sinew_daemon_run(const sinew_arguments *arguments, const sinew_server_settings *settings, sinew_daemon_opener *open,
                      void *user) {
     sinew_server_settings all = *settings;
+    all.open_bridge = sinew_rosbridge;
     all.threads = threads_of(arguments);
     if (all.threads == 0)
         return sinew_bad_usage(arguments, "--threads must be a whole number from 1 to %d", SINEW_MAX_THREADS);

@@ -1,10 +1,9 @@
-/* The listings, and what the server's own lists make of them. */
+/* What the server's own lists make of the listings. */
 #include "server/cluster/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/json_write.h"
 #include "protocol/memory.h"
 #include "server/api/access_rigs.h"
 #include "server/cluster/node.h"
@@ -12,106 +11,6 @@
 
 /* Bytes. A longer description or origin stays on its own node, as a value must fit in one message. */
 static const size_t longest_text = (size_t)8 << 10;
-
-static const char *const prefixes[] = {"room.", "rig.", "use."};
-
-#define FIELD(name) SINEW_FIELD(sinew_listing_value, name)
-static const sinew_param room_params[] = {
-    {FIELD(name), SINEW_NAME},
-    {FIELD(yields), SINEW_BOOL},
-    {FIELD(id), SINEW_SERIAL},
-    {FIELD(born_ms), SINEW_SERIAL},
-    SINEW_RATE_ROW(sinew_listing_value),
-    {FIELD(manual), SINEW_BOOL},
-    {FIELD(description), SINEW_TEXT, SINEW_OPTIONAL},
-    {0},
-};
-static const sinew_param rig_params[] = {
-    {FIELD(name), SINEW_NAME},
-    {FIELD(yields), SINEW_BOOL},
-    {FIELD(hash), SINEW_NAME},
-    {FIELD(units), SINEW_NUMBER, .min = 1e-6, .max = 1e6},
-    {FIELD(origin), SINEW_TEXT, SINEW_OPTIONAL},
-    {0},
-};
-#undef FIELD
-
-cJSON *sinew_listing_read(sinew_listing_kind kind, const char *value, sinew_listing_value *listed) {
-    sinew_error passed_over;
-    *listed = (sinew_listing_value){0};
-    cJSON *json = value && kind != SINEW_LISTING_USE ? sinew_json_parse(value, strlen(value), &passed_over) : NULL;
-    const sinew_param *table = kind == SINEW_LISTING_ROOM ? room_params : rig_params;
-    if (json && sinew_params_read(table, sinew_any_params, json, listed, &passed_over))
-        return json;
-    cJSON_Delete(json);
-    *listed = (sinew_listing_value){0};
-    return NULL;
-}
-
-/* Past the last kind if it has none. */
-static size_t kind_of(const char *key) {
-    size_t kind = 0;
-    while (kind < SINEW_COUNT(prefixes) && strncmp(key, prefixes[kind], strlen(prefixes[kind])) != 0)
-        kind++;
-    return kind;
-}
-
-sinew_listing *sinew_listing_of(sinew_catalog *catalog, const char *key) {
-    sinew_listing *listing = sinew_map_get(&catalog->keys, key);
-    size_t kind = kind_of(key);
-    if (listing || kind == SINEW_COUNT(prefixes))
-        return listing;
-    listing = sinew_alloc(1, sizeof *listing);
-    *listing = (sinew_listing){sinew_copy_text(key), (sinew_listing_kind)kind};
-    if (kind == SINEW_LISTING_USE)
-        listing->room = strtoull(key + strlen(prefixes[kind]), NULL, 10);
-    sinew_list_add(&catalog->listings, listing);
-    sinew_map_put(&catalog->keys, listing->key, listing);
-    return listing;
-}
-
-sinew_subject sinew_listing_key_of_use(const sinew_shared_room *room, const char *hash) {
-    return sinew_subject_of("%s%s.%s", prefixes[SINEW_LISTING_USE], room->key, hash);
-}
-
-sinew_digest sinew_listing_hash(const char *key, const char *value) {
-    sinew_listing_value listed = {0};
-    cJSON *json = kind_of(key) == SINEW_LISTING_RIG ? sinew_listing_read(SINEW_LISTING_RIG, value, &listed) : NULL;
-    const char *text = value && kind_of(key) == SINEW_LISTING_USE ? strrchr(key, '.') + 1 : listed.hash;
-    sinew_digest hash = {0};
-    if (text && sinew_is_digest(text))
-        memcpy(hash.text, text, sizeof hash.text);
-    cJSON_Delete(json);
-    return hash;
-}
-
-static void replace_text(char **text, const char *with) {
-    char *copy = with ? sinew_copy_text(with) : NULL;
-    free(*text);
-    *text = copy;
-}
-
-void sinew_listing_set_stored(sinew_cluster *cluster, sinew_listing *listing, const char *value, uint64_t revision) {
-    replace_text(&listing->stored, value);
-    listing->revision = revision;
-    sinew_listing_value listed;
-    cJSON *json = sinew_listing_read(listing->kind, value, &listed);
-    if (listed.name)
-        replace_text(&listing->name, listed.name);
-    if (listing->kind == SINEW_LISTING_ROOM) {
-        sinew_shared_room *room = sinew_shared_room_find(cluster, listing->room);
-        if (room)
-            room->is_listed = false;
-        listing->room = listed.id;
-        room = listed.name ? sinew_shared_room_of(cluster, listed.id) : NULL;
-        if (room) {
-            room->is_listed = true;
-            room->born_ms = listed.born_ms;
-            room->name = room->name ? room->name : sinew_copy_text(listed.name);
-        }
-    }
-    cJSON_Delete(json);
-}
 
 typedef struct catalog_round {
     sinew_cluster *cluster;
@@ -125,7 +24,8 @@ static void set_local(const catalog_round *r, sinew_listing *listing, const char
     listing->seen = catalog->round;
     if (sinew_bucket_values_equal(listing->local, value))
         return;
-    replace_text(&listing->local, value);
+    free(listing->local);
+    listing->local = value ? sinew_copy_text(value) : NULL;
     sinew_rig_use held = use ? sinew_rig_use_retain(use) : (sinew_rig_use){0};
     sinew_rig_use_release(&listing->use);
     listing->use = held;
@@ -135,22 +35,12 @@ static void set_local(const catalog_round *r, sinew_listing *listing, const char
         sinew_list_add(r->changed, listing);
 }
 
-static sinew_listing *listing_named(sinew_catalog *catalog, sinew_listing_kind kind, const char *name) {
-    const sinew_subject key = sinew_subject_of("%s%s", prefixes[kind], sinew_digest_of(name, strlen(name)).text);
-    sinew_listing *listing = sinew_listing_of(catalog, key.text);
-    listing->name = listing->name ? listing->name : sinew_copy_text(name);
-    return listing;
-}
-
 static void set_listed(const catalog_round *r, sinew_listing *listing, const sinew_listing_value *listed,
                        const sinew_rig_use *use) {
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(listing->kind == SINEW_LISTING_ROOM ? room_params : rig_params, listed, json);
     sinew_buffer text = {0};
-    sinew_json_write(&text, json);
+    sinew_listing_write(listing->kind, listed, &text);
     set_local(r, listing, text.data, use);
     sinew_buffer_free(&text);
-    cJSON_Delete(json);
 }
 
 static const char *if_short(const char *text) {
@@ -158,7 +48,7 @@ static const char *if_short(const char *text) {
 }
 
 static void look_at_rig(const catalog_round *r, const sinew_named_rig *named) {
-    sinew_listing *listing = listing_named(&r->cluster->catalog, SINEW_LISTING_RIG, named->name);
+    sinew_listing *listing = sinew_listing_named(&r->cluster->catalog, SINEW_LISTING_RIG, named->name);
     listing->seen = r->cluster->catalog.round;
     if (listing->serial == named->serial)
         return;
@@ -188,20 +78,11 @@ static void look_at_room(const catalog_round *r, const sinew_room_handle *handle
                                         handle->rate,
                                         handle->manual,
                                         if_short(handle->description)};
-    set_listed(r, listing_named(&r->cluster->catalog, SINEW_LISTING_ROOM, handle->name), &listed, NULL);
+    set_listed(r, sinew_listing_named(&r->cluster->catalog, SINEW_LISTING_ROOM, handle->name), &listed, NULL);
     for (size_t i = 0; i < handle->rig_hashes.capacity; i++) {
         if (handle->rig_hashes.slots[i].key)
             look_at_use(r, room, handle->rig_hashes.slots[i].key);
     }
-}
-
-static void free_listing(sinew_listing *listing) {
-    sinew_rig_use_release(&listing->use);
-    free(listing->key);
-    free(listing->stored);
-    free(listing->local);
-    free(listing->name);
-    free(listing);
 }
 
 /* Until its deletion has been read back, an older value might be taken for news. */
@@ -229,7 +110,7 @@ void sinew_catalog_look_over(sinew_cluster *cluster, bool is_heard, sinew_list *
         sinew_listing *listing = catalog->listings.items[i];
         if (is_spent(catalog, listing)) {
             sinew_map_remove(&catalog->keys, listing->key);
-            free_listing(listing);
+            sinew_listing_free(listing);
             continue;
         }
         catalog->listings.items[kept++] = listing;
@@ -285,7 +166,7 @@ bool sinew_catalog_is_settled(sinew_cluster *cluster) {
 
 void sinew_catalog_free(sinew_catalog *catalog) {
     for (size_t i = 0; i < catalog->listings.count; i++)
-        free_listing(catalog->listings.items[i]);
+        sinew_listing_free(catalog->listings.items[i]);
     sinew_list_free(&catalog->listings);
     sinew_map_free(&catalog->keys);
     sinew_list_free(&catalog->calls);

@@ -150,9 +150,7 @@ static void take_rigs(sinew_errand *errand) {
         sinew_catalog_look_over(cluster, true, NULL);
         sinew_follower_accept(&catalog->news);
     }
-    for (size_t i = 0; i < job->missing.count; i++)
-        free(job->missing.items[i]);
-    sinew_list_free(&job->missing);
+    sinew_list_free_all(&job->missing);
     sinew_named_rigs_free(&job->rigs);
     free(job);
     sinew_cluster_tend(cluster);

@@ -4,6 +4,7 @@
 
 #include "protocol/memory.h"
 #include "server/base/log.h"
+#include "server/base/wall_clock.h"
 #include "server/cluster/host.h"
 #include "server/cluster/models.h"
 #include "server/cluster/node.h"

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "protocol/params.h"
+#include "server/base/wall_clock.h"
 #include "server/cluster/bucket.h"
-#include "server/cluster/room_log.h"
 
 #define KEY "numbers"
 

@@ -79,9 +79,7 @@ static void take_grants(sinew_errand *errand) {
     job->cluster->placement = (sinew_placement_state){.written = job->written,
                                                       .next_try = job->is_whole ? 0 : sinew_cluster_now() + RETRY_MS};
     sinew_peers_nudge(job->cluster);
-    for (size_t i = 0; i < job->grants.count; i++)
-        free(job->grants.items[i]);
-    sinew_list_free(&job->grants);
+    sinew_list_free_all(&job->grants);
     free(job);
 }
 

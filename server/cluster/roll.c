@@ -30,24 +30,8 @@ void sinew_roll_list_guests(const sinew_roll *roll, sinew_list *guests) {
     }
 }
 
-/* Where the topic is, or would go. */
-static size_t place_of(const sinew_roll *roll, uint32_t id) {
-    size_t low = 0;
-    size_t high = roll->topics.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (((const sinew_roll_topic *)roll->topics.items[middle])->id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 sinew_roll_topic *sinew_roll_find_topic(const sinew_roll *roll, uint32_t id) {
-    size_t place = place_of(roll, id);
-    sinew_roll_topic *topic = place < roll->topics.count ? roll->topics.items[place] : NULL;
-    return topic && topic->id == id ? topic : NULL;
+    return sinew_list_find_id(&roll->topics, id);
 }
 
 static sinew_roll_topic *join(sinew_roll *roll, sinew_roll_guest *guest, uint32_t id) {
@@ -55,7 +39,7 @@ static sinew_roll_topic *join(sinew_roll *roll, sinew_roll_guest *guest, uint32_
     if (!topic) {
         topic = sinew_alloc(1, sizeof *topic);
         topic->id = id;
-        sinew_list_insert(&roll->topics, place_of(roll, id), topic);
+        sinew_list_insert(&roll->topics, sinew_list_place_of_id(&roll->topics, id), topic);
     }
     if (!sinew_list_has(&guest->topics, topic)) {
         sinew_list_add(&guest->topics, topic);
@@ -68,7 +52,7 @@ static sinew_roll_topic *join(sinew_roll *roll, sinew_roll_guest *guest, uint32_
 static bool leave(sinew_roll *roll, sinew_roll_guest *guest, sinew_roll_topic *topic) {
     if (!topic || !sinew_list_remove(&guest->topics, topic) || --topic->members > 0)
         return false;
-    sinew_list_remove_at(&roll->topics, place_of(roll, topic->id));
+    sinew_list_remove_at(&roll->topics, sinew_list_place_of_id(&roll->topics, topic->id));
     sinew_roll_keep_late(topic, NULL);
     sinew_blob_release(topic->base);
     cJSON_Delete(topic->request);

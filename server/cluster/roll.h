@@ -7,7 +7,7 @@
 #include "server/world/outbox.h"
 
 typedef struct sinew_roll_topic {
-    uint32_t id;
+    uint32_t id; /* first, for sinew_list_find_id */
     size_t members;
     bool is_urgent;
     bool is_greeted;  /* by its present owner */

@@ -1,8 +1,7 @@
 #include "server/cluster/room_log.h"
 
-#include <time.h>
-
 #include "server/base/packer.h"
+#include "server/base/wall_clock.h"
 
 enum {
     FORMAT = 1,
@@ -15,12 +14,6 @@ enum {
 };
 
 static const size_t slack = (size_t)1 << 20; /* bytes, beyond twice the room's */
-
-uint64_t sinew_wall_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 static unsigned pack_head(sinew_packer *p, sinew_log_stamp *stamp, unsigned marks) {
     sinew_pack_check(p, sinew_pack_whole(p, FORMAT, FORMAT) == FORMAT);

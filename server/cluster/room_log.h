@@ -38,5 +38,3 @@ sinew_outcome sinew_room_log_claim(sinew_room_log *log, sinew_log_stamp *before,
 sinew_outcome sinew_room_log_append(sinew_room_log *log, const sinew_list *changes, sinew_error *err);
 
 void sinew_room_log_free(sinew_room_log *log);
-
-uint64_t sinew_wall_ms(void);

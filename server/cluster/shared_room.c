@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/base/wall_clock.h"
 #include "server/cluster/host.h"
 #include "server/cluster/node.h"
 

@@ -12,12 +12,6 @@ enum {
     LEASES_BETWEEN_SWEEPS = 10
 };
 
-static void free_texts(sinew_list *texts) {
-    for (size_t i = 0; i < texts->count; i++)
-        free(texts->items[i]);
-    sinew_list_free(texts);
-}
-
 static bool has_text(const sinew_list *texts, const char *text) {
     for (size_t i = 0; i < texts->count; i++) {
         if (strcmp(texts->items[i], text) == 0)
@@ -51,8 +45,8 @@ static void sweep_shelf(const sinew_sweeper *sweeper, const sinew_shelf *shelf, 
         else
             sinew_list_add(&now.subjects, sinew_copy_text(subject));
     }
-    free_texts(&subjects);
-    free_texts(&suspects->subjects);
+    sinew_list_free_all(&subjects);
+    sinew_list_free_all(&suspects->subjects);
     *suspects = now;
 }
 
@@ -128,6 +122,6 @@ void sinew_sweeper_tend(sinew_cluster *cluster, uint64_t now) {
 }
 
 void sinew_sweeper_free(sinew_sweeper *sweeper) {
-    free_texts(&sweeper->models.subjects);
-    free_texts(&sweeper->logs.subjects);
+    sinew_list_free_all(&sweeper->models.subjects);
+    sinew_list_free_all(&sweeper->logs.subjects);
 }

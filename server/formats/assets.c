@@ -21,9 +21,7 @@ bool sinew_assets_add(sinew_assets *assets, const char *folder, sinew_error *err
 }
 
 void sinew_assets_free(sinew_assets *assets) {
-    for (size_t i = 0; i < assets->folders.count; i++)
-        free(assets->folders.items[i]);
-    sinew_list_free(&assets->folders);
+    sinew_list_free_all(&assets->folders);
 }
 
 bool sinew_assets_contain(const sinew_assets *assets, const char *real_path) {

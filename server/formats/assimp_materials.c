@@ -157,7 +157,5 @@ void sinew_assimp_write_materials(sinew_assimp_scene *s) {
         cJSON_AddTrueToObject(json, "doubleSided");
         s->is_textured[i] = p.is_textured;
     }
-    for (size_t i = 0; i < p.paths.count; i++)
-        free(p.paths.items[i]);
-    sinew_list_free(&p.paths);
+    sinew_list_free_all(&p.paths);
 }

@@ -69,12 +69,3 @@ sinew_gap sinew_collider_segment_gap(const sinew_collider *collider, const doubl
     gap.share = share;
     return gap;
 }
-
-bool sinew_collider_push_out(const sinew_collider *collider, double radius, double center[3]) {
-    sinew_gap gap = sinew_collider_gap(collider, center);
-    if (gap.distance >= radius)
-        return false;
-    for (int i = 0; i < 3; i++)
-        center[i] += (radius - gap.distance) * gap.normal[i];
-    return true;
-}

@@ -27,9 +27,6 @@ typedef struct sinew_gap {
 sinew_gap sinew_collider_gap(const sinew_collider *collider, const double point[3]);
 sinew_gap sinew_collider_segment_gap(const sinew_collider *collider, const double from[3], const double to[3]);
 
-/* Moves a sphere the shortest way until it only touches. Returns whether it had to. */
-bool sinew_collider_push_out(const sinew_collider *collider, double radius, double center[3]);
-
 /* A collider as JSON gives it. */
 typedef struct sinew_collider_args {
     int type;

@@ -22,7 +22,6 @@ typedef struct shape {
 } shape;
 
 struct sinew_ground {
-    atomic_int holders;
     sinew_arena arena;
     int count;
     shape shapes[];
@@ -85,7 +84,6 @@ const sinew_ground *sinew_ground_build(const cJSON *json, const sinew_rig *const
     if (count < 0)
         return NULL;
     sinew_ground *ground = sinew_alloc(1, sizeof *ground + (size_t)count * sizeof(shape));
-    atomic_init(&ground->holders, 1);
     ground->count = count;
 
     sinew_ground_site site = {.arena = &ground->arena};
@@ -94,7 +92,7 @@ const sinew_ground *sinew_ground_build(const cJSON *json, const sinew_rig *const
         site.rig = rigs ? rigs[i] : NULL;
         if (!read_shape(shape_at(json, i), &unused, &site, &ground->shapes[i], err)) {
             name_shape(json, i, err);
-            sinew_ground_release(ground);
+            sinew_ground_free(ground);
             return NULL;
         }
     }
@@ -110,15 +108,9 @@ bool sinew_ground_spend(sinew_ground_site *site, double triangles, sinew_error *
     return true;
 }
 
-const sinew_ground *sinew_ground_retain(const sinew_ground *ground) {
-    if (ground)
-        atomic_fetch_add(&((sinew_ground *)ground)->holders, 1);
-    return ground;
-}
-
-void sinew_ground_release(const sinew_ground *ground) {
+void sinew_ground_free(const sinew_ground *ground) {
     sinew_ground *owned = (sinew_ground *)ground;
-    if (!owned || atomic_fetch_sub(&owned->holders, 1) > 1)
+    if (!owned)
         return;
     sinew_arena_free(&owned->arena);
     free(owned);

@@ -53,12 +53,11 @@ typedef struct sinew_ground_model {
 int sinew_ground_check(const cJSON *json, sinew_ground_model models[SINEW_MAX_GROUND_SHAPES], sinew_error *err);
 
 /* Checks and builds, on any thread. `rigs[i]` is the rig of shape i if that is a mesh; with no meshes `rigs` may be
- * NULL. The ground has one holder, and keeps nothing of `json` or `rigs`. NULL with `err`. */
+ * NULL. The ground keeps nothing of `json` or `rigs`. NULL with `err`. */
 const sinew_ground *sinew_ground_build(const cJSON *json, const sinew_rig *const *rigs, sinew_error *err);
 
-/* Both take NULL. */
-const sinew_ground *sinew_ground_retain(const sinew_ground *ground);
-void sinew_ground_release(const sinew_ground *ground);
+/* Takes NULL too. */
+void sinew_ground_free(const sinew_ground *ground);
 
 /* What every shape has: its `type`. Each type adds rows of its own. */
 extern const sinew_param sinew_ground_params[];

@@ -16,11 +16,6 @@ sinew_arm_status sinew_arm_status_of(sinew_arm_reason reason) {
     }
 }
 
-const char *sinew_arm_status_name(sinew_arm_status status) {
-    static const char *const names[] = {"tracking", "limited", "unreachable", "blocked"};
-    return names[status];
-}
-
 void sinew_arm_reason_describe(sinew_arm_reason reason, const sinew_rig *rig, const sinew_robot_chain *chain,
                                const char *collider_name, char *text, size_t size) {
     static const char *const words[] = {

@@ -42,9 +42,6 @@ typedef struct sinew_arm_reason {
 
 sinew_arm_status sinew_arm_status_of(sinew_arm_reason reason);
 
-/* "tracking", "limited", "unreachable" or "blocked". */
-const char *sinew_arm_status_name(sinew_arm_status status);
-
 /* A sentence that names the joint or the obstacle; empty while tracking. `collider_name` is as for
  * sinew_pairing_describe. */
 void sinew_arm_reason_describe(sinew_arm_reason reason, const sinew_rig *rig, const sinew_robot_chain *chain,

@@ -126,18 +126,6 @@ void sinew_keep_out_visit(const sinew_keep_out *keep_out, const sinew_robot_chai
     }
 }
 
-static void keep_least(void *least, const sinew_clearance *clearance) {
-    *(double *)least = fmin(*(double *)least, clearance->gap);
-}
-
-double sinew_keep_out_gap(const sinew_keep_out *keep_out, const sinew_robot_chain *chain, const double *q) {
-    sinew_arm_shape shape;
-    sinew_arm_shape_at(chain, q, &shape);
-    double least = INFINITY;
-    sinew_keep_out_visit(keep_out, chain, &shape, INFINITY, keep_least, &least);
-    return least;
-}
-
 void sinew_clearance_slopes(const sinew_clearance *clearance, const sinew_robot_chain *chain,
                             const sinew_arm_shape *shape, double *slopes) {
     for (int dof = 0; dof < chain->dof_count; dof++)

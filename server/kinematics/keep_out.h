@@ -59,9 +59,6 @@ typedef void sinew_clearance_visitor(void *context, const sinew_clearance *clear
 void sinew_keep_out_visit(const sinew_keep_out *keep_out, const sinew_robot_chain *chain, const sinew_arm_shape *shape,
                           double within, sinew_clearance_visitor *visit, void *context);
 
-/* The least gap at `q`, or INFINITY. */
-double sinew_keep_out_gap(const sinew_keep_out *keep_out, const sinew_robot_chain *chain, const double *q);
-
 /* Fills `slopes`, of dof_count, with how fast each joint widens the gap. */
 void sinew_clearance_slopes(const sinew_clearance *clearance, const sinew_robot_chain *chain,
                             const sinew_arm_shape *shape, double *slopes);

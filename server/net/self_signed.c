@@ -194,9 +194,7 @@ bool sinew_self_signed(sinew_certificate *certificate, const sinew_list *hosts, 
     if (reused)
         warn_of_new_names(certificate, &names, path.data);
     bool ready = reused || make(certificate, &names, path.data, err);
-    for (size_t i = 0; i < names.count; i++)
-        free(names.items[i]);
-    sinew_list_free(&names);
+    sinew_list_free_all(&names);
     sinew_buffer_free(&path);
     return ready;
 }

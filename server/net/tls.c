@@ -33,9 +33,7 @@ static void announce(const sinew_certificate *certificate) {
 
 static void free_tls(sinew_tls *tls) {
     sinew_certificate_free(&tls->certificate);
-    for (size_t i = 0; i < tls->hosts.count; i++)
-        free(tls->hosts.items[i]);
-    sinew_list_free(&tls->hosts);
+    sinew_list_free_all(&tls->hosts);
     free(tls->plain_from);
     free(tls);
 }

@@ -1,8 +1,7 @@
 #include "server/runtime/hosted_room.h"
 
-#include <time.h>
-
 #include "server/base/log.h"
+#include "server/base/wall_clock.h"
 #include "server/store/replay_screening.h"
 #include "server/store/take_recorder.h"
 #include "server/world/coalesce.h"
@@ -18,12 +17,6 @@ static const uint64_t lasting = 1000000000; /* of losing time, or of losing none
 
 static const size_t large_answer = (size_t)16 << 10; /* bytes */
 
-static double wall_time(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 bool sinew_hosted_room_has_work(const sinew_hosted_room *hosted) {
     return hosted->room->stepping || hosted->waiting.first;
 }
@@ -36,7 +29,7 @@ static void apply_next(sinew_hosted_room *hosted) {
     sinew_error refusal;
     bool is_admitted = sinew_batch_budget_admit(&hosted->batch, command, &refusal);
     size_t before = room->outbox.bytes;
-    command->wall_time = room->wall_time = wall_time();
+    command->wall_time = room->wall_time = sinew_wall_time();
     if (!is_admitted)
         sinew_room_refuse(room, command, refusal.code, refusal.message);
     else if (room->screening)
@@ -65,7 +58,7 @@ static void apply_waiting(sinew_hosted_room *hosted, sinew_mailbox *mailbox, uin
 static void tick(sinew_hosted_room *hosted, bool frames) {
     sinew_room *room = hosted->room;
     uint64_t start = uv_hrtime();
-    room->wall_time = wall_time();
+    room->wall_time = sinew_wall_time();
     room->tick_times.stopwatch.now = uv_hrtime;
     if (room->screening)
         sinew_screening_tick(room, frames);
@@ -82,7 +75,7 @@ static void tell_of_overload(sinew_room *room) {
     sinew_error cannot_fail;
     const sinew_room_method *method = sinew_room_method_find("room.overloaded");
     sinew_command *command = sinew_command_new(method, NULL, SINEW_SCENE_CALLER, NULL, &cannot_fail);
-    command->wall_time = room->wall_time = wall_time();
+    command->wall_time = room->wall_time = sinew_wall_time();
     sinew_recorder_apply(room, command);
 }
 

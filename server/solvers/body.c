@@ -91,3 +91,14 @@ bool sinew_body_default(const sinew_rig *rig, const char *key, sinew_body_part p
                           key, sinew_body_part_names[part]);
     return sinew_rig_resolve_bone(rig, bone, err);
 }
+
+bool sinew_body_hold(sinew_editor *editor, int bone, const sinew_range *range) {
+    sinew_transform local = sinew_pose_get(editor->pose, bone);
+    sinew_quat turned = sinew_quat_of_floats(local.rotation);
+    sinew_quat held = sinew_range_hold(range, turned);
+    if (sinew_vec_length(sinew_quat_offset(turned, held)) < 1e-6)
+        return false;
+    sinew_quat_store_floats(held, local.rotation);
+    sinew_editor_write(editor, bone, &local);
+    return true;
+}

@@ -19,6 +19,9 @@ void sinew_body_orient(sinew_editor *editor, int bone, sinew_quat rotation);
 /* Turns a bone about its own origin. */
 void sinew_body_turn(sinew_editor *editor, int bone, sinew_quat turn);
 
+/* Brings a bone back into its range. Returns whether it was out of that. */
+bool sinew_body_hold(sinew_editor *editor, int bone, const sinew_range *range);
+
 void sinew_body_shift(sinew_editor *editor, int bone, sinew_vec by);
 
 /* The way that the rest pose faces: +Z, unless a humanoid's hips say that it is another horizontal axis. */

@@ -129,9 +129,7 @@ static void let_hang(const sinew_body_plan *plan, sinew_editor *editor, int bone
     sinew_range range =
         sinew_range_open(sinew_rig_limit(editor->pose->rig, bone), sinew_quat_of_floats(local.rotation));
     sinew_body_turn(editor, bone, sinew_quat_exp(back));
-    sinew_quat turned = sinew_quat_of_floats(sinew_pose_get(editor->pose, bone).rotation);
-    sinew_quat_store_floats(sinew_range_hold(&range, turned), local.rotation);
-    sinew_editor_write(editor, bone, &local);
+    sinew_body_hold(editor, bone, &range);
 }
 
 static void show(const sinew_body_plan *plan, sinew_editor *editor) {

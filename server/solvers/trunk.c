@@ -50,28 +50,16 @@ static sinew_quat local_rotation(const sinew_editor *editor, int bone) {
     return sinew_quat_of_floats(sinew_pose_get(editor->pose, bone).rotation);
 }
 
-/* Returns whether the bone was out of its range. */
-static bool hold_in_range(const sinew_trunk *trunk, const sinew_range *ranges, sinew_editor *editor, int index) {
-    sinew_transform local = sinew_pose_get(editor->pose, trunk->bones[index]);
-    sinew_quat turned = sinew_quat_of_floats(local.rotation);
-    sinew_quat held = sinew_range_hold(&ranges[index], turned);
-    if (sinew_vec_length(sinew_quat_offset(turned, held)) < 1e-6)
-        return false;
-    sinew_quat_store_floats(held, local.rotation);
-    sinew_editor_write(editor, trunk->bones[index], &local);
-    return true;
-}
-
 static void keep_to_limits(const sinew_trunk *trunk, const sinew_range *ranges, sinew_editor *editor) {
     int tip = trunk->bones[trunk->count - 1];
     sinew_quat wanted = sinew_body_rotation(editor, tip);
     bool held = false;
     for (int i = 0; i < trunk->count; i++)
-        held |= hold_in_range(trunk, ranges, editor, i);
+        held |= sinew_body_hold(editor, trunk->bones[i], &ranges[i]);
     for (int i = trunk->count - 1; i >= 0 && held; i--) {
         sinew_body_turn(editor, trunk->bones[i],
                         sinew_quat_mul(wanted, sinew_quat_undo(sinew_body_rotation(editor, tip))));
-        held = hold_in_range(trunk, ranges, editor, i);
+        held = sinew_body_hold(editor, trunk->bones[i], &ranges[i]);
     }
 }
 

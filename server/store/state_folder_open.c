@@ -146,9 +146,7 @@ void sinew_state_folder_close(sinew_state_folder *state) {
         if (descriptors[i] >= 0)
             close(descriptors[i]);
     }
-    for (size_t i = 0; i < state->strays.count; i++)
-        free(state->strays.items[i]);
-    sinew_list_free(&state->strays);
+    sinew_list_free_all(&state->strays);
     sinew_ledger_free(&state->ledger);
     free(state->path);
 }

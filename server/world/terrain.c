@@ -120,7 +120,7 @@ void sinew_terrain_release(sinew_terrain *terrain) {
         return;
     for (int i = 0; i < terrain->shape_count; i++)
         sinew_rig_use_release(&terrain->models[i]);
-    sinew_ground_release(terrain->ground);
+    sinew_ground_free(terrain->ground);
     sinew_buffer_free(&terrain->description);
     cJSON_Delete(terrain->json);
     free(terrain);

@@ -39,6 +39,13 @@ async function stall(director, onStep = () => {}) {
   }
 }
 
+/** Gives a function that makes a call, and gives the ticks of the frames that came by it. */
+const ticksFor = (viewer) => async (method, params) => {
+  await viewer.call(method, params);
+  await viewer.call("room.describe", { room });
+  return viewer.frames().map(({ tick }) => tick);
+};
+
 for (const [transport, connect, args] of [
   ["TCP", connectTcp],
   ["WebSocket", connectWebSocket],
@@ -74,11 +81,7 @@ for (const [transport, connect, args] of [
       const server = await serve(t, args);
       await makeRoom(server, 1);
       const [viewer, stream] = await watch(connect, server, { window: 2 });
-      const ticksAfter = async (method, params) => {
-        await viewer.call(method, params);
-        await viewer.call("room.describe", { room });
-        return viewer.frames().map(({ tick }) => tick);
-      };
+      const ticksAfter = ticksFor(viewer);
       const first = await ticksAfter("room.step", { room, ticks: 10 });
       assert.deepEqual(first, [first[0], first[0] + 1]);
       assert.deepEqual(await ticksAfter("stream.ack", { stream, tick: first[0] }), [10]);
@@ -91,11 +94,7 @@ for (const [transport, connect, args] of [
       const server = await serve(t, args);
       await makeRoom(server, 1);
       const [viewer, stream] = await watch(connect, server, { window: 2 });
-      const ticksAfter = async (method, params) => {
-        await viewer.call(method, params);
-        await viewer.call("room.describe", { room });
-        return viewer.frames().map(({ tick }) => tick);
-      };
+      const ticksAfter = ticksFor(viewer);
       await ticksAfter("room.step", { room, ticks: 10 });
       assert.deepEqual(await ticksAfter("stream.set", { stream, window: 4 }), [10]);
       assert.deepEqual(await ticksAfter("room.step", { room, ticks: 5 }), [11]);

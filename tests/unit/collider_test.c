@@ -49,7 +49,7 @@ TEST(a_segments_gap_is_the_least_of_all_its_points) {
     }
 }
 
-TEST(a_sphere_is_pushed_out_by_its_depth_and_no_further_even_from_the_axis) {
+TEST(a_gaps_normal_leads_a_sphere_out_by_its_depth_even_from_the_axis) {
     int pushed = 0;
     for (uint64_t round = 1; round <= 600; round++) {
         uint64_t seed = round;
@@ -58,10 +58,10 @@ TEST(a_sphere_is_pushed_out_by_its_depth_and_no_further_even_from_the_axis) {
         random_point(&seed, center);
         if (round % 4 == 0)
             sinew_vec_store(sinew_vec_lerp(sinew_vec_of(collider.start), sinew_vec_of(collider.end), 0.5), center);
-        sinew_vec before = sinew_vec_of(center);
-        double depth = fmax(0.1 - sinew_collider_gap(&collider, center).distance, 0);
-        assert_int_equal(sinew_collider_push_out(&collider, 0.1, center), depth > 0);
-        CHECK_NEAR(sinew_vec_distance(before, sinew_vec_of(center)), depth, 1e-12);
+        sinew_gap gap = sinew_collider_gap(&collider, center);
+        double depth = fmax(0.1 - gap.distance, 0);
+        CHECK_NEAR(sinew_vec_length(sinew_vec_of(gap.normal)), 1, 1e-12);
+        sinew_vec_store(sinew_vec_step(sinew_vec_of(center), sinew_vec_of(gap.normal), depth), center);
         if (depth > 0)
             CHECK_NEAR(sampled_distance(&collider, sinew_vec_of(center)), 0.1, 1e-3);
         pushed += depth > 0;
@@ -72,7 +72,7 @@ TEST(a_sphere_is_pushed_out_by_its_depth_and_no_further_even_from_the_axis) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_segments_gap_is_the_least_of_all_its_points),
-        cmocka_unit_test(a_sphere_is_pushed_out_by_its_depth_and_no_further_even_from_the_axis),
+        cmocka_unit_test(a_gaps_normal_leads_a_sphere_out_by_its_depth_even_from_the_axis),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,7 +77,7 @@ TEST(a_soup_with_degenerate_triangles_gives_what_trying_each_gives) {
         assert_true(hit.normal[1] > 0);
     }
     assert_in_range(hits, 400, 1600);
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
 }
 
 /* Rolling ground of `cells` by `cells` metres, with each point pushed aside by up to `jitter`. Free both arrays. */
@@ -122,7 +122,7 @@ TEST(no_trace_slips_through_an_edge_or_a_corner_and_each_counts_once) {
             assert_true(sinew_ground_contains(ground, AT(x, -10, z)));
             assert_false(sinew_ground_contains(ground, AT(x, -30, z)));
         }
-        sinew_ground_release(ground);
+        sinew_ground_free(ground);
         free_land(land);
     }
 }
@@ -153,7 +153,7 @@ TEST(lists_strips_and_fans_make_the_same_ramp_wherever_nodes_and_the_shape_put_i
             assert_true(sinew_ground_contains(ground, AT(x, 2, z)));
         }
         assert_true(isnan(test_ground_height(ground, 9.99, 9, 3)));
-        sinew_ground_release(ground);
+        sinew_ground_free(ground);
     }
 }
 
@@ -173,7 +173,7 @@ TEST(a_wall_with_no_thickness_blocks_from_both_sides) {
         assert_int_equal(sinew_ground_blocks(ground, ends[0], ends[1]), through);
     }
     assert_true(isnan(test_ground_height(ground, 0, 9, 0.5)));
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
 }
 
 TEST(a_one_sided_deck_is_solid_below_unless_it_is_over_a_floor) {
@@ -182,7 +182,7 @@ TEST(a_one_sided_deck_is_solid_below_unless_it_is_over_a_floor) {
     assert_false(sinew_ground_contains(ground, (double[]){0.2, 1, 0.2}));
     assert_true(sinew_ground_contains(ground, (double[]){0.2, -1, 0.2}));
     assert_true(sinew_ground_contains(ground, (double[]){2, 1, 2}));
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
 }
 
 TEST(a_model_that_gives_no_ground_is_refused_with_the_cause) {
@@ -234,7 +234,7 @@ static void time_land(double triangles) {
         }
         printf("%.2f µs a trace, at random over %.0f m\n", 1e6 * (seconds_used() - start) / TRACES, spans[round]);
     }
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
     sinew_rig_release(rig);
     free_land(land);
 }

@@ -28,7 +28,7 @@ TEST(a_trace_meets_a_plane_only_within_its_length) {
     assert_true(sinew_ground_height(ground, 5, 6, 7, 0.999) == -INFINITY);
     assert_true(sinew_ground_height(ground, NAN, 6, 7, 1) == -INFINITY);
     assert_true(sinew_ground_height(NULL, 5, 6, 7, 1) == -INFINITY);
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
 }
 
 TEST(a_heightfield_is_two_flat_triangles_to_a_cell_and_ends_at_its_rim) {
@@ -63,7 +63,7 @@ TEST(a_heightfield_is_two_flat_triangles_to_a_cell_and_ends_at_its_rim) {
     assert_true(isnan(test_ground_height(ground, 12.001, 9, 20)));
     assert_true(sinew_ground_contains(ground, AT(11.999, -50, 20)));
     assert_false(sinew_ground_contains(ground, AT(12.001, -50, 20)));
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
 }
 
 TEST(noise_keeps_within_its_amplitude_and_fields_of_one_noise_join_up) {
@@ -85,8 +85,8 @@ TEST(noise_keeps_within_its_amplitude_and_fields_of_one_noise_join_up) {
         double z = test_random(&seed, -4, 4);
         CHECK_NEAR(test_ground_height(sides[0], 4, 9, z), test_ground_height(sides[1], 4, 9, z), 1e-12);
     }
-    sinew_ground_release(sides[0]);
-    sinew_ground_release(sides[1]);
+    sinew_ground_free(sides[0]);
+    sinew_ground_free(sides[1]);
 }
 
 /* The viewer is held to the same file. */
@@ -103,7 +103,7 @@ TEST(noise_gives_the_heights_that_clients_work_out_to_the_bit) {
             CHECK_NEAR(test_ground_height(ground, x->valuedouble, 99, x->next->next->valuedouble), x->next->valuedouble,
                        0);
         }
-        sinew_ground_release(ground);
+        sinew_ground_free(ground);
     }
     cJSON_Delete(samples);
     sinew_buffer_free(&text);
@@ -183,7 +183,7 @@ TEST(turned_boxes_give_what_trying_each_gives_also_far_from_the_origin) {
             CHECK_NEAR(sinew_distance(hit.point, wanted.point), 0, 1e-6);
             CHECK_NEAR(sinew_distance(hit.normal, wanted.normal), 0, 1e-6);
         }
-        sinew_ground_release(ground);
+        sinew_ground_free(ground);
     }
     assert_in_range(hits, 200, 800);
 }
@@ -199,7 +199,7 @@ TEST(stairs_go_up_and_down_with_no_gap_between_their_steps) {
         CHECK_NEAR(test_ground_height(ground, 1 + 0.3 * i, 2, 5), fmax(heights[i], heights[i + 1]), 1e-12);
         CHECK_NEAR(test_ground_height(ground, 0.85 + 0.3 * i, 2, 6.01), 0, 1e-12);
     }
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
 }
 
 TEST(a_wall_is_told_from_a_floor_and_from_no_ground) {
@@ -214,7 +214,7 @@ TEST(a_wall_is_told_from_a_floor_and_from_no_ground) {
     assert_true(sinew_ground_blocks(ground, AT(0.9, 0.5, 0), AT(1.1, 0.5, 0)));
     assert_false(sinew_ground_blocks(ground, AT(0.9, 0.5, 1.1), AT(1.1, 0.5, 1.1)));
     assert_false(sinew_ground_blocks(ground, AT(0, 0, 0), AT(0.9, 0, 0)));
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
 }
 
 TEST(bad_ground_is_refused_with_its_cause) {

@@ -4,6 +4,18 @@
 
 static const double RATES[] = {1000, 60};
 
+static void keep_least(void *least, const sinew_clearance *clearance) {
+    *(double *)least = fmin(*(double *)least, clearance->gap);
+}
+
+static double least_gap(const sinew_keep_out *keep_out, const sinew_robot_chain *chain, const double *q) {
+    sinew_arm_shape shape;
+    sinew_arm_shape_at(chain, q, &shape);
+    double least = INFINITY;
+    sinew_keep_out_visit(keep_out, chain, &shape, INFINITY, keep_least, &least);
+    return least;
+}
+
 static sinew_collider plane_at(double height) {
     return (sinew_collider){SINEW_PLANE, {0, 0, height}, {0, 0, height}, {0, 0, 1}};
 }
@@ -178,7 +190,7 @@ TEST(links_keep_the_arm_off_itself) {
     for (int tick = 0; tick < 500; tick++)
         move_joints(&d, folded);
     CHECK(d.q[2] > 2.2 && d.q[2] < 3, "the elbow is at %g", d.q[2]);
-    CHECK_NEAR(sinew_keep_out_gap(&d.keep_out, &d.chain, d.q), 0.001, 0.001);
+    CHECK_NEAR(least_gap(&d.keep_out, &d.chain, d.q), 0.001, 0.001);
     test_driven_hold(&d, sinew_robot_chain_pose(&d.chain, folded), 2);
     CHECK_CONTAINS(test_driven_status(&d), "\" is at link \"");
     test_driven_close(&d);
@@ -248,7 +260,7 @@ TEST(nothing_is_entered_by_any_targets_joint_moves_or_halts) {
                 else
                     test_driven_brake(&d);
                 check_clear(&d);
-                nearest = fmin(nearest, sinew_keep_out_gap(&d.keep_out, &d.chain, d.q));
+                nearest = fmin(nearest, least_gap(&d.keep_out, &d.chain, d.q));
                 travelled += d.tip_speed * d.dt;
             }
         }

@@ -237,7 +237,7 @@ TEST(a_chain_that_is_dragged_over_the_ground_stays_on_it_and_comes_to_rest) {
             CHECK(!is_buried(&t, ground, round % 3 == 2 ? 0.01 : 0.001), "round %d is in the ground", (int)round);
         }
         check_rest(&t, (int)round);
-        sinew_ground_release(ground);
+        sinew_ground_free(ground);
         test_room_close(&t);
     }
 }

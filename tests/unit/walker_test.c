@@ -35,7 +35,7 @@ static double compare_on(const char *shapes) {
                       sinew_walker_find_stairs(&probing, &floor, way, reach),
               "place %d of %s", i, shapes);
     }
-    sinew_ground_release(ground);
+    sinew_ground_free(ground);
     cJSON_Delete(json);
     return (double)gentle / PLACES;
 }

@@ -17,7 +17,7 @@ install: $(INSTALLABLES)
 	install -D -m 644 build/sinew.bash '$(INSTALLED)/share/bash-completion/completions/sinew'
 	install -D -m 644 -t '$(INSTALLED)/share/doc/sinew' README.md packaging/debian/copyright
 	install -D -m 644 -t '$(INSTALLED)/share/doc/sinew/docs' docs/*
-	install -D -m 644 -t '$(INSTALLED)/share/doc/sinew/packaging' packaging/nginx.conf
+	install -D -m 644 -t '$(INSTALLED)/share/doc/sinew/packaging' packaging/nginx.conf packaging/compose.yaml
 
 uninstall:
 	rm -f '$(INSTALLED)/bin/sinew' '$(INSTALLED)/share/man/man1/sinew.1'

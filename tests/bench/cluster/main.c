@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "protocol/memory.h"
+#include "server/base/wall_clock.h"
 #include "tests/bench/fanout/viewers.h"
 #include "tests/bench/serving/arm.h"
 #include "tests/bench/serving/child.h"
@@ -49,12 +50,6 @@ static cluster start_cluster(const char *program, const char *folder) {
     return all;
 }
 
-static double wall_time(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 typedef struct latency {
     double calls[TRIALS];  /* from sending one until its answer is read */
     double frames[TRIALS]; /* from the start of its tick until it is read */
@@ -76,7 +71,7 @@ static void time_round(int port, latency *times, int round) {
         wire_frame(&controller, &robot);
     for (int i = round * TRIALS / ROUNDS; i < (round + 1) * TRIALS / ROUNDS; i++) {
         double began = wire_frame(&controller, &robot)->wall_time;
-        times->frames[i] = wall_time() - began;
+        times->frames[i] = sinew_wall_time() - began;
     }
     close(controller.socket);
     wire_call(&sender, "room.load", "{\"scene\":{\"version\":1,\"rate\":60,\"targets\":[{\"target\":\"t\"}]}}");

@@ -1,8 +1,8 @@
 #include "tests/bench/serving/arm.h"
+#include "server/base/wall_clock.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
 static const double tick = 0.001;
 
@@ -35,19 +35,13 @@ void arm_take_baselines(double *offsets, int count) {
     }
 }
 
-static double wall_time(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 void arm_time_ticks(wire *sender, wire *controller, int count, double *late, double *arrivals) {
     for (int i = 0; i < count; i++) {
         sinew_joint_view robot;
         const sinew_joint_header *frame = wire_frame(controller, &robot);
         late[i] = frame->wall_time - (double)frame->common.tick * tick;
         if (arrivals)
-            arrivals[i] = wall_time() - frame->wall_time;
+            arrivals[i] = sinew_wall_time() - frame->wall_time;
         double angle = 2.5 * i * tick;
         wire_send(sender, arm_target_line(0.1 * (cos(angle) - 1), 0.1 * sin(angle)));
     }

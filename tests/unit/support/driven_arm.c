@@ -1,5 +1,6 @@
 #include "tests/unit/support/driven_arm.h"
 
+#include "protocol/joint_frame.h"
 #include "server/runtime/rig_load.h"
 #include "tests/unit/support/corpus.h"
 #include "tests/unit/support/urdf.h"
@@ -156,7 +157,7 @@ const char *test_driven_status(const test_driven *d) {
     char why[200];
     sinew_arm_reason reason = sinew_tracker_reason(&d->tracker);
     sinew_arm_reason_describe(reason, d->rig, &d->chain, NULL, why, sizeof why);
-    snprintf(text, sizeof text, "%s: %s", sinew_arm_status_name(sinew_arm_status_of(reason)), why);
+    snprintf(text, sizeof text, "%s: %s", sinew_status_names[sinew_arm_status_of(reason)], why);
     return text;
 }
 

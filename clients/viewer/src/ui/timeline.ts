@@ -1,5 +1,6 @@
 import { mayRunTimeline } from "../access/rights.ts";
 import type { Session } from "../session.ts";
+import { isTyping } from "../steering/keys.ts";
 import { offerCall } from "./copy-call.ts";
 import { byId, element, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
@@ -15,8 +16,7 @@ const STRETCH_SECONDS = 10;
 const MOST_WAITING_STEPS = 4;
 const FIGURE_SPACE = "\u2007";
 
-/** Controls to which every key means something, and those to which Space does. */
-const TYPING = "textarea, select, dialog *, input:not([type=range], [type=checkbox], [type=radio])";
+/** Controls to which Space means something. */
 const PRESSING = "button:not(.handle), summary, [role=treeitem], input:not([type=range])";
 
 function spanAround(time: number, loop: number | null): [start: number, end: number] {
@@ -166,7 +166,8 @@ export class Timeline {
     const { key, target } = event;
     const button = { " ": this.#toggle, ",": this.#back, ".": this.#forward }[key];
     if (!button || button.hidden || event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
-    if (target instanceof Element && target.matches(key === " " ? `${TYPING}, ${PRESSING}` : TYPING)) return;
+    const taken = key === " " ? `dialog *, ${PRESSING}` : "dialog *";
+    if (isTyping(event) || (target instanceof Element && target.matches(taken))) return;
     event.preventDefault();
     if (!event.repeat || key !== " ") button.click();
   }
