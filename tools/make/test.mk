@@ -2,7 +2,7 @@
 
 NODE_TEST := node --test --test-reporter=spec
 # These test the tools and not the server, so once is enough.
-TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js tests/e2e/reference.test.js tests/e2e/c_client.test.js
+TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js tests/e2e/reference.test.js tests/e2e/c_client.test.js tests/e2e/docs.test.js
 E2E_TESTS := $(filter-out $(TOOL_TESTS),$(wildcard tests/e2e/*.test.js))
 # Those that are left out test the state folder and `sinew replay`, which no cluster has.
 RELAY_TESTS := $(filter-out $(wildcard tests/e2e/state*.test.js tests/e2e/replay*.test.js),$(E2E_TESTS))
@@ -49,7 +49,7 @@ test-cluster: $(OUT)/sinew $(JS_CLIENT) $(TEST_PACKAGES)
 test-relay: $(OUT)/sinew $(TEST_PACKAGES)
 	THROUGH_RELAY=1 SINEW=$(OUT)/sinew $(NODE_TEST) $(RELAY_TESTS)
 
-test-tools: $(BUILTIN_MODELS) build/sinew $(C_CLIENT) $(REFERENCE_TOOL) $(TEST_PACKAGES)
+test-tools: $(BUILTIN_MODELS) build/sinew $(C_CLIENT) $(JS_CLIENT) $(REFERENCE_TOOL) $(TEST_PACKAGES)
 	$(NODE_TEST) $(TOOL_TESTS)
 
 test-kills: build/sinew $(TEST_PACKAGES)
