@@ -23,6 +23,8 @@ bool sinew_health_check(const sinew_server *server, uint64_t now, sinew_buffer *
     size_t before = causes->size;
     if (server->shutdown.has_begun)
         sinew_buffer_add_text(causes, "the server is stopping\n");
+    if (server->is_joining)
+        sinew_buffer_add_text(causes, "the server is joining its cluster\n");
     sinew_faults_write(causes);
     sinew_local_room_view room;
     for (size_t i = 0; sinew_runtime_view_room(server->runtime, i, &room); i++) {

@@ -34,6 +34,7 @@ typedef struct sinew_server {
     sinew_runtime *runtime;       /* NULL once the server is stopping */
     struct sinew_keeper *keeper;  /* NULL without a state folder */
     sinew_cluster_hooks *cluster; /* NULL unless it is in one */
+    bool is_joining;
     sinew_rigs rigs;
     sinew_rig_finder rig_finder; /* of those, for the bridge */
     sinew_list rooms;            /* of sinew_room_handle, owned, oldest first */

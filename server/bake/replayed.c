@@ -55,8 +55,10 @@ static bool start(follower *f, bool wants_robot, sinew_error *err) {
            time_of(f) < f->to && play(f))
         continue;
     f->from = fmax(plan->from, time_of(f));
-    if (!f->actor)
-        return sinew_bake_fail_to_choose(&f->replay->room->stage, plan->actor, f->from, err);
+    if (!f->actor) {
+        sinew_bake_fail_to_choose(&f->replay->room->stage, plan->actor, f->from, err);
+        return false;
+    }
     sinew_buffer_add_text(&f->name, f->actor->name);
     f->rig = f->actor->pose.rig;
     return !plan->accept || plan->accept(plan->user, f->actor, err);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/base/map.h"
 
 static const char operation_header[] = "KV-Operation";
 
@@ -64,13 +65,21 @@ sinew_outcome sinew_bucket_replace(const sinew_shelf *bucket, const char *key, c
     return is_as_before ? sinew_bucket_update(bucket, key, value, revision, err) : SINEW_NONE;
 }
 
-bool sinew_bucket_read_on(const sinew_shelf *bucket, uint64_t *revision, sinew_list *entries, sinew_error *err) {
-    for (;;) {
+sinew_outcome sinew_bucket_read_on(const sinew_shelf *bucket, bool one_round, uint64_t *revision, sinew_list *entries,
+                                   sinew_error *err) {
+    sinew_map keys = {0};
+    sinew_outcome outcome = SINEW_DONE;
+    for (bool has_come_round = false; outcome == SINEW_DONE && !has_come_round;) {
         natsMsg *message = NULL;
-        sinew_outcome outcome = sinew_shelf_next(bucket, ">", *revision, &message, err);
+        outcome = sinew_shelf_next(bucket, ">", *revision, &message, err);
         if (outcome != SINEW_DONE)
-            return outcome == SINEW_NONE;
-        *revision = natsMsg_GetSequence(message);
-        sinew_list_add(entries, entry_of(sinew_shelf_subject(bucket, message), message));
+            break;
+        sinew_bucket_entry *entry = entry_of(sinew_shelf_subject(bucket, message), message);
+        *revision = entry->revision;
+        sinew_list_add(entries, entry);
+        has_come_round = one_round && sinew_map_get(&keys, entry->key);
+        sinew_map_put(&keys, entry->key, entry);
     }
+    sinew_map_free(&keys);
+    return outcome;
 }

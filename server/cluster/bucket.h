@@ -28,5 +28,8 @@ sinew_outcome sinew_bucket_update(const sinew_shelf *bucket, const char *key, co
 sinew_outcome sinew_bucket_replace(const sinew_shelf *bucket, const char *key, const char *before, const char *value,
                                    uint64_t *revision, sinew_error *err);
 
-/* Adds the entries that were written after that revision, in order, and moves it past them, even if it then fails. */
-bool sinew_bucket_read_on(const sinew_shelf *bucket, uint64_t *revision, sinew_list *entries, sinew_error *err);
+/* Adds the entries that were written after that revision, in order, and moves it past them, even if it then fails. It
+ * gives SINEW_NONE at the bucket's end. With `one_round` it stops sooner if a key comes twice: the bucket is then being
+ * written faster than it is read, and may have no end. */
+sinew_outcome sinew_bucket_read_on(const sinew_shelf *bucket, bool one_round, uint64_t *revision, sinew_list *entries,
+                                   sinew_error *err);

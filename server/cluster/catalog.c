@@ -120,13 +120,14 @@ void sinew_catalog_look_over(sinew_cluster *cluster, bool is_heard, sinew_list *
     catalog->listings.count = kept;
 }
 
-bool sinew_catalog_covers(sinew_shared_room *room, const sinew_command *command, uint64_t *revision) {
+sinew_cover sinew_catalog_cover(sinew_shared_room *room, const sinew_command *command, bool is_first,
+                                uint64_t *revision) {
     size_t count = sinew_command_count_models(command);
-    if (count == 0)
-        return true;
     sinew_cluster *cluster = room->cluster;
+    if (count == 0)
+        return SINEW_COVER_WHOLE;
     /* The owner may have struck one off since the call was made. */
-    if (room->route.is_open)
+    if (is_first && room->route.is_open)
         sinew_rooms_note_rigs(cluster->server, command);
     sinew_catalog_look_over(cluster, false, NULL);
     const sinew_rig *last = NULL;
@@ -137,11 +138,14 @@ bool sinew_catalog_covers(sinew_shared_room *room, const sinew_command *command,
         last = rig;
         const sinew_listing *listing =
             sinew_map_get(&cluster->catalog.keys, sinew_listing_key_of_use(room, rig->hash.text).text);
-        if (listing && listing->local && (!listing->stored || listing->is_writing))
-            return false;
+        bool is_wanted = listing && listing->local;
+        if (!is_wanted && !is_first && room->route.is_open)
+            return SINEW_COVER_REFUSED;
+        if (is_wanted && (!listing->stored || listing->is_writing))
+            return SINEW_COVER_PENDING;
         *revision = listing && listing->revision > *revision ? listing->revision : *revision;
     }
-    return true;
+    return SINEW_COVER_WHOLE;
 }
 
 void sinew_catalog_start(sinew_cluster *cluster) {

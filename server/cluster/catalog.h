@@ -37,8 +37,16 @@ void sinew_catalog_tend(sinew_cluster *cluster, uint64_t now);
 /* Whether all of this node's changes are written, and every node has read them. */
 bool sinew_catalog_is_settled(sinew_cluster *cluster);
 
-/* Whether the bucket lists each of the command's rigs for that room. It raises `revision` to where it does so. */
-bool sinew_catalog_covers(sinew_shared_room *room, const sinew_command *command, uint64_t *revision);
+typedef enum sinew_cover {
+    SINEW_COVER_WHOLE,
+    SINEW_COVER_PENDING,
+    SINEW_COVER_REFUSED,
+} sinew_cover;
+
+/* Whether the bucket lists each of the command's rigs for that room; the first asking has it do so. It raises
+ * `revision` to where they are listed. */
+sinew_cover sinew_catalog_cover(sinew_shared_room *room, const sinew_command *command, bool is_first,
+                                uint64_t *revision);
 
 /* The hook. */
 bool sinew_catalog_hold_call(sinew_cluster_hooks *hooks, sinew_call *call);
@@ -58,6 +66,9 @@ void sinew_catalog_free(sinew_catalog *catalog);
 void sinew_catalog_look_over(sinew_cluster *cluster, bool is_heard, sinew_list *changed);
 
 void sinew_catalog_write(sinew_cluster *cluster, uint64_t now);
+
+/* Makes the server's lists as the bucket has them again, for listings that it refused. Takes the list. */
+void sinew_catalog_undo(sinew_cluster *cluster, sinew_list refused);
 
 /* For its follower. `user` is the cluster. */
 void sinew_catalog_hear(void *user);

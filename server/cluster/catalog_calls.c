@@ -9,7 +9,9 @@
 typedef struct held_call {
     sinew_call *call;
     sinew_list listings; /* each is held */
-    size_t conflicts;    /* theirs, when it began to wait */
+    size_t conflicts;    /* these two are theirs, when it began to wait */
+    size_t refusals;
+    uint64_t revision;   /* that every node must have, at least */
     uint64_t written_at; /* when they were all found written, or 0 */
 } held_call;
 
@@ -32,6 +34,14 @@ static void add_unwritten_uses(const sinew_cluster *cluster, const sinew_command
     }
 }
 
+static void add_unwritten_rigs(const sinew_catalog *catalog, sinew_list *listings) {
+    for (size_t i = 0; i < catalog->listings.count; i++) {
+        sinew_listing *listing = catalog->listings.items[i];
+        if (listing->kind == SINEW_LISTING_RIG && !is_written(listing))
+            sinew_list_add(listings, listing);
+    }
+}
+
 bool sinew_catalog_hold_call(sinew_cluster_hooks *hooks, sinew_call *call) {
     sinew_cluster *cluster = (sinew_cluster *)hooks;
     if (cluster->is_stopped || !call->is_durable)
@@ -39,14 +49,20 @@ bool sinew_catalog_hold_call(sinew_cluster_hooks *hooks, sinew_call *call) {
     sinew_list listings = {0};
     sinew_catalog_look_over(cluster, false, &listings);
     add_unwritten_uses(cluster, sinew_call_queued_command(call), &listings);
-    if (listings.count == 0)
+    /* One that changed nothing here may only repeat another, which the cluster does not have yet. */
+    bool may_repeat = listings.count == 0 && (call->args || call->exchange->upload);
+    if (may_repeat)
+        add_unwritten_rigs(&cluster->catalog, &listings);
+    uint64_t revision = may_repeat ? cluster->catalog.written : 0;
+    if (listings.count == 0 && sinew_catalog_is_known(cluster, revision))
         return false;
     held_call *held = sinew_alloc(1, sizeof *held);
-    *held = (held_call){call, listings};
+    *held = (held_call){call, listings, .revision = revision};
     for (size_t i = 0; i < listings.count; i++) {
         sinew_listing *listing = listings.items[i];
         listing->holds++;
         held->conflicts += listing->conflicts;
+        held->refusals += listing->refusals;
     }
     sinew_list_add(&cluster->catalog.calls, held);
     sinew_catalog_write(cluster, sinew_cluster_now());
@@ -57,7 +73,7 @@ bool sinew_catalog_is_known(sinew_cluster *cluster, uint64_t revision) {
     bool is_known = true;
     for (size_t i = 0; i < cluster->peers.count; i++) {
         sinew_peer *peer = cluster->peers.items[i];
-        if (peer->has >= revision)
+        if (peer->has >= revision || peer->is_deaf)
             continue;
         is_known = false;
         if (peer->asked < revision)
@@ -72,13 +88,19 @@ static bool is_over(sinew_cluster *cluster, held_call *held, uint64_t now, sinew
     const sinew_listing *overruled = NULL;
     bool are_written = true;
     size_t conflicts = 0;
-    uint64_t revision = 0;
+    size_t refusals = 0;
+    uint64_t revision = held->revision;
     for (size_t i = 0; i < held->listings.count; i++) {
         const sinew_listing *listing = held->listings.items[i];
         are_written = are_written && is_written(listing);
         conflicts += listing->conflicts;
+        refusals += listing->refusals;
         overruled = listing->conflicts > 0 ? listing : overruled;
         revision = listing->revision > revision ? listing->revision : revision;
+    }
+    if (refusals > held->refusals) {
+        sinew_error_set(err, SINEW_ERROR_BAD_STATE, "the broker has no space for it: %s", catalog->error.message);
+        return true;
     }
     if (overruled && conflicts > held->conflicts) {
         sinew_error_set(err, SINEW_ERROR_EXISTS, "the %s \"%s\" was made or changed on another node at the same moment",

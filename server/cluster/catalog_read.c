@@ -18,6 +18,7 @@ typedef struct fetching {
     sinew_cluster *cluster;
     sinew_list missing; /* of hashes, owned */
     sinew_list rigs;    /* of sinew_named_rig, by hash: all that the news needs, and that can be had */
+    sinew_list refused; /* of sinew_listing, if it undoes those and brings no news */
     bool has_failed;
     sinew_error error;
 } fetching;
@@ -83,6 +84,19 @@ static void apply_use(const fetching *job, const sinew_listing *listing) {
         sinew_room_forget_rig(job->cluster->server, handle, hash);
 }
 
+/* Makes the server as its `stored` says. */
+static void impose(const fetching *job, const sinew_listing *listing) {
+    sinew_listing_value listed;
+    cJSON *json = sinew_listing_read(listing->kind, listing->stored, &listed);
+    if (listing->kind == SINEW_LISTING_USE)
+        apply_use(job, listing);
+    else if (listing->name && listing->kind == SINEW_LISTING_ROOM)
+        apply_room(job->cluster, listing, &listed);
+    else if (listing->name)
+        apply_rig(job, listing, &listed);
+    cJSON_Delete(json);
+}
+
 static void apply(const fetching *job, sinew_listing *listing, const sinew_bucket_entry *entry) {
     bool is_news = !sinew_bucket_values_equal(entry->value, listing->stored);
     sinew_listing_set_stored(job->cluster, listing, entry->value, entry->revision);
@@ -91,17 +105,8 @@ static void apply(const fetching *job, sinew_listing *listing, const sinew_bucke
     bool is_as_here = sinew_bucket_values_equal(entry->value, listing->local);
     listing->conflicts += listing->is_dirty && !is_as_here && !listing->yields && listing->kind != SINEW_LISTING_USE;
     listing->is_dirty = false;
-    if (is_as_here)
-        return;
-    sinew_listing_value listed;
-    cJSON *json = sinew_listing_read(listing->kind, entry->value, &listed);
-    if (listing->kind == SINEW_LISTING_USE)
-        apply_use(job, listing);
-    else if (listing->name && listing->kind == SINEW_LISTING_ROOM)
-        apply_room(job->cluster, listing, &listed);
-    else if (listing->name)
-        apply_rig(job, listing, &listed);
-    cJSON_Delete(json);
+    if (!is_as_here)
+        impose(job, listing);
 }
 
 /* A room may have been written again after its uses, so those go last. */
@@ -133,27 +138,69 @@ static void fetch_rigs(sinew_errand *errand) {
     }
 }
 
+static void undo_refused(const fetching *job) {
+    for (size_t i = 0; i < job->refused.count; i++) {
+        sinew_listing *listing = job->refused.items[i];
+        listing->is_writing = listing->is_dirty = false;
+        listing->refusals++;
+        impose(job, listing);
+    }
+}
+
+static void change_server(const fetching *job) {
+    sinew_cluster *cluster = job->cluster;
+    sinew_catalog_look_over(cluster, false, NULL);
+    for (size_t i = 0; i < job->rigs.count; i++)
+        sinew_rigs_adopt(&cluster->server->rigs, &((sinew_named_rig *)job->rigs.items[i])->use);
+    if (job->refused.count > 0) {
+        undo_refused(job);
+    } else {
+        apply_news(job, false);
+        apply_news(job, true);
+    }
+    sinew_catalog_look_over(cluster, true, NULL);
+    if (job->refused.count == 0)
+        sinew_follower_accept(&cluster->catalog.news);
+}
+
 static void take_rigs(sinew_errand *errand) {
     fetching *job = (fetching *)errand;
     sinew_cluster *cluster = job->cluster;
     sinew_catalog *catalog = &cluster->catalog;
-    if (job->has_failed) {
+    if (job->has_failed && job->refused.count == 0) {
         catalog->must_fetch_again = true;
         catalog->next_try = sinew_cluster_now() + RETRY_MS;
         catalog->error = job->error;
     } else if (!cluster->is_stopped) {
-        sinew_catalog_look_over(cluster, false, NULL);
-        for (size_t i = 0; i < job->rigs.count; i++)
-            sinew_rigs_adopt(&cluster->server->rigs, &((sinew_named_rig *)job->rigs.items[i])->use);
-        apply_news(job, false);
-        apply_news(job, true);
-        sinew_catalog_look_over(cluster, true, NULL);
-        sinew_follower_accept(&catalog->news);
+        change_server(job);
     }
     sinew_list_free_all(&job->missing);
     sinew_named_rigs_free(&job->rigs);
+    sinew_list_free(&job->refused);
     free(job);
     sinew_cluster_tend(cluster);
+}
+
+/* For a key that is to have that value. */
+static void want_rig(fetching *job, const char *key, const char *value) {
+    const sinew_digest hash = sinew_listing_hash(key, value);
+    if (!hash.text[0] || sinew_named_rigs_find(&job->rigs, hash.text))
+        return;
+    const sinew_named_rig *content = sinew_named_rigs_find(&job->cluster->server->rigs.contents, hash.text);
+    if (content)
+        sinew_named_rigs_add(&job->rigs, hash.text, &content->use);
+    else
+        sinew_list_add(&job->missing, sinew_copy_text(hash.text));
+}
+
+void sinew_catalog_undo(sinew_cluster *cluster, sinew_list refused) {
+    fetching *job = sinew_alloc(1, sizeof *job);
+    *job = (fetching){{fetch_rigs, take_rigs}, cluster, .refused = refused};
+    for (size_t i = 0; i < refused.count; i++) {
+        const sinew_listing *listing = refused.items[i];
+        want_rig(job, listing->key, listing->stored);
+    }
+    sinew_errands_add(cluster->catalog_errands, &job->errand);
 }
 
 void sinew_catalog_hear(void *user) {
@@ -165,15 +212,8 @@ void sinew_catalog_hear(void *user) {
     for (size_t i = 0; i < news->count; i++) {
         const sinew_bucket_entry *entry = news->items[i];
         const sinew_listing *known = sinew_map_get(&cluster->catalog.keys, entry->key);
-        const sinew_digest hash = sinew_listing_hash(entry->key, entry->value);
-        if (!hash.text[0] || (known && known->revision >= entry->revision) ||
-            sinew_named_rigs_find(&job->rigs, hash.text))
-            continue;
-        const sinew_named_rig *content = sinew_named_rigs_find(&cluster->server->rigs.contents, hash.text);
-        if (content)
-            sinew_named_rigs_add(&job->rigs, hash.text, &content->use);
-        else
-            sinew_list_add(&job->missing, sinew_copy_text(hash.text));
+        if (!known || known->revision < entry->revision)
+            want_rig(job, entry->key, entry->value);
     }
     sinew_errands_add(cluster->catalog_errands, &job->errand);
 }

@@ -19,6 +19,7 @@ typedef struct change {
     sinew_rig_use use; /* to be put in the object store first, or zeroed */
     uint64_t revision;
     sinew_outcome outcome;
+    bool is_refused; /* for want of space */
 } change;
 
 typedef struct writing {
@@ -29,24 +30,38 @@ typedef struct writing {
     sinew_error error;
 } writing;
 
+/* Later changes may need a rig that was refused, so they are refused with it. Deletions make space. */
 static void write_changes(sinew_errand *errand) {
     writing *job = (writing *)errand;
     const sinew_cluster *cluster = job->cluster;
+    bool is_full = false;
     for (size_t i = 0; !job->has_failed && i < job->changes.count; i++) {
         change *c = job->changes.items[i];
-        if (!c->use.rig || sinew_models_put(&cluster->models, &c->use, &job->error))
+        c->is_refused = is_full && c->value;
+        if (c->is_refused)
+            continue;
+        sinew_error err;
+        if (!c->use.rig || sinew_models_put(&cluster->models, &c->use, &err))
             c->outcome =
-                sinew_bucket_replace(&cluster->names, c->listing->key, c->before, c->value, &c->revision, &job->error);
-        job->has_failed = c->outcome == SINEW_FAILED;
+                sinew_bucket_replace(&cluster->names, c->listing->key, c->before, c->value, &c->revision, &err);
+        if (c->outcome != SINEW_FAILED)
+            continue;
+        job->error = err;
+        c->is_refused = c->value && err.code == SINEW_ERROR_LIMIT;
+        is_full = is_full || c->is_refused;
+        job->has_failed = !c->is_refused;
     }
 }
 
 /* Returns whether it was made. News of a later change may have overtaken it. */
-static bool take_change(sinew_cluster *cluster, change *c) {
+static bool take_change(sinew_cluster *cluster, change *c, sinew_list *refused) {
     sinew_catalog *catalog = &cluster->catalog;
     sinew_listing *listing = c->listing;
     bool is_made = c->outcome == SINEW_DONE;
-    listing->is_writing = false;
+    /* One that is refused stays so until it has been undone. */
+    listing->is_writing = c->is_refused;
+    if (c->is_refused)
+        sinew_list_add(refused, listing);
     if (is_made && c->revision >= listing->revision) {
         sinew_listing_set_stored(cluster, listing, c->value, c->revision);
         listing->is_dirty = !sinew_bucket_values_equal(listing->local, c->value);
@@ -65,12 +80,15 @@ static void take_changes(sinew_errand *errand) {
     sinew_cluster *cluster = job->cluster;
     sinew_catalog *catalog = &cluster->catalog;
     bool are_all_made = true;
+    sinew_list refused = {0};
     for (size_t i = 0; i < job->changes.count; i++)
-        are_all_made = take_change(cluster, job->changes.items[i]) && are_all_made;
+        are_all_made = take_change(cluster, job->changes.items[i], &refused) && are_all_made;
+    if (refused.count > 0)
+        sinew_catalog_undo(cluster, refused);
     uint64_t now = sinew_cluster_now();
     catalog->is_writing = false;
     catalog->next_try = are_all_made ? 0 : now + (job->has_failed ? RETRY_MS : CONFLICT_MS);
-    if (job->has_failed)
+    if (job->has_failed || refused.count > 0)
         catalog->error = job->error;
     if (!job->has_failed || catalog->failing_since == 0)
         catalog->failing_since = job->has_failed ? now : 0;
@@ -121,7 +139,7 @@ void sinew_catalog_write(sinew_cluster *cluster, uint64_t now) {
     sinew_list changes = {0};
     for (size_t i = 0; i < catalog->listings.count; i++) {
         sinew_listing *listing = catalog->listings.items[i];
-        if (listing->is_dirty && must_wait(cluster, listing, now))
+        if (listing->is_dirty && (listing->is_writing || must_wait(cluster, listing, now)))
             catalog->has_dirt = true;
         else if (listing->is_dirty)
             sinew_list_add(&changes, begin_change(listing, &shared_rigs));

@@ -135,6 +135,7 @@ static void stop(sinew_cluster_hooks *hooks) {
     sinew_errands_stop(cluster->lease_errands);
     sinew_errands_stop(cluster->catalog_errands);
     sinew_errands_stop(cluster->log_errands);
+    sinew_errands_stop(cluster->tidying);
     sinew_broker_free(&cluster->broker);
 }
 
@@ -164,9 +165,12 @@ static bool start_threads(sinew_cluster *cluster, sinew_error *err) {
     cluster->lease_errands = sinew_errands_start(loop, 2, "sinew-nodes", err);
     cluster->catalog_errands = sinew_errands_start(loop, 1, "sinew-catalog", err);
     cluster->log_errands = sinew_errands_start(loop, LOG_THREADS, "sinew-logs", err);
+    cluster->tidying = sinew_errands_start(loop, 1, "sinew-tidy", err);
     sinew_follower_start(&cluster->lease_news, &cluster->leases, cluster->lease_errands, hear_of_leases, cluster);
+    cluster->lease_news.reads_in_rounds = true;
     sinew_catalog_start(cluster);
-    return cluster->renewing && cluster->lease_errands && cluster->catalog_errands && cluster->log_errands;
+    return cluster->renewing && cluster->lease_errands && cluster->catalog_errands && cluster->log_errands &&
+           cluster->tidying;
 }
 
 /* A stream that has just been made may not answer at first. */
@@ -197,11 +201,12 @@ bool sinew_cluster_join(sinew_server *server, const sinew_cluster_settings *sett
         .next_turn.data = cluster,
     };
     server->cluster = &cluster->hooks;
+    server->is_joining = true;
     uv_timer_init(server->loop, &cluster->timer);
     uv_idle_init(server->loop, &cluster->next_turn);
     if (!start_threads(cluster, err))
         return false;
-    bool joined = open_shelves(cluster, err) && sinew_lease_prepare(cluster, err) && read_catalog(cluster, err) &&
+    bool joined = open_shelves(cluster, err) && read_catalog(cluster, err) && sinew_lease_prepare(cluster, err) &&
                   sinew_courier_start(&cluster->courier, server->loop, &cluster->settings, cluster->lease.node,
                                       sinew_peers_take_packet, cluster, err);
     if (!joined)
@@ -240,5 +245,6 @@ bool sinew_cluster_settle(sinew_server *server, sinew_error *err) {
         }
         uv_run(server->loop, UV_RUN_ONCE);
     }
+    server->is_joining = false;
     return true;
 }

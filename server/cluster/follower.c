@@ -10,16 +10,15 @@ static const int64_t mark_life = 3600;
 static const int64_t longest_absence = 600;
 
 enum {
-    MOST_PURGES = 8 /* in one reading */
+    MOST_DELETIONS = 8 /* in one reading */
 };
 
-static void purge_old_marks(sinew_follower *follower) {
-    sinew_error left_to_others;
-    for (int i = 0; i < MOST_PURGES && follower->marks.count > 0; i++) {
+static void delete_old_marks(sinew_follower *follower) {
+    for (int i = 0; i < MOST_DELETIONS && follower->marks.count > 0; i++) {
         sinew_bucket_entry *mark = follower->marks.items[0];
         if (time(NULL) - mark->written < mark_life)
             return;
-        sinew_shelf_purge(follower->bucket, mark->key, mark->revision + 1, &left_to_others);
+        sinew_shelf_clear(follower->bucket, mark->key, mark->revision - 1, mark->revision);
         sinew_list_remove_at(&follower->marks, 0);
         sinew_bucket_entry_free(mark);
     }
@@ -27,10 +26,10 @@ static void purge_old_marks(sinew_follower *follower) {
 
 static void read_on(sinew_errand *errand) {
     sinew_follower *follower = (sinew_follower *)errand;
-    follower->has_failed =
-        !sinew_bucket_read_on(follower->bucket, &follower->read_to, &follower->news, &follower->error);
-    if (!follower->has_failed)
-        purge_old_marks(follower);
+    follower->outcome = sinew_bucket_read_on(follower->bucket, follower->reads_in_rounds, &follower->read_to,
+                                             &follower->news, &follower->error);
+    if (follower->outcome != SINEW_FAILED)
+        delete_old_marks(follower);
 }
 
 /* Adds a deletion for each key that a reading of the whole bucket did not find. */
@@ -52,11 +51,12 @@ static void add_vanished(sinew_follower *follower) {
 /* What a failed reading got is kept for the next to finish, as later entries may be needed to make sense of it. */
 static void take_reading(sinew_errand *errand) {
     sinew_follower *follower = (sinew_follower *)errand;
+    follower->has_failed = follower->outcome == SINEW_FAILED;
     if (follower->has_failed || follower->is_stopped) {
         follower->is_busy = false;
         return;
     }
-    if (follower->is_from_start)
+    if (follower->is_from_start && follower->outcome == SINEW_NONE)
         add_vanished(follower);
     follower->is_from_start = false;
     follower->last_read = time(NULL);

@@ -12,6 +12,7 @@ typedef struct sinew_follower {
     /* Called when `news` has entries. No more is read until sinew_follower_accept has been called, in it or later. */
     void (*hear)(void *user);
     void *user;
+    bool reads_in_rounds; /* see sinew_bucket_read_on; `news` may then leave out a key that is being renewed */
 
     sinew_list news;   /* of sinew_bucket_entry, in order, up to the bucket's end */
     sinew_map entries; /* to sinew_bucket_entry, owned: the latest that was accepted of each key that has a value */
@@ -24,8 +25,9 @@ typedef struct sinew_follower {
     bool is_stopped;
     bool is_from_start; /* this reading, as marks of deletions that it has missed may be gone */
     uint64_t read_to;
-    int64_t last_read; /* seconds since 1970 */
-    sinew_list marks;  /* of sinew_bucket_entry, owned, oldest first: deletions, which are purged in time */
+    sinew_outcome outcome; /* the errand's */
+    int64_t last_read;     /* seconds since 1970 */
+    sinew_list marks;      /* of sinew_bucket_entry, owned, oldest first: deletions, which go in time */
 } sinew_follower;
 
 void sinew_follower_start(sinew_follower *follower, const sinew_shelf *bucket, sinew_errands *errands,

@@ -63,7 +63,7 @@ static bool make_revival(claim *job, const sinew_ledger_group *group) {
 static void read_log(sinew_errand *errand) {
     claim *job = (claim *)errand;
     sinew_room_log *log = &job->host->log;
-    job->outcome = sinew_room_log_claim(log, &job->before, &job->error);
+    job->outcome = sinew_room_log_claim(log, &job->host->cluster->leases, &job->before, &job->error);
     if (job->outcome == SINEW_DONE)
         job->outcome = fetch_rigs(job);
     const sinew_ledger_group *group = sinew_ledger_find_group(&log->ledger, job->name);

@@ -56,6 +56,32 @@ static void append(sinew_errand *errand) {
     free_changes(&job->changes);
 }
 
+typedef struct tidying {
+    sinew_errand errand;
+    sinew_host *host;
+    uint64_t last;
+} tidying;
+
+/* It reads only what never changes in the log, so storing goes on meanwhile. */
+static void delete_outdated(sinew_errand *errand) {
+    const tidying *job = (const tidying *)errand;
+    sinew_shelf_clear(job->host->log.shelf, job->host->log.subject.text, 0, job->last);
+}
+
+static void finish_tidying(sinew_errand *errand) {
+    sinew_host_let_go(((tidying *)errand)->host);
+    free(errand);
+}
+
+static void tidy(sinew_host *host) {
+    if (host->log.outdated == 0)
+        return;
+    tidying *job = sinew_alloc(1, sizeof *job);
+    *job = (tidying){{delete_outdated, finish_tidying}, sinew_host_hold(host), host->log.outdated};
+    host->log.outdated = 0;
+    sinew_errands_add(host->cluster->tidying, &job->errand);
+}
+
 /* A hiccup of the broker's costs no answer, so long as the lease lasts. */
 static void take_failure(sinew_host *host, const storing *job, uint64_t now) {
     host->failing_since = host->failing_since ? host->failing_since : now;
@@ -81,6 +107,7 @@ static void take_storing(sinew_errand *errand) {
         host->stored = job->newest;
         host->failing_since = 0;
         host->room->trouble.code = SINEW_OK;
+        tidy(host);
         sinew_host_note_needs(host);
         sinew_host_tell_stored(host, host->stored, NULL);
         sinew_host_store(host, now);

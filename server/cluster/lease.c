@@ -8,6 +8,7 @@
 #include "server/base/log.h"
 #include "server/cluster/node.h"
 #include "server/cluster/numbers.h"
+#include "server/cluster/shared_room.h"
 
 enum {
     RENEWALS = 8,              /* in one length */
@@ -34,6 +35,11 @@ typedef struct renewal {
 
 bool sinew_lease_prepare(sinew_cluster *cluster, sinew_error *err) {
     sinew_lease *lease = &cluster->lease;
+    /* The counter may be from an older backup than the rooms, whose ids have their makers' numbers. */
+    for (size_t i = 0; i < cluster->rooms.count; i++) {
+        uint32_t maker = (uint32_t)(((const sinew_shared_room *)cluster->rooms.items[i])->id >> 32);
+        lease->node = maker > lease->node ? maker : lease->node;
+    }
     if (!sinew_numbers_take(&cluster->leases, &lease->born, &lease->node, err))
         return false;
     lease->last_topic = lease->node << BLOCK_BITS;
@@ -151,6 +157,8 @@ void sinew_lease_tend(sinew_cluster *cluster, uint64_t now) {
     sinew_lease *lease = &cluster->lease;
     if (lease->life != 0 && !sinew_lease_is_held(cluster, now))
         sinew_lease_give_up(cluster, "its lease could not be renewed in time");
-    if (!lease->is_renewing && !lease->has_resigned && (now >= lease->next_try || lease->is_resigning))
+    /* A node that no letter can reach must not look alive. */
+    bool is_due = now >= lease->next_try && cluster->courier.broker.is_connected;
+    if (!lease->is_renewing && !lease->has_resigned && (is_due || lease->is_resigning))
         start_renewal(cluster, now);
 }

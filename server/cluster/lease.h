@@ -28,7 +28,7 @@ typedef struct sinew_lease {
     uint32_t spare_block; /* of topic ids, or 0 */
 } sinew_lease;
 
-/* Gets this node its number. It blocks. */
+/* Gets this node its number, once the catalog has been read. It blocks. */
 bool sinew_lease_prepare(sinew_cluster *cluster, sinew_error *err);
 
 /* Renews it when that is due, and ends the life of one that has run out. */

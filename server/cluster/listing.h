@@ -32,6 +32,7 @@ typedef struct sinew_listing {
 
     uint64_t seen;    /* the catalog's `round` when the server last had it */
     size_t conflicts; /* times that another node's change has overruled this node's */
+    size_t refusals;  /* times that the broker has had no space for this node's */
     size_t holds;     /* by calls */
     bool is_suspect;  /* for the sweeper */
 } sinew_listing;

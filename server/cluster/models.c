@@ -89,9 +89,8 @@ bool sinew_models_put(const sinew_shelf *store, const sinew_rig_use *use, sinew_
     }
     written = written && write_description(store, hash, id.text, &parcel, chunks, err);
     sinew_buffer_free(&parcel);
-    sinew_error left_to_the_sweeper;
     if (!written)
-        sinew_shelf_purge(store, subject.text, 0, &left_to_the_sweeper);
+        sinew_shelf_clear(store, subject.text, 0, UINT64_MAX);
     return written;
 }
 

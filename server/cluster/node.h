@@ -27,10 +27,12 @@ struct sinew_cluster {
     sinew_errands *lease_errands;
     sinew_errands *catalog_errands;
     sinew_errands *log_errands;
+    sinew_errands *tidying; /* no answer waits for that */
 
     sinew_lease lease;
     sinew_follower lease_news;
     sinew_list peers; /* of sinew_peer, owned, oldest first, with this node; empty while it holds no lease */
+    bool is_ending_a_lease;
     sinew_catalog catalog;
     sinew_placement_state placement;
     sinew_sweeper sweeper;

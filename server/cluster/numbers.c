@@ -59,7 +59,7 @@ bool sinew_numbers_take(const sinew_shelf *bucket, uint64_t *born, uint32_t *num
         uint64_t revision = 0;
         if (!read_counter(bucket, *born, &read, &revision, err))
             return false;
-        read.last = read.last % LARGEST_NUMBER + 1;
+        read.last = (read.last > *number ? read.last : *number) % LARGEST_NUMBER + 1;
         const sinew_subject value =
             sinew_subject_of("{\"format\":%d,\"born\":%" PRIu64 ",\"last\":%" PRIu64 "}", FORMAT, read.born, read.last);
         outcome = sinew_bucket_update(bucket, KEY, value.text, &revision, err);

@@ -60,6 +60,18 @@ void sinew_peers_write_own_record(const sinew_cluster *cluster, sinew_buffer *ou
     cJSON_Delete(json);
 }
 
+/* For an entry that has a value. What it gives lasts as long as the tree that it returns, which is NULL on failure. */
+static cJSON *read_record(const sinew_bucket_entry *entry, record *read) {
+    sinew_error passed_over;
+    cJSON *json = sinew_json_parse(entry->value, strlen(entry->value), &passed_over);
+    if (!json || !sinew_params_read(record_params, sinew_any_params, json, read, &passed_over)) {
+        cJSON_Delete(json);
+        return NULL;
+    }
+    read->life = read->life ? read->life : entry->revision;
+    return json;
+}
+
 static void take_record(sinew_peer *peer, const record *read) {
     if (!peer->name)
         peer->name = sinew_copy_text(read->name);
@@ -100,6 +112,7 @@ static void forget(sinew_peer *peer) {
     sinew_cluster *cluster = peer->cluster;
     if (cluster->lease.life != 0)
         sinew_log(SINEW_LOG_INFO, "node %" PRIu32 " has gone", peer->node);
+    peer->is_gone = true;
     sinew_list_remove(&cluster->peers, peer);
     sinew_shared_rooms_lose_peer(cluster, peer);
     sinew_circuit_free(&peer->circuit);
@@ -137,11 +150,9 @@ void sinew_peers_note(sinew_cluster *cluster, const sinew_bucket_entry *entry) {
             forget(peer);
         return;
     }
-    sinew_error err;
     record read;
-    cJSON *json = sinew_json_parse(entry->value, strlen(entry->value), &err);
-    bool is_sound = json && sinew_params_read(record_params, sinew_any_params, json, &read, &err);
-    peer = is_sound ? meet(cluster, node, read.life ? read.life : entry->revision) : NULL;
+    cJSON *json = read_record(entry, &read);
+    peer = json ? meet(cluster, node, read.life) : NULL;
     if (peer) {
         take_record(peer, &read);
         peer->revision = entry->revision;
@@ -221,6 +232,7 @@ static void end_lease(sinew_errand *errand) {
 
 static void take_ending(sinew_errand *errand) {
     ending *e = (ending *)errand;
+    e->cluster->is_ending_a_lease = false;
     if (e->outcome == SINEW_DONE)
         sinew_log(SINEW_LOG_WARNING, "the lease of node %" PRIu32 " has run out", e->node);
     if (e->outcome != SINEW_FAILED)
@@ -232,22 +244,45 @@ static void start_ending(sinew_peer *peer, uint64_t now) {
     ending *e = sinew_alloc(1, sizeof *e);
     *e = (ending){{end_lease, take_ending}, peer->cluster, peer->node, peer->revision};
     peer->expires = now + RETRY_MS;
+    peer->cluster->is_ending_a_lease = true;
     sinew_errands_add(peer->cluster->lease_errands, &e->errand);
+}
+
+static void check_hearing(sinew_peer *peer, uint64_t now) {
+    bool is_deaf = sinew_circuit_lag(&peer->circuit, now) > sinew_cluster_patience(peer->cluster);
+    if (is_deaf && !peer->is_deaf)
+        sinew_log(SINEW_LOG_WARNING, "node %" PRIu32 " holds a lease, but takes no letters from this one", peer->node);
+    peer->is_deaf = is_deaf;
 }
 
 void sinew_peers_tend(sinew_cluster *cluster, uint64_t now) {
     if (cluster->lease.life != 0)
         update_self(cluster);
+    sinew_peer *overdue = NULL;
+    bool is_overwhelmed = false;
     for (size_t i = 0; i < cluster->peers.count; i++) {
         sinew_peer *peer = cluster->peers.items[i];
         if (is_self(peer))
             continue;
         sinew_circuit_tend(&peer->circuit, now);
-        if (peer->revision != 0 && now >= peer->expires && !sinew_lease_is_at_risk(cluster, now))
-            start_ending(peer, now);
-        bool is_deaf = sinew_circuit_lag(&peer->circuit, now) > 3 * sinew_cluster_patience(cluster) &&
-                       now + RETRY_MS < peer->expires;
-        if (is_deaf || sinew_circuit_backlog(&peer->circuit) > largest_backlog)
-            sinew_lease_give_up(cluster, "another node holds a lease, and yet takes no letters");
+        check_hearing(peer, now);
+        if (peer->revision != 0 && now >= peer->expires && (!overdue || peer->expires < overdue->expires))
+            overdue = peer;
+        is_overwhelmed = is_overwhelmed || sinew_circuit_backlog(&peer->circuit) > largest_backlog;
     }
+    if (is_overwhelmed)
+        sinew_lease_give_up(cluster, "a gigabyte waits for a node that takes no letters");
+    else if (overdue && !cluster->is_ending_a_lease && !sinew_lease_is_at_risk(cluster, now))
+        start_ending(overdue, now);
+}
+
+bool sinew_peers_check_ended(const sinew_shelf *leases, uint32_t node, uint64_t life) {
+    sinew_error err;
+    sinew_bucket_entry *entry = sinew_bucket_get(leases, sinew_node_key(node).text, &err);
+    record read;
+    cJSON *json = entry && entry->value ? read_record(entry, &read) : NULL;
+    bool has_ended = entry && (!entry->value || (json && read.life != life));
+    cJSON_Delete(json);
+    sinew_bucket_entry_free(entry);
+    return has_ended;
 }

@@ -12,6 +12,8 @@ typedef struct sinew_peer {
     uint32_t node;
     uint64_t life;
     sinew_circuit circuit;
+    bool is_deaf; /* it has long taken no letters, though its lease goes on */
+    bool is_gone; /* it is being forgotten */
 
     /* From its lease. Until that has been read, `revision` is 0. */
     uint64_t revision;
@@ -55,3 +57,6 @@ void sinew_peers_tend(sinew_cluster *cluster, uint64_t now);
 
 /* After a write to the bucket of leases: has every node read it. */
 void sinew_peers_nudge(sinew_cluster *cluster);
+
+/* Whether the broker itself says that the life has ended. It blocks, and may run on any thread. */
+bool sinew_peers_check_ended(const sinew_shelf *leases, uint32_t node, uint64_t life);

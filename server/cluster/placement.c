@@ -47,7 +47,7 @@ bool sinew_placement_is_ours(const sinew_cluster *cluster) {
 typedef struct grant {
     sinew_subject key;
     sinew_subject value;
-    uint64_t revision; /* 0 if the key has no value */
+    sinew_ownership before;
 } grant;
 
 typedef struct placing {
@@ -58,20 +58,35 @@ typedef struct placing {
     bool is_whole;
 } placing;
 
+static sinew_outcome write_grant(const sinew_shelf *bucket, const grant *g, uint64_t *written) {
+    sinew_error tried_again;
+    uint64_t revision = g->before.fence;
+    sinew_outcome outcome =
+        revision != 0 ? sinew_bucket_update(bucket, g->key.text, g->value.text, &revision, &tried_again)
+                      : sinew_bucket_replace(bucket, g->key.text, NULL, g->value.text, &revision, &tried_again);
+    if (outcome == SINEW_DONE && revision > *written)
+        *written = revision;
+    return outcome;
+}
+
+/* An owner that this node does not know may only be one whose renewals it has missed. */
 static void write_grants(sinew_errand *errand) {
     placing *job = (placing *)errand;
     const sinew_shelf *bucket = &job->cluster->leases;
-    sinew_outcome outcome = SINEW_DONE;
-    for (size_t i = 0; outcome == SINEW_DONE && i < job->grants.count; i++) {
-        grant *g = job->grants.items[i];
-        sinew_error tried_again;
-        outcome = g->revision != 0
-                      ? sinew_bucket_update(bucket, g->key.text, g->value.text, &g->revision, &tried_again)
-                      : sinew_bucket_replace(bucket, g->key.text, NULL, g->value.text, &g->revision, &tried_again);
-        if (outcome == SINEW_DONE && g->revision > job->written)
-            job->written = g->revision;
+    uint64_t checked_life = 0;
+    bool has_ended = false;
+    job->is_whole = true;
+    for (size_t i = 0; i < job->grants.count; i++) {
+        const grant *g = job->grants.items[i];
+        if (g->before.fence != 0 && g->before.life != checked_life) {
+            checked_life = g->before.life;
+            has_ended = sinew_peers_check_ended(bucket, g->before.node, checked_life);
+        }
+        sinew_outcome outcome = g->before.fence == 0 || has_ended ? write_grant(bucket, g, &job->written) : SINEW_NONE;
+        job->is_whole = job->is_whole && outcome == SINEW_DONE;
+        if (outcome == SINEW_FAILED)
+            return;
     }
-    job->is_whole = outcome == SINEW_DONE;
 }
 
 static void take_grants(sinew_errand *errand) {
@@ -125,7 +140,7 @@ static void list_grants(const sinew_cluster *cluster, sinew_list *grants) {
         grant *g = sinew_alloc(1, sizeof *g);
         g->key = sinew_subject_of(SINEW_OWNER_KEY "%s", room->key);
         g->value = sinew_subject_of("{\"node\":%" PRIu32 ",\"life\":%" PRIu64 "}", peer->node, peer->life);
-        g->revision = room->owner.fence;
+        g->before = room->owner;
         sinew_list_add(grants, g);
     }
     free(loads);

@@ -2,6 +2,7 @@
 
 #include "server/base/packer.h"
 #include "server/base/wall_clock.h"
+#include "server/cluster/placement.h"
 
 enum {
     FORMAT = 1,
@@ -33,6 +34,7 @@ static sinew_outcome write_record(sinew_room_log *log, const sinew_buffer *text,
     sinew_buffer message = {0};
     sinew_outcome outcome = SINEW_DONE;
     size_t piece = log->shelf->broker->piece_size;
+    uint64_t before = log->last;
     for (size_t at = 0; outcome == SINEW_DONE && (at == 0 || at < text->size); at += piece) {
         bool is_last = text->size - at <= piece;
         sinew_buffer_clear(&message);
@@ -46,6 +48,9 @@ static sinew_outcome write_record(sinew_room_log *log, const sinew_buffer *text,
         log->messages++;
     }
     sinew_buffer_free(&message);
+    /* The parts of one that did not fit would keep the broker full. */
+    if (outcome == SINEW_FAILED && err->code == SINEW_ERROR_LIMIT)
+        sinew_shelf_clear(log->shelf, log->subject.text, before, log->last);
     return outcome;
 }
 
@@ -84,14 +89,27 @@ static bool read_all(sinew_room_log *log, sinew_error *err) {
     return outcome == SINEW_NONE;
 }
 
-sinew_outcome sinew_room_log_claim(sinew_room_log *log, sinew_log_stamp *before, sinew_error *err) {
+static sinew_outcome check_still_owner(const sinew_room_log *log, const sinew_shelf *leases, sinew_error *err) {
+    sinew_bucket_entry *owner =
+        sinew_bucket_get(leases, sinew_subject_of(SINEW_OWNER_KEY "%s", log->subject.text).text, err);
+    if (!owner)
+        return SINEW_FAILED;
+    bool is_own = owner->revision == log->fence;
+    sinew_bucket_entry_free(owner);
+    return is_own ? SINEW_DONE : SINEW_NONE;
+}
+
+sinew_outcome sinew_room_log_claim(sinew_room_log *log, const sinew_shelf *leases, sinew_log_stamp *before,
+                                   sinew_error *err) {
     sinew_room_log_free(log);
     *log = (sinew_room_log){log->shelf, log->subject, log->fence};
     if (!read_all(log, err))
         return SINEW_FAILED;
     *before = log->stamp;
-    if (before->fence > log->fence)
-        return SINEW_NONE;
+    /* Fences fall back when the bucket of leases is lost, or is from an older backup than the log. */
+    sinew_outcome outcome = before->fence > log->fence ? check_still_owner(log, leases, err) : SINEW_DONE;
+    if (outcome != SINEW_DONE)
+        return outcome;
     log->stamp.fence = log->fence;
     log->stamp.epoch += before->fence > 0;
     log->stamp.wall_ms = before->fence > 0 ? before->wall_ms : sinew_wall_ms();
@@ -129,9 +147,7 @@ static sinew_outcome write_anew(sinew_room_log *log, sinew_error *err) {
     uint64_t first = 0;
     sinew_outcome outcome = write_record(log, &text, &first, err);
     sinew_buffer_free(&text);
-    sinew_error left_to_the_next;
-    if (outcome == SINEW_DONE)
-        sinew_shelf_purge(log->shelf, log->subject.text, first, &left_to_the_next);
+    log->outdated = outcome == SINEW_DONE ? first - 1 : log->outdated;
     return outcome;
 }
 

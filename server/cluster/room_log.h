@@ -26,13 +26,15 @@ typedef struct sinew_room_log {
     uint64_t last;         /* the number of its last message */
     size_t bytes;          /* these two since it was last written anew */
     size_t messages;
-    bool is_behind; /* the broker may lack something, so it must be written anew */
+    uint64_t outdated; /* its messages up to this one are no longer needed, and are for its owner to delete */
+    bool is_behind;    /* the broker may lack something, so it must be written anew */
 } sinew_room_log;
 
 /* Both give SINEW_NONE if a later owner has claimed the room. */
 
 /* Reads the log and claims it. `before` is then as the last owner left it, and `stamp` has the next epoch. */
-sinew_outcome sinew_room_log_claim(sinew_room_log *log, sinew_log_stamp *before, sinew_error *err);
+sinew_outcome sinew_room_log_claim(sinew_room_log *log, const sinew_shelf *leases, sinew_log_stamp *before,
+                                   sinew_error *err);
 
 /* Stores a list of sinew_changes, which may be empty, together with what earlier failures left unstored. */
 sinew_outcome sinew_room_log_append(sinew_room_log *log, const sinew_list *changes, sinew_error *err);

@@ -1,12 +1,13 @@
-/* Commands on their way out, and the changes of owner. */
+/* The changes of owner, and what becomes of commands meanwhile. */
 #include "server/cluster/route.h"
 
 #include <stdlib.h>
 
-#include "protocol/memory.h"
-#include "server/cluster/command_letters.h"
 #include "server/cluster/node.h"
 #include "server/cluster/shared_room.h"
+
+static const sinew_error unsure = {SINEW_ERROR_BAD_STATE,
+                                   "the room's owner was lost during this call, which may or may not have been made"};
 
 void sinew_trips_add(sinew_trips *trips, sinew_trip *trip) {
     trip->next = NULL;
@@ -17,69 +18,20 @@ void sinew_trips_add(sinew_trips *trips, sinew_trip *trip) {
     trips->last = trip;
 }
 
-static sinew_trip *take_first(sinew_trips *trips) {
+sinew_trip *sinew_trips_take(sinew_trips *trips) {
     sinew_trip *trip = trips->first;
     trips->first = trip->next;
     return trip;
 }
 
+void sinew_trips_join(sinew_trips *trips, sinew_trips *more) {
+    while (more->first)
+        sinew_trips_add(trips, sinew_trips_take(more));
+}
+
 static void put_before_waiting(sinew_route *route, sinew_trips trips) {
-    while (route->waiting.first)
-        sinew_trips_add(&trips, take_first(&route->waiting));
+    sinew_trips_join(&trips, &route->waiting);
     route->waiting = trips;
-}
-
-/* A call has waited for that already. The operator's scene should too, but must not hold the room's clients up long. */
-static bool awaits_catalog(sinew_cluster *cluster, const sinew_trip *trip) {
-    return sinew_command_is(trip->command, "room.replace") && !trip->command->ticket &&
-           sinew_cluster_now() < trip->since + cluster->settings.lease_ms / 8 && !sinew_catalog_is_settled(cluster);
-}
-
-/* Lists the commands of the first batch that waits. False if the catalog lacks one of their rigs as yet. */
-static bool gather_batch(sinew_shared_room *room, sinew_batch_head *head, sinew_list *commands) {
-    const sinew_trip *first = room->route.waiting.first;
-    *head = (sinew_batch_head){first->command->caller, room->route.last_serial + 1};
-    for (const sinew_trip *trip = first; trip; trip = trip->next) {
-        if (trip != first && (!trip->command->follows || trip->command->caller != head->caller))
-            break;
-        if (!sinew_catalog_covers(room, trip->command, &head->revision) || awaits_catalog(room->cluster, trip))
-            return false;
-        sinew_list_add(commands, trip->command);
-    }
-    head->count = commands->count;
-    head->waited_ms = sinew_cluster_now() - first->since;
-    return true;
-}
-
-static void send_waiting(sinew_shared_room *room) {
-    sinew_route *route = &room->route;
-    sinew_list commands = {0};
-    sinew_batch_head head;
-    for (; route->owner && route->waiting.first && gather_batch(room, &head, &commands); commands.count = 0) {
-        sinew_packer p = sinew_letter_begin(route->owner, SINEW_LETTER_COMMANDS, room->id, route->fence);
-        sinew_batch_write(&p, &head, &commands);
-        sinew_letter_end(route->owner);
-        for (size_t i = 0; i < head.count; i++) {
-            sinew_trip *trip = take_first(&route->waiting);
-            trip->serial = ++route->last_serial;
-            sinew_trips_add(&route->sent, trip);
-        }
-        if (head.caller != SINEW_SCENE_CALLER)
-            sinew_roll_guest_of(&route->roll, head.caller);
-    }
-    sinew_list_free(&commands);
-}
-
-void sinew_route_submit(sinew_room_link *link, sinew_command_queue *commands) {
-    sinew_shared_room *room = (sinew_shared_room *)link;
-    uint64_t now = sinew_cluster_now();
-    for (bool is_first = true; commands->first; is_first = false) {
-        sinew_trip *trip = sinew_alloc(1, sizeof *trip);
-        *trip = (sinew_trip){.command = sinew_command_queue_take(commands), .since = now};
-        trip->command->follows = !is_first;
-        sinew_trips_add(&room->route.waiting, trip);
-    }
-    send_waiting(room);
 }
 
 void sinew_route_close(sinew_room_link *link) {
@@ -108,7 +60,7 @@ static void attach_to_heir(sinew_shared_room *room) {
     sinew_trips rejoins = {0};
     sinew_route_list_rejoins(room, &rejoins);
     put_before_waiting(route, rejoins);
-    send_waiting(room);
+    sinew_route_send(room);
 }
 
 /* The same fence comes again after this node's own lease has run out. */
@@ -134,17 +86,16 @@ static void free_trip(sinew_trip *trip) {
 
 /* If it `is_clean`, the owner applied none of the commands that it left unanswered. */
 static void lose_owner(sinew_shared_room *room, bool is_clean) {
-    static const sinew_error unsure = {
-        SINEW_ERROR_BAD_STATE, "the room's owner was lost during this call, which may or may not have been made"};
     sinew_route *route = &room->route;
     route->owner = NULL;
     route->ownerless_since = sinew_cluster_now();
     /* Own commands that have not left are made anew with the others. */
     for (sinew_trip *trip = route->waiting.first; trip && trip->is_own; trip = route->waiting.first)
-        free_trip(take_first(&route->waiting));
+        free_trip(sinew_trips_take(&route->waiting));
     sinew_trips again = {0};
     while (route->sent.first) {
-        sinew_trip *trip = take_first(&route->sent);
+        sinew_trip *trip = sinew_trips_take(&route->sent);
+        trip->has_been_looked_at = false;
         if (trip->is_own)
             free_trip(trip);
         else if (is_clean || may_repeat(trip->command))
@@ -195,7 +146,7 @@ void sinew_route_take_letter(sinew_shared_room *room, const sinew_peer *from, ui
 
 static void refuse_waiting(sinew_shared_room *room, const sinew_error *err) {
     while (room->route.waiting.first)
-        sinew_route_finish(room, take_first(&room->route.waiting), err);
+        sinew_route_finish(room, sinew_trips_take(&room->route.waiting), err);
 }
 
 static void refuse_for_want_of_owner(sinew_shared_room *room, uint64_t now) {
@@ -207,11 +158,29 @@ static void refuse_for_want_of_owner(sinew_shared_room *room, uint64_t now) {
     refuse_waiting(room, &err);
 }
 
+/* It keeps its lease, so no other takes over. What the route needs for its own sake stays, for when it hears again. */
+static void refuse_for_deaf_owner(sinew_shared_room *room, sinew_trips *trips, const sinew_error *err) {
+    sinew_trips kept = {0};
+    while (trips->first) {
+        sinew_trip *trip = sinew_trips_take(trips);
+        if (trip->command->ticket)
+            sinew_route_finish(room, trip, err);
+        else
+            sinew_trips_add(&kept, trip);
+    }
+    *trips = kept;
+}
+
 void sinew_route_tend(sinew_shared_room *room, uint64_t now) {
     static const sinew_error closed = {SINEW_ERROR_BAD_STATE, "the room has closed"};
     sinew_route *route = &room->route;
-    if (route->owner) {
-        send_waiting(room);
+    static const sinew_error silent = {SINEW_ERROR_BAD_STATE, "the room's owner does not answer this node"};
+    if (route->owner && route->owner->is_deaf) {
+        refuse_for_deaf_owner(room, &route->sent, &unsure);
+        refuse_for_deaf_owner(room, &route->waiting, &silent);
+        sinew_route_note_stored(room, UINT64_MAX, &unsure);
+    } else if (route->owner) {
+        sinew_route_send(room);
         sinew_route_post_late(room);
     } else if (!route->is_open && !room->is_listed) {
         refuse_waiting(room, &closed);
@@ -245,7 +214,7 @@ void sinew_route_free(sinew_shared_room *room) {
     sinew_route *route = &room->route;
     close_mailbox(route);
     while (route->waiting.first)
-        free_trip(take_first(&route->waiting));
+        free_trip(sinew_trips_take(&route->waiting));
     sinew_roll_free(&route->roll);
     sinew_list_free(&route->receipts);
     sinew_outbox_free(&route->outbox);

@@ -15,7 +15,8 @@ typedef struct sinew_trip {
     sinew_command *command; /* owned */
     uint64_t serial;        /* once it is sent */
     uint64_t since;
-    bool is_own; /* the route made it, to set something up again */
+    bool has_been_looked_at; /* for its rigs */
+    bool is_own;             /* the route made it, to set something up again */
 } sinew_trip;
 
 typedef struct sinew_trips {
@@ -68,6 +69,12 @@ void sinew_route_free(sinew_shared_room *room);
 /* The rest are inside the route. */
 
 void sinew_trips_add(sinew_trips *trips, sinew_trip *trip);
+sinew_trip *sinew_trips_take(sinew_trips *trips);
+/* Leaves `more` empty. */
+void sinew_trips_join(sinew_trips *trips, sinew_trips *more);
+
+/* Sends what waits and can go. */
+void sinew_route_send(sinew_shared_room *room);
 
 /* Takes the trip, and hands its command back to whoever sent it: as it has been answered, or with `err`. */
 void sinew_route_finish(sinew_shared_room *room, sinew_trip *trip, const sinew_error *err);

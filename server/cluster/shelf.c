@@ -36,7 +36,6 @@ static natsStatus add_stream(const sinew_shelf *shelf, sinew_shelf_kind kind, in
     config.Discard = js_DiscardNew;
     config.Replicas = replicas;
     config.AllowRollup = kind != SINEW_SHELF_LOG;
-    config.DenyDelete = kind == SINEW_SHELF_BUCKET;
     config.AllowDirect = true;
     jsOptions options = options_for(OPENING_TRY_MS);
     return js_AddStream(NULL, shelf->broker->jetstream, &config, &options, code);
@@ -108,7 +107,11 @@ sinew_outcome sinew_shelf_write(const sinew_shelf *shelf, const sinew_writing *w
         *number = receipt->Sequence;
     jsPubAck_Destroy(receipt);
     natsMsg_Destroy(message);
-    return outcome_of(status, code == JSStreamWrongLastSequenceErr, err);
+    sinew_outcome outcome = outcome_of(status, code == JSStreamWrongLastSequenceErr, err);
+    if (code == JSInsufficientResourcesErr || code == JSAccountResourcesExceededErr || code == JSStreamStoreFailedErr ||
+        code == JSStreamMessageExceedsMaximumErr)
+        err->code = SINEW_ERROR_LIMIT;
+    return outcome;
 }
 
 sinew_outcome sinew_shelf_next(const sinew_shelf *shelf, const char *subject, uint64_t after, natsMsg **message,
@@ -132,13 +135,21 @@ const char *sinew_shelf_subject(const sinew_shelf *shelf, const natsMsg *message
     return natsMsg_GetSubject(message) + strlen(shelf->prefix.text);
 }
 
-bool sinew_shelf_purge(const sinew_shelf *shelf, const char *subject, uint64_t before, sinew_error *err) {
-    const sinew_subject filter = in_full(shelf, subject);
+bool sinew_shelf_delete(const sinew_shelf *shelf, uint64_t number) {
     jsOptions options = options_for(shelf->patience_ms);
-    options.Stream.Purge.Subject = filter.text;
-    options.Stream.Purge.Sequence = before;
-    natsStatus status = js_PurgeStream(shelf->broker->jetstream, shelf->stream.text, &options, NULL);
-    return status == NATS_OK || sinew_broker_fail(status, err);
+    jsErrCode code = 0;
+    return js_DeleteMsg(shelf->broker->jetstream, shelf->stream.text, number, &options, &code) == NATS_OK || code != 0;
+}
+
+void sinew_shelf_clear(const sinew_shelf *shelf, const char *subject, uint64_t after, uint64_t last) {
+    natsMsg *message = NULL;
+    sinew_error passed_over;
+    while (after < last && sinew_shelf_next(shelf, subject, after, &message, &passed_over) == SINEW_DONE) {
+        after = natsMsg_GetSequence(message);
+        natsMsg_Destroy(message);
+        if (after > last || !sinew_shelf_delete(shelf, after))
+            return;
+    }
 }
 
 bool sinew_shelf_list(const sinew_shelf *shelf, sinew_list *subjects, uint64_t *last, sinew_error *err) {

@@ -41,6 +41,7 @@ typedef struct sinew_writing {
     const char *header[2]; /* a key and its value, or NULL */
 } sinew_writing;
 
+/* If the broker has refused it for want of space, the code of `err` is SINEW_ERROR_LIMIT. */
 sinew_outcome sinew_shelf_write(const sinew_shelf *shelf, const sinew_writing *writing, uint64_t *number,
                                 sinew_error *err);
 
@@ -53,8 +54,11 @@ sinew_outcome sinew_shelf_last(const sinew_shelf *shelf, const char *subject, na
 /* Without the shelf's prefix; lent. */
 const char *sinew_shelf_subject(const sinew_shelf *shelf, const natsMsg *message);
 
-/* Deletes the subject's messages before that number, or with 0 all. */
-bool sinew_shelf_purge(const sinew_shelf *shelf, const char *subject, uint64_t before, sinew_error *err);
+/* The first deletes a message, and says whether the broker answered. The second deletes a subject's between two
+ * numbers, as far as it can. Neither purges, as NATS 2.9.10 goes on counting what a purge by subject has freed, and in
+ * time is full. */
+bool sinew_shelf_delete(const sinew_shelf *shelf, uint64_t number);
+void sinew_shelf_clear(const sinew_shelf *shelf, const char *subject, uint64_t after, uint64_t last);
 
 /* Adds the subjects that have messages, for the caller to free, and gives the number of the stream's last. */
 bool sinew_shelf_list(const sinew_shelf *shelf, sinew_list *subjects, uint64_t *last, sinew_error *err);

@@ -41,7 +41,7 @@ static void sweep_shelf(const sinew_sweeper *sweeper, const sinew_shelf *shelf, 
         if (!*name || sinew_map_get(&sweeper->needed, name))
             continue;
         if (has_text(&suspects->subjects, subject) && is_at_rest(shelf, subject, suspects->last))
-            sinew_shelf_purge(shelf, subject, suspects->last + 1, &passed_over);
+            sinew_shelf_clear(shelf, subject, 0, suspects->last);
         else
             sinew_list_add(&now.subjects, sinew_copy_text(subject));
     }
@@ -118,7 +118,7 @@ void sinew_sweeper_tend(sinew_cluster *cluster, uint64_t now) {
     sweeper->errand = (sinew_errand){sweep, finish_sweep};
     sweeper->cluster = cluster;
     sweeper->is_busy = true;
-    sinew_errands_add(cluster->log_errands, &sweeper->errand);
+    sinew_errands_add(cluster->tidying, &sweeper->errand);
 }
 
 void sinew_sweeper_free(sinew_sweeper *sweeper) {

@@ -46,10 +46,12 @@ int sinew_http_status_of(sinew_error_code code) {
     case SINEW_ERROR_NOT_FOUND:
         return 404;
     case SINEW_ERROR_CLAIMED:
+    case SINEW_ERROR_EXISTS:
         return 409;
     case SINEW_ERROR_LIMIT:
         return 413;
     case SINEW_ERROR_BAD_STATE:
+    case SINEW_ERROR_INTERNAL:
         return 503;
     default:
         return 422;

@@ -3,13 +3,27 @@ import assert from "node:assert/strict";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Broker, threeBrokers } from "../e2e/support/broker.js";
+import { http } from "../e2e/support/http.js";
 import { addPerformer, eventually } from "../e2e/support/room.js";
 import { runSinew } from "../e2e/support/server.js";
+import { connectTcp } from "../e2e/support/tcp.js";
 import { makeCertificate } from "../e2e/support/tls.js";
 import { operatorMode } from "./support/accounts.js";
 import { connectTo, replicasCaughtUp } from "./support/nats.js";
-import { assertOneOwnerAtATime, Cluster, healthOf, metric, openTrio, SMALL, STEADY, visit } from "./support/nodes.js";
+import {
+  assertOneOwnerAtATime,
+  Cluster,
+  healthOf,
+  metric,
+  openTrio,
+  ownerOf,
+  SMALL,
+  STEADY,
+  visit,
+} from "./support/nodes.js";
+import { tap } from "./support/wiretap.js";
 
 const refuse = (...args) => runSinew(["serve", "--listen", "127.0.0.1:0", ...args]);
 
@@ -84,8 +98,8 @@ test("a broker that is full says so, the room runs on, and all is stored once th
   const { cluster, b, lab } = await openTrio(t, { args: [], spare: true });
   await lab.call("actor.add", { actor: "first", rig: "figure" });
   const { streams } = await (await connectTo(t, cluster.brokers[0])).jetstreamManager();
-  await streams.update("sinew_rooms", { max_bytes: (await streams.info("sinew_rooms")).state.bytes + 50_000 });
-  const unstored = await lab.refusal("actor.add", { actor: "large", rig: "figure", data: "x".repeat(100_000) });
+  await streams.update("sinew_rooms", { max_bytes: (await streams.info("sinew_rooms")).state.bytes + 700_000 });
+  const unstored = await lab.refusal("actor.add", { actor: "large", rig: "figure", data: "x".repeat(1_200_000) });
   assert.match(`${unstored.code} ${unstored.message}`, /^-32603 the change was made, but could not be stored/);
   assert.equal((await lab.refusal("actor.add", { actor: "refused", rig: "figure" })).code, -32006);
   assert.match(await healthOf(b, 503), /room "lab" cannot be stored: maximum bytes/);
@@ -98,6 +112,76 @@ test("a broker that is full says so, the room runs on, and all is stored once th
     (await lab.call("actor.list")).actors.map(({ actor }) => actor),
     ["first", "large"],
   );
+});
+
+test("a room that keeps changing, and rooms that come and go, take no more and more of the broker", async (t) => {
+  const { cluster, lab } = await openTrio(t);
+  const manager = await (await connectTo(t, cluster.brokers[0])).jetstreamManager();
+  const used = async () => (await manager.getAccountInfo()).storage;
+  const before = await used();
+  await lab.call("actor.add", { actor: "a", rig: "figure" });
+  for (let i = 0; i < 20; i++) {
+    const data = `${i % 10}`.repeat(400_000);
+    await lab.call("actor.set", { actor: "a", data });
+    await (await lab.create("brief")).call("actor.add", { actor: "a", rig: "figure", data });
+    await lab.client.call("room.remove", { room: "brief" });
+  }
+  await eventually(async () => (await used()) - before < 2.5e6, "the broker to be rid of 16 MB");
+});
+
+/** A model with that many bytes that nothing reads. */
+const paddedModel = (size) => JSON.stringify({ asset: { version: "2.0" }, nodes: [{}], extras: "x".repeat(size) });
+
+test("an upload that the broker has no space for is refused and undone, and all else goes on", async (t) => {
+  const { a, c, lab } = await openTrio(t, { brokers: [new Broker({ space: "6M" })] });
+  const { status, text } = await http(a, "/rigs/large.gltf?room=lab", { method: "PUT", body: paddedModel(8e6) });
+  assert.equal(status, 503);
+  assert.match(text, /the broker has no space for it/);
+  assert.equal((await http(a, "/rigs/small.gltf?room=lab", { method: "PUT", body: paddedModel(10) })).status, 200);
+  await a.client.call("room.create", { room: "new" });
+  assert.deepEqual(await a.client.call("rig.list"), await c.client.call("rig.list"));
+  const { actors, epoch } = await lab.call("room.describe");
+  assert.deepEqual([actors.map(({ actor }) => actor), epoch], [["small"], 0]);
+  await healthOf(a, 200);
+});
+
+test("a call that repeats a change is not answered before the broker has that", async (t) => {
+  const { cluster, a } = await openTrio(t);
+  const [first, second] = [await connectTcp(a), await connectTcp(a)];
+  const rig = { rig: "twice", bones: [{ name: "a" }] };
+  cluster.brokers[0].process.kill("SIGSTOP");
+  const answers = [first.call("rig.define", rig)];
+  await eventually(async () => (await a.client.ask("rig.describe", { rig: "twice" })).result, "the first to be made");
+  answers.push(second.call("rig.define", rig));
+  assert.equal(await Promise.race([...answers, sleep(300, "none")]), "none");
+  cluster.brokers[0].process.kill("SIGCONT");
+  await Promise.all(answers);
+});
+
+test("rooms still fail over when leases are renewed faster than a node can read them", async (t) => {
+  const cluster = await new Cluster(t).open();
+  const far = (await tap(t, cluster.brokers[0], { delay: 100 })).args;
+  const b = await cluster.add("B", [SMALL]);
+  const [d] = await Promise.all([
+    cluster.add("D", [SMALL, ...far]),
+    ...["1", "2", "3", "4"].map((name) => cluster.add(name, ["--relay"])),
+  ]);
+  const { fence } = await ownerOf(d, "main");
+  await sleep(1000);
+  assert.deepEqual(await ownerOf(d, "main"), { name: "B", room: "main", fence });
+  await cluster.kill(b);
+  await ownerOf(d, "main", ({ name }) => name === "D");
+});
+
+test("rooms outlast the loss of the bucket of leases, and new ones get ids of their own", async (t) => {
+  const { cluster, a, b, c, lab } = await openTrio(t);
+  await lab.call("target.add", { target: "kept" });
+  for (const node of [b, a, c]) await node.stop();
+  const { streams } = await (await connectTo(t, cluster.brokers[0])).jetstreamManager();
+  await streams.delete("KV_sinew_leases");
+  const again = await visit(await cluster.add("again"), "lab");
+  await again.call("target.describe", { target: "kept" });
+  assert.deepEqual((await (await again.create("new")).call("room.describe")).actors, []);
 });
 
 test("a node does not mix with a cluster that was begun anew on a broker that lost its data", async (t) => {

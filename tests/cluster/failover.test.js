@@ -247,3 +247,20 @@ test("a motion that waited for a robot's new owner is refused as stale", async (
   await cluster.add("D", [SMALL]);
   assert.equal((await late).code, -32008);
 });
+
+test("a node that holds its lease and hears nothing stops no other's rooms, and calls to its own are refused", async (t) => {
+  const cluster = await new Cluster(t).open();
+  const b = await cluster.add("B", [SMALL]);
+  const d = await cluster.add("D", [SMALL, ...STEADY]);
+  await b.client.call("room.create", { room: "other" });
+  const { fence } = await ownerOf(b, "main");
+  assert.equal((await ownerOf(b, "other")).name, "D");
+
+  d.process.kill("SIGSTOP");
+  assert.match((await b.client.refusal("room.describe", { room: "other" })).message, /may or may not/);
+  assert.match((await b.client.refusal("room.describe", { room: "other" })).message, /does not answer this node/);
+  await b.client.call("rig.define", { rig: "meanwhile", bones: [{ name: "a" }] });
+  d.process.kill("SIGCONT");
+  await eventually(async () => (await b.client.ask("room.describe", { room: "other" })).result, "it to be heard");
+  assert.equal((await ownerOf(b, "main")).fence, fence);
+});

@@ -1,11 +1,23 @@
-// A TCP proxy between one node and its broker, which a test can cut or stall.
+// A TCP proxy between one node and its broker, which a test can cut, stall or slow down.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { Transform } from "node:stream";
 
-export async function tap(t, broker) {
+/** Passes bytes on, each after `delay` milliseconds. */
+function delayed(delay) {
+  const stream = new Transform({
+    transform(bytes, _, done) {
+      setTimeout(() => stream.push(bytes), delay).unref();
+      done();
+    },
+  });
+  return stream;
+}
+
+export async function tap(t, broker, { delay } = {}) {
   const pairs = new Set();
   let isStalled = false;
-  const flow = ([near, far]) => near.pipe(far).pipe(near);
+  const flow = ([near, far]) => (delay ? near.pipe(delayed(delay)) : near).pipe(far).pipe(near);
   const server = createServer((near) => {
     const pair = [near, connect(broker.port, "127.0.0.1")];
     pairs.add(pair);

@@ -22,10 +22,12 @@ export async function freePort() {
 
 export class Broker {
   /** `settings` are further lines of its configuration. */
-  constructor({ settings = "", jetstream = true } = {}) {
+  constructor({ settings = "", jetstream = true, space = "10G" } = {}) {
     this.folder = mkdtempSync(join(tmpdir(), "sinew-nats-"));
     folders.push(this.folder);
-    this.settings = jetstream ? `jetstream { store_dir: "${this.folder}" }\n${settings}` : settings;
+    this.settings = jetstream
+      ? `jetstream { store_dir: "${this.folder}", max_file_store: ${space} }\n${settings}`
+      : settings;
   }
 
   get url() {
