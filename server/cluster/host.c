@@ -9,8 +9,8 @@
 #include "server/cluster/node.h"
 #include "server/world/winding_down.h"
 
-/* For the room's thread to show that it owes its controllers a rest, and for the last frame of that to leave. */
-static const uint64_t settling_ms = 50;
+static const uint64_t settling_ms = 50; /* for the last frame of a robot's rest to leave */
+static const uint64_t retry_ms = 250;
 
 sinew_host *sinew_host_hold(sinew_host *host) {
     host->holds++;
@@ -52,7 +52,7 @@ static void tell_released(const sinew_host *host, bool is_clean) {
 
 void sinew_host_give_up(sinew_host *host, bool is_clean) {
     tell_released(host, is_clean);
-    host->room->finished_fence = host->fence;
+    host->room->next_try = sinew_cluster_now() + retry_ms;
     sinew_host_abandon(host);
 }
 

@@ -77,7 +77,7 @@ void sinew_host_take_commands(sinew_host *host, const sinew_peer *from, sinew_pa
 sinew_host *sinew_host_hold(sinew_host *host);
 void sinew_host_let_go(sinew_host *host);
 
-/* Tells every node, and abandons it. The ownership is not taken up again. */
+/* Tells every node, and abandons it. If the room proves to be this node's still, it is restored anew. */
 void sinew_host_give_up(sinew_host *host, bool is_clean);
 
 void sinew_host_start_claim(sinew_host *host);

@@ -34,7 +34,6 @@ static sinew_outcome write_record(sinew_room_log *log, const sinew_buffer *text,
     sinew_buffer message = {0};
     sinew_outcome outcome = SINEW_DONE;
     size_t piece = log->shelf->broker->piece_size;
-    uint64_t before = log->last;
     for (size_t at = 0; outcome == SINEW_DONE && (at == 0 || at < text->size); at += piece) {
         bool is_last = text->size - at <= piece;
         sinew_buffer_clear(&message);
@@ -48,9 +47,11 @@ static sinew_outcome write_record(sinew_room_log *log, const sinew_buffer *text,
         log->messages++;
     }
     sinew_buffer_free(&message);
-    /* The parts of one that did not fit would keep the broker full. */
-    if (outcome == SINEW_FAILED && err->code == SINEW_ERROR_LIMIT)
-        sinew_shelf_clear(log->shelf, log->subject.text, before, log->last);
+    /* The parts of one that did not fit would keep the broker full. The last stays, as NATS 2.9.10 would otherwise lose
+     * track of which is the last. */
+    if (outcome == SINEW_FAILED && err->code == SINEW_ERROR_LIMIT && log->last > log->last_whole)
+        sinew_shelf_clear(log->shelf, log->subject.text, log->last_whole, log->last - 1);
+    log->last_whole = outcome == SINEW_DONE ? log->last : log->last_whole;
     return outcome;
 }
 
@@ -105,6 +106,7 @@ sinew_outcome sinew_room_log_claim(sinew_room_log *log, const sinew_shelf *lease
     *log = (sinew_room_log){log->shelf, log->subject, log->fence};
     if (!read_all(log, err))
         return SINEW_FAILED;
+    log->last_whole = log->last;
     *before = log->stamp;
     /* Fences fall back when the bucket of leases is lost, or is from an older backup than the log. */
     sinew_outcome outcome = before->fence > log->fence ? check_still_owner(log, leases, err) : SINEW_DONE;

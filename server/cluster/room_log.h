@@ -24,6 +24,7 @@ typedef struct sinew_room_log {
     sinew_ledger ledger;   /* all that it has been given, stored or not */
     sinew_log_stamp stamp; /* likewise */
     uint64_t last;         /* the number of its last message */
+    uint64_t last_whole;   /* and of the last that must stay */
     size_t bytes;          /* these two since it was last written anew */
     size_t messages;
     uint64_t outdated; /* its messages up to this one are no longer needed, and are for its owner to delete */
