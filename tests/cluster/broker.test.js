@@ -168,7 +168,7 @@ test("rooms still fail over when leases are renewed faster than a node can read 
   ]);
   const { fence } = await ownerOf(d, "main");
   await sleep(1000);
-  assert.deepEqual(await ownerOf(d, "main"), { name: "B", room: "main", fence });
+  assert.equal((await ownerOf(d, "main")).fence, fence, "a live owner was taken for dead");
   await cluster.kill(b);
   await ownerOf(d, "main", ({ name }) => name === "D");
 });

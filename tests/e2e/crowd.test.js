@@ -82,7 +82,7 @@ test("a scene spawns, at once and on its timeline, and says where a crowd is wro
 });
 
 test("the built-in crowd rests until someone looks", async (t) => {
-  const { server, client } = await openRoom(t);
+  const { server, client } = await openRoom(t, { args: [] });
   const tickOf = async (room) => (await room.call("room.resume")).tick;
   const crowd = new Visitor(server, client, "crowd");
   const small = await crowd.create("small", { clock: "live" });

@@ -20,7 +20,7 @@ async function openActor(t) {
 
 /** A built-in scene from its start, in a manual room. */
 async function openScene(t, name) {
-  const room = await openRoom(t);
+  const room = await openRoom(t, { args: [] });
   const { state } = await room.client.call("room.save", { room: name });
   await room.call("room.restore", { state });
   await room.call("room.seek", { time: 0 });

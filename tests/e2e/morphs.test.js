@@ -160,7 +160,7 @@ test("one name moves every mesh of a face, unless a mesh's own is held", needsCo
 });
 
 test("the built-in scene uses every morph of its face, blends two clips evenly, and holds a smile", async (t) => {
-  const { server, client } = await openRoom(t);
+  const { server, client } = await openRoom(t, { args: [] });
   const room = new Visitor(server, client, "morphs");
   const weightsOf = async (actor) => (await room.call("actor.pose", { actor })).morphs;
   await room.call("room.pause");

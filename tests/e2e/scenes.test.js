@@ -26,7 +26,7 @@ function save(folder, file, scene) {
 }
 
 test("each built-in scene is a file, has a room, and plays without a fault", async (t) => {
-  const room = await openRoom(t);
+  const room = await openRoom(t, { args: [] });
   const { rooms } = await room.client.call("room.list");
   await room.call("room.watch");
   for (const name of BUILT_IN) {

@@ -84,8 +84,11 @@ $(UNIT_TESTS): %: %.o $(OUT)/libsupport.a $(OUT)/libsinew.a
 # These tests count allocations.
 $(OUT)/tests/unit/state_test $(OUT)/tests/unit/fanout_test $(OUT)/tests/unit/compact_stream_test: WRAPPED := -Wl,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
 
-.PHONY: unit
-unit: $(UNIT_TESTS)
-	@set -e; for test in $^; do echo "$$test"; $$test; done
+.PHONY: unit $(UNIT_TESTS:%=%.run)
+unit: $(UNIT_TESTS:%=%.run)
+
+# They run side by side, so each prints all at once.
+$(UNIT_TESTS:%=%.run): %.run: %
+	@output=$$($< 2>&1); status=$$?; printf '%s\n%s\n' '$<' "$$output"; exit $$status
 
 -include $(shell find $(OUT) -name '*.d' 2>/dev/null)

@@ -1,6 +1,8 @@
 # The tests. `unit` and `e2e` test one VARIANT; `test` builds and runs them all, one suite at a time.
 
 NODE_TEST := node --test --test-reporter=spec
+# A test of the server mostly waits for it, so no core need be kept free, as Node would.
+SERVER_TEST = SINEW=$(OUT)/sinew $(NODE_TEST) --test-concurrency=$(shell nproc 2>/dev/null || echo 2)
 # These test the tools and not the server, so once is enough.
 TOOL_TESTS := tests/e2e/mannequin.test.js tests/e2e/packages.test.js tests/e2e/reference.test.js tests/e2e/c_client.test.js tests/e2e/docs.test.js
 E2E_TESTS := $(filter-out $(TOOL_TESTS),$(wildcard tests/e2e/*.test.js))
@@ -41,13 +43,13 @@ test: build/sinew $(UNIT_TESTS) $(JS_CLIENT)
 	$(FIXED_ADDRESSES) $(MAKE) test-soak VARIANT=tsan
 
 e2e: $(OUT)/sinew $(TEST_PACKAGES)
-	SINEW=$(OUT)/sinew $(NODE_TEST) $(E2E_TESTS)
+	$(SERVER_TEST) $(E2E_TESTS)
 
 test-cluster: $(OUT)/sinew $(JS_CLIENT) $(TEST_PACKAGES)
-	SINEW=$(OUT)/sinew $(NODE_TEST) $(wildcard tests/cluster/*.test.js)
+	$(SERVER_TEST) $(wildcard tests/cluster/*.test.js)
 
 test-relay: $(OUT)/sinew $(TEST_PACKAGES)
-	THROUGH_RELAY=1 SINEW=$(OUT)/sinew $(NODE_TEST) $(RELAY_TESTS)
+	THROUGH_RELAY=1 $(SERVER_TEST) $(RELAY_TESTS)
 
 test-tools: $(BUILTIN_MODELS) build/sinew $(C_CLIENT) $(JS_CLIENT) $(REFERENCE_TOOL) $(TEST_PACKAGES)
 	$(NODE_TEST) $(TOOL_TESTS)

@@ -58,8 +58,8 @@ export class Visitor {
   }
 }
 
-/** Starts a server with an empty room, and with the mannequin as the rig "figure". */
-export async function openRoom(t, { args, ...settings } = {}) {
+/** Starts a server with an empty room, and with the mannequin as the rig "figure". By default it has no built-in scenes, which take long to load. */
+export async function openRoom(t, { args = ["builtin:club"], ...settings } = {}) {
   const server = await serve(t, args);
   const client = await connectTcp(server);
   await client.call("rig.load", { rig: "figure", path: "builtin:mannequin" });
