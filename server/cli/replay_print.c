@@ -66,10 +66,12 @@ static bool open_own(printer *p, sinew_error *err) {
 static void write_own(printer *p) {
     sinew_room *room = p->replay->room;
     sinew_stream *stream = p->own.items[0];
-    for (double rate = room->rate; !ferror(p->request->file) && sinew_replay_next(p->replay); rate = room->rate) {
+    double rate = room->rate;
+    while (!ferror(p->request->file) && sinew_replay_next(p->replay)) {
         sinew_outbox_clear(&room->outbox);
         if (room->rate != rate)
             sinew_stream_follow_rate(room, stream, rate);
+        rate = room->rate;
         if (sinew_stream_is_due(room, stream))
             sinew_stream_publish(room, stream);
         write_posts(p);

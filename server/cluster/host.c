@@ -85,11 +85,12 @@ static void delete_key(sinew_errand *errand) {
 
 static void finish_release(sinew_errand *errand) {
     sinew_host *host = ((release *)errand)->host;
-    if (host->room) {
-        sinew_peers_nudge(host->cluster);
-        sinew_host_abandon(host);
-    }
+    const sinew_shared_room *room = host->room;
     sinew_host_let_go(host);
+    if (room) {
+        sinew_peers_nudge(room->cluster);
+        sinew_host_abandon(room->host);
+    }
     free(errand);
 }
 

@@ -125,12 +125,13 @@ static sinew_peer *meet(sinew_cluster *cluster, uint32_t node, uint64_t life) {
     sinew_peer *peer = find_any_life(cluster, node);
     if (peer && peer->life >= life)
         return peer->life == life ? peer : NULL;
+    size_t place = place_of(cluster, node);
     if (peer)
         forget(peer);
     peer = sinew_alloc(1, sizeof *peer);
     const sinew_packet_head head = {SINEW_PACKET_VERSION, cluster->lease.node, cluster->lease.life, life};
     *peer = (sinew_peer){cluster, node, life, {head, send_packet, sinew_letter_take, peer}};
-    sinew_list_insert(&cluster->peers, place_of(cluster, node), peer);
+    sinew_list_insert(&cluster->peers, place, peer);
     if (!is_self(peer))
         sinew_log(SINEW_LOG_INFO, "node %" PRIu32 " is here", node);
     sinew_letter_send(peer, SINEW_LETTER_LOOK, 0);

@@ -45,7 +45,7 @@ static void pack_roster(sinew_packer *p, const sinew_room *room, sinew_roster *r
     size_t count = sinew_pack_count(p, present.count);
     for (size_t i = 0, next = 0; i < count; i++, next++) {
         size_t gap = 0;
-        while (p->out && all->items[next + gap] != present.items[i])
+        while (i < present.count && all->items[next + gap] != present.items[i])
             gap++;
         next += (size_t)sinew_pack_whole(p, gap, all->count);
         if (!p->out && sinew_pack_check(p, next < all->count))

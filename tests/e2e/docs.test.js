@@ -15,9 +15,6 @@ import { CORPUS, needsCorpus, ROOT, SINEW, serve, startServer } from "./support/
 
 const run = (program, args, options) => promisify(execFile)(program, args, { timeout: PATIENCE_MS, ...options });
 
-/** cluster.md has yet to get this section. */
-const AWAITED = "cluster.md#what-it-costs";
-
 test("every link leads to a file, and to a heading in it", () => {
   const broken = [];
   for (const page of PAGES) {
@@ -25,7 +22,7 @@ test("every link leads to a file, and to a heading in it", () => {
       const [path, anchor] = link.split("#");
       const file = path ? join(dirname(page), path) : page;
       const found = existsSync(join(ROOT, file)) && (!anchor || anchorsOf(file).has(anchor));
-      if (!found && link !== AWAITED) broken.push(`${page}: ${link}`);
+      if (!found) broken.push(`${page}: ${link}`);
     }
   }
   assert.deepEqual(broken, []);

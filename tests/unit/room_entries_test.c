@@ -57,7 +57,8 @@ static cJSON *fill(const char *pattern, uint64_t *seed) {
 }
 
 static bool make_any_call(test_room *t, uint64_t *seed) {
-    size_t row = (size_t)test_random(seed, 0, SINEW_COUNT(calls));
+    const size_t count = SINEW_COUNT(calls);
+    size_t row = (size_t)test_random(seed, 0, (double)count);
     cJSON *params = fill(calls[row][1], seed);
     if (row >= first_untimed || test_random(seed, 0, 1) < 0.75)
         return test_try(t, calls[row][0], params).code == SINEW_OK;

@@ -120,7 +120,16 @@ static costs cpu_of(const cluster *all) {
                    bench_process_cpu(all->relay.pid)};
 }
 
+/* A new one each time, as the viewers count its ticks. */
+static void open_room(void) {
+    wire_call(&sender, "room.create", "{\"room\":\"r\",\"clock\":\"manual\"}");
+    wire_call(&sender, "rig.load", "{\"rig\":\"m\",\"path\":\"builtin:mannequin\"}");
+    wire_call(&sender, "actor.add", "{\"room\":\"r\",\"actor\":\"a\",\"rig\":\"m\"}");
+    wire_call(&sender, "actor.play", "{\"room\":\"r\",\"actor\":\"a\",\"clip\":\"walk\"}");
+}
+
 static costs measure_audience(const cluster *all, int port, int count) {
+    open_room();
     viewers audience;
     viewers_open(&audience, port, count, VIEWERS_WINDOW / 2, opening);
     double shares[3][ROUNDS];
@@ -139,6 +148,7 @@ static costs measure_audience(const cluster *all, int port, int count) {
         shares[2][round < 0 ? 0 : round] = (after.relay - before.relay) / seconds;
     }
     viewers_close(&audience);
+    wire_call(&sender, "room.remove", "{\"room\":\"r\"}");
     return (costs){bench_quantile(shares[0], ROUNDS, 0.5), bench_quantile(shares[1], ROUNDS, 0.5),
                    bench_quantile(shares[2], ROUNDS, 0.5)};
 }
@@ -146,10 +156,6 @@ static costs measure_audience(const cluster *all, int port, int count) {
 static void report_audiences(const cluster *all) {
     wire_open(&sender, all->owner.port);
     wire_call(&sender, "room.load", "{\"scene\":{\"version\":1,\"clock\":\"manual\"}}");
-    wire_call(&sender, "room.create", "{\"room\":\"r\",\"clock\":\"manual\"}");
-    wire_call(&sender, "rig.load", "{\"rig\":\"m\",\"path\":\"builtin:mannequin\"}");
-    wire_call(&sender, "actor.add", "{\"room\":\"r\",\"actor\":\"a\",\"rig\":\"m\"}");
-    wire_call(&sender, "actor.play", "{\"room\":\"r\",\"actor\":\"a\",\"clip\":\"walk\"}");
     const costs one = measure_audience(all, all->relay.port, 1);
     const struct {
         const char *work;

@@ -18,6 +18,7 @@ enum {
 };
 
 struct viewer {
+    unsigned long stream; /* 0 if it has had no layout, as from a peer, which takes any */
     int socket;
     uint64_t frames;
     sinew_buffer input;
@@ -76,12 +77,15 @@ static void shake_hands(viewer *one) {
 
 static void await_layout(viewer *one) {
     static const char layout[] = "\"stream.layout\"";
+    static const char key[] = "\"stream\":";
     for (bool found = false; !found;) {
         size_t header = 0;
         while (whole_size(one, &header) == 0)
             receive(one);
         size_t size = whole_size(one, &header);
         found = memmem(one->input.data, size, layout, sizeof layout - 1) != NULL;
+        const char *id = found ? memmem(one->input.data, size, key, sizeof key - 1) : NULL;
+        one->stream = id ? strtoul(id + sizeof key - 1, NULL, 10) : one->stream;
         forget(one, size);
     }
 }
@@ -124,8 +128,9 @@ static void use_frame(viewers *all, viewer *one, const char *frame, size_t size)
     if (++one->frames % (uint64_t)all->ack_every != 0)
         return;
     char ack[126];
-    snprintf(ack, sizeof ack, "{\"jsonrpc\":\"2.0\",\"method\":\"stream.ack\",\"params\":{\"stream\":1,\"tick\":%llu}}",
-             (unsigned long long)one->frames);
+    snprintf(ack, sizeof ack,
+             "{\"jsonrpc\":\"2.0\",\"method\":\"stream.ack\",\"params\":{\"stream\":%lu,\"tick\":%llu}}",
+             one->stream ? one->stream : 1, (unsigned long long)one->frames);
     send_text(one, ack);
 }
 
