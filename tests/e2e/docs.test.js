@@ -339,3 +339,14 @@ describe("each page's programs run", { concurrency: 3 }, () => {
     });
   }
 });
+
+test("the solver, the method and the reader of docs/architecture.md compile", async (t) => {
+  const snippets = snippetsOf("docs/architecture.md", "c");
+  assert.equal(snippets.length, 3);
+  const cwd = scratchFolder(t);
+  const flags = ["-std=gnu11", "-D_GNU_SOURCE", `-I${ROOT}`, "-Wall", "-Werror", "-fsyntax-only"];
+  for (const snippet of snippets) {
+    writeFileSync(join(cwd, "example.c"), snippet);
+    await run("cc", [...flags, "example.c"], { cwd });
+  }
+});
