@@ -7,7 +7,7 @@ import { http } from "../e2e/support/http.js";
 import { eventually } from "../e2e/support/room.js";
 import { ROOT } from "../e2e/support/server.js";
 import { connectTo } from "./support/nats.js";
-import { Cluster, openTrio, ownerOf, SMALL, STEADY, visit } from "./support/nodes.js";
+import { Cluster, heardOf, openTrio, ownerOf, SMALL, STEADY, visit } from "./support/nodes.js";
 
 const MODEL = readFileSync(join(ROOT, "build/forearm.glb"));
 const namesOf = async ({ client }, kind) => (await client.call(`${kind}.list`))[`${kind}s`].map((item) => item[kind]);
@@ -67,9 +67,11 @@ test("nodes that start together end with one set of the built-in rooms", async (
 });
 
 test("new rooms go to the least loaded node, and never to a relay", async (t) => {
-  const { cluster, a, lab } = await openTrio(t, { clock: "live" });
-  await cluster.add("D", [SMALL]);
-  await cluster.add("E", [SMALL]);
+  const { cluster, a, b, lab } = await openTrio(t, { clock: "live" });
+  for (const name of ["D", "E"]) {
+    await cluster.add(name, [SMALL]);
+    await heardOf(b, name);
+  }
   const place = async (room) => {
     await a.client.call("room.create", { room, clock: "manual" });
     return (await ownerOf(a, room)).name;

@@ -4,7 +4,17 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect } from "../../clients/js/dist/node.js";
 import { addPerformer, eventually } from "../e2e/support/room.js";
-import { assertOneOwnerAtATime, Cluster, healthOf, openTrio, ownerOf, SMALL, STEADY, visit } from "./support/nodes.js";
+import {
+  assertOneOwnerAtATime,
+  Cluster,
+  healthOf,
+  heardOf,
+  openTrio,
+  ownerOf,
+  SMALL,
+  STEADY,
+  visit,
+} from "./support/nodes.js";
 import { tap } from "./support/wiretap.js";
 
 const names = async (room) => (await room.call("actor.list")).actors.map(({ actor }) => actor);
@@ -252,6 +262,7 @@ test("a node that holds its lease and hears nothing stops no other's rooms, and 
   const cluster = await new Cluster(t).open();
   const b = await cluster.add("B", [SMALL]);
   const d = await cluster.add("D", [SMALL, ...STEADY]);
+  await heardOf(b, "D");
   await b.client.call("room.create", { room: "other" });
   const { fence } = await ownerOf(b, "main");
   assert.equal((await ownerOf(b, "other")).name, "D");

@@ -85,6 +85,12 @@ export function ownerOf(node, room, matches = () => true) {
   }, `an owner of ${room}`);
 }
 
+/** Waits until `node` has heard of the node called `name`. Until the oldest has, it gives that one no room. */
+export function heardOf(node, name) {
+  const ask = async () => (await node.client.call("cluster.describe")).nodes.some((peer) => peer.name === name);
+  return eventually(ask, `${node.name} to hear of ${name}`);
+}
+
 export async function metric(node, name) {
   return Number(new RegExp(`^${name} (.*)$`, "m").exec((await http(node, "/metrics")).text)[1]);
 }
