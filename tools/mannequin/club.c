@@ -66,9 +66,7 @@ static void join_to_next(mesh *made, int ring) {
     }
 }
 
-void make_club(sinew_glb_builder *file, const body *shape, mesh *skin) {
-    (void)shape;
-    (void)skin;
+void make_club(sinew_glb_builder *file) {
     mesh made = {0};
     for (int ring = 0; ring < RINGS; ring++)
         add_ring(&made, ring);

@@ -28,7 +28,7 @@ static bool make_named(const char *name, sinew_glb_builder *file) {
     else if (strcmp(name, "forearm") == 0)
         make_from_body(make_forearm, file);
     else if (strcmp(name, "club") == 0)
-        make_from_body(make_club, file);
+        make_club(file);
     else if (strcmp(name, "face") == 0)
         make_face(file);
     else

@@ -1,4 +1,4 @@
-/* The built-in models. Most are made from the body's shape and its painted skin, which they may change. */
+/* The built-in models. The first two are made from the body's shape and its painted skin, which they may change. */
 #pragma once
 
 #include "tools/mannequin/export.h"
@@ -10,7 +10,7 @@ void make_mannequin(sinew_glb_builder *file, const body *shape, mesh *skin);
 void make_forearm(sinew_glb_builder *file, const body *shape, mesh *skin);
 
 /* A prop that fits its hand. */
-void make_club(sinew_glb_builder *file, const body *shape, mesh *skin);
+void make_club(sinew_glb_builder *file);
 
 /* A cartoon head with morphs, and clips that key them. */
 void make_face(sinew_glb_builder *file);

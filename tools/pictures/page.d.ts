@@ -18,7 +18,7 @@ declare const viewer: {
       id: number;
       client: { call(method: string, params: object): Promise<unknown> };
       room: {
-        people: Map<string, unknown>;
+        people: Map<number, unknown>;
         targets: Map<string, unknown>;
         actors: Map<string, { owner: number | null; data: { visitors?: object } | null }>;
       };

@@ -2,10 +2,10 @@
 // Starts that server on a free port, asks it to describe itself, and prints docs/reference.md.
 import { execFileSync, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
-import type { Discovery } from "./openrpc.ts";
+import type { OpenRpcDocument } from "../../clients/js/src/discovery.ts";
 import { renderPage } from "./page.ts";
 
-async function discover(sinew: string): Promise<Discovery> {
+async function discover(sinew: string): Promise<OpenRpcDocument> {
   const server = spawn(sinew, ["serve", "--listen", "127.0.0.1:0", "--log-level", "warning"], {
     stdio: ["ignore", "pipe", "inherit"],
   });

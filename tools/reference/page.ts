@@ -1,6 +1,6 @@
 // The page, as a list of Markdown blocks.
-import { type Discovery, type Limit, type Method, parametersOf, type Schema } from "./openrpc.ts";
-import { formatNumber, parameterTable, table, USUAL_LIMIT } from "./table.ts";
+import type { LimitDescription, MethodDescription, OpenRpcDocument, Schema } from "../../clients/js/src/discovery.ts";
+import { formatNumber, parametersOf, parameterTable, table, USUAL_LIMIT } from "./table.ts";
 
 const INTRODUCTION = `# Reference
 
@@ -21,8 +21,8 @@ tables in the code and not the page. The [protocol](protocol.md) describes calls
 const link = (heading: string) => `[\`${heading}\`](#${heading.replaceAll(".", "")})`;
 
 /** By the word before the dot, in alphabetical order. */
-function groupMethods(methods: Method[]): Map<string, Method[]> {
-  const groups = new Map<string, Method[]>();
+function groupMethods(methods: MethodDescription[]): Map<string, MethodDescription[]> {
+  const groups = new Map<string, MethodDescription[]>();
   for (const method of [...methods].sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const subject = method.name.replace(/\..*/, "");
     groups.set(subject, [...(groups.get(subject) ?? []), method]);
@@ -30,7 +30,7 @@ function groupMethods(methods: Method[]): Map<string, Method[]> {
   return groups;
 }
 
-function methodBlocks(method: Method): string[] {
+function methodBlocks(method: MethodDescription): string[] {
   const own = method.params.filter(({ name }) => name !== "room" || method["x-scope"] !== "room");
   const answer = method.result.description.replace(/^\w/, (letter) => letter.toLowerCase());
   return [
@@ -46,11 +46,11 @@ function solverBlocks([name, schema]: [string, Schema]): string[] {
   return [`### ${name}`, schema.description ?? "", parameterTable(parametersOf(schema))];
 }
 
-function limitRow([name, limit]: [string, Limit]): string[] {
+function limitRow([name, limit]: [string, LimitDescription]): string[] {
   return [`\`--${name}\``, limit.default, `${limit.least} to ${limit.most}`, limit.description];
 }
 
-export function renderPage(discovery: Discovery): string {
+export function renderPage(discovery: OpenRpcDocument): string {
   const groups = [...groupMethods(discovery.methods)];
   const solvers = Object.entries(discovery["x-solvers"]);
   const contents = groups.map(([subject, methods]) => [subject, methods.map(({ name }) => link(name)).join(", ")]);

@@ -1,5 +1,5 @@
 // A Markdown table of parameters.
-import { type Parameter, parametersOf, type Schema } from "./openrpc.ts";
+import type { ParamDescription, Schema } from "../../clients/js/src/discovery.ts";
 
 /** The bounds of a number that states none. The reference gives them once, not in every row. */
 export const USUAL_LIMIT = 1e9;
@@ -12,6 +12,11 @@ const itemsOf = (schema: Schema) => (schema["x-kind"] ? undefined : schema.items
 /** The values of an object that takes any keys. */
 const valuesOf = ({ additionalProperties }: Schema) =>
   typeof additionalProperties === "object" ? additionalProperties : undefined;
+
+/** An object's properties, in the form that a method gives its own. */
+export function parametersOf({ properties = {}, required = [] }: Schema): ParamDescription[] {
+  return Object.entries(properties).map(([name, schema]) => ({ name, schema, required: required.includes(name) }));
+}
 
 function typeOf(schema: Schema): string {
   if (schema.anyOf) return [...new Set(schema.anyOf.map(typeOf))].join(" or ");
@@ -42,13 +47,13 @@ function rangeOf(schema: Schema): string {
   return `${formatNumber(minimum)} to ${formatNumber(maximum)}`;
 }
 
-function defaultOf({ required, schema }: Parameter): string {
+function defaultOf({ required, schema }: ParamDescription): string {
   if (required) return "required";
   return "default" in schema ? code(schema.default) : "";
 }
 
 /** The parameter's row, then those of what is inside it: `frame.bone`, `bones[].name`. */
-function rowsOf(parameter: Parameter, prefix: string): string[][] {
+function rowsOf(parameter: ParamDescription, prefix: string): string[][] {
   const { name, schema } = parameter;
   const path = prefix + name;
   const items = itemsOf(schema);
@@ -67,7 +72,7 @@ export function table(head: string[], rows: string[][]): string {
   return [line(head), `|${"---|".repeat(head.length)}`, ...rows.map(line)].join("\n");
 }
 
-export function parameterTable(parameters: Parameter[]): string {
+export function parameterTable(parameters: ParamDescription[]): string {
   const rows = parameters.flatMap((parameter) => rowsOf(parameter, ""));
   return table(["Parameter", "Type", "Default", "Range", "Unit", "Meaning"], rows);
 }

@@ -3,6 +3,7 @@ export { Client, connect } from "./client.ts";
 export { CompactDecoder } from "./compact/decoder.ts";
 export { streamOf } from "./compact/parcel.ts";
 export type { ConnectionEvents } from "./connection.ts";
+export type * from "./discovery.ts";
 export { Emitter } from "./emitter.ts";
 export * from "./errors.ts";
 export {

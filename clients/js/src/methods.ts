@@ -1,5 +1,6 @@
 // Every method with its parameters and result, and every notification. `rpc.discover` gives ranges and defaults.
 
+import type { OpenRpcDocument } from "./discovery.ts";
 import type { ClipEvent, ClipFile, MatchReport, PlayParams } from "./layers.ts";
 import type { Marks } from "./marks.ts";
 import type { ClutchParams, JointValues } from "./robots.ts";
@@ -84,12 +85,6 @@ export interface JointStreamParams extends Pick<StreamParams, "room" | "rate" | 
   joints?: string[];
   /** A position is sent as `value × scale + offset`. */
   units?: Record<string, { scale?: number; offset?: number }>;
-}
-
-export interface OpenRpcDocument {
-  openrpc: string;
-  info: { title: string; version: string };
-  methods: { name: string; params: { name: string; required?: boolean; schema: Json }[] }[];
 }
 
 /** A server that is by itself has `node` null, and no `nodes`. */

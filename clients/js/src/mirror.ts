@@ -47,7 +47,7 @@ export class RoomMirror extends Subscription<{ change: RoomChange }> {
     return this.#settings.loop;
   }
 
-  /** Grows when the room is restored or loaded again. */
+  /** Grows when the room is restored or loaded again, or moves to another node. */
   get epoch(): number {
     return this.#settings.epoch;
   }

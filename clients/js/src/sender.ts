@@ -1,5 +1,6 @@
 import { type Connection, encode } from "./connection.ts";
 import type { Params } from "./methods.ts";
+import { DEFAULT_ROOM } from "./things.ts";
 
 /** The calls that say where something is to be, so that only the last one matters. */
 export type Move =
@@ -26,7 +27,7 @@ function merge(method: Move, older: Fields, newer: Fields): Fields {
   return merged;
 }
 
-function subjectOf(method: Move, { room = "main", target, actor, bone, solver }: Fields): string {
+function subjectOf(method: Move, { room = DEFAULT_ROOM, target, actor, bone, solver }: Fields): string {
   const part = method === "bone.set" ? bone : solver;
   return JSON.stringify([method, room, method === "target.set" ? target : actor, part]);
 }

@@ -282,7 +282,7 @@ export interface Layout extends StreamSummary {
 
 export interface FrameHeader {
   stream: number;
-  /** Grows when the room is restored or loaded. */
+  /** Grows when the room is restored or loaded, or moves to another node. */
   epoch: number;
   tick: number;
   time: number;

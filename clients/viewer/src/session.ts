@@ -112,11 +112,3 @@ export function roams({ room }: Session, actor: string): boolean {
   const described = room.actors.get(actor);
   return Boolean(described?.steer || described?.velocity.some((part) => part !== 0));
 }
-
-export type Holder = "nobody" | "me" | "other";
-
-export function holderOf({ id, room }: Session, target: string): Holder {
-  const holder = room.targets.get(target)?.holder ?? null;
-  if (holder === null) return "nobody";
-  return holder === id ? "me" : "other";
-}

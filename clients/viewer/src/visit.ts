@@ -3,6 +3,7 @@ import { type Box3, type Ray, Vector3 } from "three";
 import { hasRole } from "./access/rights.ts";
 import { Cast } from "./cast/cast.ts";
 import { FEATURES, type Feature } from "./features.ts";
+import { hostOf } from "./host.ts";
 import { Drags } from "./posing/drags.ts";
 import { Gestures } from "./posing/gestures.ts";
 import { Handles } from "./posing/handles.ts";
@@ -61,14 +62,7 @@ export class Visit {
     this.session = session;
     this.#stage = stage;
     this.#selection = selection;
-    this.cast = new Cast({
-      resolve: (url) => client.resolve(url),
-      actorOf: (name) => room.actors.get(name),
-      describe: (rig) => client.call("rig.describe", { rig }),
-      localPoseOf: (actor) => client.call("actor.pose", { room: room.name, actor, space: "local" }),
-      onLoad: onChange,
-      onError: showToast,
-    });
+    this.cast = new Cast(hostOf(session, onChange));
     this.#drags = new Drags(session, this.cast, onChange, showToast);
     this.#handles = new Handles(byId("handles"), session, this.#drags);
     this.#driver = new Driver(session, stage.view, onChange);
@@ -98,7 +92,7 @@ export class Visit {
       stage.view.clearLand();
       onChange();
     };
-    const host = { resolve: (url: string) => client.resolve(url), onLoad: redraw, onError: showToast };
+    const host = hostOf(session, redraw);
     const showScenery = () => stage.scenery.show(room.ground, room.colliders, host) && redraw();
     showScenery();
 
@@ -107,8 +101,10 @@ export class Visit {
     stream.on("change", onChange);
     room.on("change", ({ kind, name }) => {
       if (kind === "actor") this.#captions.set(name, room.actors.get(name));
-      if (kind === "room") this.#captions.setAll(room.actors);
-      if (kind === "room") showScenery();
+      if (kind === "room") {
+        this.#captions.setAll(room.actors);
+        showScenery();
+      }
       onChange();
     });
     room.on("close", () => {

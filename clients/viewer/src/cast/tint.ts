@@ -1,5 +1,6 @@
 import type { Actor } from "sinew-client";
 import { Color, type Material, ShaderMaterial } from "three";
+import { dataOf } from "../actor-data.ts";
 
 const tints = new WeakMap<Actor, Color | null>();
 
@@ -10,9 +11,9 @@ function hashOf(name: string): number {
   return Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 16;
 }
 
-function readTint({ actor, data }: Actor): Color | null {
-  const tint = data && typeof data === "object" && !Array.isArray(data) ? data.tint : null;
-  const chosen = Array.isArray(tint) ? tint[hashOf(actor) % tint.length] : tint;
+function readTint(actor: Actor): Color | null {
+  const tint = dataOf(actor, "tint");
+  const chosen = Array.isArray(tint) ? tint[hashOf(actor.actor) % tint.length] : tint;
   return typeof chosen === "string" && /^#[0-9a-f]{6}$/i.test(chosen) ? new Color(chosen) : null;
 }
 

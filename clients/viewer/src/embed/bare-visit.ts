@@ -2,6 +2,7 @@ import type { Frame } from "sinew-client";
 import { type Box3, Vector3 } from "three";
 import { hasRole } from "../access/rights.ts";
 import { Cast } from "../cast/cast.ts";
+import { hostOf } from "../host.ts";
 import { roams, type Session } from "../session.ts";
 import { Escort, withElbowRoom } from "../stage/escort.ts";
 import type { Stage } from "../stage/stage.ts";
@@ -28,17 +29,12 @@ export class BareVisit {
   /** `onChange` must lead to an `update` in the next animation frame, and `redraw` also to a picture. */
   constructor(session: Session, stage: Stage, options: Options, onChange: () => void, redraw: () => void) {
     const { client, room, stream } = session;
-    const host = { resolve: (url: string) => client.resolve(url), onLoad: redraw, onError: showToast };
+    const host = hostOf(session, redraw);
     this.session = session;
     this.#stage = stage;
     this.#tuner = new Tuner(stream, showToast);
     this.#follow = options.follow;
-    this.cast = new Cast({
-      ...host,
-      actorOf: (name) => room.actors.get(name),
-      describe: (rig) => client.call("rig.describe", { rig }),
-      localPoseOf: (actor) => client.call("actor.pose", { room: room.name, actor, space: "local" }),
-    });
+    this.cast = new Cast(host);
     this.cast.showSkeletons(options.skeleton);
     stage.scene.add(this.cast);
     this.#hands =

@@ -1,7 +1,6 @@
 import type { Client, RoomSummary } from "sinew-client";
-import { arrange } from "../inspector/parts.ts";
 import { showDialog } from "../ui/dialogs.ts";
-import { byId, element, setText } from "../ui/dom.ts";
+import { arrange, byId, element, setText } from "../ui/dom.ts";
 import { cardOf, thumbnailOf } from "./cards.ts";
 import { Catalogue, type Exhibit } from "./catalogue.ts";
 import { share } from "./share.ts";

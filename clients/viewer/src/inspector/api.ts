@@ -1,29 +1,17 @@
-import type { Client, Method } from "sinew-client";
-import type { Schema } from "./form/schema.ts";
-
-export interface SolverType extends Schema {
-  "x-error-unit": string;
-  /** It is for robots alone, and its weight is 0 or 1. */
-  "x-robot"?: boolean;
-}
-
-interface Document {
-  methods: { name: string; "x-effect": string; params: { name: string; schema: Schema }[] }[];
-  "x-solvers": Record<string, SolverType>;
-}
+import type { Client, Method, MethodDescription, OpenRpcDocument, Schema, SolverType } from "sinew-client";
 
 /** What the server says of itself in `rpc.discover`. */
 export class Api {
   readonly solverTypes: ReadonlyMap<string, SolverType>;
-  readonly #methods: Map<string, Document["methods"][number]>;
+  readonly #methods: Map<string, MethodDescription>;
 
-  private constructor(document: Document) {
+  private constructor(document: OpenRpcDocument) {
     this.solverTypes = new Map(Object.entries(document["x-solvers"]));
     this.#methods = new Map(document.methods.map((method) => [method.name, method]));
   }
 
   static async of(client: Client): Promise<Api> {
-    return new Api((await client.call("rpc.discover")) as unknown as Document);
+    return new Api(await client.call("rpc.discover"));
   }
 
   /** By name. */

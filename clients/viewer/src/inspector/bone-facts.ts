@@ -1,6 +1,7 @@
 import type { Frame, Limit, Rig, RobotJoint } from "sinew-client";
-import { MathUtils, Matrix4, Quaternion, Vector3 } from "three";
+import { MathUtils, Quaternion, Vector3 } from "three";
 import type { Figure } from "../cast/figure.ts";
+import { matrixOf } from "../cast/placement.ts";
 import { element, setText } from "../ui/dom.ts";
 import { degreesOf } from "./form/numbers.ts";
 
@@ -58,13 +59,8 @@ export class BoneFacts {
     const placement = figure && frame?.actors.get(figure.name)?.placement;
     if (!world || !placement) return;
     const [position, rotation, scale] = [new Vector3(), new Quaternion(), new Vector3()];
-    const above =
-      figure.bones[this.#rig.bones[this.#index]?.parent ?? -1]?.matrixWorld.clone() ??
-      new Matrix4().compose(
-        position.fromArray(placement.position),
-        rotation.fromArray(placement.rotation),
-        scale.setScalar(placement.scale),
-      );
+    const parent = figure.bones[this.#rig.bones[this.#index]?.parent ?? -1];
+    const above = parent?.matrixWorld.clone() ?? matrixOf(placement);
     above.invert().multiply(world).decompose(position, rotation, scale);
     this.#translation(position.toArray(), 3);
     this.#rotation(degreesOf(rotation), 1);

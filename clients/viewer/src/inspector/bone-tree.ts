@@ -187,8 +187,10 @@ export class BoneTree {
       Home: () => goTo(0),
       End: () => goTo(rows.length),
       ArrowRight: () => (branch?.folded ? this.#fold(branch, false) : this.#choose(branch?.children[0])),
-      ArrowLeft: () =>
-        branch && !branch.folded ? this.#fold(branch, true) : this.#searching || this.#choose(node?.parent),
+      ArrowLeft: () => {
+        if (branch && !branch.folded) this.#fold(branch, true);
+        else if (!this.#searching) this.#choose(node?.parent);
+      },
     };
     const action = actions[event.key];
     if (action) {

@@ -1,7 +1,6 @@
 import type { Method } from "sinew-client";
 import { type PlainCall, showCall } from "../ui/copy-call.ts";
-import { element, setText } from "../ui/dom.ts";
-import { arrange } from "./parts.ts";
+import { arrange, element, setText } from "../ui/dom.ts";
 
 const MAX_ENTRIES = 30;
 /** A call like one that was made this recently takes its place, so that a drag is one entry. */

@@ -1,6 +1,6 @@
-import type { Layer } from "sinew-client";
+import type { Layer, Schema } from "sinew-client";
 import type { PlainCall } from "../ui/copy-call.ts";
-import { pruned, type Schema, type Value, type Values } from "./form/schema.ts";
+import { pruned, type Value, type Values } from "./form/schema.ts";
 import type { Subject } from "./subject.ts";
 
 export const FADE_SECONDS = 0.25;

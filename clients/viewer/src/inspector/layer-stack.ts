@@ -1,15 +1,15 @@
-import type { Layer } from "sinew-client";
+import type { Layer, Schema } from "sinew-client";
 import { offerCall, type PlainCall } from "../ui/copy-call.ts";
-import { element } from "../ui/dom.ts";
+import { arrange, element } from "../ui/dom.ts";
 import { DraftPlace } from "./form/draft.ts";
 import { Form } from "./form/field.ts";
 import type { Span } from "./form/scale.ts";
-import { asList, asValues, type Schema, type Value, type Values } from "./form/schema.ts";
+import { asList, asValues, type Value, type Values } from "./form/schema.ts";
 import { remoteMembers } from "./form/slot.ts";
 import type { Context } from "./form/widget.ts";
 import { FADE_SECONDS, LayerCalls } from "./layer-calls.ts";
 import { Lenders } from "./lenders.ts";
-import { arrange, Card, plainButton, toolButton } from "./parts.ts";
+import { Card, plainButton, toolButton } from "./parts.ts";
 import type { Subject } from "./subject.ts";
 
 /** These say where and how a play starts, and are no settings of a layer that is playing. */

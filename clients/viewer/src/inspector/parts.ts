@@ -46,20 +46,6 @@ export class Complaint {
   }
 }
 
-/** Makes these the children of `parent`. The one that is in use stays put, as moving it would end its focus or drag. */
-export function arrange(parent: HTMLElement, children: HTMLElement[]): void {
-  for (const child of [...parent.children]) if (!children.includes(child as HTMLElement)) child.remove();
-  if (children.every((child, index) => parent.children[index] === child)) return;
-  const inUse = children.find((child) => child.matches(":active") || child.contains(document.activeElement));
-  if (!inUse) {
-    parent.append(...children);
-    return;
-  }
-  const index = children.indexOf(inUse);
-  inUse.before(...children.slice(0, index));
-  inUse.after(...children.slice(index + 1));
-}
-
 /** Cards still unfold, so that their settings can be read. */
 export function showAsReadOnly(cards: HTMLElement, readOnly: boolean): void {
   cards.classList.toggle("read-only", readOnly);

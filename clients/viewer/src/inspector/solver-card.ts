@@ -1,7 +1,6 @@
-import type { ActorPose } from "sinew-client";
+import type { ActorPose, SolverType } from "sinew-client";
 import { offerCall, type PlainCall } from "../ui/copy-call.ts";
 import { element, setText } from "../ui/dom.ts";
-import type { SolverType } from "./api.ts";
 import { Form } from "./form/field.ts";
 import { helpOf, inWords, type Value, type Values } from "./form/schema.ts";
 import { remoteMembers } from "./form/slot.ts";

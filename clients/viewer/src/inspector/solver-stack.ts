@@ -1,9 +1,8 @@
-import { element } from "../ui/dom.ts";
-import type { SolverType } from "./api.ts";
+import type { SolverType } from "sinew-client";
+import { arrange, element } from "../ui/dom.ts";
 import { Chooser, named } from "./form/choices.ts";
 import { DraftPlace } from "./form/draft.ts";
 import { asValues, seed, type Value } from "./form/schema.ts";
-import { arrange } from "./parts.ts";
 import { dragToReorder } from "./reorder.ts";
 import { SolverCard } from "./solver-card.ts";
 import { freeName, type Subject } from "./subject.ts";

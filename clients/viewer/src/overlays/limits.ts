@@ -1,6 +1,7 @@
 import type { BinaryActor, LimitMark } from "sinew-client";
-import { MathUtils, Matrix4, Quaternion, Vector3 } from "three";
+import { MathUtils, type Matrix4, Quaternion, Vector3 } from "three";
 import type { Figure } from "../cast/figure.ts";
+import { matrixOf } from "../cast/placement.ts";
 import { sweep } from "./geometry.ts";
 import { LimitPose } from "./limit-pose.ts";
 import { MarkSource } from "./mark-source.ts";
@@ -118,12 +119,7 @@ function sizesOf(figure: Figure, { bones }: BinaryActor, share: number): number[
 }
 
 function drawLimits(pen: Pen, figure: Figure, actor: BinaryActor, limits: LimitMark[], chosen: string | null): void {
-  const { position, rotation, scale } = actor.placement;
-  const placement = new Matrix4().compose(
-    new Vector3(...position),
-    new Quaternion(...rotation),
-    new Vector3().setScalar(scale),
-  );
+  const placement = matrixOf(actor.placement);
   const few = limits.length <= FEW_LIMITS;
   const sizes = sizesOf(figure, actor, few ? FEW_BONES_SHARE : BONE_SHARE);
   const hasChosen = limits.some(({ bone }) => figure.bones[bone]?.name === chosen);

@@ -1,7 +1,7 @@
 import type { Frame } from "sinew-client";
 import { Vector3 } from "three";
-import { personHolding } from "../people/holders.ts";
-import { holderOf, type Session } from "../session.ts";
+import { holderOf, personHolding } from "../people/holders.ts";
+import type { Session } from "../session.ts";
 import { COLORS, type Drawing, type Overlay, type OverlayKind } from "./overlay.ts";
 import type { Pen } from "./pen.ts";
 

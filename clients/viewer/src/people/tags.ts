@@ -2,6 +2,7 @@ import type { Frame, Person } from "sinew-client";
 import { Group, Mesh, MeshBasicMaterial, RingGeometry, Vector3 } from "three";
 import type { Feature, Setting } from "../features.ts";
 import { byId, element, setText } from "../ui/dom.ts";
+import { placeAt } from "../ui/pixels.ts";
 
 /** In heights of the figure. */
 const RING_RADIUS = 0.24;
@@ -60,7 +61,7 @@ export class Tags implements Feature {
     const feet = new Vector3().fromArray(place);
     const pixel = this.#setting.stage.view.project(feet.clone().setY(feet.y + height));
     label.hidden = !pixel;
-    if (pixel) label.style.transform = `translate(${pixel.x.toFixed(1)}px, ${pixel.y.toFixed(1)}px)`;
+    if (pixel) placeAt(label, pixel);
     setText(label, away ? `${name} · away` : name);
     label.classList.toggle("away", away);
     ring.position.copy(feet).setY(feet.y + RING_LIFT * height);

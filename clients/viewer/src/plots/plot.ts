@@ -1,7 +1,7 @@
 import { element, nameLabel, setText } from "../ui/dom.ts";
 import { inWords, roundUp, type Unit } from "./units.ts";
 
-export const SPAN_SECONDS = 10;
+const SPAN_SECONDS = 10;
 /** The figure changes no faster than it can be read. */
 const READOUT_SECONDS = 0.4;
 /** Samples that are further apart are not joined. */

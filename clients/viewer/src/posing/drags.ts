@@ -1,8 +1,8 @@
-import { ErrorCode, RpcError, type TargetFrame } from "sinew-client";
+import type { TargetFrame } from "sinew-client";
 import { Quaternion, Vector3 } from "three";
 import type { Cast } from "../cast/cast.ts";
-import { holderOf, type Session } from "../session.ts";
-import { refusal } from "./targets.ts";
+import { blameHolder, holderOf, refusal } from "../people/holders.ts";
+import type { Session } from "../session.ts";
 
 const CLAIM_SECONDS = 6;
 /** A target that is held still sends nothing, so its claim must be renewed. */
@@ -123,8 +123,7 @@ export class Drags {
     try {
       await client.call("target.claim", { room: room.name, target, ttl: CLAIM_SECONDS });
     } catch (error) {
-      const taken = error instanceof RpcError && error.code === ErrorCode.claimed;
-      if (this.#drags.get(target) === drag) this.#fail(target, taken ? refusal(this.#session, target) : error);
+      if (this.#drags.get(target) === drag) this.#fail(target, blameHolder(this.#session, target, error));
       return;
     }
     if (this.#drags.get(target) !== drag || drag.phase === "releasing") return;

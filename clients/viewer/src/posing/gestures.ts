@@ -3,6 +3,7 @@ import { mayChange } from "../access/rights.ts";
 import type { Cast } from "../cast/cast.ts";
 import { roams, type Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
+import { pixelIn } from "../ui/pixels.ts";
 import type { Drags, NewTarget } from "./drags.ts";
 import type { Handles } from "./handles.ts";
 import { type Pick, pick } from "./pick.ts";
@@ -106,7 +107,7 @@ export class Gestures {
       return;
     }
     if (event.button !== 0 || !event.isPrimary || event.shiftKey || event.ctrlKey || event.metaKey) return;
-    const start = this.#pixelOf(event);
+    const start = pixelIn(this.#viewport, event);
     const target = handles.targetOf(event);
     const bone = target ? null : this.#pick(start, slackOf(event));
     this.#press = { pointer: event.pointerId, start, offset: new Vector2(), moved: false, bone, held: null };
@@ -122,7 +123,7 @@ export class Gestures {
       this.#hoverAt(event.buttons === 0 ? event : null);
       return;
     }
-    press.offset = this.#pixelOf(event).sub(press.start);
+    press.offset = pixelIn(this.#viewport, event).sub(press.start);
     if (!press.held && press.offset.length() < slackOf(event)) return;
     press.moved = true;
     if (press.bone && !press.bone.distant && mayChange(this.#host.session, press.bone.figure.name))
@@ -218,7 +219,11 @@ export class Gestures {
 
   #hoverAt(event: PointerEvent | null): void {
     const { handles, onChange } = this.#host;
-    this.#hover = event && { pixel: this.#pixelOf(event), slack: slackOf(event), target: handles.targetOf(event) };
+    this.#hover = event && {
+      pixel: pixelIn(this.#viewport, event),
+      slack: slackOf(event),
+      target: handles.targetOf(event),
+    };
     onChange();
   }
 
@@ -230,10 +235,5 @@ export class Gestures {
     const moving = figures.filter(({ name }) => roams(session, name) && !isDistant(name));
     const found = pick(figures, moving, view, pixel, slack);
     return found && isDistant(found.figure.name) ? { ...found, chain: null, distant: true } : found;
-  }
-
-  #pixelOf({ clientX, clientY }: PointerEvent): Vector2 {
-    const { left, top } = this.#viewport.getBoundingClientRect();
-    return new Vector2(clientX - left, clientY - top);
   }
 }

@@ -1,10 +1,11 @@
 import type { Place } from "sinew-client";
 import { Vector3 } from "three";
 import { mayMove } from "../access/rights.ts";
-import { heldByWords, personHolding } from "../people/holders.ts";
-import { type Holder, holderOf, type Session } from "../session.ts";
+import { type Holder, heldByWords, holderOf, personHolding } from "../people/holders.ts";
+import type { Session } from "../session.ts";
 import type { View } from "../stage/view.ts";
 import { element, setText } from "../ui/dom.ts";
+import { placeAt } from "../ui/pixels.ts";
 import type { Drags } from "./drags.ts";
 
 /** The room that a label wants on its handle's right. */
@@ -64,7 +65,7 @@ export class Handles {
       position.fromArray(place.position);
       const pixel = view.project(this.#drags.positionOf(target) ?? position);
       button.hidden = !pixel;
-      if (pixel) button.style.transform = `translate(${pixel.x.toFixed(1)}px, ${pixel.y.toFixed(1)}px)`;
+      if (pixel) placeAt(button, pixel);
       button.classList.toggle("flipped", pixel !== null && view.size.x - pixel.x < Math.min(LABEL_PIXELS, pixel.x));
       const holder = this.holderOf(target);
       if (button.dataset.holder !== holder) button.dataset.holder = holder;

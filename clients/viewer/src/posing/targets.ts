@@ -1,9 +1,10 @@
 // The calls that give a chain a target, and take it away again.
 
 import type { Call, NameOrIndex, Solver, TargetFrame } from "sinew-client";
+import { callAll } from "../calls.ts";
 import type { Joint } from "../cast/joints.ts";
-import { personHolding } from "../people/holders.ts";
-import { holderOf, type Session } from "../session.ts";
+import { holderOf, refusal } from "../people/holders.ts";
+import type { Session } from "../session.ts";
 import type { Chain } from "./anatomy.ts";
 
 /** Leaves room for a number within the server's limit on names, even at four bytes a character. */
@@ -11,12 +12,6 @@ const NAME_CHARACTERS = 60;
 const LET_GO_SECONDS = 0.4;
 /** These bring their tip to their target. Others, such as `look_at`, only point at it. */
 const REACHING = ["two_bone", "ccd", "fabrik"];
-
-export function refusal(session: Session, target: string): Error {
-  return new Error(
-    `${personHolding(session, target)?.name ?? "Someone else"} is holding "${target}". Try again when they let go.`,
-  );
-}
 
 function effectorsOf(solver: Solver) {
   return solver.type === "full_body" ? solver.effectors : [];
@@ -49,13 +44,6 @@ export function freeName({ room }: Session, actor: string, bone: string): string
   for (let count = 1; ; count++) {
     const name = count === 1 ? stem : `${stem} ${count}`;
     if (!room.targets.has(name) && !solvers.some(({ solver }) => solver === name)) return name;
-  }
-}
-
-/** Makes the calls within one tick. */
-async function callAll({ client }: Session, calls: Call[]): Promise<void> {
-  for (const outcome of await client.batch(calls)) {
-    if (outcome.status === "rejected") throw outcome.reason;
   }
 }
 

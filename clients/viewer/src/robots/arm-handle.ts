@@ -1,10 +1,9 @@
 import type { ArmState, Place } from "sinew-client";
-import { Quaternion, Vector2, Vector3 } from "three";
-import { heldByWords } from "../people/holders.ts";
-import { refusal } from "../posing/targets.ts";
-import { holderOf } from "../session.ts";
+import { Quaternion, type Vector2, Vector3 } from "three";
+import { heldByWords, holderOf, refusal } from "../people/holders.ts";
 import type { View } from "../stage/view.ts";
 import { element, setText } from "../ui/dom.ts";
+import { pixelIn, placeAt } from "../ui/pixels.ts";
 import type { Arm } from "./description.ts";
 import { type Axis, displace, drag, Gizmo, type Grip } from "./gizmo.ts";
 import { Hold, type HoldHost, type Pose } from "./hold.ts";
@@ -75,7 +74,7 @@ export class ArmHandle {
 
     const goal = target && state?.status !== "halted" ? new Vector3(...target.position) : null;
     this.#gizmo.draw(view, centre, held ? (this.#tool?.position ?? null) : goal, (held && this.#press?.grip) ?? null);
-    this.#centre.style.transform = `translate(${pixel.x.toFixed(1)}px, ${pixel.y.toFixed(1)}px)`;
+    placeAt(this.#centre, pixel);
     this.#centre.classList.toggle("flipped", pixel.x > view.size.x / 2);
     const holder = held ? "me" : holderOf(session, this.#arm.target);
     if (this.#centre.dataset.holder !== holder) this.#centre.dataset.holder = holder;
@@ -110,7 +109,7 @@ export class ArmHandle {
 
   #down(event: PointerEvent): void {
     if (event.button !== 0 || this.#press || !this.#take()) return;
-    this.#press = { pointer: event.pointerId, pixel: this.#pixelOf(event), grip: this.#gizmo.gripOf(event) };
+    this.#press = { pointer: event.pointerId, pixel: pixelIn(this.element, event), grip: this.#gizmo.gripOf(event) };
     this.element.setPointerCapture(event.pointerId);
     this.#centre.focus({ preventScroll: true });
   }
@@ -118,7 +117,7 @@ export class ArmHandle {
   #move(event: PointerEvent): void {
     const [press, hold] = [this.#press, this.#held()];
     if (press?.pointer !== event.pointerId || !hold) return;
-    const pixel = this.#pixelOf(event);
+    const pixel = pixelIn(this.element, event);
     drag(this.#host.view, hold.pose, press.grip, press.pixel, pixel);
     press.pixel = pixel;
     this.#changed(hold, press.grip);
@@ -150,10 +149,5 @@ export class ArmHandle {
     if (grip?.kind === "turn") hold.turned = true;
     hold.send();
     this.#host.onChange();
-  }
-
-  #pixelOf({ clientX, clientY }: PointerEvent): Vector2 {
-    const { left, top } = this.element.getBoundingClientRect();
-    return new Vector2(clientX - left, clientY - top);
   }
 }

@@ -1,7 +1,7 @@
-import { type Call, ErrorCode, RpcError } from "sinew-client";
+import type { Call } from "sinew-client";
 import type { Quaternion, Vector3 } from "three";
 import { callAll } from "../calls.ts";
-import { refusal } from "../posing/targets.ts";
+import { blameHolder } from "../people/holders.ts";
 import type { Session } from "../session.ts";
 import { CLAIM_SECONDS } from "./hold.ts";
 
@@ -54,8 +54,7 @@ export class Clutch {
     try {
       await callAll(this.#session, calls);
     } catch (error) {
-      const taken = error instanceof RpcError && error.code === ErrorCode.claimed;
-      if (!this.#ended) this.#onError(taken ? refusal(this.#session, this.#where.target) : error);
+      if (!this.#ended) this.#onError(blameHolder(this.#session, this.#where.target, error));
       this.release();
     }
     this.#unanswered--;

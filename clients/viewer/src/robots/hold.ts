@@ -1,9 +1,9 @@
-import { type Call, ErrorCode, RpcError } from "sinew-client";
+import type { Call } from "sinew-client";
 import type { Quaternion, Vector3 } from "three";
 import { callAll } from "../calls.ts";
 import type { Cast } from "../cast/cast.ts";
+import { blameHolder } from "../people/holders.ts";
 import { frameInRoom } from "../posing/drags.ts";
-import { refusal } from "../posing/targets.ts";
 import type { Session } from "../session.ts";
 
 /** Keeps the arm this page's through a slow picture. It does not keep the arm moving. */
@@ -91,8 +91,7 @@ export class Hold {
       await callAll(this.#host.session, calls);
     } catch (error) {
       this.abandon();
-      const taken = error instanceof RpcError && error.code === ErrorCode.claimed;
-      this.#host.onError(taken ? refusal(this.#host.session, this.#where.target) : error);
+      this.#host.onError(blameHolder(this.#host.session, this.#where.target, error));
     }
     this.#waiting = false;
   }

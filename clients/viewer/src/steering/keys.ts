@@ -1,4 +1,5 @@
 import { Vector2 } from "three";
+import { isTyping } from "../ui/dom.ts";
 
 /** To the right and away, in the picture. By the keys' places, so that they suit any layout. */
 const WAYS = new Map([
@@ -11,12 +12,6 @@ const WAYS = new Map([
   ["ArrowDown", new Vector2(0, -1)],
   ["ArrowRight", new Vector2(1, 0)],
 ]);
-
-/** Whether the key goes to a field that takes letters. */
-export function isTyping({ target }: KeyboardEvent): boolean {
-  if (target instanceof HTMLInputElement) return !["range", "checkbox", "radio"].includes(target.type);
-  return target instanceof HTMLTextAreaElement || target instanceof HTMLSelectElement;
-}
 
 /** Other fields take the arrows. A handle takes them by preventing the default. */
 function isTaken(event: KeyboardEvent): boolean {

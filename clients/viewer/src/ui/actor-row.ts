@@ -7,7 +7,7 @@ import { ClipChooser } from "./clips.ts";
 import { element, nameLabel, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
 import { MorphSliders } from "./morphs.ts";
-import { removeButton } from "./opener.ts";
+import { removeButton } from "./remove-upload.ts";
 import { MOST_ROWS } from "./short-list.ts";
 import { SkinningChooser } from "./skinning.ts";
 

@@ -1,8 +1,10 @@
-import type { Actor, Frame, Json } from "sinew-client";
+import type { Actor, Frame } from "sinew-client";
 import { Box2, type Box3, Vector2, Vector3 } from "three";
+import { dataOf } from "../actor-data.ts";
 import type { Cast } from "../cast/cast.ts";
 import type { View } from "../stage/view.ts";
 import { element } from "./dom.ts";
+import { placeAt } from "./pixels.ts";
 
 /** In pixels: from the ground to a caption, and between two captions. */
 const DROP = 22;
@@ -17,8 +19,8 @@ interface Caption {
   size: Vector2;
 }
 
-function labelOf(data: Json | undefined): string {
-  const label = data && typeof data === "object" && !Array.isArray(data) ? data.label : null;
+function labelOf(actor: Actor | undefined): string {
+  const label = dataOf(actor, "label");
   return typeof label === "string" ? label : "";
 }
 
@@ -52,7 +54,7 @@ export class Captions {
 
   /** Adds, changes or removes an actor's caption. */
   set(name: string, actor: Actor | undefined): void {
-    const label = labelOf(actor?.data);
+    const label = labelOf(actor);
     if (label === (this.#labels.get(name) ?? "")) return;
     this.#remove(name);
     if (label) this.#labels.set(name, label);
@@ -76,7 +78,7 @@ export class Captions {
       element.style.visibility = box ? "visible" : "hidden";
       if (!box) continue;
       taken.push(box);
-      element.style.transform = `translate(${box.min.x.toFixed(1)}px, ${box.min.y.toFixed(1)}px)`;
+      placeAt(element, box.min);
     }
   }
 

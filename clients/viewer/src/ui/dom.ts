@@ -28,6 +28,26 @@ export function setText(node: HTMLElement, text: string): void {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** Makes these the children of `parent`. The one that is in use stays put, as moving it would end its focus or drag. */
+export function arrange(parent: HTMLElement, children: HTMLElement[]): void {
+  for (const child of [...parent.children]) if (!children.includes(child as HTMLElement)) child.remove();
+  if (children.every((child, index) => parent.children[index] === child)) return;
+  const inUse = children.find((child) => child.matches(":active") || child.contains(document.activeElement));
+  if (!inUse) {
+    parent.append(...children);
+    return;
+  }
+  const index = children.indexOf(inUse);
+  inUse.before(...children.slice(0, index));
+  inUse.after(...children.slice(index + 1));
+}
+
+/** Whether the key goes to a field that takes letters. */
+export function isTyping({ target }: KeyboardEvent): boolean {
+  if (target instanceof HTMLInputElement) return !["range", "checkbox", "radio"].includes(target.type);
+  return target instanceof HTMLTextAreaElement || target instanceof HTMLSelectElement;
+}
+
 interface Row<T> {
   element: HTMLElement;
   update(value: T): void;

@@ -1,33 +1,9 @@
-import type { Actor } from "sinew-client";
-import { mayChange, mayUpload } from "../access/rights.ts";
+import { mayUpload } from "../access/rights.ts";
 import { type DroppedModel, modelsAmong } from "../files/models.ts";
 import type { Session } from "../session.ts";
-import { byId, element, setText } from "./dom.ts";
-import { showToast } from "./messages.ts";
+import { byId, setText } from "./dom.ts";
 
 const OUTCOME_MS = 6000;
-
-function wasUploaded({ data }: Actor): boolean {
-  return typeof data === "object" && data !== null && "upload" in data;
-}
-
-/** Its rig goes too, unless another actor here has it. */
-async function removeUpload({ client, room }: Session, { actor, rig }: Actor): Promise<void> {
-  const isShared = [...room.actors.values()].some((other) => other.actor !== actor && other.rig === rig);
-  await client.call("actor.remove", { room: room.name, actor });
-  // Someone may have freed the name already.
-  if (!isShared) await client.call("rig.remove", { rig }).catch(() => {});
-}
-
-/** Only an actor that was uploaded has one. */
-export function removeButton(session: Session, actor: Actor): HTMLElement[] {
-  if (!wasUploaded(actor) || !mayChange(session, actor.actor)) return [];
-  const button = element("button", "remove", "×");
-  button.title = `Remove ${actor.actor}`;
-  button.setAttribute("aria-label", button.title);
-  button.addEventListener("click", () => removeUpload(session, actor).catch(showToast));
-  return [button];
-}
 
 /** Sends files that are dropped on the page, or chosen with its button, to the room. */
 export class Opener {

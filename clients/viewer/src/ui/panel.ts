@@ -1,9 +1,9 @@
 import type { Actor, Frame, Target } from "sinew-client";
 import { hasRole, mayMove } from "../access/rights.ts";
-import { heldByWords } from "../people/holders.ts";
+import { heldByWords, holderOf } from "../people/holders.ts";
 import { removeTarget } from "../posing/targets.ts";
 import { armsOf } from "../robots/description.ts";
-import { holderOf, type Session } from "../session.ts";
+import type { Session } from "../session.ts";
 import type { Driver } from "../steering/driver.ts";
 import { ActorRow } from "./actor-row.ts";
 import { byId, element, nameLabel, setText } from "./dom.ts";

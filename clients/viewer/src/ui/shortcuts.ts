@@ -1,7 +1,6 @@
 import type { View } from "../stage/view.ts";
-import { isTyping } from "../steering/keys.ts";
 import { showDialog } from "./dialogs.ts";
-import { byId } from "./dom.ts";
+import { byId, isTyping } from "./dom.ts";
 
 /** For one press. */
 const TURN_RADIANS = Math.PI / 24;

@@ -16,7 +16,7 @@ function setFolded(folded: boolean): void {
 }
 
 /** Unfolds the panel, and shows its page of that id. A page gets the event "shown". */
-export function showTab(page: string): void {
+function showTab(page: string): void {
   setFolded(false);
   for (const tab of tabs()) {
     const own = pageOf(tab);

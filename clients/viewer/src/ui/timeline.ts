@@ -1,8 +1,7 @@
 import { mayRunTimeline } from "../access/rights.ts";
 import type { Session } from "../session.ts";
-import { isTyping } from "../steering/keys.ts";
 import { offerCall } from "./copy-call.ts";
-import { byId, element, setText } from "./dom.ts";
+import { byId, element, isTyping, setText } from "./dom.ts";
 import { showToast } from "./messages.ts";
 import { Ruler } from "./ruler.ts";
 import { Slider } from "./slider.ts";

@@ -2,8 +2,7 @@ import { type Actor, ErrorCode, type Frame, RpcError } from "sinew-client";
 import { Quaternion, Ray, Vector3 } from "three";
 import { mayChange } from "../access/rights.ts";
 import type { Setting } from "../features.ts";
-import { isTyping } from "../steering/keys.ts";
-import { byId, element, setText } from "../ui/dom.ts";
+import { byId, element, isTyping, setText } from "../ui/dom.ts";
 import { showToast } from "../ui/messages.ts";
 import { type Grip, gripOf } from "./parts.ts";
 

@@ -1,13 +1,10 @@
 // What a scene says of visitors and props, in its actors' `data`. Anyone may have written that, so the server checks it.
-import type { Actor, Json, Params, RoomMirror } from "sinew-client";
 
-function memberOf({ data }: Actor, key: string): Record<string, Json> | null {
-  const member = data && typeof data === "object" && !Array.isArray(data) ? data[key] : null;
-  return member && typeof member === "object" && !Array.isArray(member) ? member : null;
-}
+import type { Actor, Params, RoomMirror } from "sinew-client";
+import { asObject, dataOf } from "../actor-data.ts";
 
 export function isModel(actor: Actor): boolean {
-  return actor.owner === null && memberOf(actor, "visitors") !== null;
+  return actor.owner === null && asObject(dataOf(actor, "visitors")) !== null;
 }
 
 /** The actor that each visitor gets a copy of. */
@@ -21,7 +18,7 @@ const CLEARANCE = 0.6;
 
 /** The first free place on a sunflower's spiral about the scene's `visitors.around`. */
 export function startOf(model: Actor, present: Actor[]): [number, number, number] {
-  const around = memberOf(model, "visitors")?.around;
+  const around = asObject(dataOf(model, "visitors"))?.around;
   const [x = 0, y = 0, z = 0] = Array.isArray(around) ? around.map(Number) : [];
   for (let seed = 0; ; seed++) {
     const [distance, angle] = [SPACING * Math.sqrt(seed), 2.4 * seed];
@@ -41,6 +38,6 @@ export interface Grip extends Pick<Params<"actor.attach">, "position" | "rotatio
 }
 
 export function gripOf(actor: Actor): Grip | null {
-  const grip = memberOf(actor, "grip");
+  const grip = asObject(dataOf(actor, "grip"));
   return typeof grip?.bone === "string" ? (grip as unknown as Grip) : null;
 }

@@ -1,5 +1,6 @@
 import type { Actor, Call, Frame, RoomChange } from "sinew-client";
 import { hasRole } from "../access/rights.ts";
+import { callAll } from "../calls.ts";
 import type { Feature, Setting } from "../features.ts";
 import { showToast } from "../ui/messages.ts";
 import { Carrying } from "./carrying.ts";
@@ -60,10 +61,7 @@ export class Visitor implements Feature {
     try {
       const { actors } = await client.call("actor.list", { room: room.name });
       if (actors.some(({ owner }) => owner === id)) return;
-      const refused = (await client.batch(this.#callsToCopy(model, actors))).find(
-        ({ status }) => status === "rejected",
-      );
-      if (refused?.status === "rejected") throw refused.reason;
+      await callAll(this.#setting.session, this.#callsToCopy(model, actors));
     } catch (error) {
       if (!client.closed) showToast(error);
     }

@@ -1,8 +1,9 @@
+import type { Schema } from "sinew-client";
 import { callButton, type PlainCall } from "../../ui/copy-call.ts";
 import { element } from "../../ui/dom.ts";
 import { Complaint, plainButton } from "../parts.ts";
 import { Field, Form } from "./field.ts";
-import { helpOf, type Schema, type Value } from "./schema.ts";
+import { helpOf, type Value } from "./schema.ts";
 import { membersOf, type Slot } from "./slot.ts";
 import type { Context } from "./widget.ts";
 
@@ -21,7 +22,7 @@ export interface DraftPlan {
 }
 
 /** A thing that is filled in on this page alone, and then added with one call. */
-export class Draft {
+class Draft {
   readonly element = element("div", "draft");
   readonly #plan: DraftPlan;
   readonly #forms: (Form | Field)[];

@@ -1,10 +1,11 @@
+import type { Schema } from "sinew-client";
 import { callButton, offerCall } from "../../ui/copy-call.ts";
 import { element, setText } from "../../ui/dom.ts";
 import { Complaint, toolButton } from "../parts.ts";
 import { boneWidget, choiceWidget, nameWidget, targetWidget, textWidget, toggleWidget } from "./choices.ts";
 import { listWidget, mapWidget, objectWidget } from "./groups.ts";
 import { numberWidget, pointWidget, rotationWidget, vectorWidget } from "./numbers.ts";
-import { applies, helpOf, inWords, type Schema, same, type Value } from "./schema.ts";
+import { applies, helpOf, inWords, same, type Value } from "./schema.ts";
 import type { Members, Slot } from "./slot.ts";
 import type { Context, Host, Widget } from "./widget.ts";
 

@@ -1,11 +1,12 @@
 // Widgets for values that hold others: objects, lists and maps.
 
-import { element } from "../../ui/dom.ts";
-import { arrange, plainButton } from "../parts.ts";
+import type { Schema } from "sinew-client";
+import { arrange, element } from "../../ui/dom.ts";
+import { plainButton } from "../parts.ts";
 import { Chooser, named } from "./choices.ts";
 import { DraftPlace } from "./draft.ts";
 import { Field, Form } from "./field.ts";
-import { asList, asValues, type Schema, seed, type Value } from "./schema.ts";
+import { asList, asValues, seed, type Value } from "./schema.ts";
 import { itemOf, membersOf, type Slot } from "./slot.ts";
 import type { Host, Widget } from "./widget.ts";
 

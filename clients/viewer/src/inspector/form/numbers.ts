@@ -1,7 +1,8 @@
+import type { Schema } from "sinew-client";
 import { Euler, MathUtils, Quaternion } from "three";
 import { element } from "../../ui/dom.ts";
 import { type Scale, type Span, scaleFor } from "./scale.ts";
-import { asList, type Schema, type Value } from "./schema.ts";
+import { asList, type Value } from "./schema.ts";
 import { typedField } from "./typed.ts";
 import type { Host, Widget } from "./widget.ts";
 
@@ -10,7 +11,7 @@ const AXES = ["x", "y", "z"];
 const LENGTH_PER_PIXEL = 0.005;
 const DEGREES_PER_PIXEL = 0.5;
 
-export function shortNumber(value: number): string {
+function shortNumber(value: number): string {
   return String(Number(value.toPrecision(5)));
 }
 

@@ -1,4 +1,4 @@
-import type { Schema } from "./schema.ts";
+import type { Schema } from "sinew-client";
 
 export type Span = [low: number, high: number];
 

@@ -1,29 +1,8 @@
-import type { Json } from "sinew-client";
+import type { Json, Schema } from "sinew-client";
 
 /** `undefined` is a value that is not given. */
 export type Value = Json | undefined;
 export type Values = Record<string, Value>;
-
-/** JSON Schema, as far as `rpc.discover` uses it. */
-export interface Schema {
-  type?: string | string[];
-  description?: string;
-  default?: Json;
-  enum?: string[];
-  minimum?: number;
-  maximum?: number;
-  anyOf?: Schema[];
-  items?: Schema;
-  minItems?: number;
-  maxItems?: number;
-  properties?: Record<string, Schema>;
-  required?: string[];
-  additionalProperties?: Schema | boolean;
-  "x-kind"?: string;
-  "x-unit"?: string;
-  "x-names"?: string;
-  "x-needs"?: string;
-}
 
 export function asValues(value: Value): Values {
   return typeof value === "object" && value !== null && !Array.isArray(value) ? value : {};

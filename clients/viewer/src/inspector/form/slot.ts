@@ -1,5 +1,6 @@
+import type { Schema } from "sinew-client";
 import type { PlainCall } from "../../ui/copy-call.ts";
-import { asList, asValues, pruned, type Schema, type Value, type Values } from "./schema.ts";
+import { asList, asValues, pruned, type Value, type Values } from "./schema.ts";
 
 /** Where a control's value lives. */
 export interface Slot {

@@ -1,5 +1,6 @@
+import type { Schema } from "sinew-client";
 import type { Span } from "./scale.ts";
-import type { Offer, Schema, Value } from "./schema.ts";
+import type { Offer, Value } from "./schema.ts";
 import type { Slot } from "./slot.ts";
 
 /** What controls need to know of the actor and the room. */
