@@ -192,7 +192,7 @@ typedef struct sinew_marker {
 typedef struct sinew_poses {
     uint64_t tick;
     double time;
-    uint32_t epoch;    /* grows when the room is restored */
+    uint32_t epoch;    /* grows when the room is restored, or moves to another node */
     uint32_t revision; /* when it changes, the actors and targets may have */
     size_t actor_count;
     const sinew_figure *actors;

@@ -14,6 +14,7 @@ typedef struct sinew_client_stream {
     bool closed;
     cJSON *layout; /* the newest, until it is shown; else NULL */
     cJSON *shown_layout;
+    uint32_t layouts_shown; /* the caller's `revision`, as the server's starts again when a room moves */
     /* Frames that the caller has yet to take, or empty. In a compact stream, a key frame and the newest after it. */
     sinew_text key;
     sinew_text newest;

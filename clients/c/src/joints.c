@@ -81,7 +81,7 @@ static bool show_frame(sinew_client *client, sinew_fault *fault) {
     joints->tick = header->common.tick;
     joints->time = header->common.time;
     joints->wall_time = header->wall_time;
-    joints->revision = header->common.revision;
+    joints->revision = stream->layouts_shown;
     joints->jumps = view.robot->jumps;
     joints->condition = condition_of(view.robot->status, view.robot->reason);
     joints->commanded = view.commanded;

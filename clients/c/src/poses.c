@@ -89,6 +89,7 @@ static bool show_layout(sinew_client *client, sinew_fault *fault) {
     sinew_poses_free(&client->cast);
     client->cast = reader;
     sinew_stream_show_layout(&client->stream);
+    client->cast.poses.revision = client->stream.layouts_shown;
     return true;
 }
 
@@ -105,7 +106,6 @@ static const sinew_poses *show_frame(sinew_pose_reader *reader) {
     reader->poses.tick = frames->header.tick;
     reader->poses.time = frames->header.time;
     reader->poses.epoch = frames->header.epoch;
-    reader->poses.revision = frames->header.revision;
     for (size_t i = 0; i < frames->actor_count; i++) {
         const sinew_compact_pose *now = &frames->actors[i].now;
         sinew_figure *actor = &reader->actors[i];

@@ -140,6 +140,7 @@ void sinew_stream_show_layout(sinew_client_stream *stream) {
     cJSON_Delete(stream->shown_layout);
     stream->shown_layout = stream->layout;
     stream->layout = NULL;
+    stream->layouts_shown++;
 }
 
 bool sinew_stream_abandon(sinew_client *client, const char *cause, sinew_fault *fault) {

@@ -277,6 +277,32 @@ TEST(damaged_bytes_from_a_server_are_survived) {
     assert_true(refused > 100);
 }
 
+/* Plays an owner of the room, whose first layout has one joint, and gives the frame that the client makes of it. */
+static const sinew_joints *hear_from_owner(sinew_client *client, int other, const char *joint) {
+    static const unsigned char frame[96] = {0xF5, 1,    3,        4,        96,        [8] = 0xFF, 0xFF,
+                                            0xFF, 0xFF, [32] = 1, [36] = 1, [44] = 56, [56] = 1};
+    dprintf(other,
+            "{\"method\":\"stream.layout\",\"params\":{\"stream\":4294967295,\"revision\":1,"
+            "\"actors\":[{\"joints\":[{\"name\":\"%s\"}]}]}}\n",
+            joint);
+    assert_int_equal(write(other, frame, sizeof frame), sizeof frame);
+    const sinew_joints *joints = sinew_next_frame(client, patience, &fault);
+    MUST(joints);
+    assert_string_equal(joints->names[0], joint);
+    return joints;
+}
+
+TEST(the_revision_changes_when_a_room_moves_though_the_servers_starts_again) {
+    int other = -1;
+    sinew_client *client = test_connect_to_socket(&other);
+    dprintf(other, "{\"id\":1,\"result\":{\"stream\":4294967295}}\n");
+    MUST(sinew_open_joints(client, "robot", NULL, patience, &fault));
+    uint32_t before = hear_from_owner(client, other, "elbow")->revision;
+    assert_int_not_equal(hear_from_owner(client, other, "wrist")->revision, before);
+    sinew_disconnect(client);
+    close(other);
+}
+
 #define WITH_SERVER(test) cmocka_unit_test_setup_teardown(test, test_server_start, test_server_stop)
 
 int main(void) {
@@ -291,6 +317,7 @@ int main(void) {
         cmocka_unit_test(misuse_sends_nothing),
         cmocka_unit_test(a_server_that_does_not_read_never_blocks_the_host),
         cmocka_unit_test(damaged_bytes_from_a_server_are_survived),
+        cmocka_unit_test(the_revision_changes_when_a_room_moves_though_the_servers_starts_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
