@@ -5,6 +5,7 @@ BENCH_MODEL ?= $(or $(wildcard $(SINEW_CORPUS)/characters/Mannequin.glb),build/m
 FORMAT := table
 
 BENCH_LIBRARIES := $(call objects,$(addprefix tests/bench/report/,report.c peer.c stage.c)) $(OUT)/libsinew.a
+SERVING_OBJECTS := $(call objects,$(wildcard tests/bench/serving/*.c))
 
 # A peer's C gets AVX2 and FMA wherever the kernels use them.
 kernel_like_objects = $(patsubst %.c,$(OUT)/%$(if $(shell grep -m1 -sw avx2 /proc/cpuinfo | grep -w fma),.avx2).o,$(1))

@@ -8,7 +8,7 @@ JOBS := $(if $(filter-out clean help uninstall wheel,$(GOALS)),build) \
         $(call for_goals,test e2e test-relay test-cluster,e2e) \
         $(call for_goals,test cluster test-cluster test-relay bench bench-cluster,cluster) \
         $(call for_goals,test test-web picture stills,browser) \
-        $(call for_goals,test e2e test-relay test-python test-clients lint lint-python,clients) \
+        $(call for_goals,test e2e test-relay test-python lint lint-python,clients) \
         $(call for_goals,lint lint-c lint-python format,lint) \
         $(call for_goals,test fuzz fuzzers test-fuzz,fuzz) \
         $(call for_goals,bench bench-ik bench-upload,bench) \

@@ -1,7 +1,5 @@
 # What frames to many viewers and floods of calls cost, and what rooms cost each other. docs/performance.md gives the methods.
 
-SERVING_OBJECTS := $(call objects,$(wildcard tests/bench/serving/*.c))
-
 $(OUT)/bench-fanout: $(call objects,tests/bench/fanout/main.c tests/bench/fanout/viewers.c) $(SERVING_OBJECTS) $(BENCH_LIBRARIES)
 	$(LINK) $^ $(LIBS) -o $@
 

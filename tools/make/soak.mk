@@ -2,7 +2,6 @@
 
 SOAK_SECONDS ?= 600
 SOAK_CLIENTS ?= 2000
-SERVING_OBJECTS := $(call objects,$(wildcard tests/bench/serving/*.c))
 
 $(OUT)/soak: $(call objects,$(wildcard tests/soak/*.c)) $(SERVING_OBJECTS) $(BENCH_LIBRARIES)
 	$(LINK) $^ $(LIBS) -o $@
