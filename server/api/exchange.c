@@ -161,7 +161,9 @@ static void count_finished(sinew_call *call) {
     end_if_finished(call->exchange);
 }
 
-void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err) {
+/* With `err` if that is not NULL, else with `result`. The call must not be used afterwards. From outside
+ * sinew_client_advance, follow it with that. */
+static void finish_call(sinew_call *call, const cJSON *result, const sinew_error *err) {
     bool is_dropped = !err && call->request->id && result && has_too_much_to_answer(call->exchange);
     write_outcome(call, result, is_dropped ? &dropped : err);
     count_finished(call);
@@ -169,7 +171,7 @@ void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error 
 
 static void finish_with_text(sinew_call *call, sinew_buffer *answer) {
     if (has_too_much_to_answer(call->exchange)) {
-        sinew_call_finish(call, NULL, &dropped);
+        finish_call(call, NULL, &dropped);
         return;
     }
     call->answer = *answer;
@@ -188,14 +190,14 @@ void sinew_exchange_take_answer(sinew_command *command) {
     if (command->answer.size > 0)
         finish_with_text(call, &command->answer);
     else
-        sinew_call_finish(call, command->result, command->error.code != SINEW_OK ? &command->error : NULL);
+        finish_call(call, command->result, command->error.code != SINEW_OK ? &command->error : NULL);
     sinew_client_advance(client);
 }
 
 static void settle(sinew_call *call, const sinew_error *err) {
     cJSON *result = call->result;
     if (err || !call->deferred)
-        sinew_call_finish(call, result, err);
+        finish_call(call, result, err);
     cJSON_Delete(result);
 }
 
@@ -235,7 +237,7 @@ void sinew_exchange_submit(sinew_exchange *exchange) {
     sinew_command_queue homeless = sinew_rooms_submit(exchange->client, &exchange->commands);
     while (homeless.first) {
         sinew_command *command = sinew_command_queue_take(&homeless);
-        sinew_call_finish(command->ticket, NULL, &command->error);
+        finish_call(command->ticket, NULL, &command->error);
         sinew_command_free(command);
     }
 }

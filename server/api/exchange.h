@@ -13,7 +13,7 @@ typedef struct sinew_call {
     sinew_role role; /* its client's, when it was started */
     void *args;      /* a server method's parameters, as its struct */
     cJSON *result;   /* a server method sets this, or leaves NULL for {} */
-    bool deferred;   /* or it sets this, and has sinew_call_finish called later */
+    bool deferred;   /* or it sets this, and the call is finished later */
     bool is_durable; /* it changes what must be stored, and has not failed */
     sinew_buffer answer;
 } sinew_call;
@@ -78,7 +78,3 @@ sinew_command *sinew_call_queued_command(const sinew_call *call);
 
 /* Goes on with a call that the cluster held, and then with its client. With `err`, it fails after all. */
 void sinew_call_resume(sinew_call *call, const sinew_error *err);
-
-/* With `err` if that is not NULL, else with `result`. The call must not be used afterwards. From outside
- * sinew_client_advance, follow it with that. */
-void sinew_call_finish(sinew_call *call, const cJSON *result, const sinew_error *err);

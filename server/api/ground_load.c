@@ -43,10 +43,7 @@ typedef struct ground_job {
 } ground_job;
 
 static const sinew_rig_use *find_known(void *scene, const char *name, sinew_error *err) {
-    const sinew_named_rig *named = sinew_named_rigs_find(&((sinew_scene *)scene)->known, name);
-    if (!named)
-        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no rig is called \"%s\"; rig.load makes one", name);
-    return named ? &named->use : NULL;
+    return sinew_named_rigs_find_use(&((sinew_scene *)scene)->known, name, "; rig.load makes one", err);
 }
 
 static bool build(void *user, sinew_error *err) {

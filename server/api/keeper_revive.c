@@ -1,5 +1,4 @@
 /* Starting from a state folder. The command line's scenes are open by then, and what was stored takes their place. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "protocol/memory.h"

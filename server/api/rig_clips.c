@@ -7,7 +7,6 @@
 #include "protocol/memory.h"
 #include "server/api/rig_spec.h"
 #include "server/api/scene.h"
-#include "server/formats/path.h"
 #include "server/runtime/rig_load.h"
 
 typedef struct clip_file {

@@ -1,43 +1,18 @@
 #include "server/api/rigs.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "protocol/memory.h"
 #include "server/anim/makings.h"
 #include "server/base/limits.h"
 #include "server/formats/path.h"
 #include "server/world/describe.h"
-
-sinew_named_rig *sinew_named_rigs_find(const sinew_list *list, const char *name) {
-    for (size_t i = 0; i < list->count; i++) {
-        sinew_named_rig *named = list->items[i];
-        if (strcmp(named->name, name) == 0)
-            return named;
-    }
-    return NULL;
-}
-
-sinew_named_rig *sinew_named_rigs_add(sinew_list *list, const char *name, const sinew_rig_use *use) {
-    sinew_named_rig *named = sinew_alloc(1, sizeof *named);
-    *named = (sinew_named_rig){sinew_rig_use_retain(use), sinew_copy_text(name)};
-    sinew_list_add(list, named);
-    return named;
-}
-
-static void remove_from(sinew_list *list, sinew_named_rig *named) {
-    sinew_list_remove(list, named);
-    sinew_rig_use_release(&named->use);
-    free(named->name);
-    free(named);
-}
 
 /* Drops the content that no name, actor or command holds. Actors leave on other threads, so this is done in passing. */
 static void sweep(sinew_rigs *rigs) {
     for (size_t i = rigs->contents.count; i-- > 0;) {
         sinew_named_rig *content = rigs->contents.items[i];
         if (sinew_rig_is_unshared(content->use.rig))
-            remove_from(&rigs->contents, content);
+            sinew_named_rigs_remove(&rigs->contents, content);
     }
 }
 
@@ -59,7 +34,7 @@ sinew_named_rig *sinew_rigs_impose(sinew_rigs *rigs, const char *name, const sin
     named->yields = true;
     named->serial = ++rigs->revision;
     if (before)
-        remove_from(&rigs->names, before);
+        sinew_named_rigs_remove(&rigs->names, before);
     return named;
 }
 
@@ -141,7 +116,7 @@ bool sinew_rigs_remove(sinew_rigs *rigs, const char *name, sinew_error *err) {
     sinew_named_rig *named = sinew_named_rigs_find(&rigs->names, name);
     if (!named)
         return sinew_fail(err, SINEW_ERROR_NOT_FOUND, "no rig is called \"%s\"", name);
-    remove_from(&rigs->names, named);
+    sinew_named_rigs_remove(&rigs->names, named);
     rigs->revision++;
     sweep(rigs);
     return true;
@@ -196,23 +171,6 @@ static const sinew_rig_use *find_use(void *user, const char *name, sinew_error *
 
 sinew_rig_finder sinew_rigs_finder(sinew_rigs *rigs) {
     return (sinew_rig_finder){find_use, rigs};
-}
-
-static const sinew_rig_use *find_in_list(void *list, const char *name, sinew_error *err) {
-    const sinew_named_rig *named = sinew_named_rigs_find(list, name);
-    if (!named)
-        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no rig is called \"%s\"", name);
-    return named ? &named->use : NULL;
-}
-
-sinew_rig_finder sinew_named_rigs_finder(sinew_list *list) {
-    return (sinew_rig_finder){find_in_list, list};
-}
-
-void sinew_named_rigs_free(sinew_list *list) {
-    while (list->count > 0)
-        remove_from(list, list->items[0]);
-    sinew_list_free(list);
 }
 
 void sinew_rigs_free(sinew_rigs *rigs) {

@@ -1,20 +1,11 @@
 /* The rigs that a server has loaded, by name and by content hash. A zeroed set is empty. */
 #pragma once
 
+#include "server/api/named_rigs.h"
 #include "server/world/command.h"
 
 /* How the path starts, in an exported scene, of a rig that was uploaded and has no file. Its hash follows. */
 #define SINEW_UPLOADED "upload:"
-
-/* One name for a rig. Two names for the same content share the rig. */
-typedef struct sinew_named_rig {
-    sinew_rig_use use; /* holds the rig */
-    char *name;
-    bool yields;     /* a scene gave the name, and it goes to whoever asks for it next */
-    bool is_given;   /* that scene was one that the server started with */
-    uint64_t serial; /* of a name: the set's `revision` when it was given */
-    size_t uploaded; /* of a content: the bytes that it counts for, if it was uploaded */
-} sinew_named_rig;
 
 typedef struct sinew_rigs {
     sinew_list names;    /* of sinew_named_rig, owned, oldest first */
@@ -58,12 +49,6 @@ void sinew_rigs_free(sinew_rigs *rigs);
 
 /* About the bytes that it keeps. */
 size_t sinew_rig_weight(const sinew_rig *rig);
-
-/* For lists of sinew_named_rig. The list holds what is added to it. */
-sinew_named_rig *sinew_named_rigs_add(sinew_list *list, const char *name, const sinew_rig_use *use);
-sinew_named_rig *sinew_named_rigs_find(const sinew_list *list, const char *name);
-sinew_rig_finder sinew_named_rigs_finder(sinew_list *list);
-void sinew_named_rigs_free(sinew_list *list);
 
 /* As rig.list gives it, and as rig.describe does. The caller frees the result with cJSON_Delete. */
 cJSON *sinew_rig_summarise(const char *name, const sinew_rig_use *use);

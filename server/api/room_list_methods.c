@@ -6,7 +6,6 @@
 #include "server/api/keeper.h"
 #include "server/api/rooms.h"
 #include "server/base/log.h"
-#include "server/world/describe.h"
 
 typedef struct create_args {
     const char *room;

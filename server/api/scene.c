@@ -1,8 +1,10 @@
 #include "server/api/scene.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "protocol/memory.h"
+#include "protocol/utf8.h"
 #include "server/api/access_rigs.h"
 #include "server/api/ground_load.h"
 #include "server/api/rooms.h"
@@ -72,4 +74,20 @@ sinew_command *sinew_scene_command(sinew_scene *scene, const char *room, bool ke
     if (command)
         command->terrain = sinew_terrain_retain(scene->terrain);
     return command;
+}
+
+char *sinew_name_from_path(const char *path) {
+    const char *slash = strrchr(path, '/');
+    const char *start = slash ? slash + 1 : path;
+    const char *dot = strrchr(start, '.');
+    const char *end = dot && dot != start ? dot : start + strlen(start);
+
+    /* A file's name is any bytes; a rig's must go through JSON unchanged, and leave room for a suffix. */
+    sinew_buffer name = {0};
+    while (start < end && name.size < SINEW_MAX_NAME - 16) {
+        size_t length = sinew_utf8_length(start, (size_t)(end - start));
+        sinew_buffer_add(&name, length > 0 ? start : "_", length > 0 ? length : 1);
+        start += length > 0 ? length : 1;
+    }
+    return name.data ? name.data : sinew_copy_text("model");
 }

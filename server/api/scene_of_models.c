@@ -1,31 +1,13 @@
 /* The scene that shows bare models. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "protocol/memory.h"
-#include "protocol/utf8.h"
 #include "server/anim/rest_space.h"
 #include "server/api/rig_spec.h"
 #include "server/api/scene.h"
 #include "server/api/scene_of_robot.h"
 #include "server/base/log.h"
 #include "server/world/scene_format.h"
-
-char *sinew_name_from_path(const char *path) {
-    const char *slash = strrchr(path, '/');
-    const char *start = slash ? slash + 1 : path;
-    const char *dot = strrchr(start, '.');
-    const char *end = dot && dot != start ? dot : start + strlen(start);
-
-    /* A file's name is any bytes; a rig's must go through JSON unchanged, and leave room for a suffix. */
-    sinew_buffer name = {0};
-    while (start < end && name.size < SINEW_MAX_NAME - 16) {
-        size_t length = sinew_utf8_length(start, (size_t)(end - start));
-        sinew_buffer_add(&name, length > 0 ? start : "_", length > 0 ? length : 1);
-        start += length > 0 ? length : 1;
-    }
-    return name.data ? name.data : sinew_copy_text("model");
-}
 
 /* One file that the operator named. */
 typedef struct model {

@@ -1,7 +1,4 @@
 /* From a scene's JSON to the state of a room. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "protocol/memory.h"
 #include "server/api/ground_load.h"
 #include "server/world/scene_build.h"

@@ -6,7 +6,6 @@
 #include "protocol/memory.h"
 #include "server/api/rig_spec.h"
 #include "server/api/scene.h"
-#include "server/api/upload.h"
 #include "server/formats/path.h"
 #include "server/runtime/rig_load.h"
 
@@ -102,10 +101,7 @@ bool sinew_scene_add_rig(sinew_scene *scene, const cJSON *json, sinew_error *err
 }
 
 static const sinew_rig_use *find_rig(void *scene, const char *name, sinew_error *err) {
-    const sinew_named_rig *named = sinew_named_rigs_find(&((sinew_scene *)scene)->rigs, name);
-    if (!named)
-        sinew_error_set(err, SINEW_ERROR_NOT_FOUND, "no rig is called \"%s\" in the scene's \"rigs\"", name);
-    return named ? &named->use : NULL;
+    return sinew_named_rigs_find_use(&((sinew_scene *)scene)->rigs, name, " in the scene's \"rigs\"", err);
 }
 
 sinew_rig_finder sinew_scene_finder(sinew_scene *scene) {

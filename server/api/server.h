@@ -55,8 +55,8 @@ typedef struct sinew_server {
     uint32_t last_topic;
 } sinew_server;
 
-/* Listens, and opens the room "main". Whether or not it succeeds, stop the server, run the loop until it ends, and then
- * free the server. */
+/* Listens, and opens the room "main" unless it is to join a cluster. Whether or not it succeeds, stop the server, run
+ * the loop until it ends, and then free the server. */
 bool sinew_server_start(sinew_server *server, uv_loop_t *loop, const sinew_server_settings *settings, sinew_error *err);
 void sinew_server_stop(sinew_server *server);
 void sinew_server_free(sinew_server *server);

@@ -80,11 +80,9 @@ static bool describe_all(void *user, sinew_error *err) {
         return false;
     j->result = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(j->result, "takes");
-    for (size_t i = 0; i < names.count; i++) {
+    for (size_t i = 0; i < names.count; i++)
         add_to_list(j, names.items[i], list);
-        free(names.items[i]);
-    }
-    sinew_list_free(&names);
+    sinew_list_free_all(&names);
     return true;
 }
 
@@ -133,9 +131,14 @@ static bool (*const works[])(void *job, sinew_error *err) = {describe_all, descr
 
 static job *start_job(sinew_server *server, const sinew_take_args *args, sinew_error *err) {
     sinew_take_folder *folder = &server->takes.folder;
-    if (!(folder->path || sinew_fail(err, SINEW_ERROR_BAD_STATE, "this server keeps no takes")) ||
-        !(!args->take || sinew_take_name_is_sound(args->take) || fail_to_find(args, err)))
+    if (!folder->path) {
+        sinew_error_set(err, SINEW_ERROR_BAD_STATE, "this server keeps no takes");
         return NULL;
+    }
+    if (args->take && !sinew_take_name_is_sound(args->take)) {
+        fail_to_find(args, err);
+        return NULL;
+    }
     job *j = sinew_alloc(1, sizeof *j);
     *j = (job){folder, *args, args->take ? sinew_take_folder_path_of(folder, args->take) : NULL};
     const char *room = args->question == SINEW_TAKE_DISCARD ? sinew_takes_room_of(server, args->take) : NULL;

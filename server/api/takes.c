@@ -152,7 +152,10 @@ bool sinew_takes_hold_answer(sinew_server *server, sinew_post *post, void (*answ
     if (!command->result || !sinew_command_is_for_recorder(command))
         return false;
     running_take *take = find(&server->takes, text_of(command->result, "take"));
-    *(strcmp(command->method->spec.name, "record.start") == 0 ? &take->starting : &take->stopping) = command;
+    if (sinew_command_is(command, "record.start"))
+        take->starting = command;
+    else
+        take->stopping = command;
     post->command = NULL;
     take->answer = answer_later;
     take->answers_due--;

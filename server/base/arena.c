@@ -3,7 +3,6 @@
 #include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "protocol/memory.h"
 

@@ -11,5 +11,3 @@
             ".incbin \"" path "\"\n" #name "_end:\n" \
             ".popsection\n");                        \
     extern __attribute__((visibility("hidden"))) const char name##_end[], (name)[]
-
-#define SINEW_EMBEDDED_SIZE(name) ((size_t)((uintptr_t)name##_end - (uintptr_t)(name)))

@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "protocol/json.h"
@@ -130,11 +129,15 @@ char *sinew_pack_text(sinew_packer *p, const char *text) {
 
 static void write_number(sinew_buffer *out, double value) {
     bool whole = !signbit(value) && value < 1e15 && value == floor(value);
-    write_whole(out, whole ? TAG_WHOLE : isnan(value) ? TAG_NULL : TAG_DOUBLE);
-    if (whole)
+    if (whole) {
+        write_whole(out, TAG_WHOLE);
         write_whole(out, (uint64_t)value);
-    else if (!isnan(value))
+    } else if (isnan(value)) {
+        write_whole(out, TAG_NULL);
+    } else {
+        write_whole(out, TAG_DOUBLE);
         sinew_buffer_add(out, &value, sizeof value);
+    }
 }
 
 static void write_json(sinew_buffer *out, const cJSON *value) {

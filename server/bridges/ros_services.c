@@ -1,9 +1,9 @@
 #include "server/bridges/ros_services.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "protocol/memory.h"
+#include "server/base/wall_clock.h"
 #include "server/bridges/ros_names.h"
 #include "server/bridges/ros_write.h"
 
@@ -53,10 +53,8 @@ static void give_topic_type(const sinew_ros_session *session, const char *name, 
 
 static void give_time(const sinew_ros_session *session, const char *unused, cJSON *values) {
     (void)unused;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
     sinew_buffer stamp = {0};
-    sinew_ros_write_stamp(&stamp, (double)now.tv_sec + (double)now.tv_nsec * 1e-9, session->options.ros2);
+    sinew_ros_write_stamp(&stamp, sinew_wall_time(), session->options.ros2);
     cJSON_AddRawToObject(values, "time", stamp.data);
     sinew_buffer_free(&stamp);
 }

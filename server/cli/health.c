@@ -36,8 +36,9 @@ static bool read_server(const char *text, sinew_address *server, bool *secure) {
         return false;
     }
     *server = origin.address;
+    int port_of_scheme = *secure ? 443 : 80;
     if (server->port == SINEW_NO_PORT)
-        server->port = !origin.scheme[0] ? SINEW_DEFAULT_PORT : *secure ? 443 : 80;
+        server->port = origin.scheme[0] ? port_of_scheme : SINEW_DEFAULT_PORT;
     /* One that listens on every address is on loopback too. */
     if (strcmp(server->host, "0.0.0.0") == 0 || strcmp(server->host, "::") == 0)
         snprintf(server->host, sizeof server->host, "%s", server->host[0] == ':' ? "::1" : "127.0.0.1");

@@ -1,5 +1,4 @@
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -86,6 +85,15 @@ static bool read_stream(const char *text, sinew_frames_request *request, sinew_e
                       "--stream must be a stream's number or a JSON object, not \"%.80s\"", text);
 }
 
+static bool check_spares_terminal(const sinew_frames_request *request, sinew_error *err) {
+    const char *format = cJSON_GetStringValue(sinew_json_get(request->params, "format"));
+    if ((format && strcmp(format, "json") == 0) || !isatty(fileno(request->file)))
+        return true;
+    return sinew_fail(err, SINEW_ERROR_BAD_REQUEST,
+                      "frames need not be text; send them to a file or a pipe, or give --stream "
+                      "'{\"format\": \"json\"}'");
+}
+
 static bool write_frames(sinew_replay *replay, const sinew_arguments *arguments, sinew_error *err) {
     const char *name = sinew_option_value(arguments, "frames");
     const char *stream = sinew_option_value(arguments, "stream");
@@ -94,15 +102,8 @@ static bool write_frames(sinew_replay *replay, const sinew_arguments *arguments,
     sinew_frames_request request = {0};
     sinew_output_file output;
     bool opened = (!stream || read_stream(stream, &request, err)) && sinew_output_file_open(&output, name, err);
-    bool is_text = cJSON_IsString(sinew_json_get(request.params, "format")) &&
-                   strcmp(sinew_json_get(request.params, "format")->valuestring, "json") == 0;
     request.file = opened ? output.stream : NULL;
-    bool written = opened &&
-                   (is_text || !isatty(fileno(output.stream)) ||
-                    sinew_fail(err, SINEW_ERROR_BAD_REQUEST,
-                               "frames need not be text; send them to a file or a pipe, or give --stream "
-                               "'{\"format\": \"json\"}'")) &&
-                   sinew_replay_write_frames(replay, &request, err);
+    bool written = opened && check_spares_terminal(&request, err) && sinew_replay_write_frames(replay, &request, err);
     cJSON_Delete(request.params);
     if (opened && !written)
         sinew_output_file_drop(&output);

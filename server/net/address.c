@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "server/net/subnet.h"
+
 /* Fails on empty text, on text that does not fit, and on anything but letters, digits and `marks`. */
 static bool copy_lower(char *out, size_t capacity, const char *text, size_t size, const char *marks) {
     if (size == 0 || size >= capacity)
@@ -58,40 +60,22 @@ void sinew_address_write(sinew_buffer *out, const sinew_address *address) {
         sinew_buffer_printf(out, ":%d", address->port);
 }
 
-/* IPv4 addresses are compared as ::ffff:a.b.c.d, which is how a dual-stack socket reports them. */
-static struct in6_addr map_to_ipv6(const struct in_addr *ip) {
-    struct in6_addr mapped = {.s6_addr = {[10] = 0xFF, [11] = 0xFF}};
-    memcpy(mapped.s6_addr + 12, ip, sizeof *ip);
-    return mapped;
-}
-
 static bool is_loopback(const struct in6_addr *ip) {
     return IN6_IS_ADDR_LOOPBACK(ip) || (IN6_IS_ADDR_V4MAPPED(ip) && ip->s6_addr[12] == IN_LOOPBACKNET);
 }
 
-static bool read_ip(const void *any_address, struct in6_addr *ip) {
-    sa_family_t family = ((const struct sockaddr *)any_address)->sa_family;
-    if (family == AF_INET)
-        *ip = map_to_ipv6(&((const struct sockaddr_in *)any_address)->sin_addr);
-    else if (family == AF_INET6)
-        *ip = ((const struct sockaddr_in6 *)any_address)->sin6_addr;
-    return family == AF_INET || family == AF_INET6;
-}
-
 bool sinew_address_is_loopback(const struct sockaddr *address) {
-    struct in6_addr ip;
-    return read_ip(address, &ip) && is_loopback(&ip);
+    struct in6_addr ip = sinew_ip_of(address);
+    return is_loopback(&ip);
 }
 
 bool sinew_address_is_local(const sinew_address *address, const struct sockaddr_storage *other) {
-    struct in_addr ipv4;
-    struct in6_addr ip;
-    if (inet_pton(AF_INET, address->host, &ipv4) == 1)
-        ip = map_to_ipv6(&ipv4);
-    else if (inet_pton(AF_INET6, address->host, &ip) != 1)
+    sinew_subnet host; /* of one address, as a host has no slash */
+    if (!sinew_subnet_parse(address->host, &host))
         return false;
-    struct in6_addr other_ip;
-    return is_loopback(&ip) || (read_ip(other, &other_ip) && IN6_ARE_ADDR_EQUAL(&ip, &other_ip));
+    struct in6_addr other_ip = sinew_ip_of((const struct sockaddr *)other);
+    bool other_is_ip = other->ss_family == AF_INET || other->ss_family == AF_INET6;
+    return is_loopback(&host.start) || (other_is_ip && sinew_subnet_has(&host, &other_ip));
 }
 
 const char *sinew_origin_parse(const char *url, sinew_origin *origin) {

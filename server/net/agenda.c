@@ -1,9 +1,10 @@
 #include "server/net/agenda.h"
 
+#include "server/base/prefetch.h"
+
 enum {
     SLICE_NS = 200 * 1000,
     HOT_BYTES = 256, /* of an item, from its entry on */
-    CACHE_LINE = 64,
 };
 
 static void stay_awake(uv_idle_t *idle) {
@@ -18,8 +19,7 @@ static void work_on(const sinew_agenda *agenda, sinew_link *due) {
         sinew_link *link = due->next;
         sinew_link_remove(link);
         /* The next item arrives in the cache while the kernel works on this one. */
-        for (size_t at = 0; at < HOT_BYTES; at += CACHE_LINE)
-            __builtin_prefetch((const char *)due->next + at);
+        sinew_prefetch(due->next, HOT_BYTES);
         agenda->visit(link->item);
     } while (!sinew_link_is_alone(due) && uv_hrtime() < deadline);
 }

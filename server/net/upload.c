@@ -1,7 +1,6 @@
 #include "server/net/upload.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "protocol/memory.h"
 #include "server/base/limits.h"

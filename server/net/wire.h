@@ -25,7 +25,7 @@ typedef enum sinew_farewell {
     SINEW_FAREWELL_BUSY,
 } sinew_farewell;
 
-/* All but `read` and `release` may be NULL. */
+/* All but `read`, `unfinished` and `release` may be NULL. */
 typedef struct sinew_wire {
     sinew_transport transport;
     /* Hands over one message at most. Returns how many bytes it used, and is called again with the rest. If it used

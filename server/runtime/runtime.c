@@ -21,8 +21,7 @@ struct sinew_runtime {
     sinew_crew *crew;
     sinew_studio *studio;
     sinew_screening *screening;
-    sinew_list
-        shared; /* of sinew_shared_thread, owned; a new room that needs one gets the first, which then goes last */
+    sinew_list shared; /* of sinew_shared_thread, owned; the first is the next to be given a room */
     sinew_tick_bounds bounds;
     sinew_list rooms;      /* of local_room, owned; each until its last post is delivered */
     sinew_list called;     /* those of them that have been given commands in this turn of the loop */

@@ -208,7 +208,7 @@ static const struct control {
 
 static bool apply_control(sinew_room *front, sinew_command *command) {
     for (size_t i = 0; i < SINEW_COUNT(controls); i++) {
-        if (strcmp(command->method->spec.name, controls[i].method) != 0)
+        if (!sinew_command_is(command, controls[i].method))
             continue;
         controls[i].apply(front, command);
         command->result = cJSON_CreateObject();

@@ -11,7 +11,7 @@ bool sinew_take_keeps(const sinew_command *command) {
     const sinew_method *spec = &command->method->spec;
     if (spec->effect == SINEW_EFFECT_READ)
         return strncmp(spec->name, "stream.", strlen("stream.")) == 0;
-    return !sinew_command_is_for_recorder(command) && strcmp(spec->name, "room.step") != 0;
+    return !sinew_command_is_for_recorder(command) && !sinew_command_is(command, "room.step");
 }
 
 static void pack_circumstances(sinew_packer *p, sinew_command *command, sinew_take_models *models) {
@@ -27,7 +27,7 @@ static void pack_circumstances(sinew_packer *p, sinew_command *command, sinew_ta
 /* A person's key is a secret, and only ever compared with others. */
 static void write_params(sinew_packer *p, const sinew_command *command) {
     const char *key = cJSON_GetStringValue(sinew_json_get(command->params, "key"));
-    if (!key || strcmp(command->method->spec.name, "room.enter") != 0) {
+    if (!key || !sinew_command_is(command, "room.enter")) {
         sinew_pack_json(p, command->params);
         return;
     }

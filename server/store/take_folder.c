@@ -66,9 +66,8 @@ static bool count_use(sinew_take_folder *folder, sinew_error *err) {
         char *path = sinew_take_folder_path_of(folder, names.items[i]);
         used += size_of(path);
         free(path);
-        free(names.items[i]);
     }
-    sinew_list_free(&names);
+    sinew_list_free_all(&names);
     folder->used = used;
     return true;
 }

@@ -3,14 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/memory.h"
 #include "server/store/parcel.h"
-
-static void add_use(sinew_list *uses, const sinew_rig_use *use) {
-    sinew_rig_use *held = sinew_alloc(1, sizeof *held);
-    *held = sinew_rig_use_retain(use);
-    sinew_list_add(uses, held);
-}
+#include "server/world/rig_uses.h"
 
 static const char *origin_of(const sinew_rig_use *use) {
     return use->origin ? use->origin->bytes.data : NULL;
@@ -32,7 +26,7 @@ static size_t find_use(const sinew_list *uses, const sinew_rig_use *use) {
 static size_t place_of_use(sinew_take_models *models, const sinew_rig_use *use) {
     size_t place = find_use(&models->uses, use);
     if (place == models->uses.count)
-        add_use(&models->uses, use);
+        sinew_rig_uses_add(&models->uses, use);
     return place;
 }
 
@@ -61,7 +55,7 @@ void sinew_take_pack_models(sinew_packer *p, sinew_take_models *models, sinew_co
         if (p->out)
             sinew_pack_whole(p, place_of_use(models, command->rigs.items[i]), SIZE_MAX);
         else if ((use = read_place(p, models)))
-            add_use(&command->rigs, use);
+            sinew_rig_uses_add(&command->rigs, use);
     }
     size_t ground = p->out && command->terrain ? place_of_ground(models, command->terrain) + 1 : 0;
     ground = (size_t)sinew_pack_whole(p, ground, models->grounds.count);
@@ -111,7 +105,7 @@ bool sinew_take_read_use(sinew_take_models *models, const char *bytes, size_t si
     bool is_parcel = sinew_pack_bool(&p, false);
     if (!(is_parcel ? sinew_parcel_unpack(p.at, p.left, &use, err) : read_repeat(&p, models, &use, err)))
         return sinew_fail_in(err, "rig %zu", models->uses.count);
-    add_use(&models->uses, &use);
+    sinew_rig_uses_add(&models->uses, &use);
     sinew_rig_use_release(&use);
     return true;
 }
@@ -162,18 +156,14 @@ bool sinew_take_read_ground(sinew_take_models *models, const char *bytes, size_t
 
 void sinew_take_models_catch_up(sinew_take_models *copy, const sinew_take_models *models) {
     while (copy->uses.count < models->uses.count)
-        add_use(&copy->uses, models->uses.items[copy->uses.count]);
+        sinew_rig_uses_add(&copy->uses, models->uses.items[copy->uses.count]);
     while (copy->grounds.count < models->grounds.count)
         sinew_list_add(&copy->grounds, sinew_terrain_retain(models->grounds.items[copy->grounds.count]));
 }
 
 void sinew_take_models_free(sinew_take_models *models) {
-    for (size_t i = 0; i < models->uses.count; i++) {
-        sinew_rig_use_release(models->uses.items[i]);
-        free(models->uses.items[i]);
-    }
+    sinew_rig_uses_free(&models->uses);
     for (size_t i = 0; i < models->grounds.count; i++)
         sinew_terrain_release(models->grounds.items[i]);
-    sinew_list_free(&models->uses);
     sinew_list_free(&models->grounds);
 }

@@ -1,6 +1,4 @@
 /* A room's streams in a checkpoint: who reads each, what they have been told, and what its next frame builds on. */
-#include <stdlib.h>
-
 #include "protocol/memory.h"
 #include "server/store/take_checkpoint.h"
 #include "server/world/compact_encode.h"

@@ -71,10 +71,8 @@ bool sinew_actor_enter(sinew_stage *stage, sinew_actor *actor, sinew_error *err)
 void sinew_actor_free(sinew_actor *actor) {
     for (size_t i = 0; i < actor->solvers.count; i++)
         sinew_solver_free(actor->solvers.items[i]);
-    for (size_t i = 0; i < actor->holds.count; i++)
-        free(actor->holds.items[i]);
     sinew_list_free(&actor->solvers);
-    sinew_list_free(&actor->holds);
+    sinew_list_free_all(&actor->holds);
     sinew_morphs_free(&actor->morphs);
     sinew_steering_free(actor->steering);
     sinew_drive_free(actor->drive);

@@ -4,6 +4,7 @@
 
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
+#include "server/world/rig_uses.h"
 
 sinew_changes *sinew_changes_new(void) {
     return sinew_alloc(1, sizeof(sinew_changes));
@@ -12,11 +13,7 @@ sinew_changes *sinew_changes_new(void) {
 void sinew_changes_free(sinew_changes *changes) {
     if (!changes)
         return;
-    for (size_t i = 0; i < changes->rigs.count; i++) {
-        sinew_rig_use_release(changes->rigs.items[i]);
-        free(changes->rigs.items[i]);
-    }
-    sinew_list_free(&changes->rigs);
+    sinew_rig_uses_free(&changes->rigs);
     sinew_buffer_free(&changes->text);
     free(changes->room);
     free(changes);
@@ -27,9 +24,7 @@ static void hold_rig(sinew_changes *changes, const sinew_rig_use *use) {
         if (((const sinew_rig_use *)changes->rigs.items[i])->rig == use->rig)
             return;
     }
-    sinew_rig_use *copy = sinew_alloc(1, sizeof *copy);
-    *copy = sinew_rig_use_retain(use);
-    sinew_list_add(&changes->rigs, copy);
+    sinew_rig_uses_add(&changes->rigs, use);
 }
 
 void sinew_changes_put(sinew_changes *changes, const char *group, const char *kind, const char *name,

@@ -28,7 +28,7 @@ typedef struct run {
 
 /* 0 unless it is a plain call. */
 static unsigned parts_of(const sinew_command *command) {
-    if (strcmp(command->method->spec.name, "target.set") != 0)
+    if (!sinew_command_is(command, "target.set"))
         return 0;
     unsigned parts = 0;
     for (const cJSON *value = command->params->child; value; value = value->next) {

@@ -5,12 +5,12 @@
 
 #include "protocol/memory.h"
 #include "protocol/rpc.h"
+#include "server/world/rig_uses.h"
 
 extern const sinew_room_method sinew_room_methods[], sinew_actor_methods[], sinew_layer_methods[], sinew_pose_methods[],
     sinew_morph_methods[], sinew_solver_methods[], sinew_target_methods[], sinew_stream_methods[],
     sinew_attachment_methods[], sinew_timeline_methods[], sinew_scene_methods[], sinew_steering_methods[],
-    sinew_puppet_methods[];
-extern const sinew_room_method sinew_robot_methods[], sinew_clutch_methods[], sinew_people_methods[],
+    sinew_puppet_methods[], sinew_robot_methods[], sinew_clutch_methods[], sinew_people_methods[],
     sinew_insight_methods[], sinew_crowd_methods[], sinew_record_methods[], sinew_revival_methods[],
     sinew_moving_methods[], sinew_winding_down_methods[];
 
@@ -95,12 +95,7 @@ bool sinew_command_run_for_scene(sinew_room *room, const char *name, cJSON *para
 }
 
 void sinew_command_free(sinew_command *command) {
-    for (size_t i = 0; i < command->rigs.count; i++) {
-        sinew_rig_use *use = command->rigs.items[i];
-        sinew_rig_use_release(use);
-        free(use);
-    }
-    sinew_list_free(&command->rigs);
+    sinew_rig_uses_free(&command->rigs);
     sinew_terrain_release(command->terrain);
     sinew_blob_release(command->membership.greeting);
     cJSON_Delete(command->membership.stream);
@@ -138,9 +133,7 @@ bool sinew_command_add_rig(sinew_command *command, const sinew_rig_finder *finde
     const sinew_rig_use *found = finder->find(finder->user, name, err);
     if (!found)
         return false;
-    sinew_rig_use *use = sinew_alloc(1, sizeof *use);
-    *use = sinew_rig_use_retain(found);
-    sinew_list_add(&command->rigs, use);
+    sinew_rig_uses_add(&command->rigs, found);
     return true;
 }
 

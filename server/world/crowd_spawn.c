@@ -121,10 +121,12 @@ static bool check_limits(const spawner *s, const sinew_stage *home, sinew_error 
 }
 
 static size_t tree_size(const cJSON *json) {
-    size_t size = json ? sizeof *json + (json->string ? strlen(json->string) : 0) +
-                             (json->valuestring ? strlen(json->valuestring) : 0)
-                       : 0;
-    for (const cJSON *child = json ? json->child : NULL; child; child = child->next)
+    if (!json)
+        return 0;
+    size_t size = sizeof *json;
+    size += json->string ? strlen(json->string) : 0;
+    size += json->valuestring ? strlen(json->valuestring) : 0;
+    for (const cJSON *child = json->child; child; child = child->next)
         size += tree_size(child);
     return size;
 }
@@ -227,7 +229,8 @@ static void add_copies(const spawner *s, const int *numbers) {
     sinew_recruit recruit = {.place = s->args->places ? s->args->places->child : NULL};
     for (; recruit.index < s->count; recruit.index++) {
         recruit.number = numbers[recruit.index];
-        recruit.data = recruit.data && recruit.data->next ? recruit.data->next : data ? data->child : NULL;
+        if (data)
+            recruit.data = recruit.data && recruit.data->next ? recruit.data->next : data->child;
         add_copy(s, recruit);
         recruit.place = recruit.place ? recruit.place->next : NULL;
     }

@@ -48,9 +48,7 @@ bool sinew_player_check_new(const sinew_stage *stage, const char *name, bool is_
         const sinew_target *target = stage->targets.items[i];
         if (target->owner == 0 && is_named_after(target, name, is_group))
             return sinew_fail(err, SINEW_ERROR_FORBIDDEN,
-                              "the shared target \"%s\" would count as its own; choose "
-                              "another name",
-                              target->name);
+                              "the shared target \"%s\" would count as its own; choose another name", target->name);
     }
     return true;
 }

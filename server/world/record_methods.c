@@ -2,8 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/memory.h"
-#include "server/world/describe.h"
 #include "server/world/watch.h"
 
 typedef struct start_args {

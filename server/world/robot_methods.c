@@ -51,8 +51,9 @@ static sinew_actor *find_with_joints(const sinew_room *room, const sinew_command
         return NULL;
     for (const cJSON *item = args->joints->child; item; item = item->next) {
         int joint = 0;
-        if (!(mimics_too ? sinew_rig_resolve_joint : sinew_rig_resolve_leader)(actor->pose.rig, item->string, &joint,
-                                                                               err)) {
+        bool known = mimics_too ? sinew_rig_resolve_joint(actor->pose.rig, item->string, &joint, err)
+                                : sinew_rig_resolve_leader(actor->pose.rig, item->string, &joint, err);
+        if (!known) {
             sinew_error_prefix(err, "actor \"%s\"", actor->name);
             return NULL;
         }

@@ -76,7 +76,10 @@ static sinew_solver *make_solver(sinew_room *room, const sinew_actor *actor, con
     sinew_solver *solver = sinew_solver_new(room, actor, args->solver, type, settings, err);
     if (!solver)
         return NULL;
-    solver->leaves_with = before ? before->leaves_with : args->temporary ? command->caller : 0;
+    if (before)
+        solver->leaves_with = before->leaves_with;
+    else if (args->temporary)
+        solver->leaves_with = command->caller;
     int64_t work = solver->plan->work;
     if (sinew_work_fits(room, work - (before ? before->plan->work : 0), work, err) &&
         sinew_arm_check(room, actor, solver, before, command, err) &&

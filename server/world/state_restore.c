@@ -64,8 +64,6 @@ static bool read_actor(void *user, const cJSON *json, sinew_error *err) {
     return actor && sinew_actor_enter(&r->stage, actor, err);
 }
 
-/* Solvers need their targets, and targets and props their actors, so these two are read last. */
-
 /* An actor may have gone back to its owner, and a target that it follows have fallen to the restorer. */
 static void reunite_targets(const sinew_stage *stage) {
     for (size_t i = 0; i < stage->actors.count; i++) {
@@ -79,6 +77,8 @@ static void reunite_targets(const sinew_stage *stage) {
         }
     }
 }
+
+/* Solvers need their targets, and targets and props their actors, so these two are read last. */
 
 static bool read_target_frame(void *user, const cJSON *json, sinew_error *err) {
     restorer *r = user;

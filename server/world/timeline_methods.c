@@ -1,7 +1,6 @@
 /* A room's time: stepping, pausing, seeking and timed calls. */
 #include "server/base/limits.h"
 #include "server/world/describe.h"
-#include "server/world/timeline.h"
 #include "server/world/work.h"
 
 typedef struct step_args {
