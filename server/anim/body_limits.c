@@ -143,12 +143,12 @@ static void limit_fingers(const body *b, int side, sinew_vec hand) {
     sinew_vec handed = sinew_vec_scale(sinew_vec_cross(b->left, b->up), side == 0 ? 1 : -1);
     sinew_vec palm = sinew_vec_scale(sinew_vec_cross(hand, knuckles), sinew_vec_dot(handed, b->ahead));
 
-    for (int left = SINEW_LEFT_THUMB_METACARPAL; left <= SINEW_LEFT_LITTLE_PROXIMAL; left += 3) {
+    for (int left = SINEW_LEFT_THUMB_METACARPAL; left <= SINEW_LEFT_LITTLE_PROXIMAL; left += SINEW_FINGER_PARTS) {
         int first = sinew_body_part_on(left, side);
         sinew_vec base = direction(b, first, first + 1);
         sinew_vec middle = direction(b, first + 1, first + 2);
         if (left == SINEW_LEFT_THUMB_METACARPAL) {
-            for (int joint = 0; joint < 3; joint++)
+            for (int joint = 0; joint < SINEW_FINGER_PARTS; joint++)
                 set_cone(b, roles[first + joint], as_at_rest(joint == 0 ? base : middle, palm, knuckles), thumb_cone,
                          1);
             continue;

@@ -6,7 +6,7 @@ static const float noise = 2e-6F;
 /* However far out a bone is, this much is a move: as a share of its length, or of one unit if that is more. */
 static const double surely_a_move = 5e-6;
 
-const float *sinew_channel_key(const sinew_channel *channel, int key) {
+static const float *value_at(const sinew_channel *channel, int key) {
     ptrdiff_t index = channel->interpolation == SINEW_CUBIC ? 3 * (ptrdiff_t)key + 1 : key;
     return channel->values + index * sinew_path_width(channel->path);
 }
@@ -30,7 +30,7 @@ static void slerp(const float *a, const float *b, double t, double out[4]) {
 /* The curve between `key` and the next. Before the first key and from the last on, it holds still. */
 static sinew_curve_point on_span(const sinew_channel *channel, int key, float time) {
     int width = sinew_path_width(channel->path);
-    const float *a = sinew_channel_key(channel, key < 0 ? 0 : key);
+    const float *a = value_at(channel, key < 0 ? 0 : key);
     sinew_curve_point point = {0};
     if (key < 0 || key == channel->key_count - 1 || channel->interpolation == SINEW_STEP) {
         for (int i = 0; i < width; i++)
@@ -38,7 +38,7 @@ static sinew_curve_point on_span(const sinew_channel *channel, int key, float ti
         return point;
     }
 
-    const float *b = sinew_channel_key(channel, key + 1);
+    const float *b = value_at(channel, key + 1);
     double span = (double)channel->times[key + 1] - channel->times[key];
     double t = ((double)time - channel->times[key]) / span;
     if (channel->interpolation == SINEW_CUBIC) {
@@ -97,13 +97,13 @@ static bool is_near(const float *a, const float *b, sinew_path path, bool either
 bool sinew_channel_is_constant(const sinew_channel *channel) {
     int width = sinew_path_width(channel->path);
     bool cubic = channel->interpolation == SINEW_CUBIC;
-    const float *first = sinew_channel_key(channel, 0);
+    const float *first = value_at(channel, 0);
     for (int key = 1; key < channel->key_count; key++) {
-        const float *value = sinew_channel_key(channel, key);
+        const float *value = value_at(channel, key);
         if (!is_near(first, value, channel->path, !cubic))
             return false;
         /* The two tangents of the span lie just before its last value. */
-        const float *tangents = cubic ? sinew_channel_key(channel, key - 1) + width : NULL;
+        const float *tangents = cubic ? value_at(channel, key - 1) + width : NULL;
         if (tangents && dot(tangents, tangents, 2 * width) > 0)
             return false;
     }
@@ -112,7 +112,7 @@ bool sinew_channel_is_constant(const sinew_channel *channel) {
 
 bool sinew_channel_holds_rest(const sinew_channel *channel, const sinew_transform *rest) {
     const float *values[] = {rest->translation, rest->rotation, rest->scale};
-    return is_near(values[channel->path], sinew_channel_key(channel, 0), channel->path, true) &&
+    return is_near(values[channel->path], value_at(channel, 0), channel->path, true) &&
            sinew_channel_is_constant(channel);
 }
 
@@ -138,7 +138,7 @@ bool sinew_channel_keeps_bone_at_rest(const sinew_channel *channel, const sinew_
     double slack = noise * way_to(source, channel->bone, surely_a_move / noise * fmax(length, 1));
     for (int key = 0; key < channel->key_count; key++) {
         for (int i = 0; i < 3; i++) {
-            if (fabsf(sinew_channel_key(channel, key)[i] - rest->translation[i]) > slack)
+            if (fabsf(value_at(channel, key)[i] - rest->translation[i]) > slack)
                 return false;
         }
     }

@@ -14,8 +14,6 @@ typedef struct sinew_curve_point {
 sinew_curve_point sinew_channel_arriving(const sinew_channel *channel, float time);
 sinew_curve_point sinew_channel_leaving(const sinew_channel *channel, float time);
 
-const float *sinew_channel_key(const sinew_channel *channel, int key);
-
 /* Both allow for the last digit, as exporters write a constant with rounding noise. */
 bool sinew_channel_is_constant(const sinew_channel *channel);
 bool sinew_channel_holds_rest(const sinew_channel *channel, const sinew_transform *rest);

@@ -1,6 +1,7 @@
 /* Roles from names, and the trunk from what lies between them. */
 #include <string.h>
 
+#include "protocol/memory.h"
 #include "server/anim/humanoid_casting.h"
 
 /* A mesh or a control often has the name of the bone that it belongs to. Of a split bone, the first piece counts. */
@@ -80,7 +81,7 @@ void sinew_cast_by_name(sinew_casting *casting) {
     sinew_casting_offer(casting, SINEW_HIPS, sinew_casting_fork(casting, legs, arms));
 
     const int trunk[] = {SINEW_HEAD, SINEW_NECK, SINEW_SPINE, SINEW_CHEST, SINEW_UPPER_CHEST, SINEW_JAW};
-    for (size_t i = 0; i < sizeof trunk / sizeof *trunk; i++)
+    for (size_t i = 0; i < SINEW_COUNT(trunk); i++)
         cast(casting, trunk[i], 0);
     for (int side = 0; side < 2; side++) {
         cast(casting, SINEW_LEFT_SHOULDER, side);

@@ -98,8 +98,7 @@ static bool find_body(const sinew_casting *casting, const sinew_limb_pair *pairs
 
 static bool is_in_limbs(const sinew_rig *rig, const sinew_limb_pair *pair, int bone) {
     const int *first = pair->bones[0];
-    return bone == first[0] || bone == first[1] || sinew_rig_is_ancestor(rig, first[0], bone) ||
-           sinew_rig_is_ancestor(rig, first[1], bone);
+    return sinew_rig_is_at_or_below(rig, first[0], bone) || sinew_rig_is_at_or_below(rig, first[1], bone);
 }
 
 /* The bone nearest to where a head usually is. One that carries others, such as eyes and hair, counts as nearer. */

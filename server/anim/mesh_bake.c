@@ -59,8 +59,11 @@ void sinew_meshes_bake(const sinew_rig_source *source, const int *index_of, sine
     }
     sinew_shape *shapes = sinew_arena_alloc(&rig->arena, (size_t)source->shape_count, sizeof *shapes);
     bool fits = true;
-    for (int i = 0, patches = 0; fits && i < source->shape_count; patches += shapes[i++].patch_count)
-        fits = sinew_shape_bake(&source->shapes[i], SINEW_MAX_SKIN_PATCHES - patches, &rig->arena, &shapes[i]);
+    int patches_left = SINEW_MAX_SKIN_PATCHES;
+    for (int i = 0; fits && i < source->shape_count; i++) {
+        fits = sinew_shape_bake(&source->shapes[i], patches_left, &rig->arena, &shapes[i]);
+        patches_left -= shapes[i].patch_count;
+    }
     sinew_part *parts = sinew_arena_alloc(&rig->arena, (size_t)source->part_count, sizeof *parts);
     for (int i = 0; i < source->part_count; i++) {
         parts[i] = source->parts[i];

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/memory.h"
 #include "server/anim/retarget_plan.h"
 
 static const double most_numbers = 64e6;

@@ -41,11 +41,6 @@ static cJSON **list_nodes(const cJSON *json) {
     return nodes;
 }
 
-static void add_index(cJSON *object, const char *key, int index) {
-    cJSON *array = sinew_json_get(object, key);
-    cJSON_AddItemToArray(array ? array : cJSON_AddArrayToObject(object, key), cJSON_CreateNumber(index));
-}
-
 /* A skin is what makes importers take nodes as bones. Its joints must have one root. */
 static void start_skeleton(writer *w) {
     const sinew_rig *rig = w->reel->rig;
@@ -57,14 +52,14 @@ static void start_skeleton(writer *w) {
         sinew_transform rest = sinew_rig_rest(rig, bone);
         cJSON_AddStringToObject(node, "name", rig->bones[bone].name);
         add_transform(node, &rest);
-        add_index(skin, "joints", bone);
+        sinew_glb_add_index(skin, "joints", bone);
     }
     bool has_one_root = rig->bones[0].family_size == rig->bone_count;
     cJSON *top = has_one_root ? NULL : sinew_glb_append(json, "nodes");
     w->nodes = list_nodes(json);
     for (int bone = has_one_root ? 1 : 0; bone < rig->bone_count; bone++)
-        add_index(rig->bones[bone].parent < 0 ? top : w->nodes[rig->bones[bone].parent], "children", bone);
-    add_index(sinew_glb_append(json, "scenes"), "nodes", has_one_root ? 0 : rig->bone_count);
+        sinew_glb_add_index(rig->bones[bone].parent < 0 ? top : w->nodes[rig->bones[bone].parent], "children", bone);
+    sinew_glb_add_index(sinew_glb_append(json, "scenes"), "nodes", has_one_root ? 0 : rig->bone_count);
     cJSON_AddNumberToObject(json, "scene", 0);
 }
 

@@ -69,7 +69,11 @@ static size_t size_of(struct aiFile *calls) {
 
 static aiReturn seek(struct aiFile *calls, size_t offset, enum aiOrigin origin) {
     memory_file *file = (memory_file *)calls;
-    size_t to = offset + (origin == aiOrigin_CUR ? file->at : origin == aiOrigin_END ? file->bytes.size : 0);
+    size_t to = offset;
+    if (origin == aiOrigin_CUR)
+        to += file->at;
+    else if (origin == aiOrigin_END)
+        to += file->bytes.size;
     if (to > file->bytes.size)
         return aiReturn_FAILURE;
     file->at = to;

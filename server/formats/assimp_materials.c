@@ -7,7 +7,6 @@
 #include "protocol/memory.h"
 #include "server/formats/assimp_scene.h"
 #include "server/formats/image.h"
-#include "server/formats/path.h"
 
 typedef struct painter {
     sinew_assimp_scene *s;

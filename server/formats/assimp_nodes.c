@@ -93,11 +93,6 @@ static float unit_under(sinew_assimp_scene *s, mat4 top) {
     return fabsf(metres * glm_vec3_norm(top[0]) - 1) < 1e-4f ? 1 : metres;
 }
 
-static void add_child(cJSON *parent, const char *key, int child) {
-    cJSON *children = sinew_json_get(parent, key);
-    cJSON_AddItemToArray(children ? children : cJSON_AddArrayToObject(parent, key), cJSON_CreateNumber(child));
-}
-
 static sinew_assimp_node *add_node(sinew_assimp_scene *s, const sinew_assimp_node *parent, const char *name) {
     sinew_assimp_node *node = sinew_alloc_aligned(1, sizeof *node);
     node->index = (int)s->nodes.count;
@@ -107,7 +102,7 @@ static sinew_assimp_node *add_node(sinew_assimp_scene *s, const sinew_assimp_nod
     glm_mat4_identity(node->geometric);
     cJSON_AddStringToObject(node->json, "name", name);
     if (parent)
-        add_child(parent->json, "children", node->index);
+        sinew_glb_add_index(parent->json, "children", node->index);
     sinew_list_add(&s->nodes, node);
     return node;
 }
@@ -213,10 +208,10 @@ void sinew_assimp_write_tops(sinew_assimp_scene *s) {
     /* glTF wants the joints of a skin in one tree. */
     const sinew_assimp_node *root = s->skin_spans_tops ? add_node(s, NULL, "scene") : NULL;
     if (root)
-        add_child(scene, "nodes", root->index);
+        sinew_glb_add_index(scene, "nodes", root->index);
     for (size_t i = 0; i < count; i++) {
         const sinew_assimp_node *node = s->nodes.items[i];
         if (node->top == node)
-            add_child(root ? root->json : scene, root ? "children" : "nodes", node->index);
+            sinew_glb_add_index(root ? root->json : scene, root ? "children" : "nodes", node->index);
     }
 }

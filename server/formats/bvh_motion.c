@@ -137,8 +137,10 @@ static bool read_key(sinew_bvh_text *text, const sinew_bvh_joint *joint, const j
             return false;
         if (column.path == SINEW_ROTATION)
             turn = sinew_quat_mul(turn, sinew_quat_about(axes[column.axis], value * (GLM_PI / 180)));
+        else if (column.path == SINEW_TRANSLATION)
+            key.translation[column.axis] = (float)value;
         else
-            (column.path == SINEW_TRANSLATION ? key.translation : key.scale)[column.axis] = (float)value;
+            key.scale[column.axis] = (float)value;
     }
     if (keys->values[SINEW_TRANSLATION])
         memcpy(keys->values[SINEW_TRANSLATION] + 3 * frame, key.translation, 3 * sizeof(float));

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "protocol/buffer.h"
 #include "protocol/memory.h"
 #include "protocol/utf8.h"
 #include "server/formats/limits.h"

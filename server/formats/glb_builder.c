@@ -39,6 +39,11 @@ cJSON *sinew_glb_append(cJSON *parent, const char *key) {
     return item;
 }
 
+void sinew_glb_add_index(cJSON *parent, const char *key, int index) {
+    cJSON *array = sinew_json_get(parent, key);
+    cJSON_AddItemToArray(array ? array : cJSON_AddArrayToObject(parent, key), cJSON_CreateNumber(index));
+}
+
 void sinew_glb_add_floats(cJSON *object, const char *key, const float *values, int count) {
     cJSON_AddItemToObject(object, key, cJSON_CreateFloatArray(values, count));
 }

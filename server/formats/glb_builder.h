@@ -39,6 +39,9 @@ bool sinew_glb_start_from(sinew_span file, sinew_glb_builder *builder, sinew_err
 
 /* Appends an object to the array `key` of `parent`, which is made if need be. */
 cJSON *sinew_glb_append(cJSON *parent, const char *key);
+/* The same for a number. */
+void sinew_glb_add_index(cJSON *parent, const char *key, int index);
+
 void sinew_glb_add_floats(cJSON *object, const char *key, const float *values, int count);
 
 /* Copies the bytes, of which there must be some, and returns the new view's index. */

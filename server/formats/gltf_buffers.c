@@ -2,7 +2,7 @@
 #include "server/formats/gltf_document.h"
 
 static const cJSON *meshopt_of(const cJSON *json) {
-    return sinew_gltf_get(sinew_gltf_get(json, "extensions"), SINEW_GLTF_MESHOPT);
+    return sinew_gltf_extension(json, SINEW_GLTF_MESHOPT);
 }
 
 static bool read_buffer(sinew_gltf *gltf, cJSON *json, int index, void *context) {

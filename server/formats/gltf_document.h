@@ -1,4 +1,4 @@
-/* A glTF file while it is being read, and the stages that read it. For the gltf*.c files alone.
+/* A glTF file while it is being read, and the stages that read it. For the gltf*.c and vrm*.c files alone.
  *
  * cJSON finds an element or a key by walking a list. So arrays are only ever iterated, and whatever can be referred to
  * by index is parsed once into a plain array. That keeps the time linear in the file's size. */
@@ -108,6 +108,11 @@ int sinew_gltf_count(const cJSON *parent, const char *key);
 
 /* The member `key`; NULL also for a JSON null, which some exporters write for what is absent. */
 cJSON *sinew_gltf_get(const cJSON *object, const char *key);
+
+/* The extension `name` of `owner`, or NULL. */
+static inline const cJSON *sinew_gltf_extension(const cJSON *owner, const char *name) {
+    return sinew_gltf_get(sinew_gltf_get(owner, "extensions"), name);
+}
 
 /* The member `key` if it is text, or "". */
 const char *sinew_gltf_text(const cJSON *object, const char *key);

@@ -150,7 +150,7 @@ static bool choose_bones(sinew_gltf *gltf, tree *t) {
     for (int i = 0; i < gltf->node_count; i++)
         has_scene |= nodes[i].is_bone;
     /* A VRM animation's nodes for expressions and the look are often in no scene. */
-    has_scene &= !sinew_gltf_get(sinew_gltf_get(gltf->json, "extensions"), "VRMC_vrm_animation");
+    has_scene &= !sinew_gltf_extension(gltf->json, "VRMC_vrm_animation");
     for (int i = 0; i < gltf->node_count && !has_scene; i++)
         nodes[i].is_bone = true;
     if (!walk_from_roots(gltf, nodes) || !sinew_gltf_each(gltf, gltf->json, "skins", choose_joints, nodes))

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/memory.h"
 #include "server/formats/gltf_document.h"
 #include "server/formats/image.h"
 #include "server/formats/limits.h"

@@ -135,7 +135,7 @@ static bool read_shape(sinew_gltf *gltf, const attributes *found, sinew_shape_so
 
 /* A compressed primitive may also have plain accessors, for readers such as this. */
 static bool is_compressed(const sinew_gltf *gltf, const cJSON *primitive, const attributes *found) {
-    return sinew_gltf_get(sinew_gltf_get(primitive, "extensions"), "KHR_draco_mesh_compression") &&
+    return sinew_gltf_extension(primitive, "KHR_draco_mesh_compression") &&
            !sinew_gltf_is_stored(gltf, found->position);
 }
 

@@ -73,7 +73,10 @@ static bool add_joint(tree *t, const sinew_xml *joint) {
                                child->name, child->joint->line);
     child->joint = joint;
     child->parent = parent;
-    *(parent->last_child ? &parent->last_child->next_sibling : &parent->first_child) = child;
+    if (parent->last_child)
+        parent->last_child->next_sibling = child;
+    else
+        parent->first_child = child;
     parent->last_child = child;
     return true;
 }

@@ -23,7 +23,7 @@ bool sinew_gltf_is_vrm_extension(const char *name) {
 
 /* One of the whole file's extensions, or NULL. */
 static const cJSON *find(sinew_gltf *gltf, const char *name) {
-    const cJSON *extension = sinew_vrm_extension(gltf->json, name);
+    const cJSON *extension = sinew_gltf_extension(gltf->json, name);
     if (extension && !cJSON_IsObject(extension)) {
         sinew_gltf_warn(gltf, "%s is ignored: it must be an object", name);
         return NULL;

@@ -38,7 +38,7 @@ static bool read_constraint(sinew_gltf *gltf, const cJSON *extension, sinew_cons
 }
 
 static const cJSON *extension_of(const sinew_gltf *gltf, int bone) {
-    return sinew_vrm_extension(gltf->instances[bone].node, "VRMC_node_constraint");
+    return sinew_gltf_extension(gltf->instances[bone].node, "VRMC_node_constraint");
 }
 
 bool sinew_vrm_read_constraints(sinew_gltf *gltf) {

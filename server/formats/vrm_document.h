@@ -6,11 +6,6 @@
 
 #include "server/formats/gltf_document.h"
 
-/* The extension `name` of `owner`, or NULL. */
-static inline const cJSON *sinew_vrm_extension(const cJSON *owner, const char *name) {
-    return sinew_gltf_get(sinew_gltf_get(owner, "extensions"), name);
-}
-
 /* The bone of the node that `value`, called `key` in errors, is the index of. */
 bool sinew_vrm_as_bone(sinew_gltf *gltf, const cJSON *value, const char *key, int *bone);
 bool sinew_vrm_bone(sinew_gltf *gltf, const cJSON *object, const char *key, int *bone);

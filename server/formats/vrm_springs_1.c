@@ -33,7 +33,7 @@ static bool read_shape(sinew_gltf *gltf, const cJSON *shape, sinew_hair_collider
 static bool read_collider(sinew_gltf *gltf, cJSON *json, int index, void *context) {
     reader *r = context;
     r->listed[index] = -1;
-    const cJSON *extended = sinew_gltf_get(sinew_vrm_extension(json, "VRMC_springBone_extended_collider"), "shape");
+    const cJSON *extended = sinew_gltf_get(sinew_gltf_extension(json, "VRMC_springBone_extended_collider"), "shape");
     sinew_hair_collider collider = {0};
     if (!sinew_vrm_bone(gltf, json, "node", &collider.bone) ||
         !read_shape(gltf, extended ? extended : sinew_gltf_get(json, "shape"), &collider) ||

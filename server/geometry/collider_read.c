@@ -1,6 +1,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "protocol/memory.h"
 #include "server/geometry/collider.h"
 
 const char *const sinew_collider_type_names[] = {"sphere", "capsule", "plane", NULL};
@@ -24,7 +25,7 @@ static bool check_unused(const sinew_collider_args *args, sinew_error *err) {
         {"point", size_of(args->point), args->type == SINEW_PLANE},
         {"normal", size_of(args->normal), args->type == SINEW_PLANE},
     };
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+    for (size_t i = 0; i < SINEW_COUNT(fields); i++) {
         if (!fields[i].used && fields[i].size > 0)
             return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "a %s takes no \"%s\"",
                               sinew_collider_type_names[args->type], fields[i].key);

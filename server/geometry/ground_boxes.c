@@ -91,8 +91,8 @@ static bool pass_through(const box *b, const double from[3], const double along[
 
 typedef struct query {
     const box *boxes;
-    sinew_descent *descent; /* for a trace */
-    const double *from;     /* these two are for a crossing */
+    sinew_ground_descent *descent; /* for a trace */
+    const double *from;            /* these two are for a crossing */
     double along[3];
 } query;
 
@@ -106,12 +106,13 @@ static bool descend(void *context, int item, sinew_region *region) {
         return false;
     const double *face = b->axes[way.axis];
     double up = copysign(1, face[1]);
-    sinew_descent_offer(q->descent, level[1] - way.enters, (const double[]){face[0] * up, face[1] * up, face[2] * up});
+    sinew_ground_descent_offer(q->descent, level[1] - way.enters,
+                               (const double[]){face[0] * up, face[1] * up, face[2] * up});
     region->low[1] = q->descent->lowest;
     return false;
 }
 
-static void trace(const void *shape, sinew_descent *descent) {
+static void trace(const void *shape, sinew_ground_descent *descent) {
     const box_set *set = shape;
     sinew_region region = sinew_region_between(descent->from, descent->from);
     region.low[1] = descent->lowest;

@@ -1,5 +1,6 @@
 /* Heights on a grid, solid below. Each cell is two triangles, split from its corner of least x and z to the opposite.
  */
+#include "server/anim/doubles.h"
 #include "server/geometry/height_tiles.h"
 #include "server/geometry/noise.h"
 
@@ -155,11 +156,11 @@ static double height(const void *shape, double x, double z) {
     return facet_at(shape, x, z).height;
 }
 
-static void trace(const void *shape, sinew_descent *descent) {
+static void trace(const void *shape, sinew_ground_descent *descent) {
     const heightfield *field = shape;
     facet under = facet_at(field, descent->from[0], descent->from[2]);
     if (under.height > -INFINITY)
-        sinew_descent_offer(
+        sinew_ground_descent_offer(
             descent, under.height,
             (const double[]){-under.rise_x * field->per_metre[0], 1, -under.rise_z * field->per_metre[1]});
 }
@@ -181,7 +182,7 @@ static sinew_patch survey(const void *shape, const sinew_region *area, double sp
         if (to < 0 || from > cells)
             return SINEW_NO_PATCH;
         whole = whole && from >= 0 && to <= cells;
-        first[axis] = from < 0 ? 0 : from < cells ? (int)from : cells - 1;
+        first[axis] = from < cells ? (int)sinew_max(from, 0) : cells - 1;
         last[axis] = to < cells ? (int)to : cells - 1;
     }
     sinew_patch patch = sinew_height_tiles_survey(&field->tiles, first, last, span);

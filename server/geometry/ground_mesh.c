@@ -97,7 +97,7 @@ typedef struct query {
     const mesh *mesh;
     double from[3];  /* relative to the mesh's position */
     sinew_vec along; /* for a crossing */
-    sinew_descent *descent;
+    sinew_ground_descent *descent;
     int windings[2]; /* below it and above it: the faces that look up, less those that look down */
 } query;
 
@@ -151,12 +151,12 @@ static bool descend(void *context, int item, sinew_region *region) {
     double normal[3];
     sinew_vec_store(sinew_vec_scale(front, copysign(1, front.y)), normal);
     if (normal[1] > 0)
-        sinew_descent_offer(q->descent, q->mesh->position[1] + height_of(q, item, &seen), normal);
+        sinew_ground_descent_offer(q->descent, q->mesh->position[1] + height_of(q, item, &seen), normal);
     region->low[1] = q->descent->lowest - q->mesh->position[1] - SINEW_GROUND_SLACK;
     return false;
 }
 
-static void trace(const void *shape, sinew_descent *descent) {
+static void trace(const void *shape, sinew_ground_descent *descent) {
     query q = query_from(shape, descent->from);
     q.descent = descent;
     sinew_region region = sinew_region_between(q.from, q.from);

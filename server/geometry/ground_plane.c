@@ -42,9 +42,9 @@ static double height(const void *shape, double x, double z) {
     return height_at(shape, (const double[]){x, 0, z});
 }
 
-static void trace(const void *shape, sinew_descent *descent) {
+static void trace(const void *shape, sinew_ground_descent *descent) {
     const plane *p = shape;
-    sinew_descent_offer(descent, height_at(p, descent->from), p->normal);
+    sinew_ground_descent_offer(descent, height_at(p, descent->from), p->normal);
 }
 
 static bool contains(const void *shape, const double point[3]) {

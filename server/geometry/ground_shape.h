@@ -19,15 +19,15 @@ typedef struct sinew_ground_site {
 bool sinew_ground_spend(sinew_ground_site *site, double triangles, sinew_error *err);
 
 /* A trace under way. Each surface that is met raises `lowest`, so the highest is left. */
-typedef struct sinew_descent {
+typedef struct sinew_ground_descent {
     double from[3];
     double lowest;
     double normal[3]; /* at `lowest`: upward, of any length */
     bool met;
-} sinew_descent;
+} sinew_ground_descent;
 
 /* Takes a surface at `height` under or over the trace's start, if it is the best so far. */
-void sinew_descent_offer(sinew_descent *descent, double height, const double normal[3]);
+void sinew_ground_descent_offer(sinew_ground_descent *descent, double height, const double normal[3]);
 
 /* What one shape has in an area. */
 typedef struct sinew_patch {
@@ -52,7 +52,7 @@ typedef struct sinew_ground_type {
     /* The shape, in the site's arena, or NULL with `err`. */
     const void *(*build)(const void *params, sinew_ground_site *site, sinew_error *err);
 
-    void (*trace)(const void *shape, sinew_descent *descent);
+    void (*trace)(const void *shape, sinew_ground_descent *descent);
 
     /* Optional, for a shape with one surface over any point. Its height there, or -INFINITY. */
     double (*height)(const void *shape, double x, double z);
@@ -65,6 +65,17 @@ typedef struct sinew_ground_type {
     /* Optional, for a shape that can be thin. Whether the straight line between two points meets it. */
     bool (*crosses)(const void *shape, const double from[3], const double to[3]);
 } sinew_ground_type;
+
+typedef struct sinew_ground_shape {
+    const sinew_ground_type *type;
+    const void *built;
+} sinew_ground_shape;
+
+struct sinew_ground {
+    sinew_arena arena;
+    int count;
+    sinew_ground_shape shapes[];
+};
 
 extern const sinew_ground_type sinew_ground_plane;
 extern const sinew_ground_type sinew_ground_heightfield;

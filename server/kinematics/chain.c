@@ -4,7 +4,7 @@
 static bool find_fork(const sinew_rig *rig, int base, int tip, int *fork, sinew_rigid *pose, sinew_error *err) {
     const sinew_robot *robot = rig->robot;
     *pose = SINEW_RIGID_IDENTITY;
-    for (*fork = base; *fork != tip && !sinew_rig_is_ancestor(rig, *fork, tip); *fork = robot->links[*fork].parent) {
+    for (*fork = base; !sinew_rig_is_at_or_below(rig, *fork, tip); *fork = robot->links[*fork].parent) {
         const sinew_robot_link *link = &robot->links[*fork];
         if (link->joint >= 0)
             return sinew_fail(

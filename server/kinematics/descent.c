@@ -34,11 +34,6 @@ double sinew_descent_size(const sinew_descent *d, sinew_screw motion) {
                 turn_length * turn_length * sinew_vec_dot(motion.angular, motion.angular));
 }
 
-static sinew_vec no_longer_than(sinew_vec vector, double most) {
-    double length = sinew_vec_length(vector);
-    return length > most ? sinew_vec_scale(vector, most / length) : vector;
-}
-
 double sinew_descent_height(const sinew_descent *d) {
     double miss = sinew_vec_length(d->error.linear);
     double pull = fmin(miss, LONGEST_PULL * d->build.reach);
@@ -100,12 +95,12 @@ static void look(sinew_descent *d) {
 /* The first part of the way to the target. */
 static sinew_screw pull_of(const sinew_descent *d) {
     double longest = SINEW_STEP_LENGTH * d->build.reach;
-    sinew_screw pull = {no_longer_than(d->error.linear, LONGEST_PULL * d->build.reach), d->error.angular};
+    sinew_screw pull = {sinew_vec_at_most(d->error.linear, LONGEST_PULL * d->build.reach), d->error.angular};
     double size = sinew_descent_size(d, pull);
     if (size > longest)
         pull = sinew_screw_scale(pull, longest / size);
     if (d->build.position_first)
-        pull.angular = no_longer_than(d->error.angular, longest / d->build.turn_length);
+        pull.angular = sinew_vec_at_most(d->error.angular, longest / d->build.turn_length);
     return pull;
 }
 

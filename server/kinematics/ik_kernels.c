@@ -2,6 +2,7 @@
  * instructions. */
 #include <string.h>
 
+#include "server/anim/kernels.h"
 #include "server/kinematics/ik_lanes.h"
 
 /* The length that a radian counts as in the search, in the arm's units. */
@@ -204,8 +205,4 @@ static void approach(const sinew_ik_problem *problem, double radian, double *q) 
     }
 }
 
-#ifdef SINEW_KERNELS_AVX2
-const sinew_ik_kernels sinew_ik_kernels_avx2 = {"AVX2", search, approach};
-#else
-const sinew_ik_kernels sinew_ik_kernels_baseline = {"baseline", search, approach};
-#endif
+const sinew_ik_kernels SINEW_KERNEL(sinew_ik_kernels) = {IK_NAME, search, approach};

@@ -8,8 +8,10 @@
 
 /* A vector that is wider than the machine's would be compared one lane at a time. */
 #ifdef SINEW_KERNELS_AVX2
+#define IK_NAME "AVX2"
 #define IK_LANES 4
 #else
+#define IK_NAME "baseline"
 #define IK_LANES 2
 #endif
 

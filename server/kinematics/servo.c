@@ -83,7 +83,10 @@ void sinew_servo_prolong_stop(sinew_servo *servo, const sinew_servo_limits *limi
     double firm = 1;
     for (int i = 0; i < 14 && gentle < firm; i++) {
         double share = sqrt(gentle * firm);
-        *(sinew_axis_stop_time(&axis, share) > ticks ? &gentle : &firm) = share;
+        if (sinew_axis_stop_time(&axis, share) > ticks)
+            gentle = share;
+        else
+            firm = share;
     }
     sinew_servo changed = *servo;
     changed.max_acceleration *= firm;

@@ -107,7 +107,7 @@ static void learn_poses(aim_offset *params, const sinew_binding *binding) {
     int root = params->root.index;
     aimed_bone *found = sinew_alloc_aligned((size_t)rig->bones[root].family_size, sizeof *found);
     for (int bone = root; bone < rig->bone_count; bone++) {
-        if (bone != root && !sinew_rig_is_ancestor(rig, root, bone))
+        if (!sinew_rig_is_at_or_below(rig, root, bone))
             continue;
         int parent = rig->bones[bone].parent;
         aimed_bone *aimed = &found[params->bone_count];

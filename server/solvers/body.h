@@ -1,4 +1,4 @@
-/* What lean, look_at and foot_placement share. All is in model space, where +Y is up. */
+/* How solvers read and move a body's bones in double precision. All is in model space, where +Y is up. */
 #pragma once
 
 #include "server/anim/rest_space.h"
@@ -7,6 +7,11 @@
 sinew_vec sinew_body_position(sinew_editor *editor, int bone);
 sinew_quat sinew_body_rotation(sinew_editor *editor, int bone);
 sinew_quat sinew_body_rest_rotation(const sinew_rig *rig, int bone);
+
+/* The one thing here that is in its parent's space. */
+static inline sinew_quat sinew_body_local_rotation(const sinew_editor *editor, int bone) {
+    return sinew_quat_of_floats(sinew_pose_get(editor->pose, bone).rotation);
+}
 
 /* A point of `bone`'s own space. */
 sinew_vec sinew_body_point(sinew_editor *editor, int bone, sinew_vec own);

@@ -8,6 +8,14 @@ bool sinew_chain_check(const sinew_rig *rig, const char *upper_role, const sinew
                       upper_role, upper->name);
 }
 
+int *sinew_chain_bones(const sinew_binding *binding, int root, int tip) {
+    int links = sinew_rig_links_between(binding->rig, root, tip);
+    int *bones = sinew_arena_alloc(binding->arena, (size_t)links + 1, sizeof *bones);
+    for (int i = links, bone = tip; i >= 0; i--, bone = binding->rig->bones[bone].parent)
+        bones[i] = bone;
+    return bones;
+}
+
 bool sinew_chain_locate(const sinew_solve *with, const double room[3], int bone, vec3 out) {
     vec3 model;
     sinew_placement_to_model(with->placement, room, model);

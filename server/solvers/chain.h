@@ -7,6 +7,9 @@
 bool sinew_chain_check(const sinew_rig *rig, const char *upper_role, const sinew_ref *upper, const char *lower_role,
                        const sinew_ref *lower, sinew_error *err);
 
+/* The bones from `root` down to `tip`, which is it or below it, in the solver's arena. */
+int *sinew_chain_bones(const sinew_binding *binding, int root, int tip);
+
 /* A point of the room, in the space of `bone`'s parent. False if that space is flat. */
 bool sinew_chain_locate(const sinew_solve *with, const double room[3], int bone, vec3 out);
 

@@ -1,5 +1,6 @@
 #include "server/solvers/foot_marks.h"
 
+#include "protocol/memory.h"
 #include "server/solvers/foot_tick.h"
 #include "server/solvers/marks.h"
 
@@ -38,6 +39,6 @@ void sinew_track_mark(const sinew_foot_track *track, const sinew_sole *sole, con
     sinew_walk_extend_traces(walk, sinew_vec_sub(track->hold.spot, sinew_vec_add(track->shift, track->slip)), &print);
     cJSON *traces = cJSON_AddArrayToObject(mark, "traces");
     const double ahead[] = {-print.back, 0, print.front};
-    for (size_t i = 0; i < sizeof ahead / sizeof *ahead; i++)
+    for (size_t i = 0; i < SINEW_COUNT(ahead); i++)
         cJSON_AddItemToArray(traces, trace_at(&print, sinew_vec_step(track->hold.spot, print.heading, ahead[i])));
 }

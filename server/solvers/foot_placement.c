@@ -108,9 +108,12 @@ static void follow_actor(const foot_placement *params, memory *now, sinew_walk *
     walk->is_restless = now->rest < restless_time;
 
     double striding = sinew_smoothstep(0.1 * length, 0.5 * length, sinew_vec_length(walk->velocity));
-    walk->striding = now->striding += walk->share * (striding - now->striding);
-    walk->unrest = now->unrest += walk->share * (walk->is_restless - now->unrest);
-    walk->grade = now->grade += sinew_closing(params->speed / 2, with->dt) * (grade_ahead(params, walk) - now->grade);
+    now->striding += walk->share * (striding - now->striding);
+    now->unrest += walk->share * (walk->is_restless - now->unrest);
+    now->grade += sinew_closing(params->speed / 2, with->dt) * (grade_ahead(params, walk) - now->grade);
+    walk->striding = now->striding;
+    walk->unrest = now->unrest;
+    walk->grade = now->grade;
 }
 
 static void move_feet(const foot_placement *params, memory *now, sinew_walk *walk) {

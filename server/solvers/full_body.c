@@ -125,9 +125,8 @@ static void let_hang(const sinew_body_plan *plan, sinew_editor *editor, int bone
         back = sinew_vec_across(back, ahead);
     if (sinew_vec_length(back) < 1e-9)
         return;
-    sinew_transform local = sinew_pose_get(editor->pose, bone);
     sinew_range range =
-        sinew_range_open(sinew_rig_limit(editor->pose->rig, bone), sinew_quat_of_floats(local.rotation));
+        sinew_range_open(sinew_rig_limit(editor->pose->rig, bone), sinew_body_local_rotation(editor, bone));
     sinew_body_turn(editor, bone, sinew_quat_exp(back));
     sinew_body_hold(editor, bone, &range);
 }

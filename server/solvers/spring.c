@@ -90,10 +90,7 @@ static bool find_links(sinew_spring_params *params, const sinew_binding *binding
     if (child >= 0)
         params->last = child;
     params->mass_count = sinew_rig_links_between(rig, root, params->last);
-    int *bones = sinew_arena_alloc(binding->arena, (size_t)params->mass_count + 1, sizeof *bones);
-    for (int i = params->mass_count, bone = params->last; i >= 0; i--, bone = rig->bones[bone].parent)
-        bones[i] = bone;
-    params->bones = bones;
+    params->bones = sinew_chain_bones(binding, root, params->last);
     return (params->mass_count > 0 && params->tip_length == 0) || find_tail(params, rig, err);
 }
 

@@ -17,7 +17,7 @@ const sinew_param sinew_spring_collider_item = {
     .type = SINEW_OBJECT, .inner = collider_params, .size = sizeof(sinew_spring_collider)};
 
 static bool check_rider(const sinew_rig *rig, const sinew_ref *root, const sinew_ref *bone, sinew_error *err) {
-    if (!bone->name || (bone->index != root->index && !sinew_rig_is_ancestor(rig, root->index, bone->index)))
+    if (!bone->name || !sinew_rig_is_at_or_below(rig, root->index, bone->index))
         return true;
     return sinew_fail(err, SINEW_ERROR_BAD_PARAMS, "bone \"%s\" moves with the spring itself", bone->name);
 }

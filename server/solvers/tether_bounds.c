@@ -1,5 +1,6 @@
 #include "server/solvers/tether_bounds.h"
 
+#include "protocol/memory.h"
 #include "server/geometry/ground.h"
 #include "server/solvers/cone.h"
 
@@ -132,7 +133,10 @@ static sinew_vec last_open_heading(const swing *link, sinew_vec open) {
     sinew_vec shut = link->heading;
     for (int halvings = 0; halvings < 16; halvings++) {
         sinew_vec middle = sinew_vec_unit_or(sinew_vec_add(open, shut), sinew_vec_perpendicular(open));
-        *(meets_ground(link, middle) ? &shut : &open) = middle;
+        if (meets_ground(link, middle))
+            shut = middle;
+        else
+            open = middle;
     }
     return open;
 }
@@ -145,7 +149,7 @@ static bool avoid_walls(swing *link) {
     const sinew_vec ways[] = {heading_to(link, link->before), SINEW_Y, {0, -1, 0}};
     sinew_vec best = link->heading;
     double least = INFINITY;
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+    for (size_t i = 0; i < SINEW_COUNT(ways); i++) {
         if (meets_ground(link, ways[i]))
             continue;
         sinew_vec open = last_open_heading(link, ways[i]);

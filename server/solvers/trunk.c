@@ -1,5 +1,6 @@
 #include "server/solvers/trunk.h"
 
+#include "server/solvers/body.h"
 #include "server/solvers/chain.h"
 
 /* A branch is a leg if it comes this near to the floor at rest, as a share of the height of the bone that bears it. */
@@ -35,19 +36,13 @@ bool sinew_trunk_bind(sinew_trunk *trunk, const sinew_binding *binding, const si
     if (root->index != tip->index && !sinew_chain_check(rig, "root", root, "tip", tip, err))
         return false;
     trunk->count = sinew_rig_links_between(rig, root->index, tip->index) + 1;
-    trunk->bones = sinew_arena_alloc(binding->arena, (size_t)trunk->count, sizeof *trunk->bones);
-    for (int i = trunk->count - 1, bone = tip->index; i >= 0; i--, bone = rig->bones[bone].parent)
-        trunk->bones[i] = bone;
+    trunk->bones = sinew_chain_bones(binding, root->index, tip->index);
     find_legs(trunk, rig);
     return true;
 }
 
 void sinew_trunk_keep_limits(sinew_trunk *trunk, const sinew_binding *binding) {
     trunk->keeps_limits = binding->rig->limits != NULL;
-}
-
-static sinew_quat local_rotation(const sinew_editor *editor, int bone) {
-    return sinew_quat_of_floats(sinew_pose_get(editor->pose, bone).rotation);
 }
 
 static void keep_to_limits(const sinew_trunk *trunk, const sinew_range *ranges, sinew_editor *editor) {
@@ -96,7 +91,7 @@ void sinew_trunk_bend(const sinew_trunk *trunk, sinew_editor *editor, sinew_trun
     sinew_range *ranges = sinew_workspace_take(&space, trunk->count, sizeof *ranges);
     for (int i = 0; i < trunk->count && trunk->keeps_limits; i++) {
         const sinew_limit *limit = sinew_rig_limit(editor->pose->rig, trunk->bones[i]);
-        ranges[i] = sinew_range_open(limit, local_rotation(editor, trunk->bones[i]));
+        ranges[i] = sinew_range_open(limit, sinew_body_local_rotation(editor, trunk->bones[i]));
     }
     sinew_quat inherited = SINEW_NO_TURN;
     for (int i = 0; i < trunk->count; i++) {

@@ -62,7 +62,7 @@ static const twist_bone *find_twist_bone(const twist *params, int bone) {
 /* The nearest bone above `bone` that is the source or above it, or -1. */
 static int find_fork(const sinew_rig *rig, int bone, int source) {
     int fork = rig->bones[bone].parent;
-    while (fork >= 0 && fork != source && !sinew_rig_is_ancestor(rig, fork, source))
+    while (fork >= 0 && !sinew_rig_is_at_or_below(rig, fork, source))
         fork = rig->bones[fork].parent;
     return fork;
 }

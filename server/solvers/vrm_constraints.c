@@ -19,21 +19,17 @@ static int bind(void *values, const sinew_binding *binding, sinew_error *err) {
     return -1;
 }
 
-static sinew_quat local_rotation(const sinew_editor *editor, int bone) {
-    return sinew_quat_of_floats(sinew_pose_get(editor->pose, bone).rotation);
-}
-
 /* These three give the bone's whole turn from rest, in its own space. */
 
 static sinew_quat copied(const sinew_constraint *constraint, sinew_editor *editor) {
     sinew_quat rest = sinew_rest_local_rotation(editor->pose->rig, constraint->source);
-    return sinew_quat_mul(sinew_quat_undo(rest), local_rotation(editor, constraint->source));
+    return sinew_quat_mul(sinew_quat_undo(rest), sinew_body_local_rotation(editor, constraint->source));
 }
 
 static sinew_quat rolled(const sinew_constraint *constraint, sinew_editor *editor) {
     const sinew_rig *rig = editor->pose->rig;
     sinew_quat rest = sinew_rest_local_rotation(rig, constraint->bone);
-    sinew_quat in_parent = sinew_quat_mul(local_rotation(editor, constraint->source),
+    sinew_quat in_parent = sinew_quat_mul(sinew_body_local_rotation(editor, constraint->source),
                                           sinew_quat_undo(sinew_rest_local_rotation(rig, constraint->source)));
     sinew_quat turn = sinew_quat_mul(sinew_quat_undo(rest), sinew_quat_mul(in_parent, rest));
     sinew_quat swing = sinew_quat_between(constraint->axis, sinew_quat_rotate(turn, constraint->axis));

@@ -14,29 +14,19 @@ typedef struct springs {
 } springs;
 
 #define SETTING(name) #name, offsetof(sinew_hair_tuning, settings.name)
-#define TUNING_ROWS                                                                                           \
-    {SETTING(stiffness),                                                                                      \
-     SINEW_NUMBER,                                                                                            \
-     SINEW_OPTIONAL,                                                                                          \
-     "The pull toward the incoming pose. By default the file's, as for those below.",                         \
-     "m/s",                                                                                                   \
-     .max = 1000},                                                                                            \
-        {SETTING(drag), SINEW_NUMBER, SINEW_OPTIONAL, "The share of its speed that a tail loses in 1/60 s.",  \
-         .max = 1},                                                                                           \
-        {SETTING(gravity), SINEW_NUMBER, SINEW_OPTIONAL, "The pull along `gravity_direction`.", "m/s",        \
-         .min = -1000,     .max = 1000},                                                                      \
-        {SETTING(gravity_direction), SINEW_VEC3, SINEW_OPTIONAL, "In the room.", .min = -1, .max = 1},        \
-        {SETTING(hit_radius),                                                                                 \
-         SINEW_NUMBER,                                                                                        \
-         SINEW_OPTIONAL,                                                                                      \
-         "The clearance that a tail keeps, in the model's units.",                                            \
-         "m",                                                                                                 \
-         .max = 1e6},                                                                                         \
-        {SINEW_FIELD(sinew_hair_tuning, collides), SINEW_BOOL, SINEW_OPTIONAL,                                \
-         "`false` ignores the file's colliders."},                                                            \
-    {                                                                                                         \
-        SINEW_FIELD(sinew_hair_tuning, moves), SINEW_BOOL, SINEW_OPTIONAL, "`false` keeps the incoming pose." \
-    }
+// clang-format off
+#define TUNING_ROWS \
+    {SETTING(stiffness), SINEW_NUMBER, SINEW_OPTIONAL, \
+     "The pull toward the incoming pose. By default the file's, as for those below.", "m/s", .max = 1000}, \
+    {SETTING(drag), SINEW_NUMBER, SINEW_OPTIONAL, "The share of its speed that a tail loses in 1/60 s.", .max = 1}, \
+    {SETTING(gravity), SINEW_NUMBER, SINEW_OPTIONAL, "The pull along `gravity_direction`.", "m/s", \
+     .min = -1000, .max = 1000}, \
+    {SETTING(gravity_direction), SINEW_VEC3, SINEW_OPTIONAL, "In the room.", .min = -1, .max = 1}, \
+    {SETTING(hit_radius), SINEW_NUMBER, SINEW_OPTIONAL, \
+     "The clearance that a tail keeps, in the model's units.", "m", .max = 1e6}, \
+    {SINEW_FIELD(sinew_hair_tuning, collides), SINEW_BOOL, SINEW_OPTIONAL, "`false` ignores the file's colliders."}, \
+    {SINEW_FIELD(sinew_hair_tuning, moves), SINEW_BOOL, SINEW_OPTIONAL, "`false` keeps the incoming pose."}
+// clang-format on
 
 static const sinew_param chain_params[] = {TUNING_ROWS, {0}};
 static const sinew_param chain_item = {.type = SINEW_OBJECT, .inner = chain_params};
