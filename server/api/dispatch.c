@@ -84,8 +84,7 @@ bool sinew_call_start(sinew_call *call, sinew_error *err) {
                           request->method);
     const sinew_method *spec = here ? &here->spec : &in_room->spec;
     sinew_metric_add_for(SINEW_METRIC_CALLS, spec->name, 1);
-    if (!check_params_are_named(request, err) || !sinew_server_is_running(call->client->server, err) ||
-        !sinew_shutdown_admit(call->client->server, spec, err))
+    if (!check_params_are_named(request, err) || !sinew_server_is_running(call->client->server, err))
         return false;
     if (!sinew_access_check_call(call->client->grant, spec, request->params, err))
         return false;

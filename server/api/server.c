@@ -106,6 +106,8 @@ bool sinew_server_is_running(const sinew_server *server, sinew_error *err) {
 }
 
 bool sinew_server_admit(const sinew_server *server, const sinew_method *method, sinew_error *err) {
+    if (!sinew_shutdown_admit(server, method, err))
+        return false;
     return server->cluster ? server->cluster->admit(server->cluster, method, err)
                            : sinew_keeper_admit(server->keeper, method, err);
 }

@@ -67,7 +67,7 @@ void sinew_server_stop_watching(sinew_server *server);
 /* Fails once it is stopping. */
 bool sinew_server_is_running(const sinew_server *server, sinew_error *err);
 
-/* Refuses a durable change that could not be stored. */
+/* Refuses a change while the server stops, and a durable one that could not be stored. */
 bool sinew_server_admit(const sinew_server *server, const sinew_method *method, sinew_error *err);
 
 uint32_t sinew_server_take_topic_id(sinew_server *server);

@@ -64,16 +64,22 @@ test("meanwhile it is unhealthy, and takes reports and questions but no changes"
   const room = await setOff(server, { acceleration: 0.4, speed: 0.5 });
   const stopped = server.stop();
   await room.client.notification("server.stopping");
-  const [own, foreign, change, report, question] = await Promise.all([
+  const [own, foreign, change, upload, report, question] = await Promise.all([
     http(server, "/healthz"),
     http(server, "/healthz", { headers: { host: "probe.example" } }),
     room.refusal("joint.move", { actor: "r", joints: { [room.joint]: 0 } }),
+    http(server, "/rigs/late.gltf", {
+      method: "PUT",
+      body: JSON.stringify({ asset: { version: "2.0" }, nodes: [{}] }),
+    }),
     room.call("joint.report", { actor: "r", joints: { [room.joint]: 0 } }),
     room.call("room.describe"),
   ]);
   assert.deepEqual([own.status, own.text], [503, "the server is stopping\n"]);
   assert.deepEqual([foreign.status, foreign.text], [503, "unhealthy\n"]);
   assert.deepEqual([change.message, report, question.room], ["the server is stopping", {}, "lab"]);
+  assert.equal(upload.status, 503);
+  assert.match(upload.text, /the server is stopping/);
   await stopped;
 });
 
