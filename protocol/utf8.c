@@ -30,6 +30,13 @@ size_t sinew_utf8_length(const char *text, size_t size) {
     return point < smallest[length] || point > 0x10FFFF || surrogate ? 0 : length;
 }
 
+size_t sinew_utf8_valid_size(const char *text, size_t size) {
+    size_t valid = 0;
+    for (size_t length = 1; valid < size && length > 0; valid += length)
+        length = sinew_utf8_length(text + valid, size - valid);
+    return valid;
+}
+
 size_t sinew_utf8_cut(const char *text, size_t at) {
     while (at > 0 && is_continuation(text[at]))
         at--;

@@ -147,7 +147,7 @@ int sinew_motion_leader(const sinew_motion *motion, const double at[2]) {
     return leader;
 }
 
-sinew_clip_place sinew_motion_place(const sinew_motion *motion, int which, const sinew_progress *progress) {
+static sinew_clip_place place_of(const sinew_motion *motion, int which, const sinew_progress *progress) {
     sinew_clip_place place = {motion->clips[which].clip, progress->time, sinew_motion_duration(motion, which),
                               progress->loop};
     if (motion->clips[which].in_phase)
@@ -185,7 +185,7 @@ static void sample_clips(const sinew_motion *motion, const sinew_progress *progr
             continue;
         total += weights[i];
         float share = (float)(weights[i] / total);
-        sinew_clip_place place = sinew_motion_place(motion, i, progress);
+        sinew_clip_place place = place_of(motion, i, progress);
         float time = (float)sinew_time_in_clip(place.played, place.duration, place.loop);
         sample(motion, place.clip, time, share, pose);
         if (motion->roots) {
@@ -237,8 +237,8 @@ sinew_travel sinew_motion_travel(const sinew_motion *motion, const sinew_progres
     for (int i = 0; i < motion->clip_count; i++) {
         if (weights[i] <= 0)
             continue;
-        sinew_clip_place first = sinew_motion_place(motion, i, from);
-        sinew_clip_place last = sinew_motion_place(motion, i, to);
+        sinew_clip_place first = place_of(motion, i, from);
+        sinew_clip_place last = place_of(motion, i, to);
         sinew_travel own = sinew_root_track_travel(&motion->roots[i], first.played, last.played, last.loop);
         sum = sinew_travel_add_scaled(sum, own, weights[i]);
     }

@@ -96,8 +96,6 @@ double sinew_motion_pace(const sinew_motion *motion, const double at[2]);
 /* Which of its clips weighs most. */
 int sinew_motion_leader(const sinew_motion *motion, const double at[2]);
 
-sinew_clip_place sinew_motion_place(const sinew_motion *motion, int which, const sinew_progress *progress);
-
 /* How much the mask lets through to a bone. */
 double sinew_motion_reach(const sinew_motion *motion, int bone);
 

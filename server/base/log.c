@@ -68,7 +68,7 @@ void sinew_log_choose(sinew_log_level least, bool json) {
     to_journal = is_journal(STDERR_FILENO);
 }
 
-bool sinew_log_shows(sinew_log_level level) {
+static bool shows(sinew_log_level level) {
     return level >= least_shown;
 }
 
@@ -143,7 +143,7 @@ static bool enqueue(const sinew_buffer *line) {
 }
 
 void sinew_log(sinew_log_level level, const char *format, ...) {
-    if (!sinew_log_shows(level))
+    if (!shows(level))
         return;
     bool detached = atomic_load(&is_detached);
     unsigned long left_out = 0;

@@ -18,9 +18,6 @@ extern const char *const sinew_log_level_names[];
 /* Always one line, whatever the names in it hold. `format` must be a literal: it tells kinds of line apart. */
 void sinew_log(sinew_log_level level, const char *format, ...) SINEW_PRINTF(2);
 
-/* For a line whose arguments cost something to work out. */
-bool sinew_log_shows(sinew_log_level level);
-
 /* Before any thread starts. By default, lines from SINEW_LOG_INFO up are shown, as text. */
 void sinew_log_choose(sinew_log_level least, bool json);
 

@@ -76,10 +76,7 @@ static bool read_number(const sinew_arguments *arguments, const char *name, doub
 
 static bool is_name(const char *text) {
     size_t size = strlen(text);
-    size_t valid = 0;
-    for (size_t step = 1; valid < size && step > 0; valid += step)
-        step = sinew_utf8_length(text + valid, size - valid);
-    return size > 0 && size <= SINEW_MAX_NAME && valid == size;
+    return size > 0 && size <= SINEW_MAX_NAME && sinew_utf8_valid_size(text, size) == size;
 }
 
 static bool fits_together(const sinew_arguments *arguments, const sinew_bake_request *request, sinew_error *err) {

@@ -22,13 +22,8 @@ static bool is_cluster_name(const char *name) {
 }
 
 static bool is_node_name(const char *name) {
-    size_t left = strlen(name);
-    bool is_sound = left <= 255;
-    for (size_t length = 0; is_sound && left > 0; name += length, left -= length) {
-        length = sinew_utf8_length(name, left);
-        is_sound = length > 0;
-    }
-    return is_sound;
+    size_t size = strlen(name);
+    return size <= 255 && sinew_utf8_valid_size(name, size) == size;
 }
 
 static bool is_url(const char *url) {

@@ -82,14 +82,12 @@ bool sinew_bvh_expected(sinew_bvh_text *text, const char *wanted) {
 }
 
 const char *sinew_bvh_copy_name(const char *bytes, size_t size, sinew_arena *arena) {
-    size_t valid = 0;
-    for (size_t step = 1; valid < size && step > 0; valid += step)
-        step = sinew_utf8_length(bytes + valid, size - valid);
+    bool is_utf8 = sinew_utf8_valid_size(bytes, size) == size;
     char *name = sinew_arena_alloc(arena, 2 * size + 1, 1);
     char *out = name;
     for (size_t i = 0; i < size; i++) {
         unsigned char byte = (unsigned char)bytes[i];
-        if (byte < 0x80 || valid == size) {
+        if (byte < 0x80 || is_utf8) {
             *out++ = (char)(byte < ' ' || byte == 0x7F ? ' ' : byte);
         } else {
             *out++ = (char)(0xC0 | byte >> 6);

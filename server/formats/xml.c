@@ -99,13 +99,6 @@ static void on_other(void *user, const char *text, int length) {
     stop(r);
 }
 
-static bool is_utf8(const char *text, size_t size) {
-    size_t length = 1;
-    for (size_t at = 0; at < size && length > 0; at += length)
-        length = sinew_utf8_length(text + at, size - at);
-    return length > 0;
-}
-
 /* Whether the two characters before `at` are the first "--" in a comment. */
 static bool follows_dashes_in_comment(const char *text, XML_Index at) {
     for (XML_Index start = at - (XML_Index)strlen("<!----"); start >= 0; start--) {
@@ -136,7 +129,8 @@ static void explain_failure(const reader *r, const char *text) {
 }
 
 const sinew_xml *sinew_xml_parse(const char *text, size_t size, sinew_arena *arena, sinew_error *err) {
-    reader r = {XML_ParserCreate(is_utf8(text, size) ? "UTF-8" : "ISO-8859-1"), arena, .err = err};
+    bool is_utf8 = sinew_utf8_valid_size(text, size) == size;
+    reader r = {XML_ParserCreate(is_utf8 ? "UTF-8" : "ISO-8859-1"), arena, .err = err};
     if (!r.parser) {
         sinew_error_set(err, SINEW_ERROR_INTERNAL, "there is no memory for an XML parser");
         return NULL;

@@ -110,9 +110,7 @@ static bool close_with(sinew_connection *connection, unsigned code, const char *
 
 /* Where the whole, valid characters that follow `from` end. */
 static size_t skip_utf8(const sinew_buffer *text, size_t from) {
-    for (size_t length = 1; from < text->size && length > 0; from += length)
-        length = sinew_utf8_length(text->data + from, text->size - from);
-    return from;
+    return from < text->size ? from + sinew_utf8_valid_size(text->data + from, text->size - from) : from;
 }
 
 /* Those that the RFC and IANA's registry allow on the wire. */

@@ -20,7 +20,7 @@ typedef struct sinew_cue {
     double time;
     const sinew_room_method *method;
     cJSON *params;     /* owned */
-    sinew_rig_use rig; /* held: that of the actor that it adds; else zeroed */
+    sinew_rig_use rig; /* held: the one that its `rig` or `from` names; else zeroed */
     int stored;        /* 1 if a journal has it as yet to be made, 2 as made; else 0 */
     size_t ordinal;    /* how many were scheduled before it */
 } sinew_cue;

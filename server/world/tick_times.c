@@ -23,7 +23,8 @@ static const float *stages_of(const sinew_tick_times *times, int ago) {
     return times->seconds[(times->count - 1 - (uint64_t)ago) % SINEW_TICK_TIMES_KEPT];
 }
 
-double sinew_tick_times_get(const sinew_tick_times *times, int ago) {
+/* The seconds of a whole tick. 0 is the latest; `ago` is less than both `count` and SINEW_TICK_TIMES_KEPT. */
+static double seconds_of(const sinew_tick_times *times, int ago) {
     double sum = 0;
     for (int stage = 0; stage < SINEW_STAGE_COUNT; stage++)
         sum += stages_of(times, ago)[stage];
@@ -48,7 +49,7 @@ cJSON *sinew_tick_times_describe(const sinew_tick_times *times, int ticks) {
     double sum = 0;
     double longest = 0;
     for (int ago = 0; ago < count; ago++) {
-        double seconds = sinew_tick_times_get(times, ago);
+        double seconds = seconds_of(times, ago);
         sum += seconds;
         longest = fmax(longest, seconds);
     }

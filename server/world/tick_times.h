@@ -46,8 +46,5 @@ static inline void sinew_stopwatch_lap(sinew_stopwatch *watch, sinew_tick_stage 
 void sinew_tick_times_begin(sinew_tick_times *times);
 void sinew_tick_times_end(sinew_tick_times *times);
 
-/* The seconds of a whole tick. 0 is the latest; `ago` is less than both `count` and SINEW_TICK_TIMES_KEPT. */
-double sinew_tick_times_get(const sinew_tick_times *times, int ago);
-
 /* `{ticks, mean, max, stages}` of up to that many of the latest ticks, or null before the first. */
 cJSON *sinew_tick_times_describe(const sinew_tick_times *times, int ticks);

@@ -100,7 +100,7 @@ sinew_tween *sinew_tween_new(const sinew_tween_args *args, const cJSON *json, si
     return tween;
 }
 
-void sinew_tween_free(sinew_tween *tween) {
+static void free_tween(sinew_tween *tween) {
     if (!sinew_share_release(&tween->share))
         return;
     cJSON_Delete(tween->settings);
@@ -176,7 +176,7 @@ static double start_of(const sinew_list *tweens, size_t index) {
 }
 
 static void drop(sinew_list *tweens, size_t index) {
-    sinew_tween_free(tweens->items[index]);
+    free_tween(tweens->items[index]);
     sinew_list_remove_at(tweens, index);
 }
 
@@ -190,7 +190,7 @@ void sinew_tweens_add(sinew_list *tweens, sinew_tween *tween) {
 
 void sinew_tweens_clear(sinew_list *tweens) {
     for (size_t i = 0; i < tweens->count; i++)
-        sinew_tween_free(tweens->items[i]);
+        free_tween(tweens->items[i]);
     sinew_list_free(tweens);
 }
 

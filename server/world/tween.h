@@ -46,7 +46,6 @@ typedef struct sinew_tween {
 
 /* `json` is what `args` was read from. `args` must have its `start`, and its `from` unless it has keys. */
 sinew_tween *sinew_tween_new(const sinew_tween_args *args, const cJSON *json, sinew_error *err);
-void sinew_tween_free(sinew_tween *tween);
 
 /* A target's tweens are a list by rising start. Each rules from its start until the next; the first also before. */
 
