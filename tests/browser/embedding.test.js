@@ -22,7 +22,10 @@ async function serveSite(t) {
       <iframe src="${source}" width="400" height="280" style="display: block; border: 0"></iframe><input>`);
   });
   await once(site.listen(0, "127.0.0.1"), "listening");
-  t.after(() => site.close().closeAllConnections());
+  t.after(() => {
+    site.close();
+    site.closeAllConnections();
+  });
   const origin = `http://127.0.0.1:${site.address().port}`;
   return { origin, framing: (address) => `${origin}/?frame=${encodeURIComponent(address)}` };
 }
