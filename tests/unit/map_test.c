@@ -9,7 +9,7 @@ enum {
 };
 
 TEST(agrees_with_a_plain_array_through_any_puts_and_removals) {
-    char keys[KEYS][8];
+    char keys[KEYS][16];
     void *expected[KEYS] = {0};
     for (int i = 0; i < KEYS; i++)
         snprintf(keys[i], sizeof keys[i], "k%d", i);
