@@ -119,6 +119,8 @@ static sinew_command *make_command(sinew_server *server, const char *name, doubl
     sinew_room *trial = sinew_room_new(name, rate, true);
     bool works = sinew_command_build_terrain(command, &server->rig_finder, err) && method->apply(trial, command, err);
     sinew_room_free(trial);
+    cJSON_Delete(command->result); /* the real room gives its own */
+    command->result = NULL;
     if (works)
         return command;
     sinew_command_free(command);

@@ -96,7 +96,10 @@ static bool begin(sinew_take_writer *writer, sinew_error *err) {
     write_models(writer, &out);
     sinew_record_add(&out, SINEW_TAKE_CHECKPOINT, writer->checkpoint.data, writer->checkpoint.size);
     sinew_buffer_free(&writer->checkpoint);
-    return sinew_take_folder_has_room(writer->folder, out.size, err) && append(writer, &out, err);
+    if (sinew_take_folder_has_room(writer->folder, out.size, err))
+        return append(writer, &out, err);
+    sinew_buffer_free(&out);
+    return false;
 }
 
 /* Writes what has gathered, and returns the take's ending, which is none yet while it goes on. */
