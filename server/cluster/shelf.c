@@ -1,5 +1,6 @@
 #include "server/cluster/shelf.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "protocol/memory.h"
@@ -10,6 +11,7 @@ enum {
     OPENING_MS = 20000,
     OPENING_TRY_MS = 1000,
     RETRY_MS = 100,
+    ID_IN_PROCESS = 10158, /* an error of NATS 2.11, which libnats 3.4 has no name for */
 };
 
 static jsOptions options_for(int64_t patience_ms) {
@@ -87,29 +89,64 @@ static sinew_outcome outcome_of(natsStatus status, bool is_none, sinew_error *er
     return is_none ? SINEW_NONE : SINEW_FAILED;
 }
 
-sinew_outcome sinew_shelf_write(const sinew_shelf *shelf, const sinew_writing *writing, uint64_t *number,
-                                sinew_error *err) {
+typedef struct receipt {
+    natsStatus status;
+    jsErrCode code;
+    uint64_t number;
+    bool is_duplicate; /* it was not stored, and `number` is that of the message which had its id */
+} receipt;
+
+/* `id` may be NULL. */
+static receipt publish(const sinew_shelf *shelf, const sinew_writing *writing, const char *id) {
     jsPubOptions options;
     jsPubOptions_Init(&options);
     options.MaxWait = shelf->patience_ms;
+    options.MsgId = id;
     options.ExpectNoMessage = writing->after == 0;
     options.ExpectLastSubjectSeq = writing->after == SINEW_WHATEVER_IS_THERE ? 0 : writing->after;
     natsMsg *message = NULL;
-    jsPubAck *receipt = NULL;
-    jsErrCode code = 0;
-    natsStatus status =
-        natsMsg_Create(&message, in_full(shelf, writing->subject).text, NULL, writing->bytes, (int)writing->size);
-    if (status == NATS_OK && writing->header[0])
-        status = natsMsgHeader_Set(message, writing->header[0], writing->header[1]);
-    if (status == NATS_OK)
-        status = js_PublishMsg(&receipt, shelf->broker->jetstream, message, &options, &code);
-    if (status == NATS_OK)
-        *number = receipt->Sequence;
-    jsPubAck_Destroy(receipt);
+    jsPubAck *ack = NULL;
+    receipt r = {
+        natsMsg_Create(&message, in_full(shelf, writing->subject).text, NULL, writing->bytes, (int)writing->size)};
+    if (r.status == NATS_OK && writing->header[0])
+        r.status = natsMsgHeader_Set(message, writing->header[0], writing->header[1]);
+    if (r.status == NATS_OK)
+        r.status = js_PublishMsg(&ack, shelf->broker->jetstream, message, &options, &r.code);
+    if (r.status == NATS_OK)
+        r = (receipt){NATS_OK, .number = ack->Sequence, .is_duplicate = ack->Duplicate};
+    jsPubAck_Destroy(ack);
     natsMsg_Destroy(message);
-    sinew_outcome outcome = outcome_of(status, code == JSStreamWrongLastSequenceErr, err);
-    if (code == JSInsufficientResourcesErr || code == JSAccountResourcesExceededErr || code == JSStreamStoreFailedErr ||
-        code == JSStreamMessageExceedsMaximumErr)
+    return r;
+}
+
+/* Before 2.9.21, NATS tests `after` before its servers agree on a write, so two that are under way at once both pass.
+ * It tests ids afterwards, so the write's id is the message that it follows.
+ *
+ * Later versions test `after` soundly. But they hold an id from the moment that a write is proposed, and for minutes
+ * even if that fails, so one that says so is asked again without. */
+static receipt publish_as_sole_heir(const sinew_shelf *shelf, const sinew_writing *writing) {
+    receipt r = publish(shelf, writing, sinew_subject_of("after %" PRIu64, writing->after).text);
+    bool is_id_only_held = (r.is_duplicate && r.number == 0) || (int)r.code == ID_IN_PROCESS;
+    return is_id_only_held ? publish(shelf, writing, NULL) : r;
+}
+
+static bool lacks_space(jsErrCode code) {
+    return code == JSInsufficientResourcesErr || code == JSAccountResourcesExceededErr ||
+           code == JSStreamStoreFailedErr || code == JSStreamMessageExceedsMaximumErr;
+}
+
+sinew_outcome sinew_shelf_write(const sinew_shelf *shelf, const sinew_writing *writing, uint64_t *number,
+                                sinew_error *err) {
+    bool follows_one = writing->after != 0 && writing->after != SINEW_WHATEVER_IS_THERE;
+    const receipt r = follows_one ? publish_as_sole_heir(shelf, writing) : publish(shelf, writing, NULL);
+    if (r.is_duplicate) {
+        sinew_error_set(err, SINEW_ERROR_BAD_STATE, "another write came first");
+        return SINEW_NONE;
+    }
+    if (r.status == NATS_OK)
+        *number = r.number;
+    sinew_outcome outcome = outcome_of(r.status, r.code == JSStreamWrongLastSequenceErr, err);
+    if (lacks_space(r.code))
         err->code = SINEW_ERROR_LIMIT;
     return outcome;
 }

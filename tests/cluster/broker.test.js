@@ -14,6 +14,7 @@ import { operatorMode } from "./support/accounts.js";
 import { connectTo, replicasCaughtUp } from "./support/nats.js";
 import {
   assertOneOwnerAtATime,
+  BROKERS,
   Cluster,
   healthOf,
   metric,
@@ -94,25 +95,27 @@ test("losing any one of three servers loses no room", async (t) => {
   }
 });
 
-test("a broker that is full says so, the room runs on, and all is stored once there is space", async (t) => {
-  const { cluster, b, lab } = await openTrio(t, { args: [], spare: true });
-  await lab.call("actor.add", { actor: "first", rig: "figure" });
-  const { streams } = await (await connectTo(t, cluster.brokers[0])).jetstreamManager();
-  await streams.update("sinew_rooms", { max_bytes: (await streams.info("sinew_rooms")).state.bytes + 700_000 });
-  const unstored = await lab.refusal("actor.add", { actor: "large", rig: "figure", data: "x".repeat(1_200_000) });
-  assert.match(`${unstored.code} ${unstored.message}`, /^-32603 the change was made, but could not be stored/);
-  assert.equal((await lab.refusal("actor.add", { actor: "refused", rig: "figure" })).code, -32006);
-  assert.match(await healthOf(b, 503), /room "lab" cannot be stored: maximum bytes/);
-  await lab.step();
+for (const [where, makeBrokers] of Object.entries(BROKERS)) {
+  test(`a broker that is full says so, the room runs on, and all is stored once there is space, on ${where}`, async (t) => {
+    const { cluster, b, lab } = await openTrio(t, { args: [], spare: true, brokers: await makeBrokers() });
+    await lab.call("actor.add", { actor: "first", rig: "figure" });
+    const { streams } = await (await connectTo(t, cluster.brokers[0])).jetstreamManager();
+    await streams.update("sinew_rooms", { max_bytes: (await streams.info("sinew_rooms")).state.bytes + 700_000 });
+    const unstored = await lab.refusal("actor.add", { actor: "large", rig: "figure", data: "x".repeat(1_200_000) });
+    assert.match(`${unstored.code} ${unstored.message}`, /^-32603 the change was made, but could not be stored/);
+    assert.equal((await lab.refusal("actor.add", { actor: "refused", rig: "figure" })).code, -32006);
+    assert.match(await healthOf(b, 503), /room "lab" cannot be stored: maximum bytes/);
+    await lab.step();
 
-  await streams.update("sinew_rooms", { max_bytes: -1 });
-  await healthOf(b, 200);
-  await cluster.kill(b);
-  assert.deepEqual(
-    (await lab.call("actor.list")).actors.map(({ actor }) => actor),
-    ["first", "large"],
-  );
-});
+    await streams.update("sinew_rooms", { max_bytes: -1 });
+    await healthOf(b, 200);
+    await cluster.kill(b);
+    assert.deepEqual(
+      (await lab.call("actor.list")).actors.map(({ actor }) => actor),
+      ["first", "large"],
+    );
+  });
+}
 
 test("a room that keeps changing, and rooms that come and go, take no more and more of the broker", async (t) => {
   const { cluster, lab } = await openTrio(t);

@@ -7,10 +7,11 @@ import { http } from "../e2e/support/http.js";
 import { eventually } from "../e2e/support/room.js";
 import { ROOT } from "../e2e/support/server.js";
 import { connectTo } from "./support/nats.js";
-import { Cluster, heardOf, openTrio, ownerOf, SMALL, STEADY, visit } from "./support/nodes.js";
+import { BROKERS, Cluster, heardOf, openTrio, ownerOf, SMALL, STEADY, visit } from "./support/nodes.js";
 
 const MODEL = readFileSync(join(ROOT, "build/forearm.glb"));
 const namesOf = async ({ client }, kind) => (await client.call(`${kind}.list`))[`${kind}s`].map((item) => item[kind]);
+const winnerOf = (answers) => answers.find(({ result }) => result).result;
 
 /** The object store, as NATS's own client reads it. */
 async function openModels(t, cluster) {
@@ -35,25 +36,30 @@ test("a room or a rig that one node has answered for is on every other at once",
   assert.ok(!(await namesOf(c, "room")).includes("r 3.é") && !(await namesOf(c, "rig")).includes("r4"));
 });
 
-test("of nodes that give one name at the same moment, one wins, and all agree on which", async (t) => {
-  const { a, b, c } = await openTrio(t);
-  const nodes = [a, b, c];
-  for (let round = 0; round < 10; round++) {
-    const name = `n${round}`;
-    const rooms = await Promise.all(
-      nodes.map(({ client }, i) => client.ask("room.create", { room: name, rate: 10 + i })),
-    );
-    const rigs = await Promise.all(
-      nodes.map((node) => node.client.ask("rig.define", { rig: name, bones: [{ name: node.name }] })),
-    );
-    for (const answers of [rooms, rigs])
-      assert.deepEqual(answers.map(({ error }) => error?.code ?? 0).sort(), [-32002, -32002, 0]);
-    for (const { client } of nodes) {
-      assert.equal((await client.call("room.describe", { room: name })).rate, rooms.find((r) => r.result).result.rate);
-      assert.equal((await client.call("rig.describe", { rig: name })).hash, rigs.find((r) => r.result).result.hash);
+for (const [where, makeBrokers] of Object.entries(BROKERS)) {
+  test(`of nodes that give one name at the same moment, one wins, and all agree on which, on ${where}`, async (t) => {
+    const { a, b, c } = await openTrio(t, { brokers: await makeBrokers() });
+    const nodes = [a, b, c];
+    for (let round = 0; round < 30; round++) {
+      // NATS checks a write to a new key in one way, and one to a key that it has had in another.
+      const name = `n${round % 10}`;
+      const rooms = await Promise.all(
+        nodes.map(({ client }, i) => client.ask("room.create", { room: name, rate: 10 + i })),
+      );
+      const rigs = await Promise.all(
+        nodes.map((node) => node.client.ask("rig.define", { rig: name, bones: [{ name: node.name }] })),
+      );
+      for (const answers of [rooms, rigs])
+        assert.deepEqual(answers.map(({ error }) => error?.code ?? 0).sort(), [-32002, -32002, 0], `round ${round}`);
+      for (const { client } of nodes) {
+        assert.equal((await client.call("room.describe", { room: name })).rate, winnerOf(rooms).rate);
+        assert.equal((await client.call("rig.describe", { rig: name })).hash, winnerOf(rigs).hash);
+      }
+      await a.client.call("room.remove", { room: name });
+      await a.client.call("rig.remove", { rig: name });
     }
-  }
-});
+  });
+}
 
 test("nodes that start together end with one set of the built-in rooms", async (t) => {
   const cluster = await new Cluster(t, STEADY).open();

@@ -1,7 +1,7 @@
 // Nodes of one cluster, which a test can kill, freeze and drain.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { Broker } from "../../e2e/support/broker.js";
+import { Broker, threeBrokers } from "../../e2e/support/broker.js";
 import { scratchFolder } from "../../e2e/support/folder.js";
 import { http } from "../../e2e/support/http.js";
 import { within } from "../../e2e/support/inbox.js";
@@ -14,6 +14,9 @@ export const STEADY = ["--lease", "60"];
 
 /** The only room is then "main", with a small model. */
 export const SMALL = "builtin:club";
+
+/** For a test of what NATS does in one way on a single server, and in another where it keeps copies. */
+export const BROKERS = { "one server": () => [new Broker()], "three servers": threeBrokers };
 
 export class Cluster {
   nodes = [];
