@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "protocol/memory.h"
+#include "server/base/sort.h"
 
 /* Of the skeleton's size: how far above the lowest a foot may stay, and how far it must swing. */
 static const double foot_height = 0.06;
@@ -191,12 +192,6 @@ double sinew_footprints_facing(const sinew_footprints *prints) {
     return best;
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    double first = *(const double *)a;
-    double second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* The mean of the middle half, as a foot that lands or leaves is down without yet keeping pace. */
 double sinew_footprints_stride(const sinew_footprints *prints, double facing) {
     double all[SINEW_MAX_FEET * SINEW_FOOT_SAMPLES];
@@ -211,7 +206,7 @@ double sinew_footprints_stride(const sinew_footprints *prints, double facing) {
     }
     if (count == 0)
         return 0;
-    qsort(all, (size_t)count, sizeof *all, compare_doubles);
+    sinew_sort_doubles(all, (size_t)count);
     int dropped = count / 4;
     double sum = 0;
     for (int i = dropped; i < count - dropped; i++)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "server/anim/retarget_plan.h"
+#include "server/base/sort.h"
 
 /* Of a bone's length. Exports of one skeleton differ by rounding, and by what is keyed. */
 static const double length_slack = 0.05;
@@ -63,10 +64,6 @@ static bool offsets_agree(const sinew_retarget *r, int from, int to, double size
     return sinew_vec_distance(own, other) <= length_slack * sinew_vec_length(own);
 }
 
-static int by_value(const void *left, const void *right) {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
-}
-
 /* The median, as a root's or a prop's offset is no length of the body. */
 static double find_size(const sinew_retarget *r, const int *pairs) {
     sinew_arena scratch = {0};
@@ -80,7 +77,7 @@ static double find_size(const sinew_retarget *r, const int *pairs) {
         if (ratio > 1e-6 && ratio < 1e6)
             ratios[count++] = ratio;
     }
-    qsort(ratios, count, sizeof *ratios, by_value);
+    sinew_sort_doubles(ratios, count);
     double median = count > 0 ? ratios[count / 2] : 1;
     sinew_arena_free(&scratch);
     return fabs(median - 1) < 1e-4 ? 1 : median;

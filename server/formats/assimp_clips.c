@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/memory.h"
+#include "server/base/sort.h"
 #include "server/formats/assimp_keys.h"
 
 #define SMD_RATE 30     /* frames a second. The file has none, and this is what its compiler assumes. */
@@ -24,12 +25,6 @@ typedef struct clip {
     int last_accessor;
 } clip;
 
-static int compare_ticks(const void *a, const void *b) {
-    double first = *(const double *)a;
-    double second = *(const double *)b;
-    return (first > second) - (first < second);
-}
-
 /* Makes the ticks rise from the clip's start to its end, also as floats in seconds, and returns their count. */
 static size_t tidy_ticks(const clip *c, sinew_buffer *buffer) {
     sinew_buffer_add(buffer, (double[]){0, c->duration}, 2 * sizeof(double));
@@ -37,7 +32,7 @@ static size_t tidy_ticks(const clip *c, sinew_buffer *buffer) {
     size_t count = buffer->size / sizeof *ticks;
     for (size_t i = 0; i < count; i++)
         ticks[i] = fmin(fmax(ticks[i], 0), c->duration);
-    qsort(ticks, count, sizeof *ticks, compare_ticks);
+    sinew_sort_doubles(ticks, count);
     size_t kept = 1;
     for (size_t i = 1; i < count; i++)
         if ((float)(ticks[i] / c->rate) - (float)(ticks[kept - 1] / c->rate) > SAME_TIME)

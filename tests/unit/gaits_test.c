@@ -1,5 +1,6 @@
 /* The clips of a steered actor, measured at its feet. */
 #include "protocol/memory.h"
+#include "server/base/sort.h"
 #include "server/world/steering.h"
 #include "tests/unit/support/check.h"
 #include "tests/unit/support/corpus.h"
@@ -31,13 +32,9 @@ static test_room open_with(const subject *who) {
     return t;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(double *values, size_t count) {
     CHECK(count > 20, "only %zu samples of a planted foot", count);
-    qsort(values, count, sizeof *values, compare);
+    sinew_sort_doubles(values, count);
     return values[count / 2];
 }
 

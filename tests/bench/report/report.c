@@ -9,6 +9,7 @@
 
 #include "protocol/json_write.h"
 #include "protocol/memory.h"
+#include "server/base/sort.h"
 
 static void add_text(cJSON *row, const char *key, const char *text) {
     if (text)
@@ -88,16 +89,12 @@ double bench_process_cpu(int pid) {
     return read_clock(clock);
 }
 
-static int by_value(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 double bench_quantile(const double *values, size_t count, double share) {
     if (count == 0)
         bench_fail("nothing was measured");
     double *sorted = sinew_alloc(count, sizeof *sorted);
     memcpy(sorted, values, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, by_value);
+    sinew_sort_doubles(sorted, count);
     double value = sorted[(size_t)fmin(share * (double)count, (double)count - 1)];
     free(sorted);
     return value;
