@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/json_write.h"
 #include "protocol/memory.h"
 #include "server/base/map.h"
 
@@ -18,6 +19,21 @@ void sinew_bucket_entry_free(sinew_bucket_entry *entry) {
 
 bool sinew_bucket_values_equal(const char *a, const char *b) {
     return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+cJSON *sinew_bucket_value_read(const sinew_param *table, const char *value, void *fields, sinew_error *err) {
+    cJSON *json = sinew_json_parse(value, strlen(value), err);
+    if (json && sinew_params_read(table, sinew_any_params, json, fields, err))
+        return json;
+    cJSON_Delete(json);
+    return NULL;
+}
+
+void sinew_bucket_value_write(const sinew_param *table, const void *fields, sinew_buffer *out) {
+    cJSON *json = cJSON_CreateObject();
+    sinew_params_write(table, fields, json);
+    sinew_json_write(out, json);
+    cJSON_Delete(json);
 }
 
 /* Takes `message`, which may be NULL. The mark of a deletion has no value. */

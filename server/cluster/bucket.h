@@ -1,6 +1,7 @@
 /* A key-value bucket, whose values are JSON. All of these block, and may run on any thread. */
 #pragma once
 
+#include "protocol/params.h"
 #include "server/cluster/shelf.h"
 
 typedef struct sinew_bucket_entry {
@@ -15,6 +16,11 @@ void sinew_bucket_entry_free(sinew_bucket_entry *entry);
 
 /* Either may be NULL. */
 bool sinew_bucket_values_equal(const char *a, const char *b);
+
+/* A value, by its table. Keys that the table lacks are passed over, as a later build may add some. Texts in `fields`
+ * last as long as the tree that the first returns, which is NULL on failure. */
+cJSON *sinew_bucket_value_read(const sinew_param *table, const char *value, void *fields, sinew_error *err);
+void sinew_bucket_value_write(const sinew_param *table, const void *fields, sinew_buffer *out);
 
 /* NULL on failure. It never lags. */
 sinew_bucket_entry *sinew_bucket_get(const sinew_shelf *bucket, const char *key, sinew_error *err);

@@ -79,7 +79,7 @@ static void delete_key(sinew_errand *errand) {
     sinew_error passed_over;
     if (host->is_removed)
         sinew_shelf_clear(&host->cluster->logs, host->log.subject.text, 0, UINT64_MAX);
-    const sinew_subject key = sinew_subject_of(SINEW_OWNER_KEY "%s", host->log.subject.text);
+    const sinew_subject key = sinew_owner_key(host->log.subject.text);
     sinew_bucket_update(&host->cluster->leases, key.text, NULL, &(uint64_t){host->fence}, &passed_over);
 }
 

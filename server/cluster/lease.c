@@ -1,9 +1,9 @@
 #include "server/cluster/lease.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
-#include "protocol/json_write.h"
 #include "protocol/memory.h"
 #include "server/base/log.h"
 #include "server/cluster/node.h"
@@ -124,6 +124,17 @@ static void measure_load(sinew_lease *lease) {
     lease->measured_at = now;
 }
 
+sinew_node_record sinew_lease_record(const sinew_cluster *cluster) {
+    return (sinew_node_record){
+        .life = cluster->lease.life,
+        .lease_ms = cluster->settings.lease_ms,
+        .name = cluster->settings.node_name,
+        .relay = cluster->settings.is_relay,
+        .draining = cluster->draining_since != 0,
+        .load = round(cluster->lease.load * 1000) / 1000,
+    };
+}
+
 static void start_renewal(sinew_cluster *cluster, uint64_t now) {
     sinew_lease *lease = &cluster->lease;
     renewal *r = sinew_alloc(1, sizeof *r);
@@ -131,8 +142,9 @@ static void start_renewal(sinew_cluster *cluster, uint64_t now) {
                    .born = lease->born,   .sent_at = now, .revision = lease->revision};
     r->wants_block = lease->spare_block == 0 && (lease->last_topic & (1U << (BLOCK_BITS - 2)));
     measure_load(lease);
+    const sinew_node_record own = sinew_lease_record(cluster);
     if (!lease->is_resigning)
-        sinew_peers_write_own_record(cluster, &r->value);
+        sinew_node_record_write(&own, &r->value);
     lease->is_renewing = true;
     lease->next_try = now + RETRY_MS;
     sinew_errands_add(cluster->renewing, &r->errand);
@@ -144,6 +156,19 @@ bool sinew_lease_is_held(const sinew_cluster *cluster, uint64_t now) {
 
 bool sinew_lease_is_at_risk(const sinew_cluster *cluster, uint64_t now) {
     return now >= cluster->lease.renewed_at + cluster->settings.lease_ms / 2;
+}
+
+bool sinew_lease_check_ended(const sinew_shelf *leases, uint32_t node, uint64_t life) {
+    sinew_error err;
+    sinew_bucket_entry *entry = sinew_bucket_get(leases, sinew_node_key(node).text, &err);
+    if (!entry)
+        return false;
+    sinew_node_record read;
+    cJSON *json = sinew_node_record_read(entry, &read);
+    bool has_ended = !entry->value || (json && read.life != life);
+    cJSON_Delete(json);
+    sinew_bucket_entry_free(entry);
+    return has_ended;
 }
 
 void sinew_lease_give_up(sinew_cluster *cluster, const char *why) {

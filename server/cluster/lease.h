@@ -4,7 +4,7 @@
 #pragma once
 
 #include "server/cluster/errands.h"
-#include "server/cluster/shelf.h"
+#include "server/cluster/lease_keys.h"
 
 typedef struct sinew_cluster sinew_cluster;
 
@@ -41,5 +41,11 @@ bool sinew_lease_is_at_risk(const sinew_cluster *cluster, uint64_t now);
 
 /* Ends this life: all rooms stop, and all peers are forgotten. The next renewal starts another. */
 void sinew_lease_give_up(sinew_cluster *cluster, const char *why);
+
+/* What its next renewal would say. */
+sinew_node_record sinew_lease_record(const sinew_cluster *cluster);
+
+/* Whether the broker itself says that another node's life has ended. It blocks, and may run on any thread. */
+bool sinew_lease_check_ended(const sinew_shelf *leases, uint32_t node, uint64_t life);
 
 uint32_t sinew_lease_take_topic_id(sinew_lease *lease);

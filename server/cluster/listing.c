@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/json_write.h"
 #include "protocol/memory.h"
 #include "server/cluster/catalog.h"
 #include "server/cluster/shared_room.h"
@@ -31,23 +30,21 @@ static const sinew_param rig_params[] = {
 };
 #undef FIELD
 
+static const sinew_param *table_of(sinew_listing_kind kind) {
+    return kind == SINEW_LISTING_ROOM ? room_params : rig_params;
+}
+
 cJSON *sinew_listing_read(sinew_listing_kind kind, const char *value, sinew_listing_value *listed) {
     sinew_error passed_over;
-    *listed = (sinew_listing_value){0};
-    cJSON *json = value && kind != SINEW_LISTING_USE ? sinew_json_parse(value, strlen(value), &passed_over) : NULL;
-    const sinew_param *table = kind == SINEW_LISTING_ROOM ? room_params : rig_params;
-    if (json && sinew_params_read(table, sinew_any_params, json, listed, &passed_over))
-        return json;
-    cJSON_Delete(json);
-    *listed = (sinew_listing_value){0};
-    return NULL;
+    sinew_listing_value read = {0};
+    bool has_fields = value && kind != SINEW_LISTING_USE;
+    cJSON *json = has_fields ? sinew_bucket_value_read(table_of(kind), value, &read, &passed_over) : NULL;
+    *listed = json ? read : (sinew_listing_value){0};
+    return json;
 }
 
 void sinew_listing_write(sinew_listing_kind kind, const sinew_listing_value *listed, sinew_buffer *out) {
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(kind == SINEW_LISTING_ROOM ? room_params : rig_params, listed, json);
-    sinew_json_write(out, json);
-    cJSON_Delete(json);
+    sinew_bucket_value_write(table_of(kind), listed, out);
 }
 
 /* Past the last kind if it has none. */

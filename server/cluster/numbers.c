@@ -1,9 +1,5 @@
 #include "server/cluster/numbers.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-#include "protocol/params.h"
 #include "server/base/wall_clock.h"
 #include "server/cluster/bucket.h"
 
@@ -35,8 +31,8 @@ static bool read_counter(const sinew_shelf *bucket, uint64_t born, counter *read
         return false;
     *read = (counter){FORMAT, sinew_wall_ms()};
     *revision = entry->revision;
-    cJSON *json = entry->value ? sinew_json_parse(entry->value, strlen(entry->value), err) : NULL;
-    bool is_sound = !entry->value || (json && sinew_params_read(counter_params, sinew_any_params, json, read, err));
+    cJSON *json = entry->value ? sinew_bucket_value_read(counter_params, entry->value, read, err) : NULL;
+    bool is_sound = !entry->value || json;
     cJSON_Delete(json);
     sinew_bucket_entry_free(entry);
     if (!is_sound)
@@ -60,9 +56,10 @@ bool sinew_numbers_take(const sinew_shelf *bucket, uint64_t *born, uint32_t *num
         if (!read_counter(bucket, *born, &read, &revision, err))
             return false;
         read.last = (read.last > *number ? read.last : *number) % LARGEST_NUMBER + 1;
-        const sinew_subject value =
-            sinew_subject_of("{\"format\":%d,\"born\":%" PRIu64 ",\"last\":%" PRIu64 "}", FORMAT, read.born, read.last);
-        outcome = sinew_bucket_update(bucket, KEY, value.text, &revision, err);
+        sinew_buffer value = {0};
+        sinew_bucket_value_write(counter_params, &read, &value);
+        outcome = sinew_bucket_update(bucket, KEY, value.data, &revision, err);
+        sinew_buffer_free(&value);
     }
     if (outcome != SINEW_DONE)
         return false;

@@ -1,18 +1,14 @@
 #include "server/cluster/peers.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "protocol/json_write.h"
 #include "protocol/memory.h"
 #include "server/base/log.h"
 #include "server/cluster/letters.h"
 #include "server/cluster/node.h"
 #include "server/cluster/shared_room.h"
-
-#define NODE_KEY "node."
 
 enum {
     RETRY_MS = 250
@@ -21,58 +17,7 @@ enum {
 /* Bytes for a node that renews its lease, and yet takes none of them. */
 static const size_t largest_backlog = (size_t)1 << 30;
 
-typedef struct record {
-    uint64_t life; /* 0 in the first of a life, whose own revision that is */
-    uint64_t lease_ms;
-    const char *name;
-    bool relay;
-    bool draining;
-    double load;
-} record;
-
-#define FIELD(name) SINEW_FIELD(record, name)
-static const sinew_param record_params[] = {
-    {FIELD(life), SINEW_SERIAL},
-    {FIELD(lease_ms), SINEW_SERIAL},
-    {FIELD(name), SINEW_TEXT},
-    {FIELD(relay), SINEW_BOOL},
-    {FIELD(draining), SINEW_BOOL},
-    {FIELD(load), SINEW_NUMBER},
-    {0},
-};
-#undef FIELD
-
-sinew_subject sinew_node_key(uint32_t node) {
-    return sinew_subject_of(NODE_KEY "%" PRIu32, node);
-}
-
-static record own_record(const sinew_cluster *cluster) {
-    const sinew_cluster_settings *settings = &cluster->settings;
-    return (record){cluster->lease.life, settings->lease_ms,           settings->node_name,
-                    settings->is_relay,  cluster->draining_since != 0, round(cluster->lease.load * 1000) / 1000};
-}
-
-void sinew_peers_write_own_record(const sinew_cluster *cluster, sinew_buffer *out) {
-    record own = own_record(cluster);
-    cJSON *json = cJSON_CreateObject();
-    sinew_params_write(record_params, &own, json);
-    sinew_json_write(out, json);
-    cJSON_Delete(json);
-}
-
-/* For an entry that has a value. What it gives lasts as long as the tree that it returns, which is NULL on failure. */
-static cJSON *read_record(const sinew_bucket_entry *entry, record *read) {
-    sinew_error passed_over;
-    cJSON *json = sinew_json_parse(entry->value, strlen(entry->value), &passed_over);
-    if (!json || !sinew_params_read(record_params, sinew_any_params, json, read, &passed_over)) {
-        cJSON_Delete(json);
-        return NULL;
-    }
-    read->life = read->life ? read->life : entry->revision;
-    return json;
-}
-
-static void take_record(sinew_peer *peer, const record *read) {
+static void take_record(sinew_peer *peer, const sinew_node_record *read) {
     if (!peer->name)
         peer->name = sinew_copy_text(read->name);
     peer->is_relay = read->relay;
@@ -140,19 +85,17 @@ static sinew_peer *meet(sinew_cluster *cluster, uint32_t node, uint64_t life) {
 }
 
 void sinew_peers_note(sinew_cluster *cluster, const sinew_bucket_entry *entry) {
-    if (cluster->lease.life == 0 || strncmp(entry->key, NODE_KEY, strlen(NODE_KEY)) != 0)
+    uint32_t node = sinew_node_of_key(entry->key);
+    if (cluster->lease.life == 0 || node == 0 || node == cluster->lease.node)
         return;
-    uint32_t node = (uint32_t)strtoul(entry->key + strlen(NODE_KEY), NULL, 10);
     sinew_peer *peer = find_any_life(cluster, node);
-    if (node == cluster->lease.node)
-        return;
     if (!entry->value) {
         if (peer && peer->life < entry->revision)
             forget(peer);
         return;
     }
-    record read;
-    cJSON *json = read_record(entry, &read);
+    sinew_node_record read;
+    cJSON *json = sinew_node_record_read(entry, &read);
     peer = json ? meet(cluster, node, read.life) : NULL;
     if (peer) {
         take_record(peer, &read);
@@ -164,7 +107,7 @@ void sinew_peers_note(sinew_cluster *cluster, const sinew_bucket_entry *entry) {
 
 static void update_self(sinew_cluster *cluster) {
     sinew_peer *self = meet(cluster, cluster->lease.node, cluster->lease.life);
-    record own = own_record(cluster);
+    const sinew_node_record own = sinew_lease_record(cluster);
     take_record(self, &own);
     self->revision = cluster->lease.revision;
 }
@@ -275,15 +218,4 @@ void sinew_peers_tend(sinew_cluster *cluster, uint64_t now) {
         sinew_lease_give_up(cluster, "a gigabyte waits for a node that takes no letters");
     else if (overdue && !cluster->is_ending_a_lease && !sinew_lease_is_at_risk(cluster, now))
         start_ending(overdue, now);
-}
-
-bool sinew_peers_check_ended(const sinew_shelf *leases, uint32_t node, uint64_t life) {
-    sinew_error err;
-    sinew_bucket_entry *entry = sinew_bucket_get(leases, sinew_node_key(node).text, &err);
-    record read;
-    cJSON *json = entry && entry->value ? read_record(entry, &read) : NULL;
-    bool has_ended = entry && (!entry->value || (json && read.life != life));
-    cJSON_Delete(json);
-    sinew_bucket_entry_free(entry);
-    return has_ended;
 }

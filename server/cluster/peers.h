@@ -29,9 +29,6 @@ typedef struct sinew_peer {
     uint64_t awaits; /* it has asked this node; 0 once that is answered */
 } sinew_peer;
 
-sinew_subject sinew_node_key(uint32_t node);
-void sinew_peers_write_own_record(const sinew_cluster *cluster, sinew_buffer *out);
-
 /* NULL unless that life goes on. */
 sinew_peer *sinew_peers_find(const sinew_cluster *cluster, uint32_t node, uint64_t life);
 
@@ -57,6 +54,3 @@ void sinew_peers_tend(sinew_cluster *cluster, uint64_t now);
 
 /* After a write to the bucket of leases: has every node read it. */
 void sinew_peers_nudge(sinew_cluster *cluster);
-
-/* Whether the broker itself says that the life has ended. It blocks, and may run on any thread. */
-bool sinew_peers_check_ended(const sinew_shelf *leases, uint32_t node, uint64_t life);

@@ -1,8 +1,6 @@
 #include "server/cluster/placement.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "protocol/memory.h"
 #include "server/cluster/node.h"
@@ -15,27 +13,10 @@ enum {
 /* The load that a room counts for beside its ticks, so that idle rooms and new ones spread out too. */
 static const double load_of_a_room = 0.01;
 
-typedef struct owner_record {
-    uint64_t node;
-    uint64_t life;
-} owner_record;
-
-static const sinew_param owner_params[] = {
-    {SINEW_FIELD(owner_record, node), SINEW_SERIAL},
-    {SINEW_FIELD(owner_record, life), SINEW_SERIAL},
-    {0},
-};
-
 void sinew_placement_note(sinew_cluster *cluster, const sinew_bucket_entry *entry) {
-    if (strncmp(entry->key, SINEW_OWNER_KEY, strlen(SINEW_OWNER_KEY)) != 0)
-        return;
-    sinew_shared_room *room = sinew_shared_room_of(cluster, strtoull(entry->key + strlen(SINEW_OWNER_KEY), NULL, 10));
-    sinew_error err;
-    owner_record read;
-    cJSON *json = entry->value ? sinew_json_parse(entry->value, strlen(entry->value), &err) : NULL;
-    bool is_owned = json && sinew_params_read(owner_params, sinew_any_params, json, &read, &err);
-    room->owner = is_owned ? (sinew_ownership){(uint32_t)read.node, read.life, entry->revision} : (sinew_ownership){0};
-    cJSON_Delete(json);
+    uint64_t id = sinew_room_of_key(entry->key);
+    if (id != 0)
+        sinew_shared_room_of(cluster, id)->owner = sinew_ownership_read(entry);
 }
 
 bool sinew_placement_is_ours(const sinew_cluster *cluster) {
@@ -46,7 +27,8 @@ bool sinew_placement_is_ours(const sinew_cluster *cluster) {
 
 typedef struct grant {
     sinew_subject key;
-    sinew_subject value;
+    uint32_t node;
+    uint64_t life;
     sinew_ownership before;
 } grant;
 
@@ -60,10 +42,13 @@ typedef struct placing {
 
 static sinew_outcome write_grant(const sinew_shelf *bucket, const grant *g, uint64_t *written) {
     sinew_error tried_again;
+    sinew_buffer value = {0};
+    sinew_ownership_write(g->node, g->life, &value);
     uint64_t revision = g->before.fence;
-    sinew_outcome outcome =
-        revision != 0 ? sinew_bucket_update(bucket, g->key.text, g->value.text, &revision, &tried_again)
-                      : sinew_bucket_replace(bucket, g->key.text, NULL, g->value.text, &revision, &tried_again);
+    sinew_outcome outcome = revision != 0
+                                ? sinew_bucket_update(bucket, g->key.text, value.data, &revision, &tried_again)
+                                : sinew_bucket_replace(bucket, g->key.text, NULL, value.data, &revision, &tried_again);
+    sinew_buffer_free(&value);
     if (outcome == SINEW_DONE && revision > *written)
         *written = revision;
     return outcome;
@@ -80,7 +65,7 @@ static void write_grants(sinew_errand *errand) {
         const grant *g = job->grants.items[i];
         if (g->before.fence != 0 && g->before.life != checked_life) {
             checked_life = g->before.life;
-            has_ended = sinew_peers_check_ended(bucket, g->before.node, checked_life);
+            has_ended = sinew_lease_check_ended(bucket, g->before.node, checked_life);
         }
         sinew_outcome outcome = g->before.fence == 0 || has_ended ? write_grant(bucket, g, &job->written) : SINEW_NONE;
         job->is_whole = job->is_whole && outcome == SINEW_DONE;
@@ -138,9 +123,7 @@ static void list_grants(const sinew_cluster *cluster, sinew_list *grants) {
         if (!peer)
             break;
         grant *g = sinew_alloc(1, sizeof *g);
-        g->key = sinew_subject_of(SINEW_OWNER_KEY "%s", room->key);
-        g->value = sinew_subject_of("{\"node\":%" PRIu32 ",\"life\":%" PRIu64 "}", peer->node, peer->life);
-        g->before = room->owner;
+        *g = (grant){sinew_owner_key(room->key), peer->node, peer->life, room->owner};
         sinew_list_add(grants, g);
     }
     free(loads);

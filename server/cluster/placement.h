@@ -7,8 +7,6 @@
 
 typedef struct sinew_cluster sinew_cluster;
 
-#define SINEW_OWNER_KEY "owner."
-
 typedef struct sinew_placement_state {
     bool is_writing;
     uint64_t written;  /* the revision that must have been read before it goes on */

@@ -2,7 +2,7 @@
 
 #include "server/base/packer.h"
 #include "server/base/wall_clock.h"
-#include "server/cluster/placement.h"
+#include "server/cluster/lease_keys.h"
 
 enum {
     FORMAT = 1,
@@ -91,8 +91,7 @@ static bool read_all(sinew_room_log *log, sinew_error *err) {
 }
 
 static sinew_outcome check_still_owner(const sinew_room_log *log, const sinew_shelf *leases, sinew_error *err) {
-    sinew_bucket_entry *owner =
-        sinew_bucket_get(leases, sinew_subject_of(SINEW_OWNER_KEY "%s", log->subject.text).text, err);
+    sinew_bucket_entry *owner = sinew_bucket_get(leases, sinew_owner_key(log->subject.text).text, err);
     if (!owner)
         return SINEW_FAILED;
     bool is_own = owner->revision == log->fence;

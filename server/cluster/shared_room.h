@@ -5,16 +5,10 @@
 #pragma once
 
 #include "server/api/rooms.h"
+#include "server/cluster/lease_keys.h"
 #include "server/cluster/route.h"
 
 typedef struct sinew_host sinew_host;
-
-/* From the key owner.ID. The room is that node's for as long as that life of its lease lasts. */
-typedef struct sinew_ownership {
-    uint32_t node;
-    uint64_t life;
-    uint64_t fence; /* the key's revision, which is greater for each owner; 0 if there is no key */
-} sinew_ownership;
 
 struct sinew_shared_room {
     sinew_room_link link; /* first, so that the link is this */

@@ -77,7 +77,7 @@ static void look_over_rooms(sinew_cluster *cluster) {
             sinew_name_set_add(&cluster->sweeper.needed, room->key);
         if (!room->is_listed && room->is_suspect && room->owner.fence != 0) {
             sinew_bucket_entry *owner = sinew_alloc(1, sizeof *owner);
-            owner->key = sinew_copy_text(sinew_subject_of(SINEW_OWNER_KEY "%s", room->key).text);
+            owner->key = sinew_copy_text(sinew_owner_key(room->key).text);
             owner->revision = room->owner.fence;
             sinew_list_add(&cluster->sweeper.owners, owner);
         }
