@@ -43,6 +43,8 @@ export function character(file) {
  */
 export async function setUp(t, serveArgs = [], { recording = false, flags = [], start = serve } = {}) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] });
+  // Node runs no later clean-up once one has thrown, and an open browser would hold up the whole suite.
+  t.signal.addEventListener("abort", () => browser.close());
   const pages = [];
   let errors = [];
   t.after(async () => {
