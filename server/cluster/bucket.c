@@ -65,7 +65,9 @@ sinew_outcome sinew_bucket_update(const sinew_shelf *bucket, const char *key, co
 
 sinew_outcome sinew_bucket_replace(const sinew_shelf *bucket, const char *key, const char *before, const char *value,
                                    uint64_t *revision, sinew_error *err) {
-    sinew_outcome outcome = sinew_bucket_update(bucket, key, value, revision, err);
+    /* A key that seems new may have the mark of a deletion. Asking first spares the servers a write that they would
+     * agree on and then refuse, which NATS before 2.10.19 may forget in a crash. */
+    sinew_outcome outcome = *revision != 0 ? sinew_bucket_update(bucket, key, value, revision, err) : SINEW_NONE;
     if (outcome != SINEW_NONE)
         return outcome;
     sinew_bucket_entry *found = sinew_bucket_get(bucket, key, err);

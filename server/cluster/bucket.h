@@ -22,7 +22,7 @@ bool sinew_bucket_values_equal(const char *a, const char *b);
 cJSON *sinew_bucket_value_read(const sinew_param *table, const char *value, void *fields, sinew_error *err);
 void sinew_bucket_value_write(const sinew_param *table, const void *fields, sinew_buffer *out);
 
-/* NULL on failure. It never lags. */
+/* NULL on failure. It asks the stream's leader, as sinew_shelf_last does. */
 sinew_bucket_entry *sinew_bucket_get(const sinew_shelf *bucket, const char *key, sinew_error *err);
 
 /* Sets the key, or with NULL deletes it, if it is still at `*revision`, which then becomes the new one. */

@@ -211,6 +211,9 @@ bool sinew_cluster_join(sinew_server *server, const sinew_cluster_settings *sett
                                       sinew_peers_take_packet, cluster, err);
     if (!joined)
         return sinew_fail_in(err, "cannot use the broker");
+    if (sinew_shelf_has_frail_copies(&cluster->leases))
+        sinew_log(SINEW_LOG_WARNING, "the broker is several servers of NATS 2.9, and one that crashes may come back "
+                                     "with a wrong copy; use NATS 2.10.19 or later");
     /* A renewal that is lost must leave time for another. */
     cluster->leases.patience_ms = (int64_t)settings->lease_ms / 3;
     server->last_client = (uint64_t)cluster->lease.node << 32;

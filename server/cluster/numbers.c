@@ -55,6 +55,7 @@ bool sinew_numbers_take(const sinew_shelf *bucket, uint64_t *born, uint32_t *num
         uint64_t revision = 0;
         if (!read_counter(bucket, *born, &read, &revision, err))
             return false;
+        read.format = FORMAT;
         read.last = (read.last > *number ? read.last : *number) % LARGEST_NUMBER + 1;
         sinew_buffer value = {0};
         sinew_bucket_value_write(counter_params, &read, &value);

@@ -11,7 +11,8 @@
 #include "server/cluster/shared_room.h"
 
 enum {
-    RETRY_MS = 250
+    RETRY_MS = 250,
+    TURN_MS = 100, /* that an older node gets to end a lease, so that they do not all race to */
 };
 
 /* Bytes for a node that renews its lease, and yet takes none of them. */
@@ -199,9 +200,18 @@ static void check_hearing(sinew_peer *peer, uint64_t now) {
     peer->is_deaf = is_deaf;
 }
 
+/* The milliseconds that this node leaves to older ones whose own leases go on. */
+static uint64_t head_start(const sinew_cluster *cluster, uint64_t now) {
+    uint64_t wait = 0;
+    for (size_t i = 0; i < cluster->peers.count && !is_self(cluster->peers.items[i]); i++)
+        wait += now < ((const sinew_peer *)cluster->peers.items[i])->expires ? TURN_MS : 0;
+    return wait;
+}
+
 void sinew_peers_tend(sinew_cluster *cluster, uint64_t now) {
     if (cluster->lease.life != 0)
         update_self(cluster);
+    uint64_t wait = head_start(cluster, now);
     sinew_peer *overdue = NULL;
     bool is_overwhelmed = false;
     for (size_t i = 0; i < cluster->peers.count; i++) {
@@ -210,7 +220,7 @@ void sinew_peers_tend(sinew_cluster *cluster, uint64_t now) {
             continue;
         sinew_circuit_tend(&peer->circuit, now);
         check_hearing(peer, now);
-        if (peer->revision != 0 && now >= peer->expires && (!overdue || peer->expires < overdue->expires))
+        if (peer->revision != 0 && now >= peer->expires + wait && (!overdue || peer->expires < overdue->expires))
             overdue = peer;
         is_overwhelmed = is_overwhelmed || sinew_circuit_backlog(&peer->circuit) > largest_backlog;
     }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "protocol/json.h"
 #include "protocol/memory.h"
 
 enum {
@@ -80,6 +81,21 @@ bool sinew_shelf_open(sinew_shelf *shelf, sinew_broker *broker, sinew_shelf_kind
             return sinew_fail_in(err, "the stream %s", shelf->stream.text);
         }
     }
+}
+
+/* libnats keeps the server's version to itself, but since 2.10 a stream's description has the time of asking. */
+bool sinew_shelf_has_frail_copies(const sinew_shelf *shelf) {
+    const sinew_subject question = sinew_subject_of("$JS.API.STREAM.INFO.%s", shelf->stream.text);
+    natsMsg *answer = NULL;
+    if (natsConnection_Request(&answer, shelf->broker->connection, question.text, NULL, 0, OPENING_TRY_MS) != NATS_OK)
+        return false;
+    sinew_error passed_over;
+    cJSON *info = sinew_json_parse(natsMsg_GetData(answer), (size_t)natsMsg_GetDataLength(answer), &passed_over);
+    double copies = cJSON_GetNumberValue(sinew_json_get(sinew_json_get(info, "config"), "num_replicas"));
+    bool is_frail = copies > 1 && !sinew_json_get(info, "ts");
+    cJSON_Delete(info);
+    natsMsg_Destroy(answer);
+    return is_frail;
 }
 
 static sinew_outcome outcome_of(natsStatus status, bool is_none, sinew_error *err) {

@@ -25,6 +25,9 @@ typedef struct sinew_shelf {
 bool sinew_shelf_open(sinew_shelf *shelf, sinew_broker *broker, sinew_shelf_kind kind, const char *name,
                       sinew_error *err);
 
+/* Whether it has copies on several servers of NATS 2.9. False if the broker does not say. */
+bool sinew_shelf_has_frail_copies(const sinew_shelf *shelf);
+
 typedef enum sinew_outcome {
     SINEW_DONE,
     SINEW_NONE,   /* there is no such message; or, for a write, the subject's last is not the one expected */
@@ -45,8 +48,8 @@ typedef struct sinew_writing {
 sinew_outcome sinew_shelf_write(const sinew_shelf *shelf, const sinew_writing *writing, uint64_t *number,
                                 sinew_error *err);
 
-/* The first gives the next message after that number whose subject matches. The second gives the subject's last, and
- * never lags. The caller destroys `message`. */
+/* The first gives the next message after that number whose subject matches. The second gives the subject's last, from
+ * the stream's leader, which lags only while it is being replaced. The caller destroys `message`. */
 sinew_outcome sinew_shelf_next(const sinew_shelf *shelf, const char *subject, uint64_t after, natsMsg **message,
                                sinew_error *err);
 sinew_outcome sinew_shelf_last(const sinew_shelf *shelf, const char *subject, natsMsg **message, sinew_error *err);

@@ -117,6 +117,31 @@ for (const [where, makeBrokers] of Object.entries(BROKERS)) {
   });
 }
 
+for (const [where, makeBrokers] of Object.entries(BROKERS)) {
+  test(`a node warns of NATS 2.9 only where that keeps copies, on ${where}`, async (t) => {
+    const cluster = await new Cluster(t, STEADY).open(await makeBrokers());
+    const { output } = await cluster.add("A", ["--relay"]);
+    await eventually(() => /serves on/.test(output.stderr), "its log");
+    const isFrail = cluster.brokers.length > 1 && /Version: +2\.9\./.test(cluster.brokers[0].log);
+    assert.equal(/warning: .*use NATS 2\.10\.19 or later/.test(output.stderr), isFrail, output.stderr);
+  });
+}
+
+test("a hand-over sends no write that the broker must refuse", async (t) => {
+  const { cluster, a, b } = await openTrio(t, { spare: true });
+  const connection = await connectTo(t, cluster.brokers[0]);
+  const conditions = [];
+  connection.subscribe("$KV.sinew_leases.owner.*", {
+    callback: (_, { headers }) => conditions.push(headers.get("Nats-Expected-Last-Subject-Sequence")),
+  });
+  await connection.flush();
+  await b.stop();
+  for (const room of ["main", "lab"]) await ownerOf(a, room, ({ name }) => name === "D");
+  await connection.flush();
+  assert.ok(conditions.length >= 4, "each of two keys is deleted, and written again");
+  assert.ok(!conditions.includes("0"), "a deleted key was taken for a new one");
+});
+
 test("a room that keeps changing, and rooms that come and go, take no more and more of the broker", async (t) => {
   const { cluster, lab } = await openTrio(t);
   const manager = await (await connectTo(t, cluster.brokers[0])).jetstreamManager();
