@@ -184,7 +184,9 @@ test("SIGTERM hands the rooms over, and no call through another node fails", asy
   assertOneOwnerAtATime(frames);
   const first = frames.findIndex(({ epoch }) => epoch === 1);
   assert.ok(frames[first].time > frames[first - 1].time, "its timeline went back");
-  assert.deepEqual((await c.client.call("cluster.describe")).nodes.map(({ name }) => name).sort(), ["A", "C", "D"]);
+  const members = async () => (await c.client.call("cluster.describe")).nodes.map(({ name }) => name).sort();
+  await eventually(async () => !(await members()).includes("B"), "C to read that B has resigned");
+  assert.deepEqual(await members(), ["A", "C", "D"]);
 });
 
 test("a cluster whose nodes have all stopped comes back whole, and a manual room's tick never falls", async (t) => {
