@@ -4,6 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { http } from "../e2e/support/http.js";
+import { within } from "../e2e/support/inbox.js";
 import { eventually } from "../e2e/support/room.js";
 import { ROOT } from "../e2e/support/server.js";
 import { connectTo } from "./support/nats.js";
@@ -112,7 +113,7 @@ test("an upload is in the object store by its hash, and any node serves it, even
     assert.ok((await http(node, url)).bytes.equals(model));
 
   // It checks the size and the digest as it reads.
-  const parcel = await (await openModels(t, cluster)).getBlob(hash);
+  const parcel = await within((await openModels(t, cluster)).getBlob(hash), "the parcel");
   assert.equal(Buffer.from(parcel).toString("latin1", 0, 8), "SINEWRIG");
 });
 
@@ -129,16 +130,23 @@ test("a model that only one node has a file of works as ground in a room on anot
 
 test("a rig that nothing needs leaves every node and the broker, and the others stay", async (t) => {
   const { cluster, a, c, lab } = await openTrio(t, { args: ["--lease", "1"] });
-  const models = await openModels(t, cluster);
+  const { streams } = await (await connectTo(t, cluster.brokers[0])).jetstreamManager();
   await http(a, "/rigs/up.glb?room=lab", { method: "PUT", body: MODEL });
   const { hash, url } = await c.client.call("rig.describe", { rig: "up" });
-  const stored = async () => (await models.list()).map(({ name }) => name).sort();
+  // The object store's own `list` is a watch, which may never end if an object is deleted meanwhile.
+  const stored = async () =>
+    Object.keys((await streams.info("OBJ_sinew_models", { subjects_filter: ">" })).state.subjects).sort();
+  const isOwn = (subject) => subject.includes(hash) || subject.includes(Buffer.from(hash).toString("base64url"));
   const before = await stored();
+  assert.equal(before.filter(isOwn).length, 2, "its chunks and its description");
   await lab.call("actor.remove", { actor: "up" });
   await a.client.call("rig.remove", { rig: "up" });
   await eventually(async () => (await http(c, url)).status === 404, "the model to go from the nodes");
-  await eventually(async () => !(await stored()).includes(hash), "the model to go from the broker");
-  assert.deepEqual([...(await stored()), hash].sort(), before);
+  await eventually(async () => !(await stored()).some(isOwn), "the model to go from the broker");
+  assert.deepEqual(
+    await stored(),
+    before.filter((subject) => !isOwn(subject)),
+  );
 });
 
 test("a node's files fill only the rooms that the cluster lacks", async (t) => {

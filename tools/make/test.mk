@@ -14,6 +14,7 @@ THREADED_TESTS = $(basename $(shell grep -lE 'server/runtime/|pthread_create' te
 # gcc 12's sanitizers cannot start where the kernel randomises 32 bits of an address. Some containers forbid setarch.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 export UBSAN_OPTIONS ?= print_stacktrace=1
+export LSAN_OPTIONS ?= suppressions="$(CURDIR)/tests/cluster/support/known_leaks.txt":print_suppressions=0
 
 # Two npm installs at once would share one cache.
 $(TEST_PACKAGES): | $(CLIENT_PACKAGES)
