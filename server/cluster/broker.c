@@ -10,6 +10,7 @@
 
 enum {
     CONNECT_TRIES = 100,
+    SIGNING_TRIES = 4,
     RETRY_MS = 100,
     PING_MS = 1000,
     WRITE_DEADLINE_MS = 2000,
@@ -113,12 +114,22 @@ static bool explain_failure(natsStatus status, sinew_error *err) {
     return false;
 }
 
+/* libnats 3.4 leaves out a signature that starts with a zero byte, so one sign-in in 256 by a credentials file fails.
+ */
+static natsStatus sign_in(sinew_broker *broker, natsOptions *options) {
+    int tries = broker->settings->credentials ? SIGNING_TRIES : 1;
+    natsStatus status = NATS_CONNECTION_AUTH_FAILED;
+    while (status == NATS_CONNECTION_AUTH_FAILED && tries-- > 0)
+        status = natsConnection_Connect(&broker->connection, options);
+    return status;
+}
+
 static bool connect_with(sinew_broker *broker, natsOptions *options, sinew_error *err) {
     atomic_store(&broker->is_connected, true);
-    natsStatus status = natsConnection_Connect(&broker->connection, options);
+    natsStatus status = sign_in(broker, options);
     for (int tries = 1; status == NATS_NO_SERVER && tries < CONNECT_TRIES; tries++) {
         nats_Sleep(RETRY_MS);
-        status = natsConnection_Connect(&broker->connection, options);
+        status = sign_in(broker, options);
     }
     if (status == NATS_OK)
         status = natsConnection_JetStream(&broker->jetstream, broker->connection, NULL);

@@ -44,8 +44,13 @@ static bool read_counter(const sinew_shelf *bucket, uint64_t born, counter *read
            sinew_fail(err, SINEW_ERROR_BAD_STATE, "it has lost this cluster's data; start this node again");
 }
 
+/* A new node may be making the bucket anew just now, and NATS 2.9.10 crashes if it is asked for a subject's last
+ * message meanwhile. A direct get is answered only once the stream is whole. */
 bool sinew_numbers_check(const sinew_shelf *bucket, uint64_t born, sinew_error *err) {
-    return read_counter(bucket, born, &(counter){0}, &(uint64_t){0}, err);
+    natsMsg *any = NULL;
+    bool is_whole = sinew_shelf_next(bucket, KEY, 0, &any, err) != SINEW_FAILED;
+    natsMsg_Destroy(any);
+    return is_whole && read_counter(bucket, born, &(counter){0}, &(uint64_t){0}, err);
 }
 
 bool sinew_numbers_take(const sinew_shelf *bucket, uint64_t *born, uint32_t *number, sinew_error *err) {

@@ -257,6 +257,12 @@ test("a credentials file signs in", async (t) => {
   writeFileSync(file, credentials);
   await assertWorks(cluster, ["--nats-creds", file]);
   assert.equal((await refuse("--nats", cluster.urls[0])).status, 1);
+
+  // libnats spoils one signature in 256, so a refusal is not taken at its first word.
+  writeFileSync(file, (await operatorMode()).credentials);
+  const refusals = () => cluster.brokers[0].log.match(/authentication error/g)?.length ?? 0;
+  assert.match((await refuse("--nats", cluster.urls[0], "--nats-creds", file)).stderr, /Authorization Violation/i);
+  await eventually(() => refusals() === 1 + 4, "one try without a file, and four with");
 });
 
 test("TLS checks the broker's certificate, and shows the node's", async (t) => {
