@@ -72,9 +72,9 @@ TEST(root_motion_follows_the_root_of_the_clip_and_not_its_hips) {
 /* One rests along Y and moves along Z, one has no rest pose but a stride, and one hangs its arms from its neck. */
 TEST(every_outside_motion_stands_a_mannequin_on_the_floor) {
     const char *const files[] = {"mixed_orders.bvh", "walk01.bvh", "pab_walk.fbx", "player_walk.smd", "CesiumMan.glb"};
-    const sinew_rig *to = test_load_rig(SINEW_BUILTIN_MANNEQUIN);
     for (size_t i = 0; i < SINEW_COUNT(files); i++) {
         const sinew_rig *from = load_outside(files[i]);
+        const sinew_rig *to = test_load_rig(SINEW_BUILTIN_MANNEQUIN);
         sinew_retarget *r = test_retarget(from, to, SINEW_MATCH_AUTO);
         double lowest = INFINITY;
         for (int step = 1; step < 20; step++) {
@@ -85,9 +85,9 @@ TEST(every_outside_motion_stands_a_mannequin_on_the_floor) {
         }
         CHECK(fabs(lowest) < 0.05, "%s has the lowest sole at %g m", files[i], lowest);
         sinew_retarget_free(r);
+        sinew_rig_release(to);
         sinew_rig_release(from);
     }
-    sinew_rig_release(to);
 }
 
 TEST(files_of_motion_play_on_their_own_models_bone_for_bone) {
